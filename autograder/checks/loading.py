@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 
 from autograder.checks.judging import collect_checks
-from autograder.checks.selfcheck.rubric import Rubric
+from autograder.checks.selfcheck.expectations import Rubric
 from autograder.checks.specification import Check, build_rubric
 from autograder.errors import CourseError
 from autograder.workspace.assignment import PRIVATE_FOLDER, Assignment

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.selfcheck.calls import Input, Outcome, evaluate, try_answer
-from autograder.checks.selfcheck.rubric import Case, Group, KnownMistake, Rubric
+from autograder.checks.selfcheck.expectations import Case, Group, KnownMistake, Rubric
 from autograder.checks.selfcheck.values import Other
 from autograder.errors import CourseError
 

@@ -14,7 +14,7 @@ from autograder.errors import CourseError
 from autograder.wording import count
 
 if TYPE_CHECKING:
-    from autograder.intake.lms.collecting import Collection
+    from autograder.lms.collecting import Collection
     from autograder.workspace.course import Course
 
 
@@ -35,9 +35,9 @@ def collect(
     """Put an LMS's download into submitted/."""
     import filelock
 
-    from autograder.grading.classroom import only_grader
-    from autograder.grading.enrolment import enrol, known_people
-    from autograder.intake.lms import collecting
+    from autograder.batch.class_loop import only_grader
+    from autograder.gradebook.people import enrol, known_people
+    from autograder.lms import collecting
     from autograder.workspace.course import open_course
 
     course = open_course()

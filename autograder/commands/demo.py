@@ -17,11 +17,11 @@ def demo(
     ] = None,
 ) -> None:
     """Release an assignment, grade a simulated class and write its feedback, in a new folder."""
+    from autograder.batch.class_loop import Options, grade_class
     from autograder.demo.answers import ASSIGNMENT
     from autograder.demo.simulation import CLASS_SIZE, simulate_class
     from autograder.errors import CourseError
     from autograder.execution.launchers import why_not_confinable
-    from autograder.grading.classroom import Options, grade_class
     from autograder.publishing.starter import create_course
     from autograder.releasing.release import release_assignments
     from autograder.reporting.feedback import write_feedback

@@ -25,7 +25,7 @@ def export(
 ) -> None:
     """Write the marks as a table, or into the LMS's own sheet."""
     from autograder.commands.collect import listed
-    from autograder.reporting.export import Request, export_marks
+    from autograder.lms.export import Request, export_marks
     from autograder.workspace.course import open_course
 
     course = open_course()

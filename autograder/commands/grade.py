@@ -14,8 +14,8 @@ from autograder.commands.console import AssignmentName, say
 from autograder.wording import count
 
 if TYPE_CHECKING:
-    from autograder.grading.classroom import ClassResult
-    from autograder.grading.standing import Standing
+    from autograder.batch.class_loop import ClassResult
+    from autograder.gradebook.scorecards import Standing
 
 
 def grade(
@@ -39,7 +39,7 @@ def grade(
 ) -> None:
     """Grade the submissions that are new or out of date."""
     started = time.monotonic()
-    from autograder.grading.classroom import Options, grade_class
+    from autograder.batch.class_loop import Options, grade_class
     from autograder.workspace.course import open_course
 
     options = Options(jobs, student or (), dry_run, not unconfined, scheduler)
@@ -83,7 +83,7 @@ def _row(standing: "Standing") -> dict[str, Any]:
 
 
 def summary(name: str, result: "ClassResult", seconds: float) -> Iterator[str]:
-    from autograder.grading.regrading import points
+    from autograder.gradebook.regrading import points
 
     yield from result.notes
     if result.changes:

@@ -9,7 +9,7 @@ import typer
 from autograder.commands.console import say
 
 if TYPE_CHECKING:
-    from autograder.reporting.totals import Total
+    from autograder.gradebook.totals import Total
     from autograder.workspace.course import Course
 
 _HEADINGS: tuple[str, ...] = ("assignment", "submitted", "graded", "in review", "unmarked", "next")
@@ -31,7 +31,7 @@ def status(
     for name in names:
         everyone: dict[str, Total] = {}
         if course.students(name):
-            from autograder.reporting.totals import totals
+            from autograder.gradebook.totals import totals
 
             everyone, warnings = totals(course, name)
             notes += [f"{name}: {warning}" for warning in warnings]

@@ -7,8 +7,8 @@ import textwrap
 from msgspec.structs import replace
 
 from autograder.demo import answers
+from autograder.notebooks.cells import Cell, write_notebook
 from autograder.workspace.assignment import load_assignment
-from autograder.workspace.cells import Cell, write_notebook
 from autograder.workspace.course import Course
 from autograder.workspace.files import write_files
 

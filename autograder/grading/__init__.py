@@ -1,1 +1,1 @@
-"""The class loop, scoring, lateness and the gradebook."""
+"""One submission: run it, and score it."""

@@ -9,15 +9,15 @@ from autograder.errors import CourseError
 from autograder.execution.imports import imported_by, well_known
 from autograder.execution.launchers import Launcher
 from autograder.grading import questions as marking
-from autograder.grading.exam import Exam
-from autograder.grading.key import as_intake, failed_tests, quiet_tests
+from autograder.grading.answer_key import as_intake, failed_tests, quiet_tests
+from autograder.grading.plan import Exam
 from autograder.grading.presenting import cells_for_student, notebook_for_marker
 from autograder.grading.results import Pages, Question, QuestionKey, Record
 from autograder.grading.running import Run, Step, run_submission
-from autograder.intake.aligned import Doubt, Intake
-from autograder.intake.submission import take_in
+from autograder.notebooks.cells import Cell
+from autograder.repair.aligned import Doubt, Intake
+from autograder.repair.submission import take_in
 from autograder.wording import encodable
-from autograder.workspace.cells import Cell
 from autograder.workspace.files import Files
 from autograder.workspace.submissions import RECEIPT_FILES
 

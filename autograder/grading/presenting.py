@@ -10,8 +10,8 @@ from autograder.checks.selfcheck.diagnosis import Hint
 from autograder.execution.outputs import FIGURE_NOT_DRAWN
 from autograder.grading.results import Question, ShownCell
 from autograder.grading.running import Step
-from autograder.grading.sanitise import defuse_cell, defuse_markdown, defuse_outputs
-from autograder.workspace.cells import Cell, Output, Template, write_notebook
+from autograder.notebooks.cells import Cell, Output, Template, write_notebook
+from autograder.notebooks.sanitise import defuse_cell, defuse_markdown, defuse_outputs
 
 _REGION_MARK = re.compile(r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*$", re.M)
 

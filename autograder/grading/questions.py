@@ -10,9 +10,9 @@ from autograder.execution.session import Halt
 from autograder.grading.results import Answer, Question, QuestionKey
 from autograder.grading.running import Step
 from autograder.grading.scoring import Score, score_test
-from autograder.intake.aligned import Doubt
-from autograder.intake.statements import statements
-from autograder.workspace.cells import Template
+from autograder.notebooks.cells import Template
+from autograder.notebooks.statements import statements
+from autograder.repair.aligned import Doubt
 from autograder.workspace.files import digest
 
 # The same code may have worked on the student's own machine.

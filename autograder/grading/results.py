@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from autograder.workspace.cells import Cell
+from autograder.notebooks.cells import Cell
 
 QuestionKey = tuple[str, str]
 """A notebook's name and a grade id."""

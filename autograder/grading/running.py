@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 import msgspec
 
 from autograder.checks.selfcheck.calls import Outcome
-from autograder.checks.selfcheck.rubric import Rubric
+from autograder.checks.selfcheck.expectations import Rubric
 from autograder.execution.launchers import Launcher
 from autograder.execution.messages import CellReply, RunCell, TryAnswer
 from autograder.execution.session import Abandoned, Halt, Session
-from autograder.grading.exam import Exam
-from autograder.intake.aligned import AlignedCell
-from autograder.intake.offline import without_online_commands
-from autograder.intake.statements import statements
-from autograder.workspace.cells import Cell, Output, Template, write_notebook
+from autograder.grading.plan import Exam
+from autograder.notebooks.cells import Cell, Output, Template, write_notebook
+from autograder.notebooks.statements import statements
+from autograder.repair.aligned import AlignedCell
+from autograder.repair.offline import without_online_commands
 from autograder.workspace.files import Files
 from autograder.workspace.settings import MEGABYTE
 

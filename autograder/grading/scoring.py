@@ -12,14 +12,14 @@ import numpy as np
 from autograder.checks.judging import points_earned
 from autograder.checks.selfcheck.calls import Outcome
 from autograder.checks.selfcheck.diagnosis import assess
-from autograder.checks.selfcheck.rubric import Rubric
+from autograder.checks.selfcheck.expectations import Rubric
 from autograder.checks.selfcheck.symptoms import standard_error
 from autograder.checks.selfcheck.values import Value
 from autograder.execution.messages import CellReply, Raised
 from autograder.execution.session import Halt
 from autograder.grading.results import Finding
 from autograder.grading.running import Step
-from autograder.intake.statements import statements
+from autograder.notebooks.statements import statements
 from autograder.workspace.files import digest
 
 # How NumPy, PyTorch and the standard library print a single number or truth value.

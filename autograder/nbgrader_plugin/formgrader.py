@@ -8,10 +8,10 @@ import jinja2
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 
-from autograder.reporting.cells import source_html
-from autograder.reporting.markup import markdown_html
-from autograder.reporting.maths import Typesetter, maths_style
-from autograder.workspace.cells import Cell
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.markup import markdown_html
+from autograder.notebooks.maths import Typesetter, maths_style
+from autograder.notebooks.rendering import source_html
 
 # Takes the place of nbconvert's macro, which loads MathJax from the web. Formgrader sets up its
 # keyboard only once MathJax has signalled "End". It also offers Resolve only beside a manual

@@ -10,7 +10,7 @@ import msgspec
 from rich.text import Text
 
 from autograder.errors import CourseError
-from autograder.workspace.cells import Cell
+from autograder.notebooks.cells import Cell
 
 SLIDER_TAG = "slider"
 

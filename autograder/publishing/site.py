@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from autograder.notebooks.cells import Cell, write_notebook
 from autograder.publishing.edition import Edition, OpenWeek
 from autograder.publishing.kit import ASSIGNMENTS, KIT, LECTURES
 from autograder.publishing.notebooks import Notebook, is_slider
@@ -13,7 +14,6 @@ from autograder.publishing.slides import build_deck
 from autograder.publishing.support import NOTATION_FILE
 from autograder.publishing.templating import render
 from autograder.publishing.web import Places, WebNotebook, draws, for_the_web
-from autograder.workspace.cells import Cell, write_notebook
 from autograder.workspace.files import Files
 
 _NOTEBOOK_METADATA = {

@@ -12,10 +12,10 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from autograder.notebooks.cells import Cell, Output
 from autograder.publishing.notebooks import is_slider, strip_colour
 from autograder.publishing.templating import ICON, render
 from autograder.publishing.web import WebNotebook, draws
-from autograder.workspace.cells import Cell, Output
 
 _HEADING = re.compile(r"\s*(#{1,3}) +(.+)")
 

@@ -13,8 +13,8 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from autograder.errors import CourseError
+from autograder.notebooks.cells import Cell
 from autograder.publishing.notebooks import code_cells
-from autograder.workspace.cells import Cell
 from autograder.workspace.course import LECTURE_FOLDER, Course
 from autograder.workspace.files import Files, read_files
 

@@ -15,8 +15,8 @@ from urllib.parse import quote, unquote
 
 import msgspec
 
+from autograder.notebooks.cells import Cell, Output
 from autograder.publishing.notebooks import Notebook, is_slider
-from autograder.workspace.cells import Cell, Output
 from autograder.workspace.files import Files, digest
 
 PICTURES = "pictures"

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from autograder.checks.loading import build_rubrics, load_checks
 from autograder.checks.selfcheck.diagnosis import assess
-from autograder.checks.selfcheck.rubric import Rubric
+from autograder.checks.selfcheck.expectations import Rubric
 from autograder.checks.selfcheck.values import close
 from autograder.execution.launchers import Launcher
-from autograder.grading.exam import Exam
+from autograder.gradebook.regrading import points
+from autograder.grading.answer_key import as_intake
 from autograder.grading.grader import Grader
-from autograder.grading.key import as_intake
+from autograder.grading.plan import Exam
 from autograder.grading.questions import errors_in, fails_outright, halts_in, score_notebook
-from autograder.grading.regrading import points
 from autograder.grading.results import QuestionKey
 from autograder.releasing.folder import released_files
 from autograder.releasing.leaks import find_leaks, stray_marks

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder import checks
 from autograder.checks.selfcheck.examples import EXAMPLES_FILE, write_examples
-from autograder.checks.selfcheck.rubric import Rubric
+from autograder.checks.selfcheck.expectations import Rubric
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, digest, read_files, write_files

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 import msgspec
 
+from autograder.notebooks.cells import Cell
 from autograder.workspace.assignment import Assignment
-from autograder.workspace.cells import Cell
 from autograder.workspace.files import Files
 
 _PRIVATE_NAME = re.compile(

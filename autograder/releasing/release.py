@@ -4,11 +4,11 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from autograder.batch.class_loop import only_grader
+from autograder.batch.pool import sandbox_for
 from autograder.errors import CourseError
 from autograder.execution.launchers import Launcher, open_launcher, why_not_confinable
-from autograder.grading.classroom import only_grader
-from autograder.grading.pool import sandbox_for
-from autograder.grading.registering import register
+from autograder.gradebook.registering import register
 from autograder.releasing.audit import audit
 from autograder.releasing.folder import add_stand_in, matches_source
 from autograder.workspace.assignment import load_assignment

@@ -1,1 +1,1 @@
-"""Feedback pages, the class report and LMS sheets."""
+"""Feedback pages and the class report."""

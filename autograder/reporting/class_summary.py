@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from autograder.gradebook.scorecards import Mark, Standing
 from autograder.grading.results import Finding, Question, QuestionKey
-from autograder.grading.standing import Mark, Standing
 
 FAILING_SHARE = 0.8  # of those who tried
 AGREEING_SHARE = 2 / 3

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.grading.lateness import Lateness, lateness
-from autograder.grading.records import load_pages, load_records
+from autograder.gradebook.lateness import Lateness, lateness
+from autograder.gradebook.records import load_pages, load_records
+from autograder.gradebook.scorecards import Standing, survey
 from autograder.grading.results import Pages, QuestionKey
-from autograder.grading.standing import Standing, survey
 from autograder.reporting.outline import assignment_title, question_titles
 from autograder.reporting.pages import GENERATOR, course_title, render_page
 from autograder.reporting.sections import NotebookRenderer, Result

@@ -7,10 +7,10 @@ from collections import Counter
 from markupsafe import Markup
 
 from autograder.grading.results import QuestionKey
-from autograder.reporting.markup import MARKDOWN, markdown_html
-from autograder.reporting.maths import Typesetter
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.markup import MARKDOWN, markdown_html
+from autograder.notebooks.maths import Typesetter
 from autograder.workspace.assignment import Assignment
-from autograder.workspace.cells import Cell
 
 _POINTS = re.compile(r"\s*[(\[][\d.]+ (?:points?|pts?|marks?)\b[^()\[\]]*[)\]]", re.IGNORECASE)
 

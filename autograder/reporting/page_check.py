@@ -2,8 +2,8 @@
 
 import msgspec
 
-from autograder.grading.records import load_pages
-from autograder.reporting.totals import Total
+from autograder.gradebook.records import load_pages
+from autograder.gradebook.totals import Total
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import digest, replace_file

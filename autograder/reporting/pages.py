@@ -1,15 +1,17 @@
 """Filling the templates of the feedback and the report."""
 
 import functools
+from pathlib import Path
 
 import jinja2
 from markupsafe import Markup
 
-from autograder.reporting.markup import message_html
-from autograder.reporting.maths import TEMPLATES, maths_style
+from autograder.notebooks.markup import message_html
+from autograder.notebooks.maths import maths_style
 from autograder.wording import count
 from autograder.workspace.settings import Settings
 
+TEMPLATES = Path(__file__).with_name("templates")
 GENERATOR = Markup('<meta name="generator" content="mle-course">')
 
 

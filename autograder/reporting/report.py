@@ -7,10 +7,11 @@ from pathlib import Path
 from markupsafe import Markup
 
 from autograder.errors import CourseError
-from autograder.grading.lateness import Lateness, lateness
-from autograder.grading.records import load_pages, load_records
+from autograder.gradebook.lateness import Lateness, lateness
+from autograder.gradebook.records import load_pages, load_records
+from autograder.gradebook.scorecards import Standing, survey
 from autograder.grading.results import Pages
-from autograder.grading.standing import Standing, survey
+from autograder.notebooks.markup import code_html
 from autograder.reporting.class_summary import (
     Group,
     commonest_first,
@@ -18,7 +19,6 @@ from autograder.reporting.class_summary import (
     sections_to_revisit,
     summarise_questions,
 )
-from autograder.reporting.markup import code_html
 from autograder.reporting.outline import assignment_title, question_titles
 from autograder.reporting.pages import course_title, render_page
 from autograder.workspace.assignment import Assignment, load_assignment

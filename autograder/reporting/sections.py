@@ -8,14 +8,14 @@ from typing import Literal
 import msgspec
 from markupsafe import Markup
 
+from autograder.gradebook.scorecards import Mark
 from autograder.grading.results import Finding, QuestionKey, ShownCell
-from autograder.grading.standing import Mark
-from autograder.reporting.cells import outputs_html, source_html
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.markup import markdown_html
+from autograder.notebooks.maths import Typesetter
+from autograder.notebooks.rendering import outputs_html, source_html
 from autograder.reporting.class_summary import outcome
-from autograder.reporting.markup import markdown_html
-from autograder.reporting.maths import Typesetter
 from autograder.reporting.outline import split_at_headings
-from autograder.workspace.cells import Cell
 from autograder.workspace.files import Files
 
 _SELFCHECK = re.compile(r"\s*selfcheck\(.*\)\s*")

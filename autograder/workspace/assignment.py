@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.workspace.cells import Template
+from autograder.notebooks.cells import Template
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, digest, read_files, replace_file
 

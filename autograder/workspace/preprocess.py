@@ -14,7 +14,7 @@ from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions, SaveCells
 from traitlets.utils.importstring import import_item
 
 from autograder.errors import CourseError
-from autograder.workspace.cells import Cell, Template
+from autograder.notebooks.cells import Cell, Template
 from autograder.workspace.course import Course
 
 _SILENT = logging.Logger("nbgrader", logging.CRITICAL)  # it logs tracebacks of what it raises

@@ -6,8 +6,8 @@ from IPython.core.pylabtools import print_figure
 from matplotlib.figure import Figure
 from msgspec.structs import replace
 
+from autograder.notebooks.cells import write_notebook
 from autograder.workspace.assignment import load_assignment
-from autograder.workspace.cells import write_notebook
 from autograder.workspace.course import open_course
 from autograder.workspace.files import write_files
 from tests.courses import answer, given, graded, prose, solved, write_source

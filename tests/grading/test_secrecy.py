@@ -6,7 +6,7 @@ import msgspec
 import nbformat
 import pytest
 
-from autograder.grading.records import load_pages
+from autograder.gradebook.records import load_pages
 from autograder.workspace.course import open_course
 from tests.courses import (
     REPO,

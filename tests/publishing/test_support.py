@@ -1,9 +1,9 @@
 import pytest
 
 from autograder.errors import CourseError
+from autograder.notebooks.cells import Cell
 from autograder.publishing.edition import notation_so_far
 from autograder.publishing.support import needed_to_read, needed_to_run
-from autograder.workspace.cells import Cell
 
 DATA = dict.fromkeys(["data/a.csv", "data/aa.csv", "one/b.csv", "two/b.csv", "my plot.png"], b"")
 

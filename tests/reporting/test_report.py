@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autograder.gradebook.scorecards import Mark, Standing
 from autograder.grading.results import Finding, Question, Record
-from autograder.grading.standing import Mark, Standing
 from autograder.reporting.class_summary import (
     MOST_BARS,
     distribution,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .calls import UNDEFINED, Outcome
-from .rubric import Rubric
+from .expectations import Rubric
 from .symptoms import Trial, is_constant, symptom
 from .values import show
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .calls import Input, Outcome
-from .rubric import Case, Group, KnownMistake, Rubric
+from .expectations import Case, Group, KnownMistake, Rubric
 from .values import Other
 
 EXAMPLES_FILE = "examples.json"

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .calls import UNDEFINED, Outcome
-from .rubric import Case, Rubric
+from .expectations import Case, Rubric
 from .values import Array, Value, close, form, is_finite, numbers
 
 Trial = tuple[Case, Outcome]

@@ -1,0 +1,76 @@
+"""Grading on this machine: one thread, and one warm parent, for each job."""
+
+import queue
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Protocol, get_args
+
+import msgspec
+
+from autograder.errors import CourseError
+from autograder.execution.launchers import Sandbox, open_launcher, why_not_confinable
+from autograder.grading.grader import Graded, Grader
+from autograder.grading.plan import Exam
+from autograder.workspace.course import Course, Step
+from autograder.workspace.files import Files
+
+
+class Pool(Protocol):
+    @property
+    def slots(self) -> int: ...
+
+    def load(self, exam: Exam) -> None: ...
+
+    def submit(self, files: Files) -> Future[Graded]: ...
+
+    def close(self) -> None: ...
+
+
+class LocalPool:
+    """The threads mostly wait: the work is done in the students' processes."""
+
+    def __init__(self, sandbox: Sandbox, jobs: int) -> None:
+        require_confinement(sandbox)
+        self.slots = jobs
+        self._launchers = [open_launcher(sandbox) for _ in range(jobs)]
+        self._idle: queue.SimpleQueue[Grader] = queue.SimpleQueue()
+        self._threads = ThreadPoolExecutor(jobs)
+
+    def load(self, exam: Exam) -> None:
+        for launcher in self._launchers:
+            self._idle.put(Grader(exam, launcher))
+
+    def submit(self, files: Files) -> Future[Graded]:
+        return self._threads.submit(self._grade, files)
+
+    def _grade(self, files: Files) -> Graded:
+        grader = self._idle.get()
+        try:
+            return grader.grade(files)
+        finally:
+            self._idle.put(grader)
+
+    def close(self) -> None:
+        for launcher in self._launchers:
+            launcher.cancel()
+        self._threads.shutdown(cancel_futures=True)
+        for launcher in self._launchers:
+            launcher.close()
+
+
+def require_confinement(sandbox: Sandbox) -> None:
+    if sandbox.confined and (reason := why_not_confinable()):
+        raise CourseError(
+            f"Students' code cannot be confined here: {reason}. Grade on a Linux machine, or pass "
+            "--unconfined to let their code read and change whatever you can."
+        )
+
+
+def sandbox_for(course: Course, *, confined: bool) -> Sandbox:
+    """Each of the course's folders is named, as a config may put them outside its root."""
+    steps = [course.option("CourseDirectory", f"{step}_directory", step) for step in get_args(Step)]
+    exchange = course.option("Exchange", "root", "/usr/local/share/nbgrader/exchange")
+    private = [course.root / path for path in (".", *steps, exchange, course.db_file or ".")]
+    readable = tuple(str(course.root / Path(path).expanduser()) for path in course.limits.readable)
+    limits = msgspec.structs.replace(course.limits, readable=readable)
+    return Sandbox(limits, confined, tuple(map(str, private)))

@@ -1,0 +1,1 @@
+"""The one record: people, attempts, scores, marks, late rules and totals."""

@@ -1,0 +1,60 @@
+"""What running the answer key shows about the tests, and about this machine."""
+
+from collections.abc import Sequence
+
+from autograder.errors import CourseError
+from autograder.execution.messages import CellReply
+from autograder.grading.questions import errors_in, fails_outright, halts_in
+from autograder.grading.results import QuestionKey
+from autograder.grading.running import Run
+from autograder.notebooks.cells import Template
+from autograder.repair.aligned import AlignedCell, Intake
+
+_MACHINE_FAULTS = ("ModuleNotFoundError", "ImportError", "PermissionError", "MemoryError")
+
+
+def as_intake(templates: Sequence[Template], *, solved: bool) -> Intake:
+    """The answer key, or an untouched release, as if it had been handed in."""
+
+    def cells(template: Template) -> list[AlignedCell]:
+        pairs = enumerate(zip(template.key, template.master, strict=True))
+        return [
+            AlignedCell(key if solved and not master.is_locked else master, slot)
+            for slot, (key, master) in pairs
+        ]
+
+    return Intake({template.name: cells(template) for template in templates})
+
+
+def quiet_tests(key: Run) -> set[QuestionKey]:
+    """The tests that write nothing to stderr for a right answer."""
+    return {
+        (name, step.cell.grade_id)
+        for name, steps in key.steps.items()
+        for step in steps
+        if isinstance(step.reply, CellReply) and not step.reply.complained
+    }
+
+
+def failed_tests(assignment: str, key: Run) -> set[QuestionKey]:
+    """The tests that the key fails. If the machine is why, nobody can be graded."""
+    failed: set[QuestionKey] = set()
+    for name, steps in key.steps.items():
+        tests = [step.cell.grade_id for step in steps if step.cell.is_test and fails_outright(step)]
+        errors = [error for step in steps for error in errors_in(step)]
+        faults = [*halts_in(steps), *[key.given_up] * bool(key.given_up)]
+        faults += [f"{e.name}: {e.message}" for e in errors if e.name in _MACHINE_FAULTS]
+        if tests and any("mle_helpers" in fault for fault in faults):
+            raise CourseError(
+                f"The answer key of {assignment} fails {tests[0]}, since students' processes "
+                "cannot import mle_helpers. Compare with it through `judge`: "
+                "see docs/adding-a-question.md."
+            )
+        if tests and faults:
+            raise CourseError(
+                f"The answer key of {assignment} fails {tests[0]} on this machine, so nobody was "
+                f"graded. {faults[0].rstrip('.')}. Install what is missing, or give it more time, "
+                "memory or `readable` paths under [limits] in course.toml, and grade again."
+            )
+        failed.update((name, grade_id) for grade_id in tests)
+    return failed

@@ -1,1 +1,0 @@
-"""From an LMS download to `submitted/`, and from a handed-in file to aligned cells."""

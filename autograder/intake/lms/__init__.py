@@ -1,1 +1,0 @@
-"""From a learning management system's download and sheets to `submitted/`."""

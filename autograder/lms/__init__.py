@@ -1,0 +1,1 @@
+"""Work in from an LMS, and marks and feedback back to it."""

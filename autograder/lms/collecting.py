@@ -1,0 +1,229 @@
+"""From a download, and perhaps a roster, to `submitted/`."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.errors import CourseError
+from autograder.gradebook import attempts as records
+from autograder.gradebook.attempts import History, Ledger, People
+from autograder.gradebook.identity import Identity, slug
+from autograder.lms.clock import in_utc
+from autograder.lms.formats import Download, recognise
+from autograder.lms.handin import Context, is_work
+from autograder.lms.members import Member, assign_ids, members
+from autograder.lms.sheets import Row, read_sheet
+from autograder.lms.storing import (
+    REFUSAL_FILE,
+    Displace,
+    Outcome,
+    Shelf,
+    attempt_of,
+    read_attempt,
+    store,
+)
+from autograder.workspace.archive import Listing, open_download
+from autograder.workspace.course import Course
+
+
+@dataclass
+class Collection:
+    """What happened. Each file of the download is in exactly one of the first five fields."""
+
+    collected: set[str] = field(default_factory=set)
+    clutter: list[str] = field(default_factory=list)
+    lms_records: list[str] = field(default_factory=list)
+    unmatched: list[str] = field(default_factory=list)
+    refused: dict[str, str] = field(default_factory=dict)  # with the cause
+    lms: str = ""
+    earlier: Path = Path()  # where the other attempts are kept
+    outcomes: dict[str, Outcome] = field(default_factory=dict)  # by student
+    histories: dict[str, History] = field(default_factory=dict)
+    people: dict[str, Identity] = field(default_factory=dict)  # of the download and the roster
+    missing: list[str] = field(default_factory=list)  # on the roster, with no submission
+    not_on_roster: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def collect(
+    course: Course,
+    assignment: str,
+    path: Path,
+    known: Mapping[str, Identity],
+    roster: Path | None = None,
+    force: bool = False,
+) -> Collection:
+    """Collect the download at `path`. `known` is everyone who has an id in the course already."""
+    _refuse_own_folders(course, assignment, path)
+    ledger = records.load_ledger(course, assignment)
+    rows = read_sheet(roster, assignment).rows if roster else []
+    notebooks = _notebooks(course, assignment)
+    context = Context(assignment, notebooks, course.settings.zone, course.limits.nesting, path.stem)
+    with open_download(path, course.limits) as listing:
+        download = recognise(listing.entries, context)
+        _require_work(path, listing, download)
+        title = _title(download)
+        if not force:
+            _refuse_other_assignment(course, assignment, download, ledger)
+        everyone = members(download.files, rows or _remembered_groups(ledger, known), assignment)
+        if rows and not any(member.row and member.handins for member in everyone):
+            raise CourseError(
+                f"Nobody in {path} is found on {roster}. Give this class's sheet with its names "
+                "(for Moodle, this assignment's worksheet), or leave --roster out."
+            )
+        by_id = dict(zip(assign_ids([m.who for m in everyone], known), everyone, strict=True))
+        done = Collection(set(), listing.clutter, download.lms_records, download.unmatched)
+        done.lms, done.refused = download.lms, dict(listing.refused)
+        done.earlier = records.attempts_folder(course, assignment)
+        done.people = {s: known.get(s, Identity()).joined(m.who) for s, m in by_id.items()}
+        # Saved first, so that a run which is cut short gives the same ids when it is repeated.
+        _remember_people(course, done.people, bool(rows))
+        listed = {s: m.row.group for s, m in by_id.items() if m.row}
+        lms, title = download.lms or ledger.lms, title or ledger.title
+        ledger = Ledger(
+            records.FORMAT, lms, title, ledger.students, listed if rows else ledger.roster
+        )
+        try:
+            for student, member in sorted(by_id.items()):
+                if member.handins:
+                    _collect_one(course, assignment, student, member, download, ledger, done, force)
+        finally:
+            records.save(records.ledger_path(course, assignment), ledger)
+    done.collected -= done.refused.keys()
+    submitted = set(course.students(assignment))
+    done.missing = sorted(ledger.roster.keys() - submitted)
+    done.not_on_roster = (
+        sorted(done.outcomes.keys() - ledger.roster.keys()) if ledger.roster else []
+    )
+    done.people |= {s: known[s] for s in done.missing if s in known and s not in done.people}
+    return done
+
+
+def _collect_one(
+    course: Course,
+    assignment: str,
+    student: str,
+    member: Member,
+    download: Download,
+    ledger: Ledger,
+    done: Collection,
+    force: bool,
+) -> None:
+    zone = course.settings.zone
+    earlier = done.earlier / student
+    shelf = Shelf(course.folder("submitted", assignment, student), earlier)
+    order = sorted(
+        member.handins.items(),
+        key=lambda pair: (
+            in_utc(t, zone).timestamp() if (t := pair[1].time) else 0,
+            pair[1].serial,
+        ),
+    )
+    # The latest goes first, so that `submitted/` never holds an earlier one.
+    for rank, (found, handin) in enumerate(reversed(order)):
+        files, refused = read_attempt(download.files[found], course.limits)
+        done.refused |= refused
+        done.collected.update(entry.name for _, entry in download.files[found])
+        if not files:  # still an attempt: grading sends it to review
+            causes = "".join(f"{name}: {cause}\n" for name, cause in refused.items())
+            files = {REFUSAL_FILE: causes.encode()}
+        history = ledger.students.get(student)
+        attempt = attempt_of(handin, files, zone, download.lms)
+        displace: Displace = "never" if rank else "always" if force else "if later"
+        history, outcome = store(attempt, files, history, shelf, displace)
+        ledger.students[student] = done.histories[student] = history
+        done.outcomes.setdefault(student, outcome)
+    has_work = [any(is_work(name) for name, _ in download.files[found]) for found, _ in order]
+    if any(has_work) and not has_work[-1]:
+        done.notes.append(
+            f"{student}: the latest attempt has no notebook, but one in {earlier} has."
+        )
+    if member.row and re.search(r"\d", member.row.handed_in) and not order[-1][1].time:
+        done.notes.append(
+            f"{student}: the roster's time {member.row.handed_in!r} cannot be read for sure. "
+            "Give the worksheet as Moodle wrote it, or write times as 2027-01-18 17:00."
+        )
+
+
+def _notebooks(course: Course, assignment: str) -> list[str]:
+    return [path.stem for path in course.folder("source", assignment).glob("*.ipynb")]
+
+
+def _title(download: Download) -> str:
+    titles = {handin.title for handin in download.files}
+    if len(titles) > 1:
+        raise CourseError(
+            f"The download mixes {download.lms} assignments ({', '.join(sorted(titles)[:5])}). "
+            "Collect one assignment's files at a time."
+        )
+    return titles.pop()
+
+
+def _refuse_own_folders(course: Course, assignment: str, path: Path) -> None:
+    target = course.folder("submitted", assignment, "any").resolve()
+    if target.is_relative_to(path.resolve()):
+        raise CourseError(
+            f"{path} holds the course's own submitted folder. Give the LMS's download, or, if the "
+            f"work is in place already, run `mle-course grade {assignment}`."
+        )
+
+
+def _require_work(path: Path, listing: Listing, download: Download) -> None:
+    entries = [entry for files in download.files.values() for _, entry in files]
+    if (
+        not download.lms
+        and len(listing.entries) == 1
+        and re.fullmatch(r"[^/]*\.zip", only := listing.entries[0].name)
+    ):
+        raise CourseError(f"{path} holds only {only}. If that is the download, give that file.")
+    if all(entry.fault for entry in entries):
+        faults = listing.refused + [(e.name, e.fault) for e in listing.entries if e.fault]
+        lines = [f"Refused {name}: {cause}." for name, cause in faults]
+        lines += [f"Unmatched: {name}" for name in download.unmatched]
+        raise CourseError(
+            f"Nothing was collected from {path}. Give a download from Canvas, Moodle, Blackboard, "
+            "Brightspace or Gradescope, or a folder of STUDENT.ipynb or STUDENT/FILES."
+            + "".join(f"\n  {line}" for line in lines[:20])
+        )
+
+
+def _refuse_other_assignment(
+    course: Course, assignment: str, download: Download, ledger: Ledger
+) -> None:
+    """Another week's download would displace everyone's work."""
+    advice = "Check the assignment's name and the download. If both are right, add --force."
+    title = _title(download)
+    if title and ledger.title and download.lms == ledger.lms and title != ledger.title:
+        raise CourseError(
+            f"This download is of {download.lms}'s assignment {title!r}, but {assignment} was "
+            f"collected from {ledger.title!r}. {advice}"
+        )
+    handed = Counter(
+        slug(re.sub(r"(-\d+| ?\(\d+\))?\.ipynb$", "", name.rpartition("/")[2]))
+        for files in download.files.values()
+        for name, _ in files
+        if name.endswith(".ipynb")
+    )
+    fits = {
+        other: sum(handed[slug(name)] for name in _notebooks(course, other))
+        for other in course.assignments()
+    }
+    best = max(fits, key=lambda other: fits[other])
+    if fits[best] > max(fits[assignment], handed.total() / 2):
+        raise CourseError(f"Most notebooks in this download are named like {best}'s. {advice}")
+
+
+def _remembered_groups(ledger: Ledger, known: Mapping[str, Identity]) -> Sequence[Row]:
+    """So that a group's next attempt reaches every member even if the roster is left out."""
+    return [
+        Row(known[s], group=group) for s, group in ledger.roster.items() if group and s in known
+    ]
+
+
+def _remember_people(course: Course, people: Mapping[str, Identity], roster_given: bool) -> None:
+    path = records.people_path(course)
+    before = records.load(path, People)
+    students = {**before.students, **people}
+    records.save(path, People(records.FORMAT, students, before.roster_given or roster_given))

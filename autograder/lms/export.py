@@ -1,0 +1,143 @@
+"""Marks and feedback, in the files that go back to the LMS."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.errors import CourseError
+from autograder.gradebook.attempts import Ledger, load_ledger
+from autograder.gradebook.identity import Identity
+from autograder.gradebook.lateness import record_penalties
+from autograder.gradebook.people import known_people
+from autograder.gradebook.totals import Total, totals
+from autograder.lms import table
+from autograder.lms.filling import choose_column, fill, scale_for
+from autograder.lms.plain_sheet import plain_rows
+from autograder.lms.sheets import read_sheet
+from autograder.wording import count
+from autograder.workspace.assignment import Assignment, load_assignment
+from autograder.workspace.course import Course
+from autograder.workspace.files import replace_file
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".xlsx")
+_UPLOADS = {
+    "Canvas": "the assignment's Re-Upload Submissions",
+    "Moodle": "Upload multiple feedback files in a zip",
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    out: Path
+    sheet: Path | None = None
+    column: str | None = None
+    rescale: bool | None = None  # None: ask, if the maxima differ
+
+
+@dataclass
+class Export:
+    """What to tell the TA."""
+
+    lists: dict[str, list[str]] = field(default_factory=dict)  # of students, by heading
+    summary: list[str] = field(default_factory=list)
+
+
+def export_marks(course: Course, name: str, request: Request) -> Export:
+    _check(request)
+    everyone, warnings = totals(course, name)
+    if not any(total.standing.record for total in everyone.values()):
+        step = f"grade {name}" if everyone else f"collect {name} ZIP_OR_DIR"
+        raise CourseError(f"Nothing of {name} has been graded. Run `mle-course {step}` first.")
+    assignment, ledger = load_assignment(course, name), load_ledger(course, name)
+    people = known_people(course, name)
+    points = {
+        (template.name, cell.grade_id): cell.points
+        for template in assignment.templates
+        for cell in template.master
+        if cell.carries_points
+    }
+    held = [f"{s}: {t.state}. {t.cause}" for s, t in everyone.items() if t.points is None]
+    late = [
+        f"{s}: {t.late.description}"
+        for s, t in everyone.items()
+        if t.points is not None and t.late.description
+    ]
+    done = Export({"Late": late, "Left blank": held}, warnings)
+    if request.sheet:
+        maximum = sum(points.values())
+        content = _filled(course, name, request, request.sheet, everyone, people, maximum, done)
+    else:
+        absent = sorted(ledger.roster.keys() - everyone.keys())
+        rows = plain_rows(points, everyone, absent, people, course.settings.zone)
+        content = table.new_file(rows, request.out)
+        done.lists["Not submitted, so left blank"] = absent
+        done.summary.append(f"Wrote {count(len(everyone) - len(held), 'total')} to {request.out}.")
+    record_penalties(course, name)
+    replace_file(request.out, content)
+    if ledger.lms in _UPLOADS:
+        _pack(course, assignment, everyone, ledger, request.out, done)
+    return done
+
+
+def _check(request: Request) -> None:
+    out = request.out
+    if not request.sheet and (request.column or request.rescale is not None):
+        raise CourseError("--column and --rescale are for an LMS's sheet. Give it with --sheet.")
+    if out.is_dir() or (out.exists() and out.suffix.lower() not in _TABLE_SUFFIXES):
+        raise CourseError(f"--out {out} is there already, and is no table. Name a .csv file.")
+
+
+def _filled(
+    course: Course,
+    name: str,
+    request: Request,
+    path: Path,
+    everyone: Mapping[str, Total],
+    people: Mapping[str, Identity],
+    maximum: float,
+    done: Export,
+) -> bytes:
+    sheet = read_sheet(path, name)
+    titles = {other: [other, load_ledger(course, other).title] for other in course.assignments()}
+    own = titles.pop(name)
+    column = choose_column(sheet, request.column, own, [t for ts in titles.values() for t in ts])
+    scale = scale_for(sheet, column, maximum, request.rescale)
+    filling = fill(sheet, column, everyone, people, scale)
+    if not filling.rows:
+        raise CourseError(
+            f"Nobody who submitted {name}, such as {min(everyone)}, is on {path}. Give this "
+            "class's sheet with its names, from the LMS that the download came from."
+        )
+    done.lists |= {
+        "Left as the sheet had them": filling.kept,
+        "Changed from what the sheet had": filling.changed,
+        "On the sheet with no submission found, so left as they were": filling.no_submission,
+        "Not found on the sheet for sure, so enter them by hand": filling.no_row,
+    }
+    done.summary.append(
+        f"Wrote {count(len(filling.edits), 'mark')} out of {maximum * scale:g} in column "
+        f"{column.heading!r} of {request.out}."
+    )
+    return table.filled(sheet.table, filling.edits, request.out)
+
+
+def _pack(
+    course: Course,
+    assignment: Assignment,
+    everyone: Mapping[str, Total],
+    ledger: Ledger,
+    out: Path,
+    done: Export,
+) -> None:
+    from autograder.lms.feedback_zip import addresses, pack_feedback
+
+    path = out.with_name(f"{out.stem}-feedback.zip")
+    packed, unaddressed = pack_feedback(course, assignment, everyone, addresses(ledger), path)
+    done.lists[f"{ledger.lms} cannot take their feedback in bulk, so send it yourself"] = (
+        unaddressed
+    )
+    if packed:
+        done.summary.append(
+            f"Packed feedback for {count(len(packed), 'submission')} in {path}, "
+            f"for {ledger.lms}: {_UPLOADS[ledger.lms]}."
+        )

@@ -1,0 +1,60 @@
+"""Feedback pages, named for Canvas's or Moodle's bulk upload."""
+
+import os
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from autograder.gradebook.attempts import Ledger
+from autograder.gradebook.records import load_pages
+from autograder.gradebook.totals import Total
+from autograder.reporting.feedback import PageWriter
+from autograder.workspace.assignment import Assignment
+from autograder.workspace.course import Course
+
+
+def addresses(ledger: Ledger) -> dict[str, str]:
+    """How each student's returned files must be named, where the download showed it."""
+    found = {}
+    for student, history in ledger.students.items():
+        known = [
+            attempt for attempt in (history.current, *history.earlier[::-1]) if attempt.address
+        ]
+        if known:
+            found[student] = max(known, key=lambda attempt: attempt.serial).address
+    return found
+
+
+def pack_feedback(
+    course: Course,
+    assignment: Assignment,
+    totals: Mapping[str, Total],
+    address_of: Mapping[str, str],
+    path: Path,
+) -> tuple[list[str], list[str]]:
+    """Zip the pages of final work. Returns who has a page there, and who could not be given one.
+
+    The pages are made anew, so they cannot lag behind a mark, a comment or a date.
+    """
+    final = [student for student, total in totals.items() if total.state == "final"]
+    # A Canvas group has one address, and gets the page of its first member.
+    senders: dict[str, str] = {}
+    for student in final:
+        if student in address_of:
+            senders.setdefault(address_of[student], student)
+    unaddressed = [student for student in final if student not in address_of]
+    if not senders:
+        path.unlink(missing_ok=True)  # an earlier export's pages are out of date
+        return [], unaddressed
+    writer = PageWriter(course.settings, assignment)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.new")
+    try:
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for address, student in senders.items():
+                total, cells = totals[student], load_pages(course, assignment.name, student)
+                for name, page in writer.pages(total.standing, total.late, cells).items():
+                    archive.writestr(f"{address}feedback-{name}", page)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return list(senders.values()), unaddressed

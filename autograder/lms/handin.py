@@ -1,0 +1,45 @@
+"""What a download says about one attempt."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from autograder.gradebook.identity import Identity
+from autograder.workspace.archive import Entry
+
+
+@dataclass(frozen=True)
+class Handin:
+    """One attempt, as the download describes it."""
+
+    who: Identity
+    time: datetime | None = None  # without a zone if the LMS gave none
+    late: bool = False
+    serial: int = 0  # Canvas's attachment id, which grows with time
+    address: str = ""  # how a feedback file's name must start to find its way back
+    title: str = ""  # the LMS's name or number for the assignment
+    label: str = ""  # the name in the file's name, where it may be a group's
+
+
+Claim = tuple[Handin, str, Entry]
+"""A file of an attempt, with its name less the LMS's prefix."""
+
+
+@dataclass(frozen=True)
+class Context:
+    assignment: str
+    notebooks: Sequence[str]  # the source notebooks' names, without .ipynb
+    zone: ZoneInfo
+    nesting: int
+    download: str  # the name of the zip or folder, without its suffix
+
+
+def is_work(name: str) -> bool:
+    return name.lower().endswith((".ipynb", ".zip"))
+
+
+def moodle_address(name: str, participant: str) -> str:
+    plain = re.sub(r"[_/\\]", " ", name).strip(" .~") or "Participant"
+    return f"{plain}_{participant}_assignsubmission_file/"

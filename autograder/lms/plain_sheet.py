@@ -1,0 +1,49 @@
+"""The marks by question, for when there is no LMS's sheet to fill."""
+
+from collections.abc import Mapping, Sequence
+from zoneinfo import ZoneInfo
+
+from autograder.gradebook.identity import Identity
+from autograder.gradebook.totals import Total
+from autograder.grading.results import QuestionKey
+from autograder.lms.table import Value
+
+_BEFORE = ("student", "name", "email", "status", "handed_in")
+_AFTER = ("score", "late_penalty", "total", "max_score", "note")
+
+
+def plain_rows(
+    points: Mapping[QuestionKey, float],
+    totals: Mapping[str, Total],
+    absent: Sequence[str],
+    people: Mapping[str, Identity],
+    zone: ZoneInfo,
+) -> list[list[Value]]:
+    """A row of headings, and a row for each student. What is not final is left blank."""
+    several = len({notebook for notebook, _ in points}) > 1
+    headings = [
+        f"{notebook}/{cell}" if several or cell in (*_BEFORE, *_AFTER) else cell
+        for notebook, cell in points
+    ]
+    rows: list[list[Value]] = [[*_BEFORE, *headings, *_AFTER]]
+    maximum = round(sum(points.values()), 6)
+    for student in sorted([*totals, *absent]):
+        who, total = people.get(student, Identity()), totals.get(student)
+        if total is None:
+            blanks: list[Value] = [None] * (len(points) + 4)
+            rows.append([student, who.name, who.email, "not submitted", *blanks, maximum, ""])
+            continue
+        standing, late, when = total.standing, total.late, total.late.handed_in
+        trusted = standing.current and not standing.review
+        marks = {m.question.key: m.score for m in standing.marks if trusted and not m.waiting}
+        rows.append(
+            [
+                *(student, standing.name, who.email, total.state),
+                when.astimezone(zone).isoformat(" ", "seconds") if when else None,
+                *(marks.get(key) for key in points),
+                standing.score if standing.final else None,
+                None if total.points is None else round(standing.score - total.points, 6),
+                *(total.points, maximum, total.cause or late.description),
+            ]
+        )
+    return rows

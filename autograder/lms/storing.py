@@ -1,0 +1,160 @@
+"""Putting one student's attempts in place: the latest in `submitted/`, the rest in safe keeping."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from autograder.gradebook.attempts import LATE_FILE, Attempt, History, stamped_time
+from autograder.lms.clock import in_utc
+from autograder.lms.handin import Handin
+from autograder.workspace.archive import Entry, path_fault
+from autograder.workspace.files import Files, digest, replace_file, replace_folder
+from autograder.workspace.settings import MEGABYTE, Limits
+from autograder.workspace.submissions import RECEIPT_FILES, TIMESTAMP_FILE
+
+REFUSAL_FILE = "not-collected.txt"
+Outcome = Literal["new", "updated", "unchanged", "older"]
+Displace = Literal["always", "if later", "never"]
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """Where one student's work on one assignment goes."""
+
+    submitted: Path
+    earlier: Path
+
+
+def read_attempt(
+    entries: Sequence[tuple[str, Entry]], limits: Limits
+) -> tuple[dict[str, bytes], dict[str, str]]:
+    """An attempt's files, and the causes for those that are refused, by name in the download."""
+    files: dict[str, bytes] = {}
+    refused = {}
+    taken: dict[str, bool] = dict.fromkeys(RECEIPT_FILES, False)
+    room = limits.input_mb * MEGABYTE
+    # Notebooks come first and then small files, so that a limit costs as little as it can.
+    for name, entry in sorted(
+        entries, key=lambda e: (not e[0].endswith(".ipynb"), e[1].size, e[0])
+    ):
+        fault = entry.fault or path_fault(name, limits)
+        if entry.size > room:
+            fault = fault or f"the submission is over {limits.input_mb} MB (limits.input_mb)"
+        if len(files) >= limits.files:
+            fault = fault or f"the submission has over {limits.files} files (limits.files)"
+        if not fault:
+            try:
+                content = entry.read()
+            except OSError as error:
+                fault = error.strerror or str(error)
+            else:
+                files[_free_name(name, taken)] = content
+                room -= len(content)
+        if fault:
+            refused[entry.name] = fault
+    return files, refused
+
+
+def _free_name(name: str, taken: dict[str, bool]) -> str:
+    """Rename what would overwrite another file, or pass for the grader's own record of the time.
+
+    `taken` tells of each path so far whether it is a folder.
+    """
+    *folders, _ = parts = name.split("/")
+    path = ""
+    for depth, part in enumerate(parts):
+        is_folder, candidate, copy = depth < len(folders), path + part, 1
+        while (key := candidate.casefold()) in taken and not (is_folder and taken[key]):
+            copy += 1
+            candidate = f"{path}{copy}-{part}"
+        taken[key] = is_folder
+        path = f"{candidate}/"
+    return path[:-1]
+
+
+def attempt_of(handin: Handin, files: Files, zone: ZoneInfo, lms: str) -> Attempt:
+    read_in = zone.key if handin.time and not handin.time.tzinfo else ""
+    return Attempt(
+        digest(files), handin.time, read_in, handin.late, handin.serial, handin.address, lms
+    )
+
+
+def store(
+    attempt: Attempt, files: Files, history: History | None, shelf: Shelf, displace: Displace
+) -> tuple[History, Outcome]:
+    """Add one attempt. Whatever it displaces is kept, with any changes that a TA made to it."""
+    there = shelf.submitted.is_dir()
+    current = history.current if history else None
+    earlier = history.earlier if history else []
+    if there and current and _same(attempt, current):
+        attempt = _known_time(attempt, current)
+        if _stamps(attempt) == _stamps(current):
+            return History(attempt, earlier), "unchanged"
+        _restamp(attempt, shelf)
+        return History(attempt, earlier), "updated"
+
+    seen = any(_same(attempt, other) for other in earlier)
+    whole = {**files, **_stamps(attempt)}
+    if there:
+        # The folder may have come from nbgrader's exchange, or from a TA's hand.
+        current = current or Attempt("", stamped_time(shelf.submitted))
+        # An old download with a new worksheet gives old files the time of the current ones.
+        seen |= (
+            attempt.time == current.time
+            and attempt.digest in {a.digest for a in earlier}
+            and not attempt.serial
+        )
+        older = seen or _precedes(attempt, current, shelf)
+        if displace == "never" or (older and displace == "if later"):
+            if not seen:
+                replace_folder(_spare_folder(shelf), whole)
+            return History(current, earlier if seen else [*earlier, attempt]), "older"
+        shutil.copytree(shelf.submitted, _spare_folder(shelf), symlinks=True)
+        earlier = [*earlier, current]
+    replace_folder(shelf.submitted, whole)
+    earlier = [other for other in earlier if not _same(attempt, other)]
+    return History(attempt, earlier), "updated" if there else "new"
+
+
+def _same(one: Attempt, other: Attempt) -> bool:
+    timed_alike = one.time is None or other.time is None or one.time == other.time
+    return timed_alike and (one.digest, one.serial) == (other.digest, other.serial)
+
+
+def _known_time(attempt: Attempt, before: Attempt) -> Attempt:
+    """Collecting again without the worksheet must not forget the time that it gave."""
+    if attempt.time:
+        return attempt
+    return msgspec.structs.replace(attempt, time=before.time, zone=before.zone)
+
+
+def _precedes(attempt: Attempt, current: Attempt, shelf: Shelf) -> bool:
+    stamped = stamped_time(shelf.submitted)
+    if attempt.time and stamped:
+        return in_utc(attempt.time, ZoneInfo(current.zone or attempt.zone or "UTC")) < stamped
+    return 0 < attempt.serial < current.serial
+
+
+def _stamps(attempt: Attempt) -> dict[str, bytes]:
+    stamps = {LATE_FILE: b"Canvas marked this submission late.\n"} if attempt.late else {}
+    if attempt.stamp:
+        stamps[TIMESTAMP_FILE] = f"{attempt.stamp:%Y-%m-%d %H:%M:%S.%f} UTC".encode()
+    return stamps
+
+
+def _restamp(attempt: Attempt, shelf: Shelf) -> None:
+    (shelf.submitted / LATE_FILE).unlink(missing_ok=True)
+    for name, content in _stamps(attempt).items():
+        replace_file(shelf.submitted / name, content)
+
+
+def _spare_folder(shelf: Shelf) -> Path:
+    number = len(list(shelf.earlier.glob("*"))) + 1
+    while (shelf.earlier / str(number)).exists():
+        number += 1
+    return shelf.earlier / str(number)

@@ -1,0 +1,1 @@
+"""Notebooks as data: reading and writing, cells and outputs, code, Markdown and sanitising."""

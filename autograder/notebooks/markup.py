@@ -1,0 +1,113 @@
+"""Markdown, code and messages as HTML in which nothing can run."""
+
+import keyword
+import re
+import secrets
+from collections.abc import Callable
+from html import escape, unescape
+from urllib.parse import unquote
+
+import nh3
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from autograder.notebooks.maths import Typesetter
+from autograder.notebooks.sanitise import MAX_HTML_TAGS, clean_html
+
+Pictures = Callable[[str], str | None]
+"""Gives the data URL for a picture's address in Markdown, if there is such a picture."""
+
+MAX_MARKDOWN_CHARACTERS = 50_000  # without embedded pictures; a longer text is shown as typed
+
+MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+
+_SLOT = f"slot{secrets.token_hex(8)}n"  # stands for a formula while Markdown is parsed
+_CODE_OR_MATHS = re.compile(
+    r"""
+    ^[ ]{0,3}(?P<fence>```|~~~)[^`\n]*\n.*?(?:^[ ]{0,3}(?P=fence)|\Z)
+    | (?P<ticks>`++)(?:[^`\n]|(?!(?P=ticks))`){1,1000}+(?P=ticks)
+    | \$\$(?P<display>(?:[^$\\]|\\.|\$(?!\$))++)\$\$
+    | \\\\\[(?P<bracketed>(?:(?!\\\\[][]).)++)\\\\\]
+    | \\\\\((?P<parenthesised>(?:(?!\\\\[()]).)++)\\\\\)
+    | (?P<environment>\\begin\{(?P<name>[a-z]+\*?)\}.{0,3000}?\\end\{(?P=name)\})
+    | \$(?P<inline>(?:[^$\\\n]|\\.|\n(?![ ]*\n))++)\$
+    | \\[$`]
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_SLOT_OR_LITERAL = re.compile(rf'<code>[^<]*|<(?:[^>"]|"[^"]*")*+>|{_SLOT}(\d+)n')
+_KEPT_ELEMENTS = "|".join(nh3.ALLOWED_TAGS | {"font", "tfoot"})
+_STRAY_BRACKET = re.compile(rf"<(?!/?(?i:{_KEPT_ELEMENTS})[\s/>])")
+_DATA_URL = re.compile(r"data:image/[a-z+]+;base64,[A-Za-z0-9+/=]+")
+_PICTURE_SOURCE = re.compile(r"""(<img\b[^<>]*?\bsrc=)(["'])([^"'<>]*)\2""")
+
+
+def markdown_html(
+    source: str,
+    typesetter: Typesetter,
+    pictures: Pictures = lambda address: None,
+    *,
+    trusted: bool = False,
+) -> Markup:
+    """Render Markdown as JupyterLab does: the maths is lifted out first, and put back last."""
+    embedded: dict[str, str] = {}
+    formulas: list[re.Match[str]] = []
+
+    def lift_picture(match: re.Match[str]) -> str:
+        embedded[name := f"{_SLOT}picture{len(embedded)}"] = match[0]
+        return name
+
+    def lift_formula(match: re.Match[str]) -> str:
+        if match.lastgroup in (None, "fence", "ticks"):
+            return match[0]
+        formulas.append(match)
+        return f"{_SLOT}{len(formulas) - 1}n"
+
+    def place_picture(match: re.Match[str]) -> str:
+        address = unquote(unescape(match[3]))
+        return f'{match[1]}"{embedded.get(address) or pictures(address) or ""}"'
+
+    def place_formula(match: re.Match[str]) -> str:
+        if match[1] is None:  # inside code or a tag, a formula stays text
+            return re.sub(rf"{_SLOT}(\d+)n", lambda m: escape(formulas[int(m[1])][0]), match[0])
+        formula = formulas[int(match[1])]
+        display = formula.lastgroup not in ("inline", "parenthesised")
+        tex = formula[formula.lastgroup or 0]
+        return typesetter.mathml(tex, display=display, trusted=trusted)
+
+    text = _DATA_URL.sub(lift_picture, source)
+    if len(text) > MAX_MARKDOWN_CHARACTERS or text.count("<") > MAX_HTML_TAGS:
+        return Markup("<pre>{}</pre>").format(source)
+    html = MARKDOWN.render(_CODE_OR_MATHS.sub(lift_formula, text))
+    if not trusted:  # keep as text what cleaning would drop, such as most of "x<y and y>0"
+        html = _STRAY_BRACKET.sub("&lt;", html)
+    html = clean_html(_PICTURE_SOURCE.sub(place_picture, html))
+    return Markup(_SLOT_OR_LITERAL.sub(place_formula, html) if formulas else html)
+
+
+# Pygments would take longer over a student's answers than all the rest of their page.
+_PYTHON_TOKEN = re.compile(
+    rf"""
+    (?P<comment>\#.*)
+    | (?P<string>(?P<quotes>\"{{3}}|'{{3}})[\s\S]*?(?:(?P=quotes)|\Z)
+        | "(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'?)
+    | \b(?P<keyword>{"|".join(keyword.kwlist)})\b
+    | \b(?P<number>\d[\w.]*)
+    """,
+    re.VERBOSE,
+)
+
+
+def code_html(source: str) -> Markup:
+    if not source.strip():
+        return Markup()
+    coloured = _PYTHON_TOKEN.sub(
+        lambda token: f'<span class="{token.lastgroup}">{token[0]}</span>',
+        escape(source.strip("\n"), quote=False),
+    )
+    return Markup(f'<pre class="code">{coloured}</pre>')
+
+
+def message_html(text: str) -> Markup:
+    """Plain text with `code` in backticks."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)))

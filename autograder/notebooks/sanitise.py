@@ -1,0 +1,199 @@
+"""Making a student's cells and outputs inert, for the notebooks that a TA will open."""
+
+import base64
+import re
+from collections.abc import Collection
+from typing import Any
+
+import msgspec
+import nh3
+
+from autograder.notebooks.cells import Cell, Output
+from autograder.workspace.files import digest
+
+PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+SVG = "image/svg+xml"
+
+# HTML parsers take quadratic time over deep nesting and long attribute lists.
+MAX_HTML_CHARACTERS = 200_000
+MAX_HTML_TAGS = 8_000
+
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_INLINE_PICTURE = r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]+"
+_PICTURE_FILE = r"(?:\./)?(?:[\w-]+/){0,5}[\w-][\w.-]*\.(?:png|PNG|jpe?g|JPE?G|gif)"
+_WEB_ADDRESS = r"(?:https?://|mailto:)"
+_BARE_TAGS = "b|i|u|s|em|strong|sub|sup|br|hr|p|code|kbd|mark|ul|ol|li|table|thead|tbody|tr|th|td"
+_MATHJAX_HTML = r"\\(?=(?:href|require|style|class|cssId|data|mmlToken|unicode)(?![A-Za-z]))"
+
+# Markdown parsers disagree on where maths and code end, so nothing here depends on that. Each
+# opener of a tag, link or picture gets a space after it, unless it is plainly harmless. A space
+# changes nothing in maths.
+_MARKDOWN_OPENER = re.compile(
+    rf"""
+    (?P<harmless>
+        </?(?:{_BARE_TAGS})\ ?/?>
+      | <img\ src="(?:{_INLINE_PICTURE}|{_PICTURE_FILE})"(?:\ (?:width|height)=(?:\d+|"\d+"))?\ ?/?>
+      | !\[[\w\ .,:'-]*\]\((?:{_INLINE_PICTURE}|{_PICTURE_FILE})\)
+    )
+    | !\[[\w\ .,:'-]*\]\(attachment:(?P<attachment>[\w.%-]+)\)
+    | <(?=[A-Za-z/!?])
+    | !(?=\[)
+    | \](?=[(:])(?!\({_WEB_ADDRESS}|:\ {_WEB_ADDRESS})
+    | {_MATHJAX_HTML}
+    """,
+    re.VERBOSE,
+)
+
+
+def _safe_address(tag: str, attribute: str, value: str) -> str | None:
+    wanted = {"src": _INLINE_PICTURE, "href": f"{_WEB_ADDRESS}.*"}.get(attribute)
+    return value if wanted is None or re.fullmatch(wanted, value) else None
+
+
+_CLEANER = nh3.Cleaner(
+    tags=nh3.ALLOWED_TAGS - {"area", "map"} | {"tfoot"},
+    attributes={
+        "a": {"href"},
+        "img": {"src", "alt", "width", "height"},
+        "ol": {"start"},
+        "td": {"colspan", "rowspan"},
+        "th": {"colspan", "rowspan"},
+    },
+    attribute_filter=_safe_address,
+    url_schemes={"http", "https", "mailto", "data"},
+)
+
+
+def clean_html(html: str) -> str:
+    """Keep text, tables, web links and embedded pictures: nothing that runs, loads or restyles."""
+    return _CLEANER.clean(html)
+
+
+def defuse_markdown(source: str, attachments: Collection[str] = ()) -> str:
+    """Markdown from which no parser makes a script, a request or a link to anything but the web."""
+
+    def spaced(match: re.Match[str]) -> str:
+        if match["harmless"] or match["attachment"] in attachments:
+            return match[0]
+        if match["attachment"]:  # nbconvert refuses a whole notebook over a missing one
+            return f"(missing picture: {match['attachment']})"
+        return f"{match[0]} "
+
+    return _MARKDOWN_OPENER.sub(spaced, source)
+
+
+def defuse_cell(cell: Cell) -> Cell:
+    """A student's cell in which nothing can run. Code is left as it is: pages show it as text."""
+    attachments = {
+        _text(name): pictures
+        for name, bundle in cell.attachments.items()
+        if (pictures := _pictures(bundle, (*PICTURES, SVG)))
+    }
+    source = _text(cell.source)
+    return msgspec.structs.replace(
+        cell,
+        id=cell.id if re.fullmatch(r"[\w-]{0,64}", cell.id, re.ASCII) else digest(cell.id),
+        source=source if cell.cell_type == "code" else defuse_markdown(source, attachments),
+        metadata=_cell_metadata(cell.metadata),
+        attachments=attachments,
+        outputs=defuse_outputs(cell.outputs),
+    )
+
+
+def _cell_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
+    """Formgrader writes nbgrader's fields into its page unescaped."""
+    kept = {k: metadata[k] for k in ("deletable", "editable") if type(metadata.get(k)) is bool}
+    if roles := _mapping(metadata.get("nbgrader")):
+        kept["nbgrader"] = {
+            name: value
+            for name, value in roles.items()
+            if isinstance(value, int | float | str) and re.fullmatch(r"[\w.+-]*", f"{name}{value}")
+        }
+    return kept
+
+
+def defuse_outputs(outputs: list[Output]) -> list[Output]:
+    """Valid nbformat 4 outputs in which nothing can run, from whatever a process sent."""
+    outputs = [output for output in outputs if isinstance(output, dict)]
+    html = "".join(_text(_mapping(output.get("data")).get("text/html")) for output in outputs)
+    keep_html = len(html) <= MAX_HTML_CHARACTERS and html.count("<") <= MAX_HTML_TAGS
+    return [defused for output in outputs if (defused := _defuse_output(output, keep_html))]
+
+
+def _defuse_output(output: Output, keep_html: bool) -> Output | None:
+    kind = output.get("output_type")
+    if kind == "stream":
+        name = "stderr" if output.get("name") == "stderr" else "stdout"
+        return {"output_type": kind, "name": name, "text": _text(output.get("text"))}
+    if kind == "error":
+        lines = output.get("traceback")
+        return {
+            "output_type": kind,
+            "ename": _text(output.get("ename")),
+            "evalue": _text(output.get("evalue")),
+            "traceback": [_text(line) for line in lines] if isinstance(lines, list) else [],
+        }
+    if kind not in ("display_data", "execute_result"):
+        return None
+    data = _defuse_bundle(_mapping(output.get("data")), keep_html)
+    sent = _mapping(output.get("metadata"))
+    metadata = {m: _picture_metadata(sent[m]) for m in PICTURES if m in data and m in sent}
+    defused: Output = {"output_type": kind, "data": data, "metadata": metadata}
+    if kind == "execute_result":
+        defused["execution_count"] = _small_number(output.get("execution_count"))
+    return defused
+
+
+def _defuse_bundle(bundle: dict[str, Any], keep_html: bool) -> dict[str, str]:
+    data = _pictures(bundle, PICTURES)
+    if svg := _text(bundle.get(SVG)):
+        # As the source of an <img>, a drawing can neither run nor load anything.
+        encoded = base64.b64encode(svg.encode()).decode()
+        data["text/html"] = f'<img src="data:{SVG};base64,{encoded}" alt="A drawing">'
+    elif keep_html and (html := clean_html(_text(bundle.get("text/html"))).strip()):
+        data["text/html"] = html
+    if markdown := _text(bundle.get("text/markdown")):
+        data["text/markdown"] = defuse_markdown(markdown)
+    if latex := _text(bundle.get("text/latex")):
+        data["text/latex"] = re.sub(rf"<(?=\S)|{_MATHJAX_HTML}", r"\g<0> ", latex)
+    if "text/plain" in bundle or not data:
+        data["text/plain"] = _text(bundle.get("text/plain", "[This output cannot be shown.]"))
+    return data
+
+
+def _pictures(bundle: dict[str, Any], kinds: Collection[str]) -> dict[str, str]:
+    encoded = {kind: "".join(_text(bundle.get(kind)).split()) for kind in kinds if kind in bundle}
+    return {kind: text for kind, text in encoded.items() if _is_base64(text)}
+
+
+def _is_base64(text: str) -> bool:
+    try:
+        return bool(base64.b64decode(text, validate=True))
+    except ValueError:
+        return False
+
+
+def _picture_metadata(sent: object) -> dict[str, int | str]:
+    fields = _mapping(sent)
+    kept: dict[str, int | str | None] = {
+        side: _small_number(fields.get(side)) for side in ("width", "height")
+    }
+    alt = re.sub(r'[<>"]', "", _text(fields.get("alt")))
+    return {name: value for name, value in {**kept, "alt": alt}.items() if value}
+
+
+def _small_number(value: object) -> int | None:
+    return value if type(value) is int and 0 <= value < 100_000 else None
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _text(value: object) -> str:
+    """nbformat's string or list of strings, made fit for UTF-8. Anything else is empty."""
+    if isinstance(value, list):
+        value = "".join(line for line in value if isinstance(line, str))
+    if not isinstance(value, str):
+        return ""
+    return value if value.isascii() else _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", value)

@@ -1,0 +1,36 @@
+"""What intake makes of a handed-in folder."""
+
+from dataclasses import dataclass, field
+
+from autograder.notebooks.cells import Cell
+from autograder.workspace.files import Files
+
+
+@dataclass(frozen=True)
+class AlignedCell:
+    """One cell in the order to run it.
+
+    A locked cell is the template's master cell. An answer has the master's type and metadata and
+    the student's text. A cell of the student's own has no slot and no nbgrader metadata. Outputs
+    are those that the student saved, unchecked. Ids are valid and unique in the notebook.
+    """
+
+    cell: Cell
+    slot: int | None  # its place in the template
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A reason for a person to look before a score is trusted."""
+
+    cause: str
+    notebook: str | None = None  # None: every notebook
+    unless_full_marks: bool = False  # a guess that full marks would prove right
+
+
+@dataclass(frozen=True)
+class Intake:
+    notebooks: dict[str, list[AlignedCell]]  # by template name; an unreadable one is absent
+    files: Files = field(default_factory=dict)  # the student's other files, to lie beside them
+    repairs: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)

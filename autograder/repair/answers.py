@@ -1,0 +1,204 @@
+"""Finding code that answers a question from outside its answer cell, and running it in time."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.statements import (
+    bound_by,
+    gist,
+    plainly_bound,
+    statements,
+    text_of,
+    without,
+)
+from autograder.repair.log import listing
+from autograder.repair.outline import Ask
+from autograder.repair.working_copy import Draft, unfenced
+
+
+def two_versions(names: Iterable[str]) -> str:
+    return f"There are different versions of {listing(names)}, and the wrong one may have counted."
+
+
+def gather_code_answers(draft: Draft) -> None:
+    _doubt_versions(draft)
+    has_own_cells = any(draft.gaps)
+    definers = defaultdict(set)
+    for slot, cell in draft.edited_code():
+        for name in plainly_bound(cell.source):
+            definers[name].add(slot)
+    for ask in draft.asks.values():
+        if has_own_cells:
+            _from_own_cells(draft, ask)
+        if has_own_cells or any(definers[name] - {ask.slot} for name in ask.unique):
+            _from_other_slots(draft, ask)
+    if has_own_cells:
+        for ask in draft.asks.values():
+            _from_position(draft, ask)
+
+
+def _doubt_versions(draft: Draft) -> None:
+    if not draft.own_code():
+        return
+    functions = {name for ask in draft.asks.values() for name in ask.functions}
+    versions = defaultdict(set)
+    sources = [cell.source for cell in draft.student_code()]
+    for statement in (s for source in sources for s in statements(source) if not s.empty):
+        for name in statement.binds & functions:
+            versions[name].add(statement.gist)
+    if names := sorted(name for name, found in versions.items() if len(found) > 1):
+        draft.log.guess(two_versions(names))
+
+
+def _unfilled(draft: Draft, ask: Ask) -> set[str]:
+    return set(ask.names - ask.filled(draft.cells[ask.slot].source))
+
+
+def _from_own_cells(draft: Draft, ask: Ask) -> None:
+    slot, wanted = ask.slot, _unfilled(draft, ask)
+    if not wanted:
+        return
+    beside = draft.gaps[slot] + draft.gaps[slot + 1]
+    near = _providers(ask, beside, wanted)
+    wanted_far = (wanted & ask.unique).difference(*(_provided(ask, cell) for cell in near))
+    others = [cell for n, gap in enumerate(draft.gaps) if n not in (slot, slot + 1) for cell in gap]
+    far = _providers(ask, others, wanted_far)
+    if not near and not far:
+        return
+    source = draft.cells[slot].source
+    provided = wanted & set().union(*(_provided(ask, cell) for cell in near + far))
+    if ask.work(source):
+        if not _complete(draft, ask, provided, far):
+            return
+    else:
+        draft.remove(far)
+        _replace_stub(draft, ask, beside, near, far, provided)
+    name = listing([draft.label(slot)])
+    draft.note_found(slot)
+    draft.absent.discard(slot)
+    draft.rearranged |= bool(far)
+    if far and not provided <= ask.functions:
+        draft.log.guess(f"The answer to {name} was put together from cells elsewhere.")
+
+
+def _provided(ask: Ask, cell: Cell) -> set[str]:
+    if cell.cell_type == "code":
+        return ask.filled(cell.source)
+    # Prose that merely starts like code is not an answer in a cell of the wrong type.
+    found = ask.work(unfenced(cell.source)) if any(n in cell.source for n in ask.names) else []
+    return bound_by(s for s in found if s.kind != "unread") & ask.names
+
+
+def _providers(ask: Ask, cells: list[Cell], names: set[str]) -> list[Cell]:
+    found = [cell for cell in cells if names and _provided(ask, cell) & names]
+    return [cell for cell in found if cell.cell_type == "code"] or found
+
+
+def _replace_stub(
+    draft: Draft, ask: Ask, beside: list[Cell], near: list[Cell], far: list[Cell], names: set[str]
+) -> None:
+    """The last provider becomes the answer. Code that the stub gave runs around it."""
+    slot = ask.slot
+    last = max((n for n, cell in enumerate(beside) if near and cell is near[-1]), default=-1)
+    if far:
+        before, after = beside + far, []
+    else:
+        before, after = beside[: last + 1], beside[last + 1 :]
+    providers = {id(cell) for cell in near + far}
+    before = [_as_code(draft, cell) if id(cell) in providers else cell for cell in before]
+    copied = {
+        s.gist for cell in before if cell.cell_type == "code" for s in statements(cell.source)
+    }
+    stub = statements(draft.cells[slot].source)
+    first = next(
+        (s.lines.start for s in stub if ask.is_placeholder(s)), len(draft.cells[slot].source)
+    )
+    given = [
+        s
+        for s in stub
+        if s.gist not in copied
+        and s.kind != "unread"
+        and not (ask.is_placeholder(s) and (s.binds & names or not s.binds))
+    ]
+    head = [s for s in given if s.lines.start < first or s.kind == "definition"]
+    tail = [s for s in given if s not in head]
+    draft.fill(slot, before.pop())
+    draft.gaps[slot] = [Cell("code", text_of(head))] * bool(head) + before
+    draft.gaps[slot + 1] = [Cell("code", text_of(tail))] * bool(tail) + after
+
+
+def _as_code(draft: Draft, cell: Cell) -> Cell:
+    """Without copies of the visible tests, as one that failed would stop the code below it."""
+    source = cell.source if cell.cell_type == "code" else unfenced(cell.source)
+    tests = {line for test in draft.template.released if test.is_test for line in gist(test.source)}
+    asserts = (s for s in statements(source) if s.kind == "assert" and tests.issuperset(s.gist))
+    return replace(cell, cell_type="code", source=without(source, asserts), attachments={})
+
+
+def _complete(draft: Draft, ask: Ask, names: set[str], far: list[Cell]) -> bool:
+    """Add to an answer that holds other work. False if it would already run as meant."""
+    cell = draft.cells[ask.slot]
+    stubs = [s for s in statements(cell.source) if ask.is_placeholder(s) and s.binds & names]
+    draft.cells[ask.slot] = replace(cell, source=without(cell.source, stubs))
+    in_time = {id(own) for gap in draft.gaps[: _next_test(draft, ask.slot) + 1] for own in gap}
+    late = [own for own in far if id(own) not in in_time or own.cell_type != "code"]
+    draft.remove(late)
+    draft.gaps[ask.slot + 1] += [_as_code(draft, own) for own in late]
+    return bool(stubs or late)
+
+
+def _next_test(draft: Draft, slot: int) -> int:
+    later = range(slot + 1, len(draft.cells))
+    return next((other for other in later if draft.cells[other].is_test), len(draft.cells))
+
+
+def _from_other_slots(draft: Draft, ask: Ask) -> None:
+    """Cells were merged, or the answer was typed under another question. That cell stays put."""
+    slot = ask.slot
+    for other, cell in list(draft.edited_code()):
+        if other == slot or not any(name in cell.source for name in ask.unique):
+            continue
+        if not plainly_bound(cell.source) & ask.unique:
+            continue
+        theirs = bound_by(statements(draft.template.key[other].source))
+        names = (_unfilled(draft, ask) & ask.unique & ask.filled(cell.source)) - theirs
+        if not names:
+            continue
+        name = listing([draft.label(slot)])
+        source = _as_code(draft, cell).source
+        if other < slot:
+            found = [s for s in ask.work(source) if s.binds & names and s.kind == "definition"]
+            source = text_of(found) or f"# Answered in an earlier cell: {', '.join(sorted(names))}"
+        copy = Cell("code", source)
+        if ask.work(draft.cells[slot].source):
+            _complete(draft, ask, names, [copy])
+        else:
+            beside = draft.gaps[slot] + draft.gaps[slot + 1]
+            _replace_stub(draft, ask, beside, [], [copy], names)
+        draft.note_found(slot)
+        draft.absent.discard(slot)
+        draft.log.guess(f"The answer to {name} shares a cell with other code.")
+
+
+def _from_position(draft: Draft, ask: Ask) -> None:
+    """Where no name tells, as with a plot to be marked by hand, take the code beside the stub."""
+    slot = ask.slot
+    by_hand = draft.template.master[slot].carries_points
+    if ask.work(draft.cells[slot].source) or (
+        ask.names and not by_hand and slot not in draft.absent
+    ):
+        return
+    if slot in draft.absent and {slot - 1, slot + 1} <= draft.absent:
+        return  # no sign that the student ever saw the question
+    beside = draft.gaps[slot] + draft.gaps[slot + 1]
+    code = [cell for cell in beside if cell.cell_type == "code" and ask.work(cell.source)]
+    if code and (slot in draft.absent or draft.is_untouched(slot)):
+        _replace_stub(draft, ask, beside, code, [], set())
+        name = listing([draft.label(slot)])
+        draft.note_found(slot)
+        if slot in draft.absent and not by_hand:
+            draft.log.guess(f"The answer to {name} was recognised only by its position.")
+        draft.absent.discard(slot)

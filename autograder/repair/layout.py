@@ -1,0 +1,157 @@
+"""Laying the handed-in cells out in the template's order, with one cell in each slot."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from autograder.notebooks.cells import Cell, Template
+from autograder.notebooks.statements import bound_by, statements
+from autograder.repair.answers import two_versions
+from autograder.repair.locked import Edit, drop_pieces, rescue_work
+from autograder.repair.log import Log, listing
+from autograder.repair.match import Slots
+from autograder.repair.outline import asks_of
+from autograder.repair.working_copy import Draft, as_own
+from autograder.repair.written import join_texts
+
+
+def place(cells: Sequence[Cell], slots: Slots, template: Template, log: Log) -> Draft:
+    master = template.master
+    draft = Draft(template, asks_of(template), log, list(master), [[] for _ in [*master, None]])
+    claims = defaultdict(list)
+    for position, slot in enumerate(slots):
+        if slot is not None:
+            claims[slot].append(position)
+    draft.absent = set(range(len(master))) - set(claims)
+    best = {slot: _choose(draft, slot, cells, claims) for slot in claims}
+
+    edits: list[Edit] = []
+    gap = _gap_after(draft, -1)
+    for position, (cell, slot) in enumerate(zip(cells, slots, strict=True)):
+        if slot is not None and position == best[slot]:
+            gap = _gap_after(draft, slot)
+            _fill(draft, slot, [cells[other] for other in claims[slot]], cell)
+        if slot is None:
+            if cell.is_test:  # of a question since removed, or forged
+                edits.append(Edit(cell, None, gap))
+            else:
+                draft.gaps[gap].append(as_own(cell))
+        elif master[slot].is_locked:
+            if cell.source not in (template.released[slot].source, master[slot].source):
+                edits.append(Edit(cell, slot, slot if master[slot].is_test else slot + 1))
+        elif position != best[slot] and _is_more_work(draft, slot, cell, cells[best[slot]]):
+            draft.gaps[gap].append(as_own(cell))
+    drop_pieces(draft)
+    rescue_work(draft, edits)
+    _note_order(draft, sorted(best, key=best.__getitem__))
+    _note_labels(draft, cells, slots, claims)
+    return draft
+
+
+def _gap_after(draft: Draft, slot: int) -> int:
+    """Where own cells that follow a slot run: after restored set-up, before restored tests."""
+    master = draft.template.master
+    gap = slot + 1
+    if gap in draft.absent and (slot < 0 or not master[slot].is_answer):
+        while gap in draft.absent and not master[gap].is_answer and not master[gap].is_test:
+            gap += 1
+    return gap
+
+
+def _choose(draft: Draft, slot: int, cells: Sequence[Cell], claims: dict[int, list[int]]) -> int:
+    """Of several copies of a cell, the position of the one that stands for it."""
+    positions = claims[slot]
+    if len(positions) == 1:
+        return positions[0]
+    ask = draft.asks.get(slot)
+    previous = max((other for other in claims if other < slot), default=None)
+    start = claims[previous][0] if previous is not None else -1
+    if ask is None:
+        return min(positions, key=lambda position: (position < start, position))
+    following = min((other for other in claims if other > slot), default=None)
+    end = claims[following][0] if following is not None else len(cells)
+
+    def merit(position: int) -> tuple[bool, bool, int, bool, int]:
+        """Other things equal, the last copy before the test is the one that the student tested."""
+        work = ask.work(cells[position].source)
+        runs = all(statement.kind != "unread" for statement in work)
+        return bool(work), runs, len(bound_by(work) & ask.names), position < end, position
+
+    return max(positions, key=merit)
+
+
+def _fill(draft: Draft, slot: int, copies: list[Cell], cell: Cell) -> None:
+    master, released = draft.template.master[slot], draft.template.released[slot]
+    same = (cell.source, cell.cell_type) == (released.source, released.cell_type)
+    if same and len(copies) == 1 and cell.nbgrader == released.nbgrader and master.is_locked:
+        return
+    if cell.cell_type != master.cell_type:
+        name = f"The cell {listing([master.grade_id])}" if master.grade_id else "A given cell"
+        draft.log.repair(f"{name} was changed back to a {master.cell_type} cell.")
+    if _is_outdated(cell, released) or (master.is_locked and cell.source != released.source):
+        draft.changed.add(slot)
+    if master.is_locked:
+        return
+    if master.is_answer and master.cell_type != "code" and len(copies) > 1:
+        cell = join_texts(copies, released)
+    if master.is_answer or cell.source.strip() or not released.source.strip():
+        draft.fill(slot, cell)
+    else:
+        draft.absent.add(slot)
+
+
+def _is_outdated(cell: Cell, released: Cell) -> bool:
+    """Editing a cell leaves its stored checksum as it was. Only another release changes it."""
+    theirs, ours = cell.nbgrader.get("checksum"), released.nbgrader.get("checksum")
+    return bool(theirs and ours and theirs != ours)
+
+
+def _is_more_work(draft: Draft, slot: int, spare: Cell, kept: Cell) -> bool:
+    """Whether a spare copy of an unlocked cell should run as one of the student's own."""
+    if not draft.template.master[slot].is_answer:
+        return True
+    ask = draft.asks.get(slot)  # None for a written answer, whose copies are joined
+    if ask is None or _gists(spare) == _gists(kept):
+        return False
+    if bound_by(ask.work(spare.source)) & bound_by(ask.work(kept.source)):
+        draft.log.guess(two_versions([draft.label(slot)]))
+    return True
+
+
+def _gists(cell: Cell) -> list[tuple[str, ...]]:
+    return [statement.gist for statement in statements(cell.source)]
+
+
+def _note_order(draft: Draft, order: list[int]) -> None:
+    if order == sorted(order):
+        return
+    draft.log.repair("Cells that had been moved were put back in the assignment's order.")
+    code = [slot for slot in order if draft.cells[slot].cell_type == "code"]
+    own = [cell for cell in draft.own_code() if statements(cell.source)]
+    draft.rearranged |= bool(own) or code != sorted(code)
+
+
+def _note_labels(
+    draft: Draft, cells: Sequence[Cell], slots: Slots, claims: dict[int, list[int]]
+) -> None:
+    released, log = draft.template.released, draft.log
+    pairs = [(cell, released[s]) for cell, s in zip(cells, slots, strict=True) if s is not None]
+    labelled = [(c, given) for c, given in pairs if c.nbgrader != given.nbgrader and given.grade_id]
+    if lost := [given.grade_id for cell, given in labelled if cell.grade_id != given.grade_id]:
+        log.repair(
+            f"The grading metadata of {listing(lost)} was missing or wrong and was restored."
+        )
+    if any(_is_outdated(cell, given) for cell, given in labelled):
+        log.repair("The notebook is from an earlier release. Today's tests and points were used.")
+    elif any(_other_settings(cell, given) for cell, given in labelled):
+        log.repair("The grading metadata was out of date or edited and was restored.")
+    if copied := [draft.label(s) for s in sorted(claims) if len(claims[s]) > 1 and draft.label(s)]:
+        log.repair(f"There was more than one cell for {listing(copied)}. Only one counts as such.")
+    strays = [cell for cell, slot in zip(cells, slots, strict=True) if slot is None]
+    if unknown := [cell.grade_id for cell in strays if cell.grade_id]:
+        log.repair(f"The assignment has no cell {listing(unknown)}, so no points are given there.")
+
+
+def _other_settings(cell: Cell, given: Cell) -> bool:
+    theirs, ours = cell.nbgrader, given.nbgrader
+    settings = ("schema_version", "points", "grade", "solution")
+    return cell.grade_id == given.grade_id and any(theirs.get(s) != ours.get(s) for s in settings)

@@ -1,0 +1,46 @@
+"""What intake tells the TA and the student."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from autograder.repair.aligned import Doubt
+
+
+class Unreadable(Exception):
+    """Why a file cannot be used, worded to follow its name: "is empty"."""
+
+
+@dataclass
+class Log:
+    notebook: str | None = None
+    doubts: list[Doubt] = field(default_factory=list)
+    _notes: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def repairs(self) -> list[str]:
+        notes = self._notes.items()
+        return [note.format(listing(names)) if names else note for note, names in notes]
+
+    def repair(self, note: str, *names: str) -> None:
+        """The names of all repairs with the same note are listed together, in place of its {}."""
+        self._notes.setdefault(note, []).extend(names)
+
+    def doubt(self, cause: str) -> None:
+        self.doubts.append(Doubt(cause, self.notebook))
+
+    def guess(self, cause: str) -> None:
+        """A doubt that full marks would settle."""
+        self.doubts.append(Doubt(cause, self.notebook, unless_full_marks=True))
+
+
+def listing(names: Iterable[str], most: int = 4) -> str:
+    """Name a few things in a sentence, however many and long they are.
+
+    >>> listing("abcdef")
+    '`a`, `b`, `c`, `d` and 2 more'
+    """
+    unique = list(dict.fromkeys(names))
+    shown = [f"`{name if len(name) <= 80 else '...' + name[-77:]}`" for name in unique[:most]]
+    if len(unique) > most:
+        shown.append(f"{len(unique) - most} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

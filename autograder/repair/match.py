@@ -1,0 +1,107 @@
+"""Which template cell each handed-in cell is: by grade id, then cell id, then content."""
+
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Indel
+
+from autograder.notebooks.cells import Cell, Template
+from autograder.notebooks.statements import gist
+
+Slots = list[int | None]
+"""For each handed-in cell, its place in the template. Copies of a cell share one."""
+
+_ALIKE_ANYWHERE, _ALIKE_IN_PLACE = 85, 55  # out of 100
+_COMPARED = 1000  # characters
+
+
+def squeezed(source: str) -> str:
+    return " ".join(source.split())
+
+
+def match_by_ids(cells: Sequence[Cell], template: Template) -> Slots:
+    released = template.released
+    by_grade_id = {cell.grade_id: slot for slot, cell in enumerate(released) if cell.grade_id}
+    # Some tools number cells 0, 1, 2 afresh at each save, which identifies nothing.
+    by_id = {cell.id: slot for slot, cell in enumerate(released) if cell.id.strip("0123456789")}
+    slots = []
+    for cell in cells:
+        slot = by_grade_id.get(cell.grade_id)
+        if slot is None:
+            slot = by_id.get(cell.id)
+            if slot is not None and cell.source != released[slot].source:
+                others = (other for other in released if other.source == cell.source != "")
+                slot = slot if all(other.is_answer for other in others) else None
+        if slot is not None and cell.is_answer and not released[slot].is_answer:
+            slot = None
+        slots.append(slot)
+    return slots
+
+
+def match_by_content(cells: Sequence[Cell], by_ids: Slots, template: Template) -> Slots:
+    """Answers that lost both ids are left unmatched here, as their text is the student's own."""
+    slots = list(by_ids)
+    if None in slots and len(set(slots)) <= len(template.released):
+        texts = [squeezed(cell.source) for cell in cells]
+        wanted = [squeezed(cell.source) for cell in template.released]
+        _match_equal(slots, texts, wanted)
+        _match_alike(slots, cells, template)
+    return slots
+
+
+def _match_equal(slots: Slots, texts: list[str], wanted: list[str]) -> None:
+    """Go by order first, as many cells can read "YOUR ANSWER HERE"."""
+    taken = set(slots)
+    left = [text if slot is None else slot for slot, text in zip(slots, texts, strict=True)]
+    right = [slot if slot in taken else text for slot, text in enumerate(wanted)]
+    numbers = {token: number for number, token in enumerate([*left, *right])}
+    steps = Indel.opcodes([numbers[token] for token in left], [numbers[token] for token in right])
+    for block in steps.as_matching_blocks():
+        slots[block.a : block.a + block.size] = range(block.b, block.b + block.size)
+    taken = set(slots)
+    free = {text: slot for slot, text in enumerate(wanted) if text and slot not in taken}
+    for place, text in enumerate(texts):
+        if slots[place] is None:
+            slots[place] = free.pop(text, None)
+
+
+def _match_alike(slots: Slots, cells: Sequence[Cell], template: Template) -> None:
+    """Find given cells that were edited, by the student or in a later release."""
+    keeps_ids = any(
+        cell.id and cell.id == given.id for cell, given in _pairs(slots, cells, template)
+    )
+    for slot, given in enumerate(template.released):
+        if given.is_answer or slot in slots:
+            continue
+        free = {
+            place: cell.source[:_COMPARED]
+            for place, cell in enumerate(cells)
+            if slots[place] is None and cell.cell_type == given.cell_type and not cell.is_answer
+        }
+        # Where ids have survived, a similar cell in the same place is a new one.
+        near = {
+            place: free[place] for place in _gap(slots, slot) if place in free and not keeps_ids
+        }
+        text = given.source[:_COMPARED]
+        best = process.extractOne(text, near, scorer=fuzz.ratio, score_cutoff=_ALIKE_IN_PLACE)
+        is_unlocked_code = given.cell_type == "code" and not given.is_locked
+        if not best and not is_unlocked_code:
+            best = process.extractOne(text, free, scorer=fuzz.ratio, score_cutoff=_ALIKE_ANYWHERE)
+        if best:
+            slots[best[2]] = slot
+        elif near and is_unlocked_code and not gist(given.source):  # "# Try things here"
+            slots[min(near)] = slot
+
+
+def _pairs(slots: Slots, cells: Sequence[Cell], template: Template) -> list[tuple[Cell, Cell]]:
+    pairs = zip(cells, slots, strict=True)
+    return [(cell, template.released[slot]) for cell, slot in pairs if slot is not None]
+
+
+def _gap(slots: Slots, missing: int) -> range:
+    """The run of unmatched cells after the one that should precede a missing cell."""
+    before = [(s, place) for place, s in enumerate(slots) if s is not None and s < missing]
+    start = end = max(before)[1] + 1 if before else 0
+    while end < len(slots) and slots[end] is None:
+        end += 1
+    return range(start, end)

@@ -1,0 +1,66 @@
+"""What a template asks for in each code answer, worked out once from its key and its stub."""
+
+import functools
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from autograder.notebooks.cells import Template
+from autograder.notebooks.statements import Statement, bound_by, statements
+
+_WORD = re.compile(r"\w+")
+
+
+@dataclass(frozen=True)
+class Ask:
+    slot: int
+    names: frozenset[str]  # what the answer must define
+    functions: frozenset[str]  # those of the names that are functions or classes
+    unique: frozenset[str]  # those that no other cell of the template defines
+    stub: frozenset[tuple[str, ...]]  # the gists of the stub's statements
+    to_replace: frozenset[tuple[str, ...]]  # those of them that the key lacks
+
+    def is_placeholder(self, statement: Statement) -> bool:
+        return statement.empty or statement.gist in self.to_replace
+
+    def work(self, source: str) -> list[Statement]:
+        """The statements that the student wrote."""
+        return [s for s in statements(source) if not s.empty and s.gist not in self.stub]
+
+    def filled(self, source: str) -> set[str]:
+        return bound_by(s for s in self.work(source) if s.kind != "import") & self.names
+
+
+def asks_of(template: Template) -> dict[int, Ask]:
+    """By slot."""
+    return _asks(
+        tuple(
+            (key.source, stub.source, stub.is_answer) if stub.cell_type == "code" else None
+            for key, stub in zip(template.key, template.master, strict=True)
+        )
+    )
+
+
+@functools.lru_cache(maxsize=64)
+def _asks(cells: tuple[tuple[str, str, bool] | None, ...]) -> dict[int, Ask]:
+    code = {slot: cell for slot, cell in enumerate(cells) if cell}
+    definers = Counter(name for key, _, _ in code.values() for name in bound_by(statements(key)))
+    asks = {}
+    mentioned_later: set[str] = set()
+    for slot, (key, stub, is_answer) in reversed(code.items()):
+        if is_answer:
+            given = frozenset(statement.gist for statement in statements(stub))
+            solution = [s for s in statements(key) if s.gist not in given and s.kind != "import"]
+            # Other names are the key's own working, which a student need not share.
+            names = bound_by(solution) & (mentioned_later | bound_by(statements(stub)))
+            functions = names & bound_by(s for s in solution if s.kind == "definition")
+            asks[slot] = Ask(
+                slot,
+                frozenset(names),
+                frozenset(functions),
+                frozenset(functions | {name for name in names if definers[name] == 1}),
+                given,
+                given - {statement.gist for statement in statements(key)},
+            )
+        mentioned_later.update(_WORD.findall(stub))
+    return dict(reversed(asks.items()))

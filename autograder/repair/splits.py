@@ -1,0 +1,95 @@
+"""Joining code that was split in the middle of a statement, so that no piece can run alone."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.statements import LONGEST_READ, bound_by, gist, statements, used_by
+from autograder.repair.log import Log
+from autograder.repair.match import Slots
+from autograder.repair.working_copy import Draft
+
+_MOST_PIECES = 6
+_CONTINUATION = re.compile(r"\s|(?:else|elif|except|finally)\b|[)\]}]")
+
+
+def rejoin(cells: list[Cell], slots: Slots, log: Log) -> list[Cell]:
+    joined = []
+    start = 0
+    while start < len(cells):
+        ahead = slice(start, start + _MOST_PIECES)
+        count = _count_pieces(cells[ahead], slots[ahead])
+        if count > 1:
+            places = range(start, start + count)
+            known = next((place for place in places if slots[place] is not None), start)
+            joined.append(replace(cells[known], source=_join(cells[start : start + count])))
+            log.repair("A cell that was split in the middle of a statement was joined again.")
+        else:
+            joined.append(cells[start])
+        start += count
+    return joined
+
+
+def _count_pieces(cells: Sequence[Cell], slots: Sequence[int | None]) -> int:
+    """How many of these cells, from the first, are one cell."""
+    count = 1
+    for end in range(2, len(cells) + 1):
+        head, piece = cells[: end - 1], cells[end - 1]
+        if {cells[0].cell_type, piece.cell_type} != {"code"} or len({*slots[:end], None}) > 2:
+            break
+        if not gist(piece.source):
+            continue
+        if not gist(cells[0].source) or (_runs(_join(head)) and not _continues(head, piece)):
+            break
+        if _runs(_join(cells[:end])):
+            count = end
+    return count
+
+
+def _continues(head: Sequence[Cell], piece: Cell) -> bool:
+    if not _CONTINUATION.match(gist(piece.source)[0]):
+        return False
+    return not _tries(piece, bound_by(s for s in statements(_join(head)) if s.kind == "definition"))
+
+
+def _tries(cell: Cell, functions: set[str]) -> bool:
+    """An indented cell that calls a function is a trial of it, which IPython dedents and runs."""
+    return bool(functions & used_by(statements(textwrap.dedent(cell.source))))
+
+
+def doubt_fragments(draft: Draft) -> None:
+    """What could not be joined, because a piece was moved or is of another type."""
+    if not any(draft.gaps):
+        return
+    answers = [draft.cells[slot] for slot in draft.asks]
+    beside = [cell for slot in draft.asks for cell in draft.gaps[slot] + draft.gaps[slot + 1]]
+    prose = [cell for cell in beside if cell.cell_type != "code"]
+    functions = {name for ask in draft.asks.values() for name in ask.functions}
+    own = [cell for cell in draft.own_code() if not _tries(cell, functions)]
+    if any(map(_is_fragment, answers + own)) or any(map(_is_code, prose)):
+        draft.log.guess("A piece of code lies apart from the rest, and may belong to an answer.")
+
+
+def _is_fragment(cell: Cell) -> bool:
+    first = next(iter(gist(cell.source)), "")
+    if _runs(cell.source):
+        return False
+    return bool(_CONTINUATION.match(first)) or first.startswith("return ")
+
+
+def _is_code(cell: Cell) -> bool:
+    source = textwrap.dedent(cell.source[:LONGEST_READ])
+    if _runs(source):
+        return bool(bound_by(statements(source)))
+    return cell.source.startswith("    ") and "return " in source
+
+
+def _join(cells: Sequence[Cell]) -> str:
+    return "\n".join(cell.source.removesuffix("\n") for cell in cells)
+
+
+def _runs(source: str) -> bool:
+    return all(statement.kind != "unread" for statement in statements(source))

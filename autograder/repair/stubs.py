@@ -1,0 +1,96 @@
+"""Removing what is left of a stub where it would undo the student's work."""
+
+import ast
+
+from msgspec.structs import replace
+
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.statements import gist, is_stub_raise, parse, statements, text_of, without
+from autograder.repair.outline import Ask
+from autograder.repair.working_copy import Draft
+
+
+def remove_stub_copies(draft: Draft) -> None:
+    """A copy of a stub among the student's own cells would overwrite the answer."""
+    if not draft.own_code():
+        return
+    for gap in draft.gaps:
+        gap[:] = [kept for cell in gap if (kept := _without_stubs(draft, cell))]
+
+
+def _without_stubs(draft: Draft, cell: Cell) -> Cell | None:
+    if cell.cell_type != "code":
+        return cell
+    for slot, ask in draft.asks.items():
+        found = statements(cell.source)
+        stubs = [s for s in found if ask.is_placeholder(s) and s.binds & ask.names]
+        is_copy = bool(found) and {s.gist for s in found} == ask.stub
+        if stubs or is_copy:
+            draft.log.repair("An unanswered copy of {} was left out.", draft.label(slot))
+            cell = replace(cell, source="" if is_copy else without(cell.source, stubs))
+            if not gist(cell.source):
+                return None
+    return cell
+
+
+def remove_leftovers(draft: Draft) -> None:
+    """Within an answer: a stub beside the finished function, and the stub's `raise`."""
+    for slot, ask in draft.asks.items():
+        cell, stub = draft.cells[slot], draft.template.master[slot].source
+        source = cell.source
+        if source == stub:
+            continue
+        if any(source.count(f"def {n}(") + source.count(f"class {n}") > 1 for n in ask.functions):
+            source = _without_overwritten(ask, source)
+        if "NotImplementedError" in source:
+            source = _without_raises(source, stub)
+        if source != cell.source:
+            draft.cells[slot] = replace(cell, source=source)
+            draft.log.repair("A leftover part of the stub was removed from {}.", draft.label(slot))
+
+
+def _without_overwritten(ask: Ask, source: str) -> str:
+    """Given code that calls the stub must wait for a function that was typed below it."""
+    filled, found = ask.filled(source), statements(source)
+    stubs = [s for s in found if ask.is_placeholder(s) and s.binds & filled]
+    if not stubs:
+        return source
+    end = max(s.lines.start for s in ask.work(source) if s.binds & filled)
+    calls = [s for s in found if s.kind == "other" and s.gist in ask.stub and s.uses & filled]
+    early = [s for s in calls if s.lines.start < end]
+    return f"{without(source, stubs + early)}\n{text_of(early)}".strip("\n")
+
+
+def _without_raises(source: str, stub: str) -> str:
+    tree = parse(source)
+    if tree is None:
+        return source
+    lines = source.split("\n")
+    given = set(gist(stub))
+    gone = set()
+    for node in ast.walk(tree):
+        for block in (getattr(node, field, None) for field in ("body", "orelse")):
+            if isinstance(block, list):
+                gone |= _leftover_lines(block, lines, given, node is tree)
+    return "\n".join(line for number, line in enumerate(lines, 1) if number not in gone)
+
+
+def _leftover_lines(
+    block: list[ast.stmt], lines: list[str], given: set[str], top: bool
+) -> set[int]:
+    """A `raise` is left over if it is the stub's, has work beside it, and stops that work."""
+    raises = [n for n in block if is_stub_raise(n) and lines[n.lineno - 1].rstrip() in given]
+    if not raises:
+        return set()
+    others = [node for node in block if not is_stub_raise(node)]
+    typed = (n for n in others if not given.issuperset(gist(_text(n, lines))))
+    if all(isinstance(node, ast.Pass) for node in typed):
+        return set()
+    # At the end of a function that returns, it is never reached or it is meant.
+    if not top and any(isinstance(part, ast.Return) for n in others for part in ast.walk(n)):
+        raises = [node for node in raises if node is not block[-1]]
+    return {node.lineno for node in raises}
+
+
+def _text(node: ast.stmt, lines: list[str]) -> str:
+    return "\n".join(lines[node.lineno - 1 : node.end_lineno])

@@ -1,0 +1,95 @@
+"""A notebook in the middle of its repair."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from autograder.notebooks.cells import Cell, Template
+from autograder.repair.log import Log
+from autograder.repair.outline import Ask
+
+_FENCED = re.compile(r"```\w*\n(.*)\n```", re.S)
+
+
+@dataclass
+class Draft:
+    template: Template
+    asks: dict[int, Ask]
+    log: Log
+    cells: list[Cell]  # one for each slot of the template
+    gaps: list[list[Cell]]  # the student's own cells: gaps[i] run just before cells[i]
+    absent: set[int] = field(default_factory=set)  # slots for which nothing was handed in
+    changed: set[int] = field(default_factory=set)  # slots that are not as released today
+    rearranged: bool = False  # code will not run in the order in which it was handed in
+
+    def label(self, slot: int) -> str:
+        return self.template.master[slot].grade_id
+
+    def is_untouched(self, slot: int) -> bool:
+        return self.cells[slot].source == self.template.master[slot].source
+
+    def fill(self, slot: int, cell: Cell) -> None:
+        """Put the student's text in a slot, under the master's type, id and metadata."""
+        master = self.template.master[slot]
+        source = cell.source
+        if master.cell_type == "code" and cell.cell_type != "code":
+            source = unfenced(source)
+        if source != master.source:
+            stub = self.template.released[slot].source
+            if source.split() == stub.split() and (master.is_answer or source == stub):
+                source = master.source
+        if master.cell_type == "code":
+            saved = {"outputs": cell.outputs, "execution_count": cell.execution_count}
+            self.cells[slot] = replace(master, source=source, **saved)
+        else:
+            attachments = master.attachments | cell.attachments
+            self.cells[slot] = replace(master, source=source, attachments=attachments)
+
+    def note_found(self, slot: int) -> None:
+        """Record that an answer came from some other cell than the one labelled as its own."""
+        if slot in self.absent:
+            self.log.repair("Answers were recognised by content or place: {}.", self.label(slot))
+        else:
+            self.log.repair(
+                "Answers typed in another cell were put in place: {}.", self.label(slot)
+            )
+
+    def own_code(self) -> list[Cell]:
+        return [cell for gap in self.gaps for cell in gap if cell.cell_type == "code"]
+
+    def edited_code(self) -> Iterator[tuple[int, Cell]]:
+        """The template's code cells in which the student has typed."""
+        for slot, cell in enumerate(self.cells):
+            if cell.cell_type == "code" and not self.is_untouched(slot):
+                yield slot, cell
+
+    def student_code(self) -> list[Cell]:
+        return self.own_code() + [cell for _, cell in self.edited_code()]
+
+    def remove(self, unwanted: list[Cell]) -> None:
+        gone = {id(cell) for cell in unwanted}
+        self.gaps = [[cell for cell in gap if id(cell) not in gone] for gap in self.gaps]
+
+
+def unfenced(source: str) -> str:
+    """Code that was typed into a Markdown cell, without its ``` marks."""
+    fenced = _FENCED.fullmatch(source.strip())
+    return fenced[1] if fenced else source
+
+
+def lines_of(source: str) -> set[str]:
+    return set(map(str.strip, source.split("\n"))) - {""}
+
+
+def added_lines(source: str, given: Cell) -> list[str]:
+    """The lines that a student typed into a given cell."""
+    known = lines_of(given.source)
+    return [line for line in source.split("\n") if line.strip() not in known]
+
+
+def as_own(cell: Cell) -> Cell:
+    """Without nbgrader's metadata, which only the template may set."""
+    tags = cell.metadata.get("tags")
+    return replace(cell, metadata={"tags": tags} if tags else {})

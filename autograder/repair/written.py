@@ -1,0 +1,87 @@
+"""Getting a written answer into its answer cell, where the marker looks for it."""
+
+from collections.abc import Sequence
+
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.statements import gist, statements
+from autograder.repair.match import squeezed
+from autograder.repair.working_copy import Draft, added_lines
+
+_FEWEST_WORDS = 4  # of a text, far from a blank answer, that could be that answer
+
+
+def join_texts(cells: Sequence[Cell], stub: Cell) -> Cell:
+    """All the different texts in one cell, so that the marker chooses and intake does not."""
+    texts: dict[str, None] = {}
+    attachments: dict[str, dict[str, str]] = {}
+    for number, cell in enumerate(cells):
+        text = cell.source
+        for name, bundle in cell.attachments.items():
+            if attachments.setdefault(name, bundle) != bundle:  # each pasted picture is image.png
+                attachments[f"{number}-{name}"] = bundle
+                text = text.replace(f"attachment:{name}", f"attachment:{number}-{name}")
+        if squeezed(text) not in ("", squeezed(stub.source)):
+            texts[text] = None
+    return Cell(stub.cell_type, "\n\n".join(texts) or stub.source, attachments=attachments)
+
+
+def is_blank(draft: Draft, slot: int) -> bool:
+    return draft.is_untouched(slot) or not draft.cells[slot].source.strip()
+
+
+def gather_written_answers(draft: Draft) -> None:
+    master = draft.template.master
+    written = [s for s, cell in enumerate(master) if cell.is_answer and cell.cell_type != "code"]
+    blank = [slot for slot in written if is_blank(draft, slot)]
+    if not blank:
+        return
+    near = {slot: _texts_near(draft, slot) for slot in blank}
+    # Text after the last cell, or a run of texts, may answer other questions as well.
+    pooled = [cell for cells in near.values() if len(cells) > 1 for cell in cells]
+    pooled += filter(_is_prose, draft.gaps[-1])
+    draft.remove([cell for cells in near.values() for cell in cells])
+    strays = list(filter(_is_prose, (cell for gap in draft.gaps for cell in gap)))
+    for slot in blank:
+        if near[slot]:
+            draft.note_found(slot)
+            if slot - 1 not in draft.absent:  # otherwise the question may never have been seen
+                draft.absent.discard(slot)
+        elif strays or pooled:
+            draft.log.repair("Text from new cells was copied into the blank {}.", draft.label(slot))
+        else:
+            continue
+        elsewhere = strays if near[slot] else strays + pooled
+        preface = [Cell("markdown", "*Found elsewhere in the notebook:*")] * bool(elsewhere)
+        draft.fill(slot, join_texts(near[slot] + preface + elsewhere, master[slot]))
+
+
+def _texts_near(draft: Draft, slot: int) -> list[Cell]:
+    texts = [cell for cell in draft.gaps[slot] + draft.gaps[slot + 1] if _is_text(cell)]
+    if slot and not texts and draft.cells[slot - 1].cell_type != "code":
+        prompt, given = draft.cells[slot - 1], draft.template.master[slot - 1]
+        if not given.is_answer and squeezed(given.source) in squeezed(prompt.source):
+            typed = "\n".join(added_lines(prompt.source, given)).strip()
+            texts = [Cell("markdown", typed, attachments=prompt.attachments)] if typed else []
+    return texts
+
+
+def _is_prose(cell: Cell) -> bool:
+    if cell.cell_type == "code" or not _is_text(cell):
+        return False
+    words = " ".join(gist(cell.source)).split()  # without headings, which look like comments
+    return bool(cell.attachments) or len(words) >= _FEWEST_WORDS
+
+
+def _is_text(cell: Cell) -> bool:
+    """New cells are code cells, so prose is often typed there: bare, or as comments or strings."""
+    if not cell.source.strip() or "colab-badge.svg" in cell.source:
+        return False
+    if cell.cell_type != "code":
+        return True
+    return all(
+        s.empty or s.kind == "unread" or _prints_text(s.text) for s in statements(cell.source)
+    )
+
+
+def _prints_text(statement: str) -> bool:
+    return statement.startswith(("print('", 'print("')) and len(statement.split()) >= _FEWEST_WORDS

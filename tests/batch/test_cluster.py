@@ -1,0 +1,84 @@
+"""A real scheduler and two worker processes, on loopback."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from distributed import Client
+
+from autograder.batch import cluster
+from autograder.batch.class_loop import Options, grade_class
+from autograder.errors import CourseError
+from autograder.workspace.course import open_course
+from tests.courses import grade, submit, write_judged_source
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dask")
+    with contextlib.ExitStack() as cleanup:
+
+        def start(*arguments):
+            common = ["--scheduler-file", "address.json", "--host", "127.0.0.1", "--no-dashboard"]
+            command = [
+                sys.executable,
+                "-m",
+                "dask",
+                *arguments,
+                *common,
+                "--dashboard-address",
+                "127.0.0.1:0",
+            ]
+            process = subprocess.Popen(
+                command,
+                cwd=folder,
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"TMPDIR": str(folder)},
+            )
+            cleanup.callback(process.wait)
+            cleanup.callback(process.kill)
+            return process
+
+        start("scheduler", "--port", "0")
+        workers = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        with Client(
+            scheduler_file=folder / "address.json", set_as_default=False, timeout=90
+        ) as client:
+            client.wait_for_workers(2, timeout=90)
+        yield json.loads((folder / "address.json").read_text())["address"], workers
+
+
+def test_workers_of_another_version_are_refused(dask, tmp_path):
+    write_judged_source(tmp_path)
+    submit(tmp_path, "a")
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(CourseError, match="has numpy"):
+        patch.setattr(cluster.importlib.metadata, "version", lambda name: "0.1")
+        grade(tmp_path, scheduler=dask[0])
+
+
+def test_scores_equal_the_local_ones_though_a_worker_is_killed(dask, tmp_path):
+    address, workers = dask
+    local = tmp_path / "local"
+    write_judged_source(local)
+    for number in range(60):
+        submit(
+            local, f"s{number}", {"variance": f"def variance(x): return x.var(ddof={number % 2})"}
+        )
+    (tmp_path / "secret").write_text("1")
+    submit(local, "spy", {"variance": f"open('{tmp_path}/secret')\nvariance = np.var"})
+    remote = shutil.copytree(local, tmp_path / "remote")
+    counted = []
+
+    def progress(done, total):
+        counted.append(done)
+        if done == 10:
+            workers[0].kill()
+
+    there = grade_class(open_course(remote), "ps1", Options(scheduler=address), progress).standings
+    assert there == grade(local).standings
+    assert counted == list(range(62))
+    assert [there[student].score for student in ("s0", "s1", "spy")] == [4, 0, 0]

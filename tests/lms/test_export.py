@@ -1,0 +1,178 @@
+import csv
+import io
+import zipfile
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from tests.lms import downloads as lms
+from tests.lms.downloads import (
+    ANA,
+    WEI,
+    exported,
+    graded_course,  # noqa: F401
+    mle,
+    refusal,
+    saved,
+)
+
+pytestmark = pytest.mark.usefixtures("graded_course")
+EXPORT = "export", "ps1", "--out", "filled.csv", "--sheet"
+
+
+def filled(sheet, *options, encoding="utf-8"):
+    mle(*EXPORT, saved(sheet, encoding=encoding), *options)
+    return Path("filled.csv").read_bytes().decode(encoding)
+
+
+def test_the_plain_table_has_each_question():
+    rows, _ = exported()
+    assert rows[WEI] == {
+        "student": WEI,
+        "name": "Wei Li",
+        "email": WEI,
+        "status": "final",
+        "handed_in": "2026-03-04 00:10:00+00:00",
+        **{"test_double": "2", "test_mean": "0", "why": "1"},
+        **{"score": "3", "late_penalty": "0", "total": "3", "max_score": "6", "note": ""},
+    }
+    absent = rows["sroe@example.edu"]
+    assert (absent["status"], absent["total"], absent["max_score"]) == ("not submitted", "", "6")
+
+
+def test_what_is_not_final_is_blank_and_listed_and_has_no_page():
+    exported()
+    lms.mark_written(None)
+    Path(f"submitted/{WEI}/ps1/ps1.ipynb").write_text("not a notebook")
+    rows, said = exported()
+    assert [rows[ANA][c] for c in ("status", "test_mean", "why", "total")] == [
+        "unmarked",
+        "3",
+        "",
+        "",
+    ]
+    assert [rows[WEI][c] for c in ("status", "test_double", "total")] == ["out of date", "", ""]
+    assert f"{ANA}: unmarked. Mark why" in said
+    assert not Path("marks-feedback.zip").exists()
+    assert mle("status").splitlines()[1].split() == ["ps1", *"2101", "mle-course", "grade", "ps1"]
+
+    mle("grade", "ps1", "--jobs", 1)
+    assert f"{WEI}: in review" in exported()[1]
+    assert filled(lms.MOODLE_SHEET) == lms.MOODLE_SHEET.format("", "")
+    assert mle("status").splitlines()[1].split()[:6] == ["ps1", *"2211", "jupyter"]
+
+
+def test_status_and_the_packed_pages_follow_a_changed_mark():
+    assert "mle-course feedback ps1" in mle("status")
+    mle("feedback", "ps1")
+    assert "mle-course export ps1" in mle("status")
+    assert "mle-course export ps1" in mle("status", "ps1")
+    lms.mark_written(0.25)
+    assert "mle-course feedback ps1" in mle("status")
+    exported()
+    with zipfile.ZipFile("marks-feedback.zip") as archive:
+        assert b"5.25" in archive.read("Ana Núñez_5501_assignsubmission_file/feedback-ps1.html")
+
+
+def test_a_students_text_stays_text():
+    lms.gradebook("UPDATE student SET first_name = '=1+1', last_name = ';@x' WHERE id = ?", ANA)
+    assert exported()[0][ANA]["name"] == "'=1+1 ;'@x"
+    mle("export", "ps1", "--out", "marks.xlsx")
+    row = openpyxl.load_workbook("marks.xlsx").active[2]
+    assert (row[1].value, row[1].data_type, row[10].value) == ("=1+1 ;@x", "s", 6)
+
+
+def test_another_maximum_is_a_question():
+    sheet = lms.CANVAS_SHEET.replace("6.00", "100")
+    assert "out of 100, but the assignment is out of 6" in refusal(*EXPORT, saved(sheet))
+    assert not Path("filled.csv").exists()
+    assert filled(sheet, "--rescale") == sheet.format(100, 50)
+    assert filled(sheet, "--no-rescale") == sheet.format(6, 3)
+    unsure = saved(lms.CANVAS_SHEET.replace("6.00", "1.000"))
+    assert "'1.000'" in refusal(*EXPORT, unsure, "--rescale")
+
+
+def test_the_maximum_is_found_wherever_the_columns_are():
+    rows = csv.reader(io.StringIO(lms.CANVAS_SHEET.replace("6.00", "100")))
+    csv.writer(text := io.StringIO()).writerows(row[::-1] for row in rows)
+    assert "out of 100" in refusal(*EXPORT, saved(text.getvalue()))
+
+
+def test_the_column_is_asked_for_when_it_is_not_plain():
+    sheet = lms.CANVAS_SHEET.replace("ps1", "Homework 1")
+    assert '--column "Homework 1 (7001)"' in refusal(*EXPORT, saved(sheet))
+    assert "'Exam'" in refusal(*EXPORT, "sheet.csv", "--column", "Exam")
+    assert filled(sheet, "--column", "homework 1") == sheet.format(6, 3)
+
+
+def test_an_excuse_stays_and_a_changed_mark_is_listed():
+    said = mle(*EXPORT, saved(lms.CANVAS_SHEET.format("EX", "2.00")))
+    assert Path("filled.csv").read_bytes().decode() == lms.CANVAS_SHEET.format("EX", 3)
+    assert f"{WEI}: 2.00 -> 3" in said
+
+
+def test_namesakes_on_the_sheet_get_nothing():
+    sheet = lms.CANVAS_SHEET.replace("Roe, Sam", "Li, Wei").replace("wli", "wei2")
+    assert f"by hand (1):\n  {WEI}: 3" in mle(*EXPORT, saved(sheet))
+    assert Path("filled.csv").read_bytes().decode() == sheet.format(6, "")
+
+
+@pytest.mark.parametrize(
+    ("sheet", "cause"),
+    [
+        (lms.MOODLE_SHEET.replace("550", "660"), "another assignment's worksheet"),
+        ("Username,ps1\nzed,\n", "Nobody who submitted"),
+        ("a,b\n1,2\n", "no row of headings"),
+        ("", "no row of headings"),
+        ("Username\nwli\n", "no column for points"),
+        (lms.CANVAS_SHEET.replace('"Li, Wei"', "Li, Wei").replace("{},\r", ",9\r"), "row 4"),
+        (lms.CANVAS_SHEET.replace('Sam"', "Sam"), "line 5"),
+        ("PK not a workbook", ".xlsx"),
+    ],
+    ids=range(8),
+)
+def test_a_wrong_sheet_is_refused_with_its_cause(sheet, cause):
+    assert cause in refusal(*EXPORT, saved(sheet))
+
+
+GERMAN = (
+    "ID;Vollständiger Name;E-Mail-Adresse;Status;Bewertung;Bestwertung;Bewertung kann geändert "
+    "werden;Zuletzt geändert (Abgabe);Zuletzt geändert (Bewertung)\r\n"
+    "Teilnehmer/in5501;Ana Núñez;ana+x@example.edu;Abgegeben;{};6,00;Ja;-;-\r\n"
+    "Teilnehmer/in5502;Wei Li;wli@example.edu;Abgegeben;{};6,00;Ja;-;-\r\n"
+)
+MOODLE_GRADEBOOK = (
+    'First name,Surname,Institution,Email address,"Assignment: HW 1 (Real)",Course total (Real)\n'
+    "Ana,Núñez,,ANA+X@example.edu,{},-\nWei,Li,,wli@example.edu,{},-"
+)
+
+
+@pytest.mark.parametrize(
+    ("sheet", "encoding", "point"),
+    [
+        (GERMAN, "cp1252", ","),
+        (MOODLE_GRADEBOOK, "utf-8", "."),
+        (lms.BLACKBOARD_SHEET[1:].replace(",", "\t"), "utf-16", "."),
+        (f"Marks, spring\r\n\r\n{lms.CANVAS_SHEET.upper()},,,\r\n", "utf-8-sig", "."),
+        ("sep=;\n" + lms.BRIGHTSPACE_SHEET.replace(",", ";").replace("#00", ""), "utf-8", ","),
+    ],
+    ids=["german", "moodle gradebook", "tabs", "title and capitals", "semicolons"],
+)
+def test_sheets_as_people_save_them(sheet, encoding, point):
+    lms.mark_written(0.5)
+    assert filled(sheet, encoding=encoding) == sheet.format(f"5{point}5", f"2{point}5")
+
+
+def test_a_workbook_is_filled_or_turned_back_into_csv():
+    book = openpyxl.Workbook()
+    for row in csv.reader(io.StringIO(lms.CANVAS_SHEET.format("", ""))):
+        book.active.append(row)
+    book.active["B3"], book.active["C3"], book.active["H3"] = 4101, 41, "=F3+G3"
+    book.active["C3"].number_format = "0000"
+    book.save("sheet.xlsx")
+    mle("export", "ps1", "--sheet", "sheet.xlsx", "--out", "filled.xlsx")
+    row = openpyxl.load_workbook("filled.xlsx").active[3]
+    assert [cell.value for cell in row[5:]] == ["4.50", 6, "=F3+G3"]
+    mle(*EXPORT, "sheet.xlsx")
+    assert '"Núñez, Ana",4101,0041,a.nunez,Sec 1,4.50,6,' in Path("filled.csv").read_text("utf-8")

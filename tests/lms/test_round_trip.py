@@ -1,0 +1,77 @@
+"""Each LMS, from its download to its filled sheet."""
+
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.courses import RIGHT
+from tests.lms import downloads as lms
+from tests.lms.downloads import empty_course, mle  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("empty_course")
+DATES = "[late]\npercent_per_day = 10\n[assignments.ps1]\ndue = 2026-03-02\n"
+
+
+def round_trip(download, sheet, *options):
+    lms.collect(download(lms.notebook(RIGHT), lms.notebook(lms.HALF)), *options)
+    assert "mle-course grade ps1" in mle("status")
+    mle("grade", "ps1", "--jobs", 1)
+    lms.mark_written()
+    said = mle("export", "ps1", "--sheet", lms.saved(sheet), "--out", "filled.csv")
+    return Path("filled.csv").read_bytes().decode(), said
+
+
+def packed():
+    with zipfile.ZipFile("filled-feedback.zip") as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def test_canvas():
+    filled, said = round_trip(lms.canvas, lms.CANVAS_SHEET)
+    assert filled == lms.CANVAS_SHEET.format(6, 3)
+    assert "does not say by how much" in said
+    assert "Sam Roe" in said
+    assert set(packed()) == {
+        "nunezana_4101_880011_feedback-ps1.html",
+        "liwei_4102_880057_feedback-ps1.html",
+    }
+
+    # With a late rule, the unknown amount matters. It is not guessed.
+    export = "export", "ps1", "--sheet", "sheet.csv", "--out", "filled.csv"
+    Path("course.toml").write_text(DATES)
+    assert "liwei_4102: time unknown" in mle(*export)
+    assert Path("filled.csv").read_bytes().decode() == lms.CANVAS_SHEET.format(6, "")
+    assert set(packed()) == {"nunezana_4101_880011_feedback-ps1.html"}
+    Path("course.toml").write_text(f"{DATES}handed_in.4102 = 2026-03-03 08:00:00")
+    mle(*export)
+    assert Path("filled.csv").read_bytes().decode() == lms.CANVAS_SHEET.format(6, 2.7)
+
+
+def test_moodle():
+    Path("course.toml").write_text(DATES)
+    filled, said = round_trip(lms.moodle, lms.MOODLE_SHEET)
+    assert filled == lms.MOODLE_SHEET.format("", "")
+    assert "--roster" in said
+
+    lms.collect(lms.moodle(lms.notebook(RIGHT), lms.notebook(lms.HALF)), "--roster", "sheet.csv")
+    mle("grade", "ps1", "--jobs", 1)
+    mle("export", "ps1", "--sheet", "sheet.csv", "--out", "filled.csv")
+    assert Path("filled.csv").read_bytes().decode() == lms.MOODLE_SHEET.format(6, 2.4)
+    assert "2 days late" in packed()["Wei Li_5502_assignsubmission_file/feedback-ps1.html"]
+
+
+@pytest.mark.parametrize(
+    ("download", "sheet"),
+    [
+        (lms.blackboard, lms.BLACKBOARD_SHEET),
+        (lms.brightspace, lms.BRIGHTSPACE_SHEET),
+        (lms.gradescope, lms.CANVAS_SHEET),
+    ],
+    ids=["blackboard", "brightspace", "gradescope"],
+)
+def test_downloads_with_times(download, sheet):
+    Path("course.toml").write_text(DATES)
+    filled, _ = round_trip(download, sheet)
+    assert filled == sheet.format(6, 2.4)
+    assert not Path("filled-feedback.zip").exists()

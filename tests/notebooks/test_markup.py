@@ -1,0 +1,110 @@
+import re
+from html import unescape
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.markup import code_html, markdown_html, message_html
+from autograder.notebooks.maths import Typesetter
+from autograder.notebooks.rendering import outputs_html, source_html
+from tests import active_content
+from tests.active_content import ATTACHMENTS, PIXEL, active_parts
+
+
+def render(source, **options):
+    return markdown_html(source, Typesetter(), **options)
+
+
+def text_of(html):
+    return unescape(re.sub(r"<[^>]*>", "", html))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "$a<b$",
+        "$ x_1 * y_1 + x_2 * y_2 $",
+        "text $$\\sum_i x_i$$ text",
+        "$$\n\\begin{aligned}\na &= b \\\\\n\n- c &= d\n\\end{aligned}\n\\tag{2.1}\n$$",
+        "\\begin{align}\na &= b\n\\end{align}",
+        "\\begin{eqnarray}\na &= b\n\\end{eqnarray}",
+        "\\\\(x\\\\)",
+        "\\\\[x\\\\]",
+        "| a |\n| - |\n| $p(x | \\theta)$ |",
+        "- item\n\n  $$\n  \\mbox{if } x\n  $$",
+    ],
+)
+def test_maths_as_jupyterlab_takes_it(source):
+    html = render(source)
+    assert html.count("<math") == 1
+    assert not {"$", "\\"} & set(text_of(html))
+
+
+@pytest.mark.parametrize(
+    "source", ["`$x$`", "```python\n$x$\n```", "    $x$", r"\$x\$", "$x\n\nx$", "``a`$x$``"]
+)
+def test_dollars_that_are_not_maths(source):
+    assert "<math" not in render(source)
+    assert text_of(render(source)).count("$") == 2
+
+
+def test_an_equation_keeps_its_label_and_gains_none():
+    assert "(2.1)" in render(r"$$x \tag{2.1}$$")
+    assert "(1)" not in render(r"\begin{equation}x\end{equation}")
+
+
+def test_faulty_maths_and_bare_comparisons_stay_readable():
+    assert text_of(render(r"$\frak{a<b$")).strip() == r"\frak{a<b"
+    assert text_of(render("if x<y and y>0")).strip() == "if x<y and y>0"
+
+
+def test_only_the_instructor_defines_macros():
+    typesetter = Typesetter()
+    markdown_html(r"$\newcommand{\R}{\mathbb{R}}$", typesetter, trusted=True)
+    markdown_html(r"$\renewcommand{\R}{Q}$", typesetter)
+    assert text_of(markdown_html(r"$\R$", typesetter)).strip() == "\N{DOUBLE-STRUCK CAPITAL R}"
+
+
+@pytest.mark.parametrize(
+    "source", ["$" + "{" * 40_000 + "$", r"$\def\a#1{\a{#1#1}}\a x$", "<div>" * 200_000], ids=len
+)
+def test_what_would_exhaust_the_converters_is_shown_as_typed(source):
+    assert text_of(render(source)).strip() == source.strip("$")
+
+
+@settings(derandomize=True, deadline=None, max_examples=400)
+@given(active_content.markdown)
+def test_no_markdown_stays_active(source):
+    assert active_parts(render(source)) == []
+
+
+def test_no_output_stays_active():
+    assert active_parts(outputs_html(active_content.OUTPUTS, Typesetter())) == []
+
+
+def test_pictures_are_embedded_or_left_out():
+    source = (
+        f"![](attachment:dot.png) ![](data:image/png;base64,{PIXEL}) <img src='my%20fit.png'> "
+        "![](attachment:forged.png) ![](key.py) ![](attachment:dot.png)"
+    )
+    files = {"my fit.png": b"png", "key.py": b"secret"}
+    html = source_html(Cell("markdown", source, attachments=ATTACHMENTS), Typesetter(), files.get)
+    assert re.findall(r'base64,([^"]*)', html) == [PIXEL, PIXEL, "cG5n"]
+
+
+def test_long_output_is_cut_and_says_so():
+    output = {"output_type": "stream", "name": "stdout", "text": "\x1b[31m" + "x" * 29_995}
+    html = outputs_html([output], Typesetter())
+    assert "10,000 more characters" in html and "[31m" not in html
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text("\"'\\#<>&;\n if1x", min_size=1).filter(str.strip))
+def test_colouring_changes_no_code(source):
+    assert text_of(code_html(source)) == source.strip("\n")
+
+
+def test_a_message_is_text_with_code():
+    assert message_html("`a<b` <i>") == "<code>a&lt;b</code> &lt;i&gt;"
