@@ -110,8 +110,8 @@ def grade(root, assignment="ps1", **options):
     return grade_class(open_course(root), assignment, Options(**options))
 
 
-def scores(standing):
-    return {q.grade_id: q.score for q in standing.record.questions if q.automatic}
+def scores(scorecard):
+    return {q.grade_id: q.score for q in scorecard.record.questions if q.automatic}
 
 
 def set_limits(root, **limits):

@@ -15,10 +15,10 @@ from collections import Counter
 
 import numpy as np
 
-from autograder.checks.loading import build_rubrics, load_checks
+from autograder.checks.loading import expand_checks, load_checks
 from autograder.checks.selfcheck.calls import Input, try_answer
 from autograder.checks.selfcheck.diagnosis import assess
-from autograder.checks.specification import build_rubric
+from autograder.checks.specification import build_expectations
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from tests.courses import REPO
@@ -119,12 +119,17 @@ def cpu_limit(seconds):
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
-def outcomes_of(source, names, rubric, seconds=3):
+def outcomes_of(source, names, expectations, seconds=3):
     names = dict(names)
     try:
         with cpu_limit(seconds):
             exec(source, names)
-            return try_answer(names, rubric.name, rubric.symbols, [c.input for c in rubric.cases])
+            return try_answer(
+                names,
+                expectations.name,
+                expectations.symbols,
+                [c.input for c in expectations.cases],
+            )
     except (Exception, KeyboardInterrupt):
         return None
 
@@ -142,21 +147,26 @@ def nudged(arguments):
 
 
 def probes(check, key, names, seed):
-    """A rubric of other inputs, on which the key agrees with the reference."""
+    """Expectations for other inputs, on which the key agrees with the reference."""
     bare = dataclasses.replace(check, mistakes=[])
-    rubrics = [build_rubric(bare, seed + offset) for offset in range(1, 6)]
-    cases = [case for rubric in rubrics for case in rubric.cases if not case.input.text]
-    for case in (case for case in rubrics[0].cases if case.input.pickled):
+    expectations_by_test = [build_expectations(bare, seed + offset) for offset in range(1, 6)]
+    cases = [
+        case
+        for expectations in expectations_by_test
+        for case in expectations.cases
+        if not case.input.text
+    ]
+    for case in (case for case in expectations_by_test[0].cases if case.input.pickled):
         for arguments in nudged(case.input.arguments()):
             with contextlib.suppress(Exception):  # outside the question's domain
                 given = Input(pickled=pickle.dumps(arguments))
                 (right,) = try_answer({"f": check.reference}, "f", (), [given])
                 if not right.error:
                     cases.append(dataclasses.replace(case, input=given, expected=right.value))
-    rubric = dataclasses.replace(rubrics[0], cases=cases)
-    results = outcomes_of(key, names, rubric, seconds=60)
-    agreed = [c for i, c in enumerate(cases) if all(rubric.right_parts(i, results[i]))]
-    return dataclasses.replace(rubric, cases=agreed)
+    expectations = dataclasses.replace(expectations_by_test[0], cases=cases)
+    results = outcomes_of(key, names, expectations, seconds=60)
+    agreed = [c for i, c in enumerate(cases) if all(expectations.right_parts(i, results[i]))]
+    return dataclasses.replace(expectations, cases=agreed)
 
 
 def mutate(name):
@@ -164,28 +174,31 @@ def mutate(name):
     course = open_course(REPO)
     assignment = load_assignment(course, name)
     checks = load_checks(course, assignment)
-    rubrics = build_rubrics(course, assignment, checks, course.settings.seed)
+    expectations_by_test = expand_checks(course, assignment, checks, course.settings.seed)
     (template,) = assignment.templates
     names, key = {}, ""
     with contextlib.chdir(course.folder("source", name)), np.errstate(all="ignore"):
-        for cell in (cell for cell in template.key if cell.cell_type == "code"):
+        for cell in (cell for cell in template.with_solutions if cell.cell_type == "code"):
             if cell.is_answer:
                 key = cell.source
                 exec(key, names)
             elif not key:  # the set-up
                 exec(cell.source.replace("from selfcheck import selfcheck", ""), names)
             elif cell.is_test:
-                place = template.name, cell.grade_id
-                rubric, wider = dataclasses.replace(rubrics[place], mistakes=[]), None
-                for source, change in mutants(key, rubric.symbols):
-                    got = outcomes_of(source, names, rubric)
+                position = template.name, cell.grade_id
+                expectations, wider = (
+                    dataclasses.replace(expectations_by_test[position], mistakes=[]),
+                    None,
+                )
+                for source, change in mutants(key, expectations.symbols):
+                    got = outcomes_of(source, names, expectations)
                     fate = "killed"
-                    if got and assess(rubric, got).fraction == 1:
-                        wider = wider or probes(checks[place], key, names, course.settings.seed)
+                    if got and assess(expectations, got).fraction == 1:
+                        wider = wider or probes(checks[position], key, names, course.settings.seed)
                         got = outcomes_of(source, names, wider, seconds=60)
                         same = got and all(all(wider.right_parts(*each)) for each in enumerate(got))
                         fate = "equivalent" if same else "SURVIVED"
-                    yield rubric.name, change, fate
+                    yield expectations.name, change, fate
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ def copy_bare(root, names=NAMES):
 
 def key_answers(root, name):
     (template,) = load_assignment(open_course(root), name).templates
-    return {cell.grade_id: cell.source for cell in template.key if cell.is_answer}
+    return {cell.grade_id: cell.source for cell in template.with_solutions if cell.is_answer}
 
 
 def correct_answers(root, name):
@@ -31,7 +31,7 @@ def correct_answers(root, name):
     checks = load_checks(course, assignment)
     written = runpy.run_path(str(REPO / "tests/answers" / f"{name}.py"))["CORRECT"]
     found, answer = {}, None
-    for cell in assignment.templates[0].master:
+    for cell in assignment.templates[0].with_hidden_tests:
         if cell.is_answer and cell.cell_type == "code":
             answer = cell.grade_id
         if cell.is_test:

@@ -1,26 +1,58 @@
-import graphlib
+import ast
 import re
 import subprocess
 import sys
+from collections import Counter
 
 from autograder.cli import app
 from tests.courses import REPO
 
+LAYERS = [
+    *("notebooks", "workspace", "checks", "repair", "execution", "grading", "gradebook", "batch"),
+    *("reporting", "lms", "marking", "releasing", "publishing", "nbgrader_plugin", "demo"),
+    "commands",
+]
+TREES = {
+    path.relative_to(REPO): ast.parse(path.read_text(encoding="utf-8"))
+    for package in ("autograder", "mle_helpers")
+    for path in (REPO / package).rglob("*.py")
+}
 
-def test_imports_between_stages_run_in_no_circle():
-    stages = {
-        folder.name: {
-            stage
-            for path in folder.rglob("*.py")
-            for stage in re.findall(r"from autograder\.(\w+)", path.read_text())
-        }
-        - {folder.name}
-        for folder in (REPO / "autograder").iterdir()
-        if folder.is_dir()
-    }
-    order = list(graphlib.TopologicalSorter(stages).static_order())
-    assert order.index("execution") < order.index("grading") < order.index("reporting")
-    assert not any("autograder" in path.read_text() for path in (REPO / "mle_helpers").glob("*.py"))
+
+def imported_modules(tree):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_a_folder_imports_only_from_those_above_it():
+    upward = []
+    for path, tree in TREES.items():
+        if path.parts[0] == "autograder" and len(path.parts) > 2:
+            below = tuple(
+                f"autograder.{name}." for name in LAYERS[LAYERS.index(path.parts[1]) + 1 :]
+            )
+            upward += [
+                (path, name) for name in imported_modules(tree) if f"{name}.".startswith(below)
+            ]
+    assert upward == []
+
+
+def test_the_reference_knows_nothing_of_grading():
+    trees = [tree for path, tree in TREES.items() if path.parts[0] == "mle_helpers"]
+    assert not [n for tree in trees for n in imported_modules(tree) if n.startswith("autograder")]
+
+
+def test_no_two_types_share_a_name():
+    names = Counter(
+        node.name
+        for path, tree in TREES.items()
+        for node in tree.body
+        if isinstance(node, ast.ClassDef) and path.parts[0] == "autograder"
+    )
+    assert [name for name, times in names.items() if times > 1] == []
 
 
 def test_help_imports_nothing_heavy():

@@ -21,8 +21,8 @@ from autograder.gradebook.lateness import record_penalties
 from autograder.gradebook.records import load_records, save_records
 from autograder.gradebook.registering import register, removals
 from autograder.gradebook.regrading import Change, changes, settle, withdrawn
-from autograder.gradebook.scorecards import Standing, standing_of, survey
-from autograder.grading.plan import Exam, exam_fingerprint, prepare_exam
+from autograder.gradebook.scorecards import Scorecard, read_scorecards, scorecard_of
+from autograder.grading.plan import GradingPlan, plan_fingerprint, prepare_plan
 from autograder.grading.results import Record
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
@@ -48,7 +48,7 @@ class Options:
 
 @dataclass
 class ClassResult:
-    standings: dict[str, Standing]
+    scorecards: dict[str, Scorecard]
     graded: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -75,17 +75,17 @@ def grade_class(
         if chosen - records.keys():  # let the warm parents load while we do
             pool = cleanup.enter_context(_open_pool(course, options, len(chosen)))
         assignment = load_assignment(course, name)
-        standings = survey(course, assignment, students, records)
-        result = ClassResult({standing.student: standing for standing in standings})
-        result.graded = [s.student for s in standings if s.student in chosen and not s.current]
+        scorecards = read_scorecards(course, assignment, students, records)
+        result = ClassResult({scorecard.student: scorecard for scorecard in scorecards})
+        result.graded = [s.student for s in scorecards if s.student in chosen and not s.current]
         if result.graded:
             if not options.dry_run:
-                _withdraw_old_scores(course, name, [result.standings[s] for s in result.graded])
+                _withdraw_old_scores(course, name, [result.scorecards[s] for s in result.graded])
             pool = pool or cleanup.enter_context(_open_pool(course, options, len(result.graded)))
-            exam = prepare_exam(course, assignment)
-            pool.load(exam)
+            plan = prepare_plan(course, assignment)
+            pool.load(plan)
             result.notes = (removals if options.dry_run else register)(course, assignment)
-            run = _Run(course, exam, exam_fingerprint(course, assignment), records, result, options)
+            run = _Run(course, plan, plan_fingerprint(course, assignment), records, result, options)
             run.grade(pool, progress)
         if not options.dry_run:
             record_penalties(course, name)
@@ -122,20 +122,20 @@ def _open_pool(course: Course, options: Options, most: int) -> "contextlib.closi
     )
 
 
-def _withdraw_old_scores(course: Course, name: str, standings: Sequence[Standing]) -> None:
-    stale = {s.student: s.record for s in standings if s.record}
+def _withdraw_old_scores(course: Course, name: str, scorecards: Sequence[Scorecard]) -> None:
+    stale = {s.student: s.record for s in scorecards if s.record}
     if stale:
         with transaction(course) as db:
-            entries = book.read_entries(db, name, list(stale))
+            rows_by_student = book.read_student_rows(db, name, list(stale))
             book.write_grades(
-                db, [g for s, old in stale.items() for g in withdrawn(old, entries[s])]
+                db, [g for s, old in stale.items() for g in withdrawn(old, rows_by_student[s])]
             )
 
 
 @dataclass
 class _Run:
     course: Course
-    exam: Exam
+    plan: GradingPlan
     fingerprint: str
     previous: dict[str, Record]
     result: ClassResult
@@ -165,9 +165,9 @@ class _Run:
         while waiting or running:
             if waiting and len(running) < 2 * pool.slots:
                 student = waiting.pop()
-                submission = read_submission(self.course, self.exam.name, student, self.exam.files)
+                submission = read_submission(self.course, self.plan.name, student, self.plan.files)
                 if submission.refusal:
-                    yield student, submission, refuse(self.exam, submission.refusal)
+                    yield student, submission, refuse(self.plan, submission.refusal)
                 else:
                     running[pool.submit(submission.files)] = student, submission
                 continue
@@ -184,7 +184,7 @@ class _Run:
             note = f"Links are not followed. Left out: {', '.join(submission.links[:5])}."
             record = replace(record, notes=[*record.notes, note])
         if not self.options.dry_run:
-            folder = self.course.folder("autograded", self.exam.name, student)
+            folder = self.course.folder("autograded", self.plan.name, student)
             replace_folder(folder, {**graded.autograded, **submission.receipt})
         self.unsaved[student] = record, graded.pages
 
@@ -192,28 +192,28 @@ class _Run:
         batch, self.unsaved = self.unsaved, {}
         if not batch:
             return
-        name, students, standings = self.exam.name, list(batch), self.result.standings
+        name, students, scorecards = self.plan.name, list(batch), self.result.scorecards
         with (reading if self.options.dry_run else transaction)(self.course) as db:
             if db and not self.options.dry_run:
                 book.add_missing_rows(db, name, students)
-            entries = book.read_entries(db, name, students)
+            rows_by_student = book.read_student_rows(db, name, students)
             records, flags = {}, {}
-            grades: list[book.Grade] = []
+            grades: list[book.GradeRow] = []
             for student, (record, _) in batch.items():
-                old, previous = standings[student], self.previous.get(student)
-                self.result.changes += changes(record, previous, entries[student])
-                records[student], entry = settle(record, previous, entries[student])
-                grades += entry.grades.values()
-                new = standing_of(
-                    student, old.name, old.submitted_at, records[student], entry, True
+                old, previous = scorecards[student], self.previous.get(student)
+                self.result.changes += changes(record, previous, rows_by_student[student])
+                records[student], student_rows = settle(record, previous, rows_by_student[student])
+                grades += student_rows.grades.values()
+                new = scorecard_of(
+                    student, old.name, old.submitted_at, records[student], student_rows, True
                 )
-                standings[student] = new
+                scorecards[student] = new
                 if new.review or (previous and previous.doubts):  # other flags are the TAs' own
                     flags[student] = bool(new.review)
             if not db or self.options.dry_run:
                 return
             book.write_grades(db, grades)
             book.write_details(
-                db, name, records, {s: standings[s].submitted_at for s in batch}, flags
+                db, name, records, {s: scorecards[s].submitted_at for s in batch}, flags
             )
         save_records(self.course, name, [(records[s], pages) for s, (_, pages) in batch.items()])

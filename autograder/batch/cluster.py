@@ -13,7 +13,7 @@ from autograder.batch.pool import require_confinement
 from autograder.errors import CourseError
 from autograder.execution.launchers import Sandbox, open_launcher
 from autograder.grading.grader import Graded, Grader
-from autograder.grading.plan import Exam, package_digest
+from autograder.grading.plan import GradingPlan, package_digest
 from autograder.workspace.files import Files
 
 _BEAR_ON_SCORES = ("numpy", "scipy", "sympy", "matplotlib", "ipython")
@@ -64,9 +64,9 @@ class ClusterPool:
     def slots(self) -> int:
         return max(32, 2 * int(self._slots))  # a queue long enough for a cluster to grow to meet it
 
-    def load(self, exam: Exam) -> None:
+    def load(self, plan: GradingPlan) -> None:
         # As a task's result, and not scattered, it is made again if its worker dies.
-        parcel = _Parcel(self._run, exam, self._sandbox, versions())
+        parcel = _Parcel(self._run, plan, self._sandbox, versions())
         self._parcel = self._client.submit(_Parcel.arrive, parcel, pure=False)
 
     def submit(self, files: Files) -> Future[Graded]:
@@ -83,8 +83,10 @@ class ClusterPool:
 class _Parcel:
     """A plain class, since Dask searches dataclasses and dicts for tasks."""
 
-    def __init__(self, run: str, exam: Exam, sandbox: Sandbox, versions: dict[str, str]) -> None:
-        self.run, self.exam, self.sandbox, self.versions = run, exam, sandbox, versions
+    def __init__(
+        self, run: str, plan: GradingPlan, sandbox: Sandbox, versions: dict[str, str]
+    ) -> None:
+        self.run, self.plan, self.sandbox, self.versions = run, plan, sandbox, versions
 
     def arrive(self) -> "_Parcel":
         return self
@@ -118,7 +120,7 @@ def _grade(parcel: _Parcel, submission: _Sealed) -> Graded:
     except queue.Empty:
         _require_same(parcel.versions, versions(), f"The worker on {platform.node()}")
         require_confinement(parcel.sandbox)
-        grader = Grader(parcel.exam, open_launcher(parcel.sandbox))
+        grader = Grader(parcel.plan, open_launcher(parcel.sandbox))
     try:
         return grader.grade(submission.files)
     finally:

@@ -10,8 +10,8 @@ import msgspec
 from autograder.errors import CourseError
 from autograder.execution.launchers import Sandbox, open_launcher, why_not_confinable
 from autograder.grading.grader import Graded, Grader
-from autograder.grading.plan import Exam
-from autograder.workspace.course import Course, Step
+from autograder.grading.plan import GradingPlan
+from autograder.workspace.course import Course, Stage
 from autograder.workspace.files import Files
 
 
@@ -19,7 +19,7 @@ class Pool(Protocol):
     @property
     def slots(self) -> int: ...
 
-    def load(self, exam: Exam) -> None: ...
+    def load(self, plan: GradingPlan) -> None: ...
 
     def submit(self, files: Files) -> Future[Graded]: ...
 
@@ -36,9 +36,9 @@ class LocalPool:
         self._idle: queue.SimpleQueue[Grader] = queue.SimpleQueue()
         self._threads = ThreadPoolExecutor(jobs)
 
-    def load(self, exam: Exam) -> None:
+    def load(self, plan: GradingPlan) -> None:
         for launcher in self._launchers:
-            self._idle.put(Grader(exam, launcher))
+            self._idle.put(Grader(plan, launcher))
 
     def submit(self, files: Files) -> Future[Graded]:
         return self._threads.submit(self._grade, files)
@@ -68,7 +68,9 @@ def require_confinement(sandbox: Sandbox) -> None:
 
 def sandbox_for(course: Course, *, confined: bool) -> Sandbox:
     """Each of the course's folders is named, as a config may put them outside its root."""
-    steps = [course.option("CourseDirectory", f"{step}_directory", step) for step in get_args(Step)]
+    steps = [
+        course.option("CourseDirectory", f"{step}_directory", step) for step in get_args(Stage)
+    ]
     exchange = course.option("Exchange", "root", "/usr/local/share/nbgrader/exchange")
     private = [course.root / path for path in (".", *steps, exchange, course.db_file or ".")]
     readable = tuple(str(course.root / Path(path).expanduser()) for path in course.limits.readable)

@@ -11,7 +11,7 @@ from typing import Any
 
 from autograder.checks.selfcheck.calls import try_answer
 from autograder.checks.selfcheck.diagnosis import assess
-from autograder.checks.specification import Cases, Check, Function, build_rubric
+from autograder.checks.specification import Cases, Check, Function, build_expectations
 
 _collected: ContextVar[list[Check] | None] = ContextVar("collected", default=None)
 
@@ -29,11 +29,13 @@ def judge(
     if collected is not None:
         collected.append(check)
         return points
-    rubric = build_rubric(check, _course_seed())
+    expectations = build_expectations(check, _course_seed())
     namespace = sys._getframe(1).f_globals
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-        outcomes = try_answer(namespace, name, rubric.symbols, [c.input for c in rubric.cases])
-    verdict = assess(rubric, outcomes)
+        outcomes = try_answer(
+            namespace, name, expectations.symbols, [c.input for c in expectations.cases]
+        )
+    verdict = assess(expectations, outcomes)
     for hint in verdict.hints:
         print(hint)
     return points_earned(points, verdict.fraction)

@@ -1,4 +1,4 @@
-"""Finding an assignment's judged tests, and expanding them into rubrics."""
+"""Finding an assignment's judged tests, and expanding them into expectations."""
 
 import contextlib
 import re
@@ -6,25 +6,23 @@ import sys
 from collections.abc import Iterator
 
 from autograder.checks.judging import collect_checks
-from autograder.checks.selfcheck.expectations import Rubric
-from autograder.checks.specification import Check, build_rubric
+from autograder.checks.selfcheck.expectations import Expectations
+from autograder.checks.specification import Check, build_expectations
 from autograder.errors import CourseError
+from autograder.notebooks.cells import QuestionKey
 from autograder.workspace.assignment import PRIVATE_FOLDER, Assignment
 from autograder.workspace.course import Course
-
-Place = tuple[str, str]
-"""A notebook's name and a test cell's grade id."""
 
 _USES_JUDGE = re.compile(r"^\s*(from|import) autograder\.checks\b", re.MULTILINE)
 
 
-def load_checks(course: Course, assignment: Assignment) -> dict[Place, Check]:
+def load_checks(course: Course, assignment: Assignment) -> dict[QuestionKey, Check]:
     begin = course.option("ClearHiddenTests", "begin_test_delimeter", "BEGIN HIDDEN TESTS")
     end = course.option("ClearHiddenTests", "end_test_delimeter", "END HIDDEN TESTS")
     region = re.compile(f"{re.escape(begin)}[^\n]*\n(.*?)^[^\n]*{re.escape(end)}", re.S | re.M)
     checks = {}
     for template in assignment.templates:
-        for cell in template.master:
+        for cell in template.with_hidden_tests:
             hidden = "".join(region.findall(cell.source)) if cell.is_test else ""
             if not _USES_JUDGE.search(hidden):
                 continue
@@ -36,14 +34,14 @@ def load_checks(course: Course, assignment: Assignment) -> dict[Place, Check]:
     return checks
 
 
-def build_rubrics(
-    course: Course, assignment: Assignment, checks: dict[Place, Check], seed: int
-) -> dict[Place, Rubric]:
-    rubrics = {}
-    for place, check in checks.items():
-        with _as_instructor(course, assignment, place[1]):
-            rubrics[place] = build_rubric(check, seed)
-    return rubrics
+def expand_checks(
+    course: Course, assignment: Assignment, checks: dict[QuestionKey, Check], seed: int
+) -> dict[QuestionKey, Expectations]:
+    expectations_by_test = {}
+    for key, check in checks.items():
+        with _as_instructor(course, assignment, key[1]):
+            expectations_by_test[key] = build_expectations(check, seed)
+    return expectations_by_test
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""A question's check as an instructor writes it, and its expansion into a rubric."""
+"""A question's check as an instructor writes it, and its expansion into expectations."""
 
 import inspect
 import pickle
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.selfcheck.calls import Input, Outcome, evaluate, try_answer
-from autograder.checks.selfcheck.expectations import Case, Group, KnownMistake, Rubric
+from autograder.checks.selfcheck.expectations import Case, CaseGroup, Expectations, KnownMistake
 from autograder.checks.selfcheck.values import Other
 from autograder.errors import CourseError
 
@@ -73,7 +73,7 @@ class Check:
     atol: Tolerance = 1e-9
 
 
-def build_rubric(check: Check, seed: int) -> Rubric:
+def build_expectations(check: Check, seed: int) -> Expectations:
     """Draw the inputs, and run the reference and the known mistakes on them."""
     cases = []
     for number, group in enumerate(check.cases):
@@ -83,14 +83,14 @@ def build_rubric(check: Check, seed: int) -> Rubric:
             raise CourseError(f"{check.name}: the cases {group.label!r} hold no input.")
         cases += [_case(check, group, number, given) for given in inputs]
     where = f" at ({', '.join(check.symbols)}) = " if check.symbols else ""
-    return Rubric(
+    return Expectations(
         name=check.name,
         call=f"{check.name}{where}({{}})",
         section=check.section,
         symbols=list(check.symbols),
         parts=list(check.parts),
         measure=textwrap.dedent(inspect.getsource(check.measure)) if check.measure else "",
-        groups=[Group(group.label, group.share, group.hint) for group in check.cases],
+        groups=[CaseGroup(group.label, group.share, group.hint) for group in check.cases],
         mistakes=[
             KnownMistake(
                 mistake.name, mistake.text, mistake.section or check.section, mistake.unstable

@@ -50,10 +50,10 @@ def demo(
     report = write_report(course, ASSIGNMENT)
 
     def mistakes_named(student: str) -> int:
-        marks = result.standings[student].marks
+        marks = result.scorecards[student].marks
         return sum(bool(found.mistake) for mark in marks for found in mark.question.findings)
 
-    page = course.folder("feedback", ASSIGNMENT, max(result.standings, key=mistakes_named))
+    page = course.folder("feedback", ASSIGNMENT, max(result.scorecards, key=mistakes_named))
     say("\nOpen these:")
     say(f"  a student's feedback  {page / f'{ASSIGNMENT}.html'}")
     say(f"  the class report      {report}")

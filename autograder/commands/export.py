@@ -25,12 +25,12 @@ def export(
 ) -> None:
     """Write the marks as a table, or into the LMS's own sheet."""
     from autograder.commands.collect import listed
-    from autograder.lms.export import Request, export_marks
+    from autograder.lms.export import ExportRequest, export_marks
     from autograder.workspace.course import open_course
 
     course = open_course()
     name = course.find_assignment(assignment)
-    done = export_marks(course, name, Request(out, sheet, column, rescale))
+    done = export_marks(course, name, ExportRequest(out, sheet, column, rescale))
     for heading, items in done.lists.items():
         for line in listed(heading, items):
             say(line)

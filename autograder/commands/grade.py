@@ -15,7 +15,7 @@ from autograder.wording import count
 
 if TYPE_CHECKING:
     from autograder.batch.class_loop import ClassResult
-    from autograder.gradebook.scorecards import Standing
+    from autograder.gradebook.scorecards import Scorecard
 
 
 def grade(
@@ -50,11 +50,13 @@ def grade(
         result = grade_class(course, name, options, progress)
     for line in summary(name, result, time.monotonic() - started):
         say(line, err=as_json)
-    marking = "" if all(s.final for s in result.standings.values()) else "mark in formgrader, then "
+    marking = (
+        "" if all(s.final for s in result.scorecards.values()) else "mark in formgrader, then "
+    )
     closing = f"Next: {marking}mle-course feedback {name}"
     say("A dry run: nothing was stored." if dry_run else closing, err=as_json)
     if as_json:
-        chosen = [s for s in result.standings.values() if s.record or not student]
+        chosen = [s for s in result.scorecards.values() if s.record or not student]
         print(json.dumps({"assignment": name, "submissions": list(map(_row, chosen))}, indent=1))
 
 
@@ -71,14 +73,14 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _row(standing: "Standing") -> dict[str, Any]:
-    record = standing.record if standing.current else None
+def _row(scorecard: "Scorecard") -> dict[str, Any]:
+    record = scorecard.record if scorecard.current else None
     return {
-        "student": standing.student,
-        "status": "graded" if record and not standing.review else "review",
+        "student": scorecard.student,
+        "status": "graded" if record and not scorecard.review else "review",
         "score": record.score if record else None,
-        "max_score": standing.max_score,
-        "notes": standing.notes if record else ["Out of date: run `grade` for this student."],
+        "max_score": scorecard.max_score,
+        "notes": scorecard.notes if record else ["Out of date: run `grade` for this student."],
     }
 
 
@@ -93,19 +95,19 @@ def summary(name: str, result: "ClassResult", seconds: float) -> Iterator[str]:
                 f"  {change.student}: {change.grade_id} "
                 f"{points(change.before)} -> {points(change.after)}"
             )
-    current = [standing for standing in result.standings.values() if standing.current]
-    review = [standing for standing in current if standing.review]
+    current = [scorecard for scorecard in result.scorecards.values() if scorecard.current]
+    review = [scorecard for scorecard in current if scorecard.review]
     graded = set(result.graded)
     noted = [s for s in current if s.notes and not s.review and s.student in graded]
-    for heading, standings in (("Notes:", noted), ("To review:", review)):
-        yield from [heading] * bool(standings)
-        yield from (f"  {s.student}: {note}" for s in standings for note in s.notes)
+    for heading, scorecards in (("Notes:", noted), ("To review:", review)):
+        yield from [heading] * bool(scorecards)
+        yield from (f"  {s.student}: {note}" for s in scorecards for note in s.notes)
 
     yield (
         f"{name}: graded {count(len(graded), 'submission')} in {seconds:.1f} s; "
         f"{len(current) - len(graded)} already up to date."
     )
-    if stale := len(result.standings) - len(current):
+    if stale := len(result.scorecards) - len(current):
         yield f"{stale} not graded or out of date."
     if scores := [s.record.score or 0 for s in current if s.record and not s.review]:
         questions = current[0].record.questions if current[0].record else []
@@ -114,5 +116,5 @@ def summary(name: str, result: "ClassResult", seconds: float) -> Iterator[str]:
             f"{sum(question.points for question in questions if question.automatic):g}, "
             f"from {min(scores):g} to {max(scores):g}."
         )
-    unmarked = sum(standing.unmarked for standing in current if not standing.review)
+    unmarked = sum(scorecard.unmarked for scorecard in current if not scorecard.review)
     yield f"{len(review)} to review; {unmarked} to mark in formgrader."

@@ -69,9 +69,9 @@ def _until_it_moves(axis: Any, method: Callable[..., Any]) -> Callable[..., Any]
     last: list[Any] = [None, None]
 
     def remembered(*arguments: Any) -> Any:
-        place = (*axis.get_view_interval(), *axis.axes.bbox.bounds)
-        if place != last[0]:
-            last[:] = place, method(*arguments)
+        position = (*axis.get_view_interval(), *axis.axes.bbox.bounds)
+        if position != last[0]:
+            last[:] = position, method(*arguments)
         return last[1]
 
     return remembered

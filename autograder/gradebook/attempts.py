@@ -1,6 +1,6 @@
 """What `collect` remembers, under the course's state folder: the people, and every attempt."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TypeVar
 from zoneinfo import ZoneInfo
@@ -9,7 +9,6 @@ import msgspec
 
 from autograder.errors import CourseError
 from autograder.gradebook.identity import Identity
-from autograder.lms.clock import in_utc
 from autograder.workspace.course import Course
 from autograder.workspace.files import replace_file
 from autograder.workspace.submissions import TIMESTAMP_FILE, parse_timestamp
@@ -113,3 +112,8 @@ def load(path: Path, kind: type[Stored]) -> Stored:
 
 def save(path: Path, record: Ledger | People | Written) -> None:
     replace_file(path, msgspec.json.encode(record, order="deterministic"))
+
+
+def in_utc(time: datetime, zone: ZoneInfo) -> datetime:
+    """A time with no zone is read in `zone`. Of an hour that comes twice, the first counts."""
+    return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)

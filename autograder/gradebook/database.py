@@ -77,10 +77,10 @@ def _create(course: Course) -> None:
         if course.db_file is None:
             _create_tables(course.db_url)
             return
-        draft = course.db_file.with_name(f"{course.db_file.name}.new")
-        draft.unlink(missing_ok=True)
-        _create_tables(f"sqlite:///{draft}")
-        draft.replace(course.db_file)
+        unfinished = course.db_file.with_name(f"{course.db_file.name}.new")
+        unfinished.unlink(missing_ok=True)
+        _create_tables(f"sqlite:///{unfinished}")
+        unfinished.replace(course.db_file)
 
 
 def _create_tables(url: str) -> None:

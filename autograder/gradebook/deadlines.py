@@ -10,12 +10,12 @@ import sqlalchemy as sql
 
 from autograder.errors import CourseError
 from autograder.gradebook import attempts as records
+from autograder.gradebook.attempts import in_utc
 from autograder.gradebook.database import reading
 from autograder.gradebook.identity import Identity
 from autograder.gradebook.people import find_students, known_people
-from autograder.lms.clock import in_utc
 from autograder.workspace.course import Course
-from autograder.workspace.settings import SETTINGS_FILE, Week, suggest
+from autograder.workspace.settings import SETTINGS_FILE, WeekSettings, suggest
 
 ASSIGNMENTS = sql.table(
     "assignment", sql.column("id"), sql.column("name"), sql.column("duedate", sql.DateTime())
@@ -66,7 +66,7 @@ def gradebook_dates(
 
 def deadlines(course: Course, assignment: str, stamps: Mapping[str, datetime | None]) -> Deadlines:
     """`stamps` has the time in each student's timestamp.txt. `course.toml` wins over nbgrader."""
-    week, zone = course.settings.assignments.get(assignment, Week()), course.settings.zone
+    week, zone = course.settings.assignments.get(assignment, WeekSettings()), course.settings.zone
     their_due, their_extensions = gradebook_dates(course, assignment)
     due = week.due or (their_due and their_due.astimezone(zone))
     people = known_people(course, assignment) if week.extensions or week.handed_in else {}

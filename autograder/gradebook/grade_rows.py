@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import sqlalchemy as sql
 
 from autograder.gradebook.database import insert, new_id, query, update
-from autograder.grading.results import QuestionKey, Record
+from autograder.grading.results import Record
+from autograder.notebooks.cells import QuestionKey
 
 _NOTEBOOKS = """
     assignment a
@@ -21,7 +22,7 @@ _CELLS = f"{_NOTEBOOKS} JOIN {_SUBMITTED} JOIN base_cell c ON c.notebook_id = n.
 _OF_STUDENTS = "WHERE a.name = :assignment AND sa.student_id IN :students"
 
 
-class Grade(NamedTuple):
+class GradeRow(NamedTuple):
     id: str = ""
     auto: float | None = None
     manual: float | None = None
@@ -30,15 +31,15 @@ class Grade(NamedTuple):
 
 
 @dataclass
-class Entry:
-    grades: dict[QuestionKey, Grade] = field(default_factory=dict)
+class StudentRows:
+    grades: dict[QuestionKey, GradeRow] = field(default_factory=dict)
     comments: dict[QuestionKey, str] = field(default_factory=dict)  # the TA's
 
 
-def read_entries(
+def read_student_rows(
     db: sql.Connection | None, assignment: str, students: list[str]
-) -> dict[str, Entry]:
-    entries: dict[str, Entry] = defaultdict(Entry)
+) -> dict[str, StudentRows]:
+    rows_by_student: dict[str, StudentRows] = defaultdict(StudentRows)
     grades = f"""
         SELECT sa.student_id, n.name, c.name,
                g.id, g.auto_score, g.manual_score, g.extra_credit, g.needs_manual_grade
@@ -53,12 +54,12 @@ def read_entries(
         for student, notebook, cell, *grade in query(
             db, grades, assignment=assignment, students=some
         ):
-            entries[student].grades[notebook, cell] = Grade(*grade)
+            rows_by_student[student].grades[notebook, cell] = GradeRow(*grade)
         for student, notebook, cell, text in query(
             db, comments, assignment=assignment, students=some
         ):
-            entries[student].comments[notebook, cell] = text
-    return entries
+            rows_by_student[student].comments[notebook, cell] = text
+    return rows_by_student
 
 
 def read_names(db: sql.Connection | None) -> dict[str, str]:
@@ -103,7 +104,7 @@ def add_missing_rows(db: sql.Connection, assignment: str, students: list[str]) -
         )
 
 
-def write_grades(db: sql.Connection, grades: Sequence[Grade]) -> None:
+def write_grades(db: sql.Connection, grades: Sequence[GradeRow]) -> None:
     rows = [
         {"id": g.id, "auto_score": g.auto, "needs_manual_grade": g.needs_marking} for g in grades
     ]

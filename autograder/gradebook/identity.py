@@ -122,11 +122,11 @@ _MANY = 20  # more people than this with one name are not compared pair by pair
 
 
 def _index(marks: Marks, people: Iterable[tuple[int, Identity]]) -> dict[object, list[int]]:
-    places = defaultdict(list)
-    for place, who in people:
+    positions = defaultdict(list)
+    for position, who in people:
         for mark in marks(who):
-            places[mark].append(place)
-    return places
+            positions[mark].append(position)
+    return positions
 
 
 def _keys(kind: str, who: Identity) -> set[Key]:

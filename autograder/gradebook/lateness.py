@@ -15,9 +15,9 @@ from autograder.gradebook import attempts as records
 from autograder.gradebook import deadlines as dates
 from autograder.gradebook.database import query, transaction, update
 from autograder.gradebook.deadlines import ASSIGNMENTS, SUBMISSIONS, Deadlines
-from autograder.gradebook.scorecards import Standing
+from autograder.gradebook.scorecards import Scorecard
 from autograder.workspace.course import Course
-from autograder.workspace.settings import LateRule, Week
+from autograder.workspace.settings import LateRule, WeekSettings
 
 Rule = Callable[[str, float, datetime, datetime], float]
 """The points lost, given a student, a notebook's score, the time it came and the due date."""
@@ -40,17 +40,21 @@ class ClassLateness:
     warnings: list[str]  # for the TA
 
 
-def lateness(course: Course, assignment: str, standings: Sequence[Standing]) -> dict[str, Lateness]:
-    """The lateness of each standing, by student id. Call it once for the class."""
-    return class_lateness(course, assignment, standings).students
+def lateness(
+    course: Course, assignment: str, scorecards: Sequence[Scorecard]
+) -> dict[str, Lateness]:
+    """The lateness of each scorecard, by student id. Call it once for the class."""
+    return class_lateness(course, assignment, scorecards).students
 
 
-def class_lateness(course: Course, assignment: str, standings: Sequence[Standing]) -> ClassLateness:
-    scores: dict[str, dict[str, float]] = {s.student: defaultdict(float) for s in standings}
-    for standing in standings:
-        for mark in standing.marks:
-            scores[standing.student][mark.question.notebook] += mark.score or 0
-    times = dates.deadlines(course, assignment, {s.student: s.submitted_at for s in standings})
+def class_lateness(
+    course: Course, assignment: str, scorecards: Sequence[Scorecard]
+) -> ClassLateness:
+    scores: dict[str, dict[str, float]] = {s.student: defaultdict(float) for s in scorecards}
+    for scorecard in scorecards:
+        for mark in scorecard.marks:
+            scores[scorecard.student][mark.question.notebook] += mark.score or 0
+    times = dates.deadlines(course, assignment, {s.student: s.submitted_at for s in scorecards})
     return _assess(course, assignment, times, scores)
 
 
@@ -167,10 +171,10 @@ _NOTEBOOK_SCORES = """
 
 def record_penalties(course: Course, assignment: str) -> None:
     """Write the due date, extensions and penalties into the gradebook, for `nbgrader export`."""
-    week = course.settings.assignments.get(assignment, Week())
+    week = course.settings.assignments.get(assignment, WeekSettings())
     path = dates.written_path(course, assignment)
     before = records.load(path, records.Written)
-    idle = week == Week(week.release) and before == records.Written()
+    idle = week == WeekSettings(week.release) and before == records.Written()
     if idle and not dates.gradebook_dates(course, assignment)[0]:
         return
     folders = {s: course.folder("submitted", assignment, s) for s in course.students(assignment)}

@@ -108,7 +108,7 @@ def _assignment_id(db: sql.Connection, course: Course, name: str) -> str:
 
 
 def _wanted(template: Template) -> Iterator[tuple[tuple[str, str], dict[str, Any]]]:
-    for cell in template.master:
+    for cell in template.with_hidden_tests:
         if cell.carries_points:
             kind = "TaskCell" if cell.is_task else "GradeCell"
             yield (kind, cell.grade_id), {"max_score": cell.points, "cell_type": cell.cell_type}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from autograder.gradebook.grade_rows import Entry, Grade
+from autograder.gradebook.grade_rows import GradeRow, StudentRows
 from autograder.grading.results import Question, Record
 
 
@@ -19,14 +19,16 @@ class Change:
     after: float | None
 
 
-def settle(record: Record, previous: Record | None, entry: Entry) -> tuple[Record, Entry]:
+def settle(
+    record: Record, previous: Record | None, student_rows: StudentRows
+) -> tuple[Record, StudentRows]:
     """The record with its outdated marks and comments noted, and the entry with the new scores."""
     earlier = {question.key: question for question in previous.questions} if previous else {}
     pending = {(n, g, mark): why for n, g, mark, why in previous.outdated_marks} if previous else {}
     same_doubts = previous is not None and previous.doubts == record.doubts
     grades, outdated = {}, []
     for question in record.questions:
-        grade, before = entry.grades.get(question.key, Grade()), earlier.get(question.key)
+        grade, before = student_rows.grades.get(question.key, GradeRow()), earlier.get(question.key)
         why = _what_changed(question, before, grade)
         if grade.manual is not None:
             if grade.needs_marking:
@@ -39,12 +41,12 @@ def settle(record: Record, previous: Record | None, entry: Entry) -> tuple[Recor
             resolved = same_doubts and not why and not grade.needs_marking
             needs_marking = question.score is None or (question.doubted and not resolved)
         grades[question.key] = grade._replace(auto=question.score, needs_marking=needs_marking)
-    comments = list(_outdated_comments(record, previous, entry)) if previous else []
+    comments = list(_outdated_comments(record, previous, student_rows)) if previous else []
     record = replace(record, outdated_marks=outdated, outdated_comments=comments)
-    return record, Entry(grades, entry.comments)
+    return record, StudentRows(grades, student_rows.comments)
 
 
-def _what_changed(question: Question, before: Question | None, grade: Grade) -> str:
+def _what_changed(question: Question, before: Question | None, grade: GradeRow) -> str:
     if before and before.answer_digest != question.answer_digest:
         return "is for an answer that has since been resubmitted"
     old = before.score if before else grade.auto
@@ -58,20 +60,20 @@ def _what_changed(question: Question, before: Question | None, grade: Grade) -> 
 
 
 def _outdated_comments(
-    record: Record, previous: Record, entry: Entry
+    record: Record, previous: Record, student_rows: StudentRows
 ) -> Iterator[tuple[str, str, str]]:
     earlier = {(answer.notebook, answer.grade_id): answer.digest for answer in previous.answers}
     for answer in record.answers:
         key = answer.notebook, answer.grade_id
-        if comment := entry.comments.get(key):
+        if comment := student_rows.comments.get(key):
             noted = (*key, comment)
             if earlier.get(key) != answer.digest or noted in previous.outdated_comments:
                 yield noted
 
 
-def changes(record: Record, previous: Record | None, entry: Entry) -> list[Change]:
+def changes(record: Record, previous: Record | None, student_rows: StudentRows) -> list[Change]:
     """Without an earlier record, the scores before are those that nbgrader itself left."""
-    before = {key: grade.auto for key, grade in entry.grades.items()}
+    before = {key: grade.auto for key, grade in student_rows.grades.items()}
     if previous:
         before = {question.key: question.score for question in previous.questions}
     elif all(score is None for score in before.values()):
@@ -84,7 +86,7 @@ def changes(record: Record, previous: Record | None, entry: Entry) -> list[Chang
     ]
 
 
-def withdrawn(previous: Record, entry: Entry) -> list[Grade]:
+def withdrawn(previous: Record, student_rows: StudentRows) -> list[GradeRow]:
     """An out-of-date record's rows without their scores, so that none passes as current."""
     doubted = {question.key for question in previous.questions if question.doubted}
     return [
@@ -92,7 +94,7 @@ def withdrawn(previous: Record, entry: Entry) -> list[Grade]:
             auto=None,
             needs_marking=grade.needs_marking or (grade.manual is None and key not in doubted),
         )
-        for key, grade in entry.grades.items()
+        for key, grade in student_rows.grades.items()
     ]
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from autograder.gradebook.lateness import Lateness, class_lateness
-from autograder.gradebook.scorecards import Standing, standings
+from autograder.gradebook.scorecards import Scorecard, scorecards
 from autograder.workspace.course import Course
 
 State = Literal["final", "out of date", "in review", "unmarked", "time unknown"]
@@ -12,7 +12,7 @@ State = Literal["final", "out of date", "in review", "unmarked", "time unknown"]
 
 @dataclass(frozen=True)
 class Total:
-    standing: Standing
+    scorecard: Scorecard
     late: Lateness
     state: State
     cause: str = ""  # of any state but final, with what to do next
@@ -24,20 +24,20 @@ class Total:
 
 def totals(course: Course, assignment: str) -> tuple[dict[str, Total], list[str]]:
     """The totals by student id, and warnings for the TA."""
-    everyone = standings(course, assignment)
+    everyone = scorecards(course, assignment)
     late = class_lateness(course, assignment, everyone)
     found = {s.student: _total(s, late.students[s.student]) for s in everyone}
     return found, late.warnings
 
 
-def _total(standing: Standing, late: Lateness) -> Total:
-    if not standing.current:
-        cause = "Changed since it was graded" if standing.record else "Not graded yet"
-        return Total(standing, late, "out of date", f"{cause}. Run `mle-course grade`.")
-    if standing.review:
-        return Total(standing, late, "in review", " ".join(standing.review))
-    if waiting := [mark.question.grade_id for mark in standing.marks if mark.waiting]:
-        return Total(standing, late, "unmarked", f"Mark {', '.join(waiting)} in formgrader.")
+def _total(scorecard: Scorecard, late: Lateness) -> Total:
+    if not scorecard.current:
+        cause = "Changed since it was graded" if scorecard.record else "Not graded yet"
+        return Total(scorecard, late, "out of date", f"{cause}. Run `mle-course grade`.")
+    if scorecard.review:
+        return Total(scorecard, late, "in review", " ".join(scorecard.review))
+    if waiting := [mark.question.grade_id for mark in scorecard.marks if mark.waiting]:
+        return Total(scorecard, late, "unmarked", f"Mark {', '.join(waiting)} in formgrader.")
     if late.undecided:
-        return Total(standing, late, "time unknown", late.undecided)
-    return Total(standing, late, "final")
+        return Total(scorecard, late, "time unknown", late.undecided)
+    return Total(scorecard, late, "final")

@@ -5,25 +5,24 @@ from collections.abc import Sequence
 from autograder.errors import CourseError
 from autograder.execution.messages import CellReply
 from autograder.grading.questions import errors_in, fails_outright, halts_in
-from autograder.grading.results import QuestionKey
 from autograder.grading.running import Run
-from autograder.notebooks.cells import Template
-from autograder.repair.aligned import AlignedCell, Intake
+from autograder.notebooks.cells import QuestionKey, Template
+from autograder.repair.aligned import AlignedCell, RepairedSubmission
 
 _MACHINE_FAULTS = ("ModuleNotFoundError", "ImportError", "PermissionError", "MemoryError")
 
 
-def as_intake(templates: Sequence[Template], *, solved: bool) -> Intake:
+def as_submission(templates: Sequence[Template], *, solved: bool) -> RepairedSubmission:
     """The answer key, or an untouched release, as if it had been handed in."""
 
     def cells(template: Template) -> list[AlignedCell]:
-        pairs = enumerate(zip(template.key, template.master, strict=True))
+        pairs = enumerate(zip(template.with_solutions, template.with_hidden_tests, strict=True))
         return [
-            AlignedCell(key if solved and not master.is_locked else master, slot)
-            for slot, (key, master) in pairs
+            AlignedCell(key if solved and not original.is_locked else original, slot)
+            for slot, (key, original) in pairs
         ]
 
-    return Intake({template.name: cells(template) for template in templates})
+    return RepairedSubmission({template.name: cells(template) for template in templates})
 
 
 def quiet_tests(key: Run) -> set[QuestionKey]:

@@ -9,14 +9,14 @@ from autograder.errors import CourseError
 from autograder.execution.imports import imported_by, well_known
 from autograder.execution.launchers import Launcher
 from autograder.grading import questions as marking
-from autograder.grading.answer_key import as_intake, failed_tests, quiet_tests
-from autograder.grading.plan import Exam
+from autograder.grading.answer_key import as_submission, failed_tests, quiet_tests
+from autograder.grading.plan import GradingPlan
 from autograder.grading.presenting import cells_for_student, notebook_for_marker
-from autograder.grading.results import Pages, Question, QuestionKey, Record
+from autograder.grading.results import Pages, Question, Record
 from autograder.grading.running import Run, Step, run_submission
-from autograder.notebooks.cells import Cell
-from autograder.repair.aligned import Doubt, Intake
-from autograder.repair.submission import take_in
+from autograder.notebooks.cells import Cell, QuestionKey
+from autograder.repair.aligned import Doubt, RepairedSubmission
+from autograder.repair.submission import repair_submission
 from autograder.wording import encodable
 from autograder.workspace.files import Files
 from autograder.workspace.submissions import RECEIPT_FILES
@@ -30,32 +30,34 @@ class Graded:
 
 
 class Grader:
-    def __init__(self, exam: Exam, launcher: Launcher) -> None:
-        self.exam = exam
+    def __init__(self, plan: GradingPlan, launcher: Launcher) -> None:
+        self.plan = plan
         self.launcher = launcher
         self._key_run: Run | None = None
         self._key_failures: set[QuestionKey] | None = None
-        modules = imported_by(c.source for t in exam.templates for c in _code(t.released))
-        local = {name.partition("/")[0].removesuffix(".py") for name in exam.files}
+        modules = imported_by(c.source for t in plan.templates for c in _code(t.released))
+        local = {name.partition("/")[0].removesuffix(".py") for name in plan.files}
         launcher.preload({module for module in modules if module.partition(".")[0] not in local})
 
     def grade(self, files: Files) -> Graded:
         try:
-            own = {n: content for n, content in files.items() if self.exam.files.get(n) != content}
-            intake = take_in(own, self.exam.templates, self.launcher.limits)
-            return self.grade_intake(intake, self.key_failures)
+            own = {n: content for n, content in files.items() if self.plan.files.get(n) != content}
+            repaired = repair_submission(own, self.plan.templates, self.launcher.limits)
+            return self.grade_repaired(repaired, self.key_failures)
         except (CourseError, OSError, MemoryError):
             raise  # the machine's fault: stop, and blame nobody
         except Exception as error:
             cause = f"The grader failed on this submission ({type(error).__name__}: {error})."
-            return refuse(self.exam, encodable(cause)[:500])
+            return refuse(self.plan, encodable(cause)[:500])
 
-    def grade_intake(self, intake: Intake, key_failures: Collection[QuestionKey]) -> Graded:
-        return _conclude(self.exam, intake, self.run(intake), key_failures)
+    def grade_repaired(
+        self, repaired: RepairedSubmission, key_failures: Collection[QuestionKey]
+    ) -> Graded:
+        return _conclude(self.plan, repaired, self.run(repaired), key_failures)
 
-    def run(self, intake: Intake) -> Run:
+    def run(self, repaired: RepairedSubmission) -> Run:
         quiet = quiet_tests(self.key_run)
-        run = self._run(intake)
+        run = self._run(repaired)
         for name, steps in run.steps.items():
             for step in steps:
                 step.quiet_when_right = (name, step.cell.grade_id) in quiet
@@ -64,35 +66,35 @@ class Grader:
     # Not cached_property, which in Python 3.11 would make all graders wait on one lock.
     @property
     def key_run(self) -> Run:
-        self._key_run = self._key_run or self._run(as_intake(self.exam.templates, solved=True))
+        self._key_run = self._key_run or self._run(as_submission(self.plan.templates, solved=True))
         return self._key_run
 
     @property
     def key_failures(self) -> set[QuestionKey]:
         if self._key_failures is None:
-            self._key_failures = failed_tests(self.exam.name, self.key_run)
+            self._key_failures = failed_tests(self.plan.name, self.key_run)
         return self._key_failures
 
-    def _run(self, intake: Intake) -> Run:
-        cells = [each.cell for notebook in intake.notebooks.values() for each in notebook]
+    def _run(self, repaired: RepairedSubmission) -> Run:
+        cells = [each.cell for notebook in repaired.notebooks.values() for each in notebook]
         modules = imported_by(cell.source for cell in _code(cells) if not cell.is_test)
         self.launcher.preload(well_known(modules))
-        files = _beside_notebooks(self.exam, intake.files)
-        return run_submission(self.exam, self.launcher, intake.notebooks, files)
+        files = _beside_notebooks(self.plan, repaired.files)
+        return run_submission(self.plan, self.launcher, repaired.notebooks, files)
 
 
-def refuse(exam: Exam, cause: str) -> Graded:
+def refuse(plan: GradingPlan, cause: str) -> Graded:
     """The result for a submission that cannot be run at all."""
-    return _conclude(exam, Intake({}), Run({}, cause), ())
+    return _conclude(plan, RepairedSubmission({}), Run({}, cause), ())
 
 
 def _conclude(
-    exam: Exam, intake: Intake, run: Run, key_failures: Collection[QuestionKey]
+    plan: GradingPlan, repaired: RepairedSubmission, run: Run, key_failures: Collection[QuestionKey]
 ) -> Graded:
-    steps, doubts = run.steps, [*intake.doubts, *[Doubt(run.given_up)] * bool(run.given_up)]
+    steps, doubts = run.steps, [*repaired.doubts, *[Doubt(run.given_up)] * bool(run.given_up)]
     questions: list[Question] = []
     causes: list[str] = []
-    for template in exam.templates:
+    for template in plan.templates:
         if template.name not in steps:
             questions += marking.ungraded(template)
             continue
@@ -104,38 +106,41 @@ def _conclude(
                 question = msgspec.structs.replace(question, doubted=True)
             questions.append(question)
         doubts = [*doubts, *marking.doubts_from_surroundings(template.name, steps[template.name])]
-    questions, standing_doubts = marking.apply_doubts(questions, doubts)
+    questions, open_doubts = marking.apply_doubts(questions, doubts)
     record = Record(
         student="",
         fingerprint="",
         questions=questions,
-        repairs=intake.repairs,
-        doubts=list(dict.fromkeys(standing_doubts + causes)),
+        repairs=repaired.repairs,
+        doubts=list(dict.fromkeys(open_doubts + causes)),
         notes=[note for notebook in steps.values() for note in marking.halts_in(notebook)],
-        answers=[a for t in exam.templates for a in marking.answers_in(t, steps.get(t.name, []))],
+        answers=[a for t in plan.templates for a in marking.answers_in(t, steps.get(t.name, []))],
     )
-    pages: Pages = {t.name: cells_for_student(t, steps.get(t.name, [])) for t in exam.templates}
-    beside = _beside_notebooks(exam, run.files or intake.files)
+    pages: Pages = {t.name: cells_for_student(t, steps.get(t.name, [])) for t in plan.templates}
+    beside = _beside_notebooks(plan, run.files or repaired.files)
     # A notebook that the code wrote has not been sanitised, and nbgrader would take it for work.
     autograded = {name: content for name, content in beside.items() if not name.endswith(".ipynb")}
     notes = [*record.doubts, *record.repairs, *record.notes]
-    for template in exam.templates:
+    for template in plan.templates:
         own = {q.grade_id: q for q in questions if q.notebook == template.name}
         # An unreadable notebook is shown blank, so that the TA can still enter marks.
-        blank = (Step(cell, slot, cell.source, None) for slot, cell in enumerate(template.master))
+        blank = (
+            Step(cell, slot, cell.source, None)
+            for slot, cell in enumerate(template.with_hidden_tests)
+        )
         notebook = notebook_for_marker(
-            template, steps.get(template.name) or list(blank), own, notes, exam.show_schemes
+            template, steps.get(template.name) or list(blank), own, notes, plan.show_schemes
         )
         autograded[f"{template.name}.ipynb"] = notebook
     return Graded(record, msgspec.msgpack.encode(pages), autograded)
 
 
-def _beside_notebooks(exam: Exam, handed_in: Files) -> Files:
+def _beside_notebooks(plan: GradingPlan, handed_in: Files) -> Files:
     """The student's files and the instructor's, which win wherever the two clash."""
     given = {
-        n: c for n, c in exam.files.items() if n not in exam.students_own or n not in handed_in
+        n: c for n, c in plan.files.items() if n not in plan.students_own or n not in handed_in
     }
-    taken = {*given, *RECEIPT_FILES, *(f"{template.name}.ipynb" for template in exam.templates)}
+    taken = {*given, *RECEIPT_FILES, *(f"{template.name}.ipynb" for template in plan.templates)}
     folders = {name[:end] for name in taken for end, char in enumerate(name) if char == "/"}
 
     def clashes(name: str) -> bool:

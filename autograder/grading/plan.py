@@ -8,42 +8,44 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from autograder.grading.results import QuestionKey
-from autograder.notebooks.cells import Template
+from autograder.fingerprint import digest
+from autograder.notebooks.cells import QuestionKey, Template
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
-from autograder.workspace.files import Files, digest, read_files
+from autograder.workspace.files import Files, read_files
 
 if TYPE_CHECKING:
-    from autograder.checks.selfcheck.expectations import Rubric
+    from autograder.checks.selfcheck.expectations import Expectations
 
 SCORING_RULES = "1"
 """Raise this when the engine would score the same work differently, so that `grade` redoes it."""
 
 
 @dataclass(frozen=True)
-class Exam:
+class GradingPlan:
     name: str
     templates: list[Template]
     files: Files
-    rubrics: "dict[QuestionKey, Rubric]"
+    expectations_by_test: "dict[QuestionKey, Expectations]"
     students_own: frozenset[str] = frozenset()  # files of which the student's version is used
     show_schemes: bool = False  # to the marker, in autograded/
 
 
-def prepare_exam(course: Course, assignment: Assignment) -> Exam:
-    from autograder.checks.loading import build_rubrics, load_checks
+def prepare_plan(course: Course, assignment: Assignment) -> GradingPlan:
+    from autograder.checks.loading import expand_checks, load_checks
 
-    rubrics = build_rubrics(
+    expectations_by_test = expand_checks(
         course, assignment, load_checks(course, assignment), course.settings.seed
     )
     own = frozenset(_students_own(course, assignment))
     # nbgrader's own feedback would copy a scheme from autograded/ to the student.
     safe = "autograder." in str(course.option("GenerateFeedback", "exporter_class", ""))
-    return Exam(assignment.name, assignment.templates, assignment.files, rubrics, own, safe)
+    return GradingPlan(
+        assignment.name, assignment.templates, assignment.files, expectations_by_test, own, safe
+    )
 
 
-def exam_fingerprint(course: Course, assignment: Assignment) -> str:
+def plan_fingerprint(course: Course, assignment: Assignment) -> str:
     """Changes when the tests, the reference or a setting that bears on scores does."""
     settings = [course.settings.seed, course.limits, _students_own(course, assignment)]
     judged = [package_digest("mle_helpers"), package_digest("autograder.checks.selfcheck")]

@@ -33,16 +33,16 @@ def notebook_for_marker(
         if not _is_instructors(template, step):
             cell = defuse_cell(replace(cell, outputs=[]))
         if step.slot is not None:
-            cell = replace(cell, metadata=template.master[step.slot].metadata)
+            cell = replace(cell, metadata=template.with_hidden_tests[step.slot].metadata)
         if cell.cell_type == "code":
             count += 1
             not_drawn = any(out.get("data") == FIGURE_NOT_DRAWN for out in step.outputs)
             outputs = step.shown if not_drawn else step.outputs
-            if step.rubric:
+            if step.expectations:
                 outputs = [*outputs, *_verdict(questions[cell.grade_id])]
             cell = replace(cell, outputs=defuse_outputs(outputs), execution_count=count)
         cells.append(cell)
-        key = template.key[step.slot] if step.slot is not None else cell
+        key = template.with_solutions[step.slot] if step.slot is not None else cell
         if show_schemes and key.is_answer and "MARK SCHEME" in key.source:
             scheme = _REGION_MARK.sub("", key.source)
             cells.append(
@@ -83,8 +83,8 @@ def cells_for_student(template: Template, steps: Sequence[Step]) -> list[ShownCe
 def _is_instructors(template: Template, step: Step) -> bool:
     if step.slot is None:
         return False
-    master, cell = template.master[step.slot], step.cell
-    return (master.cell_type, master.source, master.attachments) == (
+    original, cell = template.with_hidden_tests[step.slot], step.cell
+    return (original.cell_type, original.source, original.attachments) == (
         cell.cell_type,
         cell.source,
         cell.attachments,

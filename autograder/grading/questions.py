@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from autograder.checks.selfcheck.calls import Outcome
 from autograder.execution.messages import CellReply, Raised
 from autograder.execution.session import Halt
-from autograder.grading.results import Answer, Question, QuestionKey
+from autograder.fingerprint import digest
+from autograder.grading.results import Answer, Question
 from autograder.grading.running import Step
 from autograder.grading.scoring import Score, score_test
-from autograder.notebooks.cells import Template
+from autograder.notebooks.cells import QuestionKey, Template
 from autograder.notebooks.statements import statements
 from autograder.repair.aligned import Doubt
-from autograder.workspace.files import digest
 
 # The same code may have worked on the student's own machine.
 _SURROUNDINGS = {
@@ -65,7 +65,7 @@ def score_notebook(template: Template, steps: Sequence[Step]) -> tuple[list[Ques
 def ungraded(template: Template) -> list[Question]:
     return [
         Question(template.name, cell.grade_id, cell.points, cell.is_test, None)
-        for cell in template.master
+        for cell in template.with_hidden_tests
         if cell.carries_points
     ]
 
@@ -81,7 +81,7 @@ def answers_in(template: Template, steps: Sequence[Step]) -> list[Answer]:
 
 
 def _is_blank(template: Template, step: Step) -> bool:
-    stub = "" if step.slot is None else template.master[step.slot].source
+    stub = "" if step.slot is None else template.with_hidden_tests[step.slot].source
     return step.cell.source.split() == stub.split() and not step.cell.attachments
 
 
@@ -135,7 +135,7 @@ def apply_doubts(
 def fails_outright(step: Step) -> bool:
     """A plain test may hold back part of the points on purpose, or all if it ends in a constant."""
     score = score_test(step).value
-    if step.rubric:
+    if step.expectations:
         return score != step.cell.points
     if not isinstance(step.reply, CellReply) or step.reply.error:
         return True

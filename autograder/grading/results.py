@@ -4,10 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from autograder.notebooks.cells import Cell
-
-QuestionKey = tuple[str, str]
-"""A notebook's name and a grade id."""
+from autograder.notebooks.cells import Cell, QuestionKey
 
 
 class Finding(msgspec.Struct, frozen=True):

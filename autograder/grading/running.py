@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import msgspec
 
 from autograder.checks.selfcheck.calls import Outcome
-from autograder.checks.selfcheck.expectations import Rubric
+from autograder.checks.selfcheck.expectations import Expectations
 from autograder.execution.launchers import Launcher
 from autograder.execution.messages import CellReply, RunCell, TryAnswer
 from autograder.execution.session import Abandoned, Halt, Session
-from autograder.grading.plan import Exam
+from autograder.grading.plan import GradingPlan
 from autograder.notebooks.cells import Cell, Output, Template, write_notebook
 from autograder.notebooks.statements import statements
 from autograder.repair.aligned import AlignedCell
@@ -32,7 +32,7 @@ class Step:
     cell: Cell
     slot: int | None
     released: str  # its source without hidden parts
-    rubric: Rubric | None
+    expectations: Expectations | None
     reply: CellReply | Halt | None = None  # None: it was not run
     public: Sequence[Outcome] | Halt | None = None  # of a judged test
     hidden: Sequence[Outcome] | Halt | None = None
@@ -46,7 +46,7 @@ class Step:
 
     @property
     def runs_hidden_code(self) -> bool:
-        return self.rubric is None and self.cell.source != self.released
+        return self.expectations is None and self.cell.source != self.released
 
     @property
     def outputs(self) -> list[Output]:
@@ -69,11 +69,11 @@ class Run:
 
 
 def run_submission(
-    exam: Exam, launcher: Launcher, notebooks: Mapping[str, list[AlignedCell]], files: Files
+    plan: GradingPlan, launcher: Launcher, notebooks: Mapping[str, list[AlignedCell]], files: Files
 ) -> Run:
-    steps = _plan(exam, notebooks)
+    steps = _plan(plan, notebooks)
     in_order = [step for notebook in steps.values() for step in notebook]
-    files = {**files, **{f"{t.name}.ipynb": _as_handed_in(t, steps) for t in exam.templates}}
+    files = {**files, **{f"{t.name}.ipynb": _as_handed_in(t, steps) for t in plan.templates}}
     code = [step.cell.source for step in in_order if step.cell.cell_type == "code"]
     code += [content.decode(errors="ignore") for n, content in files.items() if n.endswith(".py")]
     run = _run(launcher, steps, files, draw_all=bool(_INSPECTS_FIGURES.search("\n".join(code))))
@@ -110,17 +110,19 @@ def _as_handed_in(template: Template, steps: Steps) -> bytes:
     return write_notebook(cells, template.metadata)
 
 
-def _plan(exam: Exam, notebooks: Mapping[str, list[AlignedCell]]) -> Steps:
+def _plan(plan: GradingPlan, notebooks: Mapping[str, list[AlignedCell]]) -> Steps:
     def step(template: Template, aligned: AlignedCell) -> Step:
         cell, slot = aligned.cell, aligned.slot
-        if slot is None or not (cell.is_test or cell.source == template.master[slot].source):
+        if slot is None or not (
+            cell.is_test or cell.source == template.with_hidden_tests[slot].source
+        ):
             return Step(cell, slot, cell.source, None)
-        rubric = exam.rubrics.get((template.name, cell.grade_id))
-        return Step(cell, slot, template.released[slot].source, rubric)
+        expectations = plan.expectations_by_test.get((template.name, cell.grade_id))
+        return Step(cell, slot, template.released[slot].source, expectations)
 
     return {
         template.name: [step(template, aligned) for aligned in notebooks[template.name]]
-        for template in exam.templates
+        for template in plan.templates
         if template.name in notebooks
     }
 
@@ -165,8 +167,10 @@ def _run(launcher: Launcher, steps: Steps, files: Files, *, draw_all: bool) -> R
                 files = session.files()
                 # Hidden inputs go in last, when nothing more will be shown or passed on.
                 for step in notebook:
-                    if step.rubric and isinstance(step.public, Sequence):
-                        step.hidden = session.try_answer(_request(step, step.rubric, public=False))
+                    if step.expectations and isinstance(step.public, Sequence):
+                        step.hidden = session.try_answer(
+                            _request(step, step.expectations, public=False)
+                        )
                 seconds = session.seconds_used
     except Abandoned as reason:
         return Run(steps, str(reason))
@@ -175,17 +179,17 @@ def _run(launcher: Launcher, steps: Steps, files: Files, *, draw_all: bool) -> R
 
 def _run_cell(session: Session, step: Step, *, draw: bool, keep_outputs: bool) -> int:
     """Returns the size of the outputs."""
-    source = step.released if step.rubric else step.cell.source
+    source = step.released if step.expectations else step.cell.source
     if not step.is_students and "install" in source:
         source = without_online_commands(source)  # the instructor's own `%pip install`
-    if not source.strip() or (step.rubric and _ONLY_SELFCHECK.fullmatch(source)):
+    if not source.strip() or (step.expectations and _ONLY_SELFCHECK.fullmatch(source)):
         step.reply = CellReply()
     else:
         step.reply = session.run(RunCell(source, draw=draw, students=step.is_students))
     if isinstance(step.reply, Halt):
         return 0
-    if step.rubric and not step.reply.error:
-        step.public = session.try_answer(_request(step, step.rubric, public=True))
+    if step.expectations and not step.reply.error:
+        step.public = session.try_answer(_request(step, step.expectations, public=True))
     if step.reply.outputs and not keep_outputs:
         text = "[This notebook's output is past the limit, and was left out.]\n"
         notice = {"output_type": "stream", "name": "stdout", "text": text}
@@ -193,6 +197,6 @@ def _run_cell(session: Session, step: Step, *, draw: bool, keep_outputs: bool) -
     return len(msgspec.msgpack.encode(step.reply.outputs))
 
 
-def _request(step: Step, rubric: Rubric, *, public: bool) -> TryAnswer:
-    inputs = [case.input for case in rubric.cases if bool(case.input.text) == public]
-    return TryAnswer(step.cell.grade_id, rubric.name, rubric.symbols, inputs)
+def _request(step: Step, expectations: Expectations, *, public: bool) -> TryAnswer:
+    inputs = [case.input for case in expectations.cases if bool(case.input.text) == public]
+    return TryAnswer(step.cell.grade_id, expectations.name, expectations.symbols, inputs)

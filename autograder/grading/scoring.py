@@ -12,15 +12,15 @@ import numpy as np
 from autograder.checks.judging import points_earned
 from autograder.checks.selfcheck.calls import Outcome
 from autograder.checks.selfcheck.diagnosis import assess
-from autograder.checks.selfcheck.expectations import Rubric
+from autograder.checks.selfcheck.expectations import Expectations
 from autograder.checks.selfcheck.symptoms import standard_error
 from autograder.checks.selfcheck.values import Value
 from autograder.execution.messages import CellReply, Raised
 from autograder.execution.session import Halt
+from autograder.fingerprint import digest
 from autograder.grading.results import Finding
 from autograder.grading.running import Step
 from autograder.notebooks.statements import statements
-from autograder.workspace.files import digest
 
 # How NumPy, PyTorch and the standard library print a single number or truth value.
 _WRAPPED = re.compile(
@@ -45,10 +45,10 @@ def score_test(step: Step) -> Score:
         return Score(None)
     if step.reply.error:
         return Score(0, [Finding(_explain(step, step.reply.error))])
-    if step.rubric is None:
+    if step.expectations is None:
         return _plain(step, step.reply)
     if isinstance(step.public, Sequence) and isinstance(step.hidden, Sequence):
-        return _judged(step, step.rubric, step.public, step.hidden)
+        return _judged(step, step.expectations, step.public, step.hidden)
     return Score(None)
 
 
@@ -97,7 +97,7 @@ def _explain(step: Step, error: Raised) -> str:
     what = "Your answer fails"
     if error.name != "AssertionError":
         what = f"Your code raises {standard_error(error.name)} in"
-    line = _statement_at(step.released if step.rubric else step.cell.source, error.line)
+    line = _statement_at(step.released if step.expectations else step.cell.source, error.line)
     if line and line in step.released:
         return f"{what} the visible test `{' '.join(line.split()).replace('`', '')[:200]}`."
     return f"{what} {'a hidden test' if line and step.runs_hidden_code else 'this test'}."
@@ -108,11 +108,11 @@ def _statement_at(source: str, line: int) -> str:
 
 
 def _judged(
-    step: Step, rubric: Rubric, public: Sequence[Outcome], hidden: Sequence[Outcome]
+    step: Step, expectations: Expectations, public: Sequence[Outcome], hidden: Sequence[Outcome]
 ) -> Score:
     remaining = {True: iter(public), False: iter(hidden)}
-    outcomes = [next(remaining[bool(case.input.text)]) for case in rubric.cases]
-    verdict = assess(rubric, outcomes)
+    outcomes = [next(remaining[bool(case.input.text)]) for case in expectations.cases]
+    verdict = assess(expectations, outcomes)
     findings = [
         Finding(hint.text, hint.mistake, hint.section, "" if step.exposed else hint.example)
         for hint in verdict.hints
@@ -120,8 +120,10 @@ def _judged(
     unrecognised = verdict.wrong and not any(finding.mistake for finding in findings)
     behaviour = ""
     if unrecognised:
-        group = rubric.cases[verdict.wrong[0]].group
-        first = [outcomes[index] for index in verdict.wrong if rubric.cases[index].group == group]
+        group = expectations.cases[verdict.wrong[0]].group
+        first = [
+            outcomes[index] for index in verdict.wrong if expectations.cases[index].group == group
+        ]
         behaviour = digest(str(group), *(got.error or _rounded(got.value) for got in first))
     return Score(points_earned(step.cell.points, verdict.fraction), findings, behaviour=behaviour)
 

@@ -44,11 +44,6 @@ def with_abbreviation(clock: datetime, abbreviation: str, zone: ZoneInfo) -> dat
     return clock if hours is None else clock.replace(tzinfo=timezone(timedelta(hours=hours)))
 
 
-def in_utc(time: datetime, zone: ZoneInfo) -> datetime:
-    """A time with no zone is read in `zone`. Of an hour that comes twice, the first counts."""
-    return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)
-
-
 def _day(text: str) -> tuple[int, int, int] | None:
     *numbers, year = map(int, re.findall(r"\d+", text))
     words = re.findall(r"[^\W\d_]+", text)

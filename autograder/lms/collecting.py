@@ -8,17 +8,16 @@ from pathlib import Path
 
 from autograder.errors import CourseError
 from autograder.gradebook import attempts as records
-from autograder.gradebook.attempts import History, Ledger, People
+from autograder.gradebook.attempts import History, Ledger, People, in_utc
 from autograder.gradebook.identity import Identity, slug
-from autograder.lms.clock import in_utc
 from autograder.lms.formats import Download, recognise
 from autograder.lms.handin import Context, is_work
 from autograder.lms.members import Member, assign_ids, members
 from autograder.lms.sheets import Row, read_sheet
 from autograder.lms.storing import (
     REFUSAL_FILE,
+    Arrival,
     Displace,
-    Outcome,
     Shelf,
     attempt_of,
     read_attempt,
@@ -39,7 +38,7 @@ class Collection:
     refused: dict[str, str] = field(default_factory=dict)  # with the cause
     lms: str = ""
     earlier: Path = Path()  # where the other attempts are kept
-    outcomes: dict[str, Outcome] = field(default_factory=dict)  # by student
+    outcomes: dict[str, Arrival] = field(default_factory=dict)  # by student
     histories: dict[str, History] = field(default_factory=dict)
     people: dict[str, Identity] = field(default_factory=dict)  # of the download and the roster
     missing: list[str] = field(default_factory=list)  # on the roster, with no submission

@@ -27,7 +27,7 @@ _UPLOADS = {
 
 
 @dataclass(frozen=True)
-class Request:
+class ExportRequest:
     out: Path
     sheet: Path | None = None
     column: str | None = None
@@ -42,10 +42,10 @@ class Export:
     summary: list[str] = field(default_factory=list)
 
 
-def export_marks(course: Course, name: str, request: Request) -> Export:
+def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
     _check(request)
     everyone, warnings = totals(course, name)
-    if not any(total.standing.record for total in everyone.values()):
+    if not any(total.scorecard.record for total in everyone.values()):
         step = f"grade {name}" if everyone else f"collect {name} ZIP_OR_DIR"
         raise CourseError(f"Nothing of {name} has been graded. Run `mle-course {step}` first.")
     assignment, ledger = load_assignment(course, name), load_ledger(course, name)
@@ -53,7 +53,7 @@ def export_marks(course: Course, name: str, request: Request) -> Export:
     points = {
         (template.name, cell.grade_id): cell.points
         for template in assignment.templates
-        for cell in template.master
+        for cell in template.with_hidden_tests
         if cell.carries_points
     }
     held = [f"{s}: {t.state}. {t.cause}" for s, t in everyone.items() if t.points is None]
@@ -79,7 +79,7 @@ def export_marks(course: Course, name: str, request: Request) -> Export:
     return done
 
 
-def _check(request: Request) -> None:
+def _check(request: ExportRequest) -> None:
     out = request.out
     if not request.sheet and (request.column or request.rescale is not None):
         raise CourseError("--column and --rescale are for an LMS's sheet. Give it with --sheet.")
@@ -90,7 +90,7 @@ def _check(request: Request) -> None:
 def _filled(
     course: Course,
     name: str,
-    request: Request,
+    request: ExportRequest,
     path: Path,
     everyone: Mapping[str, Total],
     people: Mapping[str, Identity],

@@ -47,14 +47,14 @@ def pack_feedback(
         path.unlink(missing_ok=True)  # an earlier export's pages are out of date
         return [], unaddressed
     writer = PageWriter(course.settings, assignment)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.new")
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}.new")
     try:
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for address, student in senders.items():
                 total, cells = totals[student], load_pages(course, assignment.name, student)
-                for name, page in writer.pages(total.standing, total.late, cells).items():
+                for name, page in writer.pages(total.scorecard, total.late, cells).items():
                     archive.writestr(f"{address}feedback-{name}", page)
-        draft.replace(path)
+        unfinished.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)
     return list(senders.values()), unaddressed

@@ -111,7 +111,7 @@ def fill(
                 if _readings(old) or _EXCUSED.fullmatch(old):
                     filling.kept.append(f"{student}: {old}")
                 continue
-            filling.edits[row.place, column.place] = points
+            filling.edits[row.position, column.position] = points
             if _readings(old) and points not in _readings(old):
                 filling.changed.append(f"{student}: {old} -> {number_text(points)}")
     taken = set(pairs.values())

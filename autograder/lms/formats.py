@@ -11,7 +11,7 @@ from autograder.gradebook.identity import identity
 from autograder.lms.clock import read_time, with_abbreviation
 from autograder.lms.handin import Claim, Context, Handin, is_work, moodle_address
 from autograder.lms.plain import plain_folder
-from autograder.workspace.archive import Entry
+from autograder.workspace.archive import ArchiveEntry
 
 _WRAPPER = r"(?:[^/]*/)*?"
 _CANVAS = re.compile(
@@ -43,12 +43,12 @@ _GRADESCOPE_INDEX = "submission_metadata.yml"
 @dataclass
 class Download:
     lms: str  # empty for a plain folder
-    files: dict[Handin, list[tuple[str, Entry]]] = field(default_factory=dict)
+    files: dict[Handin, list[tuple[str, ArchiveEntry]]] = field(default_factory=dict)
     lms_records: list[str] = field(default_factory=list)  # receipts and indexes
     unmatched: list[str] = field(default_factory=list)
 
 
-def recognise(entries: Sequence[Entry], context: Context) -> Download:
+def recognise(entries: Sequence[ArchiveEntry], context: Context) -> Download:
     """The first LMS whose names fit most of the notebooks, or else a plain folder."""
     for lms, read in _READERS.items():
         claims = list(read(entries, context))
@@ -59,7 +59,7 @@ def recognise(entries: Sequence[Entry], context: Context) -> Download:
     return _download("", list(plain_folder(entries, context)), entries)
 
 
-def _download(lms: str, claims: Sequence[Claim], entries: Sequence[Entry]) -> Download:
+def _download(lms: str, claims: Sequence[Claim], entries: Sequence[ArchiveEntry]) -> Download:
     download = Download(lms)
     for handin, name, entry in claims:
         download.files.setdefault(handin, []).append((name, entry))
@@ -74,7 +74,7 @@ def _base(name: str) -> str:
     return name.rpartition("/")[2]
 
 
-def _canvas(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+def _canvas(entries: Sequence[ArchiveEntry], context: Context) -> Iterator[Claim]:
     by_student = defaultdict(list)
     for entry in entries:
         base = _base(entry.name)
@@ -99,7 +99,7 @@ def _canvas(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
         yield from ((handin, found["file"] or found["entry"], entry) for found, entry in files)
 
 
-def _moodle(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+def _moodle(entries: Sequence[ArchiveEntry], context: Context) -> Iterator[Claim]:
     files = [(found, entry) for entry in entries if (found := _MOODLE.fullmatch(entry.name))]
     names = {found["name"] for found, _ in files}
     # Blind marking puts one word, in the site's language, in place of every name.
@@ -112,7 +112,7 @@ def _moodle(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
         yield Handin(who, address=address, label=found["name"]), found["file"], entry
 
 
-def _blackboard(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+def _blackboard(entries: Sequence[ArchiveEntry], context: Context) -> Iterator[Claim]:
     attempts = defaultdict(list)
     for entry in entries:
         if found := _BLACKBOARD.fullmatch(_base(entry.name)):
@@ -138,7 +138,7 @@ def _blackboard(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
         yield from ((handin, file, entry) for file, entry in work)
 
 
-def _receipt(files: Sequence[tuple[str | None, Entry]]) -> tuple[str, str, str]:
+def _receipt(files: Sequence[tuple[str | None, ArchiveEntry]]) -> tuple[str, str, str]:
     """The name, the username and the time zone, from the lines above anything a student typed."""
     receipt = next((entry for file, entry in files if not file and not entry.fault), None)
     try:
@@ -161,7 +161,7 @@ def _shared_title(owners: Sequence[str]) -> str:
     return "_".join(shared)
 
 
-def _brightspace(entries: Sequence[Entry], _: Context) -> Iterator[Claim]:
+def _brightspace(entries: Sequence[ArchiveEntry], _: Context) -> Iterator[Claim]:
     for entry in entries:
         if found := _BRIGHTSPACE.fullmatch(entry.name):
             # Some sites put the username or the student number beside the name.
@@ -176,7 +176,7 @@ def _brightspace(entries: Sequence[Entry], _: Context) -> Iterator[Claim]:
             yield Handin(who, time, title=found["title"]), found["file"], entry
 
 
-def _gradescope(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+def _gradescope(entries: Sequence[ArchiveEntry], context: Context) -> Iterator[Claim]:
     indexes = [entry for entry in entries if _base(entry.name) == _GRADESCOPE_INDEX]
     index = min(indexes, key=lambda entry: entry.name.count("/"), default=None)
     if index is None:
@@ -203,7 +203,7 @@ def _gradescope(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
         ) from error
 
 
-def _load_yaml(entry: Entry, nesting: int) -> Any:
+def _load_yaml(entry: ArchiveEntry, nesting: int) -> Any:
     import yaml
 
     if entry.fault:
@@ -222,7 +222,7 @@ def _load_yaml(entry: Entry, nesting: int) -> Any:
         raise ValueError(" ".join(str(error).split())) from error
 
 
-_READERS: dict[str, Callable[[Sequence[Entry], Context], Iterator[Claim]]] = {
+_READERS: dict[str, Callable[[Sequence[ArchiveEntry], Context], Iterator[Claim]]] = {
     "Gradescope": _gradescope,
     "Moodle": _moodle,
     "Blackboard": _blackboard,

@@ -7,7 +7,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from autograder.gradebook.identity import Identity
-from autograder.workspace.archive import Entry
+from autograder.workspace.archive import ArchiveEntry
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Handin:
     label: str = ""  # the name in the file's name, where it may be a group's
 
 
-Claim = tuple[Handin, str, Entry]
+Claim = tuple[Handin, str, ArchiveEntry]
 """A file of an attempt, with its name less the LMS's prefix."""
 
 

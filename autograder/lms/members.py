@@ -25,13 +25,13 @@ def members(handins: Iterable[Handin], roster: Sequence[Row], assignment: str) -
     """Join the download to the roster. A group's attempts go to each of its members."""
     rows = list({row.who: row for row in roster}.values())
     groups = defaultdict(list)
-    for place, row in enumerate(rows):
-        groups[slug(row.group)].append(place)
+    for position, row in enumerate(rows):
+        groups[slug(row.group)].append(position)
     by_row, by_person = defaultdict(list), defaultdict(list)
     for handin in handins:
         if group := _group(handin, groups, rows):
-            for place in group:
-                by_row[place].append(handin)
+            for position in group:
+                by_row[position].append(handin)
         else:
             lasting = frozenset(key for key in handin.who.keys if key[0] != "hint")
             by_person[lasting or handin.who.name].append(handin)
@@ -43,22 +43,22 @@ def members(handins: Iterable[Handin], roster: Sequence[Row], assignment: str) -
         for n, own in enumerate(attempts)
         if n not in pairs
     ]
-    sender_of = {place: n for n, place in pairs.items()}
-    for place, row in enumerate(rows):
-        who, own = row.who, by_row[place]
-        if place in sender_of:
-            who, own = senders[sender_of[place]].joined(who), own + attempts[sender_of[place]]
+    sender_of = {position: n for n, position in pairs.items()}
+    for position, row in enumerate(rows):
+        who, own = row.who, by_row[position]
+        if position in sender_of:
+            who, own = senders[sender_of[position]].joined(who), own + attempts[sender_of[position]]
         completed = {handin: _completed(handin, row, assignment) for handin in own}
         joined.append(Member(who, completed, row))
     return joined
 
 
 def _group(handin: Handin, groups: Mapping[str, list[int]], rows: Sequence[Row]) -> list[int]:
-    places = groups.get(slug(handin.label), []) if slug(handin.label) else []
+    positions = groups.get(slug(handin.label), []) if slug(handin.label) else []
     sender = handin.who.values("canvas")
-    if sender and not any(sender & rows[place].who.values("canvas") for place in places):
+    if sender and not any(sender & rows[position].who.values("canvas") for position in positions):
         return []  # Canvas files a group's work under one of its members
-    return places
+    return positions
 
 
 def _completed(handin: Handin, row: Row, assignment: str) -> Handin:
@@ -83,7 +83,7 @@ def assign_ids(people: Sequence[Identity], known: Mapping[str, Identity]) -> lis
     demand: dict[str, int] = defaultdict(int)
     for wish in wishes.values():
         demand[wish.casefold()] += 1
-    ids = {n: old[place] for n, place in pairs.items()}
+    ids = {n: old[position] for n, position in pairs.items()}
     for n, wish in wishes.items():
         if demand[wish.casefold()] > 1 or wish.casefold() in taken:
             numbers = sorted(value for _, value in people[n].keys if value.isdigit())

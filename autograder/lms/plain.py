@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from autograder.gradebook.identity import identity
 from autograder.lms.handin import Claim, Context, Handin, is_work
-from autograder.workspace.archive import Entry
+from autograder.workspace.archive import ArchiveEntry
 
 
-def plain_folder(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
+def plain_folder(entries: Sequence[ArchiveEntry], context: Context) -> Iterator[Claim]:
     """STUDENT.ipynb, STUDENT/FILES or STUDENT/ASSIGNMENT/FILES."""
     paths = _unwrapped([(entry.name.split("/"), entry) for entry in entries], context)
     by_assignment = any(len(parts) > 2 and parts[1] == context.assignment for parts, _ in paths)
@@ -35,8 +35,8 @@ def plain_folder(entries: Sequence[Entry], context: Context) -> Iterator[Claim]:
 
 
 def _unwrapped(
-    paths: list[tuple[list[str], Entry]], context: Context
-) -> list[tuple[list[str], Entry]]:
+    paths: list[tuple[list[str], ArchiveEntry]], context: Context
+) -> list[tuple[list[str], ArchiveEntry]]:
     """Drop the folders that hold everything, unless one is plainly a single student's."""
     own = {f"{name}.ipynb" for name in context.notebooks} | {context.assignment}
     wrappers = {context.download, context.assignment, "submissions", "submitted"}

@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 
 from autograder.gradebook.identity import Identity
 from autograder.gradebook.totals import Total
-from autograder.grading.results import QuestionKey
 from autograder.lms.table import Value
+from autograder.notebooks.cells import QuestionKey
 
 _BEFORE = ("student", "name", "email", "status", "handed_in")
 _AFTER = ("score", "late_penalty", "total", "max_score", "note")
@@ -33,16 +33,16 @@ def plain_rows(
             blanks: list[Value] = [None] * (len(points) + 4)
             rows.append([student, who.name, who.email, "not submitted", *blanks, maximum, ""])
             continue
-        standing, late, when = total.standing, total.late, total.late.handed_in
-        trusted = standing.current and not standing.review
-        marks = {m.question.key: m.score for m in standing.marks if trusted and not m.waiting}
+        scorecard, late, when = total.scorecard, total.late, total.late.handed_in
+        trusted = scorecard.current and not scorecard.review
+        marks = {m.question.key: m.score for m in scorecard.marks if trusted and not m.waiting}
         rows.append(
             [
-                *(student, standing.name, who.email, total.state),
+                *(student, scorecard.name, who.email, total.state),
                 when.astimezone(zone).isoformat(" ", "seconds") if when else None,
                 *(marks.get(key) for key in points),
-                standing.score if standing.final else None,
-                None if total.points is None else round(standing.score - total.points, 6),
+                scorecard.score if scorecard.final else None,
+                None if total.points is None else round(scorecard.score - total.points, 6),
                 *(total.points, maximum, total.cause or late.description),
             ]
         )

@@ -41,14 +41,14 @@ _MOODLE_COLUMN = re.compile(r"(\w+: )?(?P<title>.*?)( \(Real\))?", re.I)
 
 class Row(msgspec.Struct, frozen=True, omit_defaults=True):
     who: Identity
-    place: int = 0
+    position: int = 0
     group: str = ""
     handed_in: str = ""  # as the Moodle worksheet spells it
 
 
 @dataclass(frozen=True)
 class Column:
-    place: int
+    position: int
     heading: str
     title: str  # the heading without the LMS's additions
     maximum: str = ""
@@ -62,7 +62,7 @@ class Sheet:
     columns: list[Column]  # those that could take this assignment's marks
 
     def cell(self, row: Row, column: Column) -> str:
-        return _at(self.table.rows[row.place], column.place)
+        return _at(self.table.rows[row.position], column.position)
 
 
 def read_sheet(path: Path, assignment: str) -> Sheet:
@@ -83,12 +83,12 @@ def read_sheet(path: Path, assignment: str) -> Sheet:
     return sheet
 
 
-def _at(cells: Sequence[str], place: int | None) -> str:
-    return cells[place].strip() if place is not None and place < len(cells) else ""
+def _at(cells: Sequence[str], position: int | None) -> str:
+    return cells[position].strip() if position is not None and position < len(cells) else ""
 
 
 def _recognise(table: Table, assignment: str) -> Sheet | None:
-    used = [(place, row) for place, row in enumerate(table.rows) if any(map(str.strip, row))]
+    used = [(position, row) for position, row in enumerate(table.rows) if any(map(str.strip, row))]
     candidates = []
     for n, (_, cells) in enumerate(used[:HEADER_WITHIN]):
         headings = [" ".join(normalize("NFKC", cell[:500]).split()) for cell in cells]
@@ -100,13 +100,13 @@ def _recognise(table: Table, assignment: str) -> Sheet | None:
     *_, before, lms, roles, columns = max(candidates, key=lambda candidate: candidate[:2])
     (_, header), *body = used[-before:]
     rows = []
-    for place, cells in body:
+    for position, cells in body:
         if any(map(str.strip, cells[len(header) :])):
             raise CourseError(
-                f"{table.path}: row {place + 1} has more cells than there are headings, so its "
+                f"{table.path}: row {position + 1} has more cells than there are headings, so its "
                 "columns may have slipped. Export the sheet again."
             )
-        if cells != header and (row := _row(place, cells, roles, lms, assignment)):
+        if cells != header and (row := _row(position, cells, roles, lms, assignment)):
             rows.append(row)
     return Sheet(table, lms, rows, columns)
 
@@ -117,10 +117,10 @@ def _layout(
     """The LMS, the place of each fact about a student, and the columns for marks."""
     slugs = [slug(heading) for heading in headings]
     roles: dict[str, int] = {}
-    for place, heading in enumerate(slugs):
+    for position, heading in enumerate(slugs):
         for role, pattern in _HEADINGS.items():
             if re.fullmatch(pattern, heading):
-                roles.setdefault(role, place)
+                roles.setdefault(role, position)
 
     def columns(pattern: re.Pattern[str], maxima: Sequence[str] = ()) -> list[Column]:
         return [
@@ -139,8 +139,8 @@ def _layout(
         found = columns(_CANVAS_COLUMN, points) or [
             column
             for column in columns(_MOODLE_COLUMN, points)
-            if column.place > slugs.index("section")
-            and not re.search("(current|final)(score|grade|points)", slugs[column.place])
+            if column.position > slugs.index("section")
+            and not re.search("(current|final)(score|grade|points)", slugs[column.position])
         ]
         return "Canvas", roles, found
     if found := columns(_BLACKBOARD_COLUMN):
@@ -169,9 +169,13 @@ def _moodle_worksheet(
     dated = next((n for n in range(4, len(stems) - 1) if stems[n] and stems[n] == stems[n + 1]), 0)
     first = next((n for n, heading in enumerate(headings) if heading), 0)
     if "identifier" in slugs and "grade" in slugs:
-        places = {heading: place for place, heading in enumerate(slugs)}
-        first, grade, maximum = places["identifier"], places["grade"], places.get("maximumgrade")
-        roles = roles | {"time": places.get("lastmodifiedsubmission", len(slugs))}
+        positions = {heading: position for position, heading in enumerate(slugs)}
+        first, grade, maximum = (
+            positions["identifier"],
+            positions["grade"],
+            positions.get("maximumgrade"),
+        )
+        roles = roles | {"time": positions.get("lastmodifiedsubmission", len(slugs))}
     elif (
         dated
         and body
@@ -181,10 +185,12 @@ def _moodle_worksheet(
         named = slug(headings[dated + 1].rpartition("(")[2])
         grade = slugs.index(named) if named in slugs else dated - 3
         maximum = grade + 1
-        roles = {role: place for role, place in roles.items() if place != first} | {"time": dated}
-        for place in range(first + 2, grade):
-            if "@" in _at(body[0], place):
-                roles |= {"name": first + 1, "email": place}
+        roles = {role: position for role, position in roles.items() if position != first} | {
+            "time": dated
+        }
+        for position in range(first + 2, grade):
+            if "@" in _at(body[0], position):
+                roles |= {"name": first + 1, "email": position}
     else:
         return None
     limit = next((text for row in body if (text := _at(row, maximum))), "")
@@ -193,7 +199,7 @@ def _moodle_worksheet(
 
 
 def _row(
-    place: int, cells: Sequence[str], roles: dict[str, int], lms: str, assignment: str
+    position: int, cells: Sequence[str], roles: dict[str, int], lms: str, assignment: str
 ) -> Row | None:
     facts = {role: _at(cells, column) for role, column in roles.items()}
     group, time, lms_id = (facts.pop(role, "") for role in ("group", "time", "lms"))
@@ -206,4 +212,4 @@ def _row(
         return None
     # A row with no id is a remark, such as Points Possible, unless the sheet has only names.
     only_names = not roles.keys() - {"name", "first", "last", "group"}
-    return Row(who, place, group, time) if who.keys or (only_names and who.name) else None
+    return Row(who, position, group, time) if who.keys or (only_names and who.name) else None

@@ -9,16 +9,16 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from autograder.gradebook.attempts import LATE_FILE, Attempt, History, stamped_time
-from autograder.lms.clock import in_utc
+from autograder.fingerprint import digest
+from autograder.gradebook.attempts import LATE_FILE, Attempt, History, in_utc, stamped_time
 from autograder.lms.handin import Handin
-from autograder.workspace.archive import Entry, path_fault
-from autograder.workspace.files import Files, digest, replace_file, replace_folder
+from autograder.workspace.archive import ArchiveEntry, path_fault
+from autograder.workspace.files import Files, replace_file, replace_folder
 from autograder.workspace.settings import MEGABYTE, Limits
 from autograder.workspace.submissions import RECEIPT_FILES, TIMESTAMP_FILE
 
 REFUSAL_FILE = "not-collected.txt"
-Outcome = Literal["new", "updated", "unchanged", "older"]
+Arrival = Literal["new", "updated", "unchanged", "older"]
 Displace = Literal["always", "if later", "never"]
 
 
@@ -31,7 +31,7 @@ class Shelf:
 
 
 def read_attempt(
-    entries: Sequence[tuple[str, Entry]], limits: Limits
+    entries: Sequence[tuple[str, ArchiveEntry]], limits: Limits
 ) -> tuple[dict[str, bytes], dict[str, str]]:
     """An attempt's files, and the causes for those that are refused, by name in the download."""
     files: dict[str, bytes] = {}
@@ -86,7 +86,7 @@ def attempt_of(handin: Handin, files: Files, zone: ZoneInfo, lms: str) -> Attemp
 
 def store(
     attempt: Attempt, files: Files, history: History | None, shelf: Shelf, displace: Displace
-) -> tuple[History, Outcome]:
+) -> tuple[History, Arrival]:
     """Add one attempt. Whatever it displaces is kept, with any changes that a TA made to it."""
     there = shelf.submitted.is_dir()
     current = history.current if history else None

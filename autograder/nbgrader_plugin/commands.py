@@ -14,7 +14,7 @@ from nbconvert.exporters import Exporter
 from nbgrader.converters import NbGraderException
 
 from autograder.errors import CourseError
-from autograder.workspace.course import CONFIG_FILE, Course, Step, open_course
+from autograder.workspace.course import CONFIG_FILE, Course, Stage, open_course
 
 
 class _Handover(Exporter):
@@ -54,7 +54,7 @@ class _Handover(Exporter):
         return (wanted.db_url == course.db_url or course.root / database == course.db_file) and all(
             Path(wanted.format_path(getattr(wanted, f"{step}_directory"), "s", "a")).resolve()
             == course.folder(step, "a", "s").resolve()
-            for step in get_args(Step)
+            for step in get_args(Stage)
         )
 
     def _run(self, course: Course, *arguments: str) -> None:

@@ -5,6 +5,9 @@ from typing import Any
 
 import msgspec
 
+QuestionKey = tuple[str, str]
+"""A notebook's name and a grade id."""
+
 Output = dict[str, Any]
 """One output in nbformat 4's form, its texts joined into single strings."""
 
@@ -57,8 +60,8 @@ class Template(msgspec.Struct, frozen=True):
 
     name: str  # without .ipynb
     metadata: dict[str, Any]
-    key: list[Cell]  # solutions and hidden tests
-    master: list[Cell]  # stubs and hidden tests: what the gradebook stores
+    with_solutions: list[Cell]  # the answer key: model answers and hidden tests
+    with_hidden_tests: list[Cell]  # stubs and hidden tests: what the gradebook stores
     released: list[Cell]  # stubs and visible tests: what students got
 
 

@@ -7,11 +7,10 @@ from typing import Any
 
 import msgspec
 
+from autograder.errors import Unreadable
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.statements import LONGEST_READ
 from autograder.notebooks.wellformed import as_dict, as_list, as_text, well_formed_cell
-from autograder.repair.log import Unreadable
-from autograder.workspace.settings import MEGABYTE, Limits
 
 MAX_CELLS = 2000
 MAX_TEXT_MB = 2
@@ -37,10 +36,10 @@ class Notebook:
     garbled: bool  # some code was not valid in the file's encoding
 
 
-def parse_notebook(content: bytes, limits: Limits) -> Notebook:
+def parse_notebook(content: bytes, nesting: int) -> Notebook:
     encoding = json.detect_encoding(content)
     text = content.decode(encoding, errors="replace")
-    document = as_dict(_parse_json(text, limits.nesting))
+    document = as_dict(_parse_json(text, nesting))
     old_format = "cells" not in document and "worksheets" in document
     if old_format:
         sheets = as_list(document["worksheets"])
@@ -53,7 +52,7 @@ def parse_notebook(content: bytes, limits: Limits) -> Notebook:
     cells = [well_formed_cell(cell) for cell in raw]
     # A long Markdown cell is an embedded picture, and is never parsed.
     read = [c.source for c in cells if c.cell_type == "code" or len(c.source) <= LONGEST_READ]
-    if sum(map(len, read)) > MAX_TEXT_MB * MEGABYTE:
+    if sum(map(len, read)) > MAX_TEXT_MB * 1_000_000:
         raise Unreadable(f"holds more than {MAX_TEXT_MB} MB of code and text")
     if sum(cell.source.count("\n") for cell in cells) > MAX_LINES:
         raise Unreadable(f"holds more than {MAX_LINES:,} lines of code and text")

@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 import nh3
 
+from autograder.fingerprint import digest
 from autograder.notebooks.cells import Cell, Output
-from autograder.workspace.files import digest
 
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 SVG = "image/svg+xml"

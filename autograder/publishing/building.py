@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 from autograder.errors import CourseError
+from autograder.fingerprint import digest
 from autograder.publishing.destination import update_file
-from autograder.workspace.files import Files, digest, read_files, replace_file, walk_files
+from autograder.workspace.files import Files, read_files, replace_file, walk_files
 
 _SITE_PACKAGES = ("django-static-mathjax", "furo", "myst-nb", "sphinx", "sphinx-revealjs")
 

@@ -8,7 +8,7 @@ from typing import get_args
 import msgspec
 
 from autograder.errors import CourseError
-from autograder.workspace.course import LECTURE_FOLDER, Course, Step
+from autograder.workspace.course import LECTURE_FOLDER, Course, Stage
 from autograder.workspace.files import Files, replace_file, walk_files
 
 MANIFEST = ".published.json"
@@ -27,7 +27,9 @@ class Destination:
 def inspect_destination(course: Course, folder: Path) -> Destination:
     advice = "Name a new or empty folder, such as `--out public`."
     kept = [LECTURE_FOLDER, course.state.name]
-    kept += [course.option("CourseDirectory", f"{step}_directory", step) for step in get_args(Step)]
+    kept += [
+        course.option("CourseDirectory", f"{step}_directory", step) for step in get_args(Stage)
+    ]
     for name in kept:
         if folder.resolve().is_relative_to((course.root / name).resolve()):
             raise CourseError(f"{folder} is in the course's own {name}/. {advice}")

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from autograder.errors import CourseError
-from autograder.publishing.notebooks import Notebook, parse_notebook
+from autograder.publishing.notebooks import AuthoredNotebook, parse_notebook
 from autograder.publishing.schedule import Week
 from autograder.publishing.stamp import is_fresh, read_lecture
 from autograder.publishing.support import (
@@ -16,7 +16,7 @@ from autograder.publishing.support import (
 from autograder.releasing.release import is_current
 from autograder.workspace.course import LECTURE_FOLDER, Course
 from autograder.workspace.files import Files, read_files
-from autograder.workspace.settings import Week as Dates
+from autograder.workspace.settings import WeekSettings
 
 _WEEK_MARK = re.compile(r"^[ \t]*<!--\s*week\s*:\s*(.*?)\s*-->[ \t]*\n?", re.MULTILINE | re.I)
 
@@ -24,9 +24,9 @@ _WEEK_MARK = re.compile(r"^[ \t]*<!--\s*week\s*:\s*(.*?)\s*-->[ \t]*\n?", re.MUL
 @dataclass(frozen=True)
 class OpenWeek:
     name: str
-    dates: Dates
-    lecture: Notebook | None
-    assignment: list[Notebook]
+    dates: WeekSettings
+    lecture: AuthoredNotebook | None
+    assignment: list[AuthoredNotebook]
     assignment_files: Files  # the released folder, notebooks included
 
 
@@ -39,7 +39,7 @@ class Edition:
     requirements: list[str]  # the instructor's additions
 
     @property
-    def lectures(self) -> list[Notebook]:
+    def lectures(self) -> list[AuthoredNotebook]:
         return [week.lecture for week in self.weeks if week.lecture]
 
 
@@ -87,7 +87,7 @@ def notation_so_far(text: str, weeks: set[str]) -> str:
     return re.sub(r"<!--.*?-->\s*", "", kept, flags=re.DOTALL)
 
 
-def _open(course: Course, week: Week, lecture: Notebook | None) -> OpenWeek:
+def _open(course: Course, week: Week, lecture: AuthoredNotebook | None) -> OpenWeek:
     folder = course.folder("release", week.name)
     files = read_files(folder, course.ignore) if week.has_assignment else {}
     notebooks = [

@@ -18,7 +18,7 @@ _FIRST_LINE_TITLE = re.compile(r"\s*# +(.+)")
 
 
 @dataclass(frozen=True)
-class Notebook:
+class AuthoredNotebook:
     name: str  # without .ipynb
     content: bytes
     cells: list[Cell]
@@ -36,7 +36,7 @@ class Notebook:
         return self.heading or self.name
 
 
-def parse_notebook(path: str, content: bytes) -> Notebook:
+def parse_notebook(path: str, content: bytes) -> AuthoredNotebook:
     """`path` is the file's place in the course folder."""
     try:
         document = json.loads(content)
@@ -47,7 +47,9 @@ def parse_notebook(path: str, content: bytes) -> Notebook:
             f"{path} is not a readable notebook ({type(error).__name__}: {error}). "
             "Open it in JupyterLab and save it again, or restore it from git."
         ) from error
-    return Notebook(path.rpartition("/")[2].removesuffix(".ipynb"), content, cells, metadata)
+    return AuthoredNotebook(
+        path.rpartition("/")[2].removesuffix(".ipynb"), content, cells, metadata
+    )
 
 
 def code_cells(cells: Sequence[Cell]) -> list[Cell]:

@@ -14,7 +14,12 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
 from autograder.errors import CourseError
-from autograder.publishing.notebooks import SLIDER_TAG, Notebook, parse_notebook, strip_colour
+from autograder.publishing.notebooks import (
+    SLIDER_TAG,
+    AuthoredNotebook,
+    parse_notebook,
+    strip_colour,
+)
 from autograder.publishing.schedule import Week
 from autograder.publishing.stamp import STAMP_KEY, is_fresh, read_lecture, stamp
 from autograder.publishing.support import needed_to_run, read_support
@@ -68,7 +73,7 @@ def _refresh_lecture(path: Path, support: Files, *, force: bool) -> str:
     return f"{LECTURE_FOLDER}/{path.name}: run, outputs stored"
 
 
-def _run(lecture: Notebook, support: Files) -> nbformat.NotebookNode:
+def _run(lecture: AuthoredNotebook, support: Files) -> nbformat.NotebookNode:
     notebook: nbformat.NotebookNode = nbformat.reads(lecture.content.decode("utf-8-sig"), 4)
     for cell in notebook.cells:
         if cell.cell_type == "code":  # nbclient passes over a blank cell, old outputs and all

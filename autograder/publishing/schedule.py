@@ -8,8 +8,7 @@ from zoneinfo import ZoneInfo
 
 from autograder.errors import CourseError
 from autograder.workspace.course import LECTURE_FOLDER, Course
-from autograder.workspace.settings import DATE_ADVICE, END_OF_DAY, suggest
-from autograder.workspace.settings import Week as Dates
+from autograder.workspace.settings import DATE_ADVICE, END_OF_DAY, WeekSettings, suggest
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Week:
     name: str
     lecture: Path | None
     has_assignment: bool
-    dates: Dates
+    dates: WeekSettings
 
 
 def list_weeks(course: Course) -> list[Week]:
@@ -31,7 +30,7 @@ def list_weeks(course: Course) -> list[Week]:
     assignments = course.assignments()
     dates = course.settings.assignments
     return [
-        Week(name, lectures.get(name), name in assignments, dates.get(name, Dates()))
+        Week(name, lectures.get(name), name in assignments, dates.get(name, WeekSettings()))
         for name in sorted({*lectures, *assignments}, key=_teaching_order)
     ]
 

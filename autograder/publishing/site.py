@@ -9,11 +9,11 @@ from urllib.parse import quote
 from autograder.notebooks.cells import Cell, write_notebook
 from autograder.publishing.edition import Edition, OpenWeek
 from autograder.publishing.kit import ASSIGNMENTS, KIT, LECTURES
-from autograder.publishing.notebooks import Notebook, is_slider
+from autograder.publishing.notebooks import AuthoredNotebook, is_slider
 from autograder.publishing.slides import build_deck
 from autograder.publishing.support import NOTATION_FILE
 from autograder.publishing.templating import render
-from autograder.publishing.web import Places, WebNotebook, draws, for_the_web
+from autograder.publishing.web import LinkTargets, WebNotebook, draws, for_the_web
 from autograder.workspace.files import Files
 
 _NOTEBOOK_METADATA = {
@@ -33,20 +33,20 @@ class SitePlan:
 
 
 def plan_site(edition: Edition, kit: Files, withheld: Collection[str]) -> SitePlan:
-    places = _places(edition, kit, withheld)
+    targets = _places(edition, kit, withheld)
     lectures: dict[str, bytes] = {}
     assignments: dict[str, bytes] = {}
     finished: dict[str, bytes] = {}
     covers = {}
     for week in edition.weeks:
         if week.lecture:
-            web = for_the_web(week.lecture, LECTURES, places)
+            web = for_the_web(week.lecture, LECTURES, targets)
             lectures[f"{LECTURES}/{week.name}.ipynb"] = _page(web, _lecture_actions(week))
             finished[f"slides/{week.name}.html"] = build_deck(week.name, web, edition.title)
             finished |= web.pictures
             covers[week.name] = next(iter(web.pictures), None)
         for notebook in week.assignment:
-            web = for_the_web(notebook, f"{ASSIGNMENTS}/{week.name}", places)
+            web = for_the_web(notebook, f"{ASSIGNMENTS}/{week.name}", targets)
             actions = render("assignment-actions.html", week=week)
             assignments[f"{_assignment_page(week, notebook)}.ipynb"] = _page(web, actions)
             finished |= web.pictures
@@ -63,22 +63,22 @@ def plan_site(edition: Edition, kit: Files, withheld: Collection[str]) -> SitePl
     return SitePlan({"index.md": front.encode()} | lectures | assignments | reference, finished)
 
 
-def _assignment_page(week: OpenWeek, notebook: Notebook) -> str:
+def _assignment_page(week: OpenWeek, notebook: AuthoredNotebook) -> str:
     suffix = "" if len(week.assignment) == 1 else f"--{notebook.name}"
     return f"{ASSIGNMENTS}/{week.name}{suffix}"
 
 
-def _places(edition: Edition, kit: Files, withheld: Collection[str]) -> Places:
-    places = {path: f"{KIT}/{path}" for path in kit}
+def _places(edition: Edition, kit: Files, withheld: Collection[str]) -> LinkTargets:
+    targets = {path: f"{KIT}/{path}" for path in kit}
     for week in edition.weeks:
         if week.lecture:
-            places[f"{LECTURES}/{week.name}.ipynb"] = f"{LECTURES}/{week.name}.html"
+            targets[f"{LECTURES}/{week.name}.ipynb"] = f"{LECTURES}/{week.name}.html"
         for notebook in week.assignment:
             path = f"{ASSIGNMENTS}/{week.name}/{notebook.name}.ipynb"
-            places[path] = f"{_assignment_page(week, notebook)}.html"
+            targets[path] = f"{_assignment_page(week, notebook)}.html"
     if NOTATION_FILE in kit:
-        places[NOTATION_FILE] = places[f"{LECTURES}/{NOTATION_FILE}"] = "notation.html"
-    return Places(places, withheld)
+        targets[NOTATION_FILE] = targets[f"{LECTURES}/{NOTATION_FILE}"] = "notation.html"
+    return LinkTargets(targets, withheld)
 
 
 def _lecture_actions(week: OpenWeek) -> str:

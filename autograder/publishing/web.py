@@ -15,9 +15,10 @@ from urllib.parse import quote, unquote
 
 import msgspec
 
+from autograder.fingerprint import digest
 from autograder.notebooks.cells import Cell, Output
-from autograder.publishing.notebooks import Notebook, is_slider
-from autograder.workspace.files import Files, digest
+from autograder.publishing.notebooks import AuthoredNotebook, is_slider
+from autograder.workspace.files import Files
 
 PICTURES = "pictures"
 
@@ -27,7 +28,7 @@ _IMAGE_SOURCE = re.compile(r"""(<img\b[^<>]*?\bsrc=["'])([^"']+)""")
 
 
 @dataclass(frozen=True)
-class Places:
+class LinkTargets:
     """Where the links of a notebook in the kit lead on the site."""
 
     by_kit_path: Mapping[str, str]
@@ -41,13 +42,13 @@ class WebNotebook:
     pictures: Files
 
 
-def for_the_web(notebook: Notebook, folder: str, places: Places) -> WebNotebook:
+def for_the_web(notebook: AuthoredNotebook, folder: str, targets: LinkTargets) -> WebNotebook:
     """`folder` is where the notebook lies in the kit."""
     pictures: dict[str, bytes] = {}
     cells = [] if notebook.heading else [Cell("markdown", f"# {notebook.title}")]
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            source = _relinked(cell, folder, places, pictures)
+            source = _relinked(cell, folder, targets, pictures)
             cells.append(msgspec.structs.replace(cell, source=source, attachments={}))
         elif cell.cell_type == "code" and cell.source.strip():
             stored = [] if is_slider(cell) else cell.outputs
@@ -92,7 +93,7 @@ def _store(kind: str, encoded: str, pictures: dict[str, bytes]) -> str:
     return f"../{name}"
 
 
-def _relinked(cell: Cell, folder: str, places: Places, pictures: dict[str, bytes]) -> str:
+def _relinked(cell: Cell, folder: str, targets: LinkTargets, pictures: dict[str, bytes]) -> str:
     """A link to anything unknown is left for Sphinx, which refuses it if it is broken."""
 
     def address(target: str) -> str | None:
@@ -102,8 +103,8 @@ def _relinked(cell: Cell, folder: str, places: Places, pictures: dict[str, bytes
             return _store(kind, encoded, pictures)
         # JupyterLab keeps a heading's capitals and punctuation in its anchor. Sphinx does not.
         anchor = mark + re.sub(r"[^a-z0-9]+", "-", heading.lower()).lstrip("-0123456789").strip("-")
-        place = places.by_kit_path.get(posixpath.normpath(f"{folder}/{path}"))
-        return f"../{quote(place)}{anchor}" if place else None if path else anchor
+        page = targets.by_kit_path.get(posixpath.normpath(f"{folder}/{path}"))
+        return f"../{quote(page)}{anchor}" if page else None if path else anchor
 
     def link(found: re.Match[str]) -> str:
         is_image, text, target = found.groups()
@@ -111,7 +112,7 @@ def _relinked(cell: Cell, folder: str, places: Places, pictures: dict[str, bytes
             image = f'<img src="{url}" alt="{html.escape(text)}">'
             return image if is_image else f'<a href="{url}">{text}</a>'
         notebook = posixpath.basename(unquote(target).partition("#")[0])
-        is_later = notebook.endswith(".ipynb") and notebook[: -len(".ipynb")] in places.withheld
+        is_later = notebook.endswith(".ipynb") and notebook[: -len(".ipynb")] in targets.withheld
         return text if is_later else found[0]
 
     source = _IMAGE_SOURCE.sub(

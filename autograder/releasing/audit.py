@@ -6,17 +6,17 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
-from autograder.checks.loading import build_rubrics, load_checks
+from autograder.checks.loading import expand_checks, load_checks
 from autograder.checks.selfcheck.diagnosis import assess
-from autograder.checks.selfcheck.expectations import Rubric
+from autograder.checks.selfcheck.expectations import Expectations
 from autograder.checks.selfcheck.values import close
 from autograder.execution.launchers import Launcher
 from autograder.gradebook.regrading import points
-from autograder.grading.answer_key import as_intake
+from autograder.grading.answer_key import as_submission
 from autograder.grading.grader import Grader
-from autograder.grading.plan import Exam
+from autograder.grading.plan import GradingPlan
 from autograder.grading.questions import errors_in, fails_outright, halts_in, score_notebook
-from autograder.grading.results import QuestionKey
+from autograder.notebooks.cells import QuestionKey
 from autograder.releasing.folder import released_files
 from autograder.releasing.leaks import find_leaks, stray_marks
 from autograder.workspace.assignment import Assignment
@@ -31,9 +31,11 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> tuple[F
     """The folder to release, and every reason not to."""
     checks = load_checks(course, assignment)
     seeds = range(course.settings.seed, course.settings.seed + (SEEDS if checks else 1))
-    by_seed = [build_rubrics(course, assignment, checks, seed) for seed in seeds]
+    by_seed = [expand_checks(course, assignment, checks, seed) for seed in seeds]
     files = released_files(assignment, by_seed[0].values())
-    exams = [Exam(assignment.name, assignment.templates, assignment.files, r) for r in by_seed]
+    plans = [
+        GradingPlan(assignment.name, assignment.templates, assignment.files, r) for r in by_seed
+    ]
 
     faults = stray_marks(assignment) or find_leaks(files, [assignment])
     for template in assignment.templates:
@@ -47,21 +49,21 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> tuple[F
                 faults.append(
                     f"{cell.grade_id} is worth {cell.points:g}, but tells judge {check.points:g}."
                 )
-    graders = [Grader(exam, launcher) for exam in exams]
+    graders = [Grader(plan, launcher) for plan in plans]
     for grader in graders:
         faults += _key_faults(grader)
-        faults += _mistake_faults(grader.exam.rubrics)
+        faults += _mistake_faults(grader.plan.expectations_by_test)
     faults += _blank_faults(graders[0])
     faults += _example_faults(by_seed[0])
     if not faults:  # else it would only repeat them
-        faults += _visible_faults(exams[0], files, launcher)
+        faults += _visible_faults(plans[0], files, launcher)
     return files, list(dict.fromkeys(faults))
 
 
 def _key_faults(grader: Grader) -> Iterator[str]:
-    exam, run = grader.exam, grader.key_run
+    plan, run = grader.plan, grader.key_run
     yield from [f"With the key: {run.given_up}"] * bool(run.given_up)
-    for template in exam.templates:
+    for template in plan.templates:
         notebook = run.steps[template.name]
         questions, odd_scores = score_notebook(template, notebook)
         yield from odd_scores
@@ -72,7 +74,7 @@ def _key_faults(grader: Grader) -> Iterator[str]:
                 f"The key earns {points(question.score)} of {question.points:g} "
                 f"on {question.grade_id}. {said}"
             ).strip()
-        if lost or exam.rubrics:  # a plain course may show an error on purpose
+        if lost or plan.expectations_by_test:  # a plain course may show an error on purpose
             yield from halts_in(notebook)
             for step in notebook:
                 if error := next(errors_in(step), None):
@@ -81,8 +83,8 @@ def _key_faults(grader: Grader) -> Iterator[str]:
 
 
 def _blank_faults(grader: Grader) -> Iterator[str]:
-    steps = grader.run(as_intake(grader.exam.templates, solved=False)).steps
-    for template in grader.exam.templates:
+    steps = grader.run(as_submission(grader.plan.templates, solved=False)).steps
+    for template in grader.plan.templates:
         for question in score_notebook(template, steps[template.name])[0]:
             if question.score:
                 yield (
@@ -91,10 +93,10 @@ def _blank_faults(grader: Grader) -> Iterator[str]:
                 )
 
 
-def _mistake_faults(rubrics: Mapping[QuestionKey, Rubric]) -> Iterator[str]:
-    for (_, grade_id), rubric in rubrics.items():
-        for number, mistake in enumerate(rubric.mistakes):
-            verdict = assess(rubric, [case.mistaken[number] for case in rubric.cases])
+def _mistake_faults(expectations_by_test: Mapping[QuestionKey, Expectations]) -> Iterator[str]:
+    for (_, grade_id), expectations in expectations_by_test.items():
+        for number, mistake in enumerate(expectations.mistakes):
+            verdict = assess(expectations, [case.mistaken[number] for case in expectations.cases])
             named = {hint.mistake for hint in verdict.hints if hint.mistake}
             if verdict.fraction == 1:
                 yield f"{grade_id}: the mistake {mistake.name!r} loses no marks. Test for it."
@@ -105,9 +107,9 @@ def _mistake_faults(rubrics: Mapping[QuestionKey, Rubric]) -> Iterator[str]:
                 )
 
 
-def _example_faults(rubrics: Mapping[QuestionKey, Rubric]) -> Iterator[str]:
-    for (_, grade_id), rubric in rubrics.items():
-        public = [case for case in rubric.cases if case.input.text and case.group == 0]
+def _example_faults(expectations_by_test: Mapping[QuestionKey, Expectations]) -> Iterator[str]:
+    for (_, grade_id), expectations in expectations_by_test.items():
+        public = [case for case in expectations.cases if case.input.text and case.group == 0]
         if all(close(public[0].expected, c.expected, c.rtol, c.atol) for c in public):
             yield (
                 f"{grade_id}: a constant passes the visible test. "
@@ -115,20 +117,27 @@ def _example_faults(rubrics: Mapping[QuestionKey, Rubric]) -> Iterator[str]:
             )
 
 
-def _visible_faults(exam: Exam, files: Files, launcher: Launcher) -> Iterator[str]:
+def _visible_faults(plan: GradingPlan, files: Files, launcher: Launcher) -> Iterator[str]:
     """Run the released folder alone: the key must pass its tests, and a blank must not."""
-    templates = [replace(template, master=template.released) for template in exam.templates]
+    templates = [
+        replace(template, with_hidden_tests=template.released) for template in plan.templates
+    ]
     grader = Grader(
-        dataclasses.replace(exam, templates=templates, files=files, rubrics={}), launcher
+        dataclasses.replace(plan, templates=templates, files=files, expectations_by_test={}),
+        launcher,
     )
     for solved in (True, False):
-        run = grader.key_run if solved else grader.run(as_intake(templates, solved=False))
+        run = grader.key_run if solved else grader.run(as_submission(templates, solved=False))
         for name, steps in run.steps.items():
             for step in (step for step in steps if step.cell.is_test):
                 grade_id = step.cell.grade_id
                 if solved and fails_outright(step):
                     cause = "".join(f": {e.name}: {e.message}" for e in errors_in(step))
                     yield f"In the released folder alone, the key fails {grade_id}{cause}"
-                if not solved and (name, grade_id) in exam.rubrics and not fails_outright(step):
-                    call = f'selfcheck("{exam.rubrics[name, grade_id].name}")'
+                if (
+                    not solved
+                    and (name, grade_id) in plan.expectations_by_test
+                    and not fails_outright(step)
+                ):
+                    call = f'selfcheck("{plan.expectations_by_test[name, grade_id].name}")'
                     yield f"{grade_id}: a blank passes the visible test. Call {call} in it."

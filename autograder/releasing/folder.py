@@ -5,24 +5,30 @@ from pathlib import Path
 
 from autograder import checks
 from autograder.checks.selfcheck.examples import EXAMPLES_FILE, write_examples
-from autograder.checks.selfcheck.expectations import Rubric
+from autograder.checks.selfcheck.expectations import Expectations
+from autograder.fingerprint import digest
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
-from autograder.workspace.files import Files, digest, read_files, write_files
+from autograder.workspace.files import Files, read_files, write_files
 
 _CHECKS = Path(checks.__file__).parent
 _STAND_IN = "selfcheck/__init__.py"
 _EXAMPLES = f"selfcheck/{EXAMPLES_FILE}"
 
 
-def released_files(assignment: Assignment, rubrics: Iterable[Rubric]) -> Files:
+def released_files(assignment: Assignment, expectations_by_test: Iterable[Expectations]) -> Files:
     files = {**assignment.files, **assignment.released_notebooks}
     if assignment.judged:
         package = read_files(_CHECKS / "selfcheck", ["__pycache__"])
         files |= {f"selfcheck/{name}": code for name, code in package.items()}
-        files[_EXAMPLES] = write_examples(rubrics).encode()
+        files[_EXAMPLES] = write_examples(expectations_by_test).encode()
         # The examples' last digits depend on the machine, so this stands for them in `is_current`.
-        tests = [cell.source for t in assignment.templates for cell in t.master if cell.is_test]
+        tests = [
+            cell.source
+            for t in assignment.templates
+            for cell in t.with_hidden_tests
+            if cell.is_test
+        ]
         files["selfcheck/version.txt"] = f"{digest(*tests, assignment.private_files)}\n".encode()
     return files
 

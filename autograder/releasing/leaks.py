@@ -68,7 +68,7 @@ def stray_marks(assignment: Assignment) -> list[str]:
 def _secrets(assignment: Assignment) -> Iterator[_Secret]:
     for template in assignment.templates:
         public = _squeezed("".join(cell.source for cell in template.released if cell.is_test))
-        for key, released in zip(template.key, template.released, strict=True):
+        for key, released in zip(template.with_solutions, template.released, strict=True):
             where = f"{key.grade_id} of {assignment.name}"
             definition = [_squeezed(line) for line in _DEFINITION.findall(released.source)[:1]]
             for region in _removed(key, released):

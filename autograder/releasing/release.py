@@ -17,13 +17,13 @@ from autograder.workspace.files import replace_folder
 
 
 @dataclass(frozen=True)
-class Release:
+class ReleaseResult:
     assignment: str
     faults: Sequence[str] = ()  # why it was refused
     notes: Sequence[str] = ()
 
 
-def release_assignments(course: Course, names: Sequence[str]) -> Iterator[Release]:
+def release_assignments(course: Course, names: Sequence[str]) -> Iterator[ReleaseResult]:
     # Only the course's own code runs, so confinement is welcome but not needed.
     sandbox = sandbox_for(course, confined=not why_not_confinable())
     with contextlib.closing(open_launcher(sandbox)) as launcher:
@@ -31,20 +31,20 @@ def release_assignments(course: Course, names: Sequence[str]) -> Iterator[Releas
             try:
                 yield _release(course, name, launcher)
             except CourseError as error:
-                yield Release(name, faults=[str(error)])
+                yield ReleaseResult(name, faults=[str(error)])
 
 
-def _release(course: Course, name: str, launcher: Launcher) -> Release:
+def _release(course: Course, name: str, launcher: Launcher) -> ReleaseResult:
     assignment = load_assignment(course, name)
     if add_stand_in(course, assignment):
         assignment = load_assignment(course, name)
     files, faults = audit(course, assignment, launcher)
     if faults:
-        return Release(name, faults=faults)
+        return ReleaseResult(name, faults=faults)
     with only_grader(course, name):
         notes = register(course, assignment)
         replace_folder(course.folder("release", name), files)
-    return Release(name, notes=notes)
+    return ReleaseResult(name, notes=notes)
 
 
 def is_current(course: Course, assignment_name: str) -> bool:

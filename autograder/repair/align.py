@@ -10,14 +10,14 @@ from autograder.notebooks.reading import Notebook
 from autograder.notebooks.statements import bound_by, statements, used_by
 from autograder.repair.aligned import AlignedCell
 from autograder.repair.answers import gather_code_answers
-from autograder.repair.layout import place
+from autograder.repair.layout import lay_out
 from autograder.repair.log import Log, listing
 from autograder.repair.match import match_by_content, match_by_ids
 from autograder.repair.offline import switch_off_online_lines
 from autograder.repair.order import running_order
 from autograder.repair.splits import doubt_fragments, rejoin
 from autograder.repair.stubs import remove_leftovers, remove_stub_copies
-from autograder.repair.working_copy import Draft
+from autograder.repair.working_copy import WorkingCopy
 from autograder.repair.written import gather_written_answers, is_blank
 
 _VALID_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")
@@ -39,22 +39,22 @@ def align(notebook: Notebook, template: Template) -> Alignment:
     log = Log(template.name)
     _note_format(notebook, template, log)
     cells, slots = notebook.cells, match_by_ids(notebook.cells, template)
-    if slots != list(range(len(template.master))):
+    if slots != list(range(len(template.with_hidden_tests))):
         cells = rejoin(cells, slots, log)
         slots = match_by_content(cells, match_by_ids(cells, template), template)
-    draft = place(cells, slots, template, log)
-    remove_stub_copies(draft)
-    gather_code_answers(draft)
-    switch_off_online_lines(draft)
-    remove_leftovers(draft)
-    gather_written_answers(draft)
-    doubt_fragments(draft)
-    _note_absent(draft)
-    _doubt_changed_questions(draft)
-    _doubt_lost_set_up(draft)
-    answers = (slot for slot, cell in enumerate(template.master) if cell.is_answer)
-    answered = {slot for slot in answers if not is_blank(draft, slot)}
-    return Alignment(_with_ids(running_order(draft)), answered, log)
+    working = lay_out(cells, slots, template, log)
+    remove_stub_copies(working)
+    gather_code_answers(working)
+    switch_off_online_lines(working)
+    remove_leftovers(working)
+    gather_written_answers(working)
+    doubt_fragments(working)
+    _note_absent(working)
+    _doubt_changed_questions(working)
+    _doubt_lost_set_up(working)
+    answers = (slot for slot, cell in enumerate(template.with_hidden_tests) if cell.is_answer)
+    answered = {slot for slot in answers if not is_blank(working, slot)}
+    return Alignment(_with_ids(running_order(working)), answered, log)
 
 
 def _note_format(notebook: Notebook, template: Template, log: Log) -> None:
@@ -71,50 +71,54 @@ def _note_format(notebook: Notebook, template: Template, log: Log) -> None:
         log.guess("The file is not valid UTF-8, so some characters of its code were lost.")
 
 
-def _note_absent(draft: Draft) -> None:
-    missing = [draft.template.master[slot] for slot in sorted(draft.absent)]
+def _note_absent(working: WorkingCopy) -> None:
+    missing = [working.template.with_hidden_tests[slot] for slot in sorted(working.absent)]
     given = [cell for cell in missing if cell.source.strip()]
     if named := [cell.grade_id for cell in given if cell.grade_id]:
-        draft.log.repair(f"Missing cells were restored: {listing(named)}.")
+        working.log.repair(f"Missing cells were restored: {listing(named)}.")
     for kind in sorted({cell.cell_type for cell in given if not cell.grade_id}):
-        draft.log.repair(f"Missing {kind} cells of the assignment were restored.")
+        working.log.repair(f"Missing {kind} cells of the assignment were restored.")
     if asked := [cell for cell in missing if cell.is_answer or cell.is_task]:
         # Full marks on the tests say nothing of a question that is marked by hand.
-        tell = draft.log.doubt if any(cell.carries_points for cell in asked) else draft.log.guess
+        tell = (
+            working.log.doubt if any(cell.carries_points for cell in asked) else working.log.guess
+        )
         names = listing(cell.grade_id for cell in asked)
         tell(f"The notebook lacks {names}: deleted, or not in the release that the student got.")
 
 
-def _doubt_changed_questions(draft: Draft) -> None:
+def _doubt_changed_questions(working: WorkingCopy) -> None:
     """The student may have answered a question that has since been changed."""
-    if not draft.changed:
+    if not working.changed:
         return
-    written = [s for cell in draft.student_code() for s in statements(cell.source)]
+    written = [s for cell in working.student_code() for s in statements(cell.source)]
     defined = bound_by(written)
-    for slot, ask in draft.asks.items():
-        if draft.is_untouched(slot) or not draft.changed & {slot - 1, slot, slot + 1}:
+    for slot, ask in working.asks.items():
+        if working.is_untouched(slot) or not working.changed & {slot - 1, slot, slot + 1}:
             continue
-        stub = statements(draft.template.master[slot].source)
+        stub = statements(working.template.with_hidden_tests[slot].source)
         counts = {(s.binds, s.parameters) for s in stub if s.binds & ask.functions}
-        differs = slot in draft.changed and counts - {(s.binds, s.parameters) for s in written}
+        differs = slot in working.changed and counts - {(s.binds, s.parameters) for s in written}
         if differs or ask.names - defined:
-            name = listing([draft.label(slot)])
-            draft.log.guess(
+            name = listing([working.label(slot)])
+            working.log.guess(
                 f"The answer to {name} seems to be for another version of the question."
             )
 
 
-def _doubt_lost_set_up(draft: Draft) -> None:
+def _doubt_lost_set_up(working: WorkingCopy) -> None:
     """An unlocked cell keeps the student's text, though today's tests may need today's."""
-    master = draft.template.master
-    edited = [slot for slot, _ in draft.edited_code() if not master[slot].is_answer]
+    original = working.template.with_hidden_tests
+    edited = [slot for slot, _ in working.edited_code() if not original[slot].is_answer]
     if not edited:
         return
-    code = [cell for cell in draft.cells if cell.cell_type == "code"] + draft.own_code()
-    lost = bound_by(s for slot in edited for s in statements(master[slot].source))
+    code = [cell for cell in working.cells if cell.cell_type == "code"] + working.own_code()
+    lost = bound_by(s for slot in edited for s in statements(original[slot].source))
     lost -= bound_by(s for cell in code if not cell.is_test for s in statements(cell.source))
     if lost := lost & used_by(s for cell in code for s in statements(cell.source)):
-        draft.log.guess(f"A given cell was changed and no longer defines {listing(sorted(lost))}.")
+        working.log.guess(
+            f"A given cell was changed and no longer defines {listing(sorted(lost))}."
+        )
 
 
 def _with_ids(cells: list[AlignedCell]) -> list[AlignedCell]:

@@ -1,4 +1,4 @@
-"""What intake makes of a handed-in folder."""
+"""What the repair makes of a handed-in folder."""
 
 from dataclasses import dataclass, field
 
@@ -10,9 +10,10 @@ from autograder.workspace.files import Files
 class AlignedCell:
     """One cell in the order to run it.
 
-    A locked cell is the template's master cell. An answer has the master's type and metadata and
-    the student's text. A cell of the student's own has no slot and no nbgrader metadata. Outputs
-    are those that the student saved, unchecked. Ids are valid and unique in the notebook.
+    A locked cell is the template's own, with its hidden tests. An answer has the original's type
+    and metadata and the student's text. A cell of the student's own has no slot and no nbgrader
+    metadata. Outputs are those that the student saved, unchecked. Ids are valid and unique in the
+    notebook.
     """
 
     cell: Cell
@@ -29,7 +30,7 @@ class Doubt:
 
 
 @dataclass(frozen=True)
-class Intake:
+class RepairedSubmission:
     notebooks: dict[str, list[AlignedCell]]  # by template name; an unreadable one is absent
     files: Files = field(default_factory=dict)  # the student's other files, to lie beside them
     repairs: list[str] = field(default_factory=list)

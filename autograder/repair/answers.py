@@ -16,72 +16,74 @@ from autograder.notebooks.statements import (
 )
 from autograder.repair.log import listing
 from autograder.repair.outline import Ask
-from autograder.repair.working_copy import Draft, unfenced
+from autograder.repair.working_copy import WorkingCopy, unfenced
 
 
 def two_versions(names: Iterable[str]) -> str:
     return f"There are different versions of {listing(names)}, and the wrong one may have counted."
 
 
-def gather_code_answers(draft: Draft) -> None:
-    _doubt_versions(draft)
-    has_own_cells = any(draft.gaps)
+def gather_code_answers(working: WorkingCopy) -> None:
+    _doubt_versions(working)
+    has_own_cells = any(working.gaps)
     definers = defaultdict(set)
-    for slot, cell in draft.edited_code():
+    for slot, cell in working.edited_code():
         for name in plainly_bound(cell.source):
             definers[name].add(slot)
-    for ask in draft.asks.values():
+    for ask in working.asks.values():
         if has_own_cells:
-            _from_own_cells(draft, ask)
+            _from_own_cells(working, ask)
         if has_own_cells or any(definers[name] - {ask.slot} for name in ask.unique):
-            _from_other_slots(draft, ask)
+            _from_other_slots(working, ask)
     if has_own_cells:
-        for ask in draft.asks.values():
-            _from_position(draft, ask)
+        for ask in working.asks.values():
+            _from_position(working, ask)
 
 
-def _doubt_versions(draft: Draft) -> None:
-    if not draft.own_code():
+def _doubt_versions(working: WorkingCopy) -> None:
+    if not working.own_code():
         return
-    functions = {name for ask in draft.asks.values() for name in ask.functions}
+    functions = {name for ask in working.asks.values() for name in ask.functions}
     versions = defaultdict(set)
-    sources = [cell.source for cell in draft.student_code()]
+    sources = [cell.source for cell in working.student_code()]
     for statement in (s for source in sources for s in statements(source) if not s.empty):
         for name in statement.binds & functions:
             versions[name].add(statement.gist)
     if names := sorted(name for name, found in versions.items() if len(found) > 1):
-        draft.log.guess(two_versions(names))
+        working.log.guess(two_versions(names))
 
 
-def _unfilled(draft: Draft, ask: Ask) -> set[str]:
-    return set(ask.names - ask.filled(draft.cells[ask.slot].source))
+def _unfilled(working: WorkingCopy, ask: Ask) -> set[str]:
+    return set(ask.names - ask.filled(working.cells[ask.slot].source))
 
 
-def _from_own_cells(draft: Draft, ask: Ask) -> None:
-    slot, wanted = ask.slot, _unfilled(draft, ask)
+def _from_own_cells(working: WorkingCopy, ask: Ask) -> None:
+    slot, wanted = ask.slot, _unfilled(working, ask)
     if not wanted:
         return
-    beside = draft.gaps[slot] + draft.gaps[slot + 1]
+    beside = working.gaps[slot] + working.gaps[slot + 1]
     near = _providers(ask, beside, wanted)
     wanted_far = (wanted & ask.unique).difference(*(_provided(ask, cell) for cell in near))
-    others = [cell for n, gap in enumerate(draft.gaps) if n not in (slot, slot + 1) for cell in gap]
+    others = [
+        cell for n, gap in enumerate(working.gaps) if n not in (slot, slot + 1) for cell in gap
+    ]
     far = _providers(ask, others, wanted_far)
     if not near and not far:
         return
-    source = draft.cells[slot].source
+    source = working.cells[slot].source
     provided = wanted & set().union(*(_provided(ask, cell) for cell in near + far))
     if ask.work(source):
-        if not _complete(draft, ask, provided, far):
+        if not _complete(working, ask, provided, far):
             return
     else:
-        draft.remove(far)
-        _replace_stub(draft, ask, beside, near, far, provided)
-    name = listing([draft.label(slot)])
-    draft.note_found(slot)
-    draft.absent.discard(slot)
-    draft.rearranged |= bool(far)
+        working.remove(far)
+        _replace_stub(working, ask, beside, near, far, provided)
+    name = listing([working.label(slot)])
+    working.note_found(slot)
+    working.absent.discard(slot)
+    working.rearranged |= bool(far)
     if far and not provided <= ask.functions:
-        draft.log.guess(f"The answer to {name} was put together from cells elsewhere.")
+        working.log.guess(f"The answer to {name} was put together from cells elsewhere.")
 
 
 def _provided(ask: Ask, cell: Cell) -> set[str]:
@@ -98,7 +100,12 @@ def _providers(ask: Ask, cells: list[Cell], names: set[str]) -> list[Cell]:
 
 
 def _replace_stub(
-    draft: Draft, ask: Ask, beside: list[Cell], near: list[Cell], far: list[Cell], names: set[str]
+    working: WorkingCopy,
+    ask: Ask,
+    beside: list[Cell],
+    near: list[Cell],
+    far: list[Cell],
+    names: set[str],
 ) -> None:
     """The last provider becomes the answer. Code that the stub gave runs around it."""
     slot = ask.slot
@@ -108,13 +115,13 @@ def _replace_stub(
     else:
         before, after = beside[: last + 1], beside[last + 1 :]
     providers = {id(cell) for cell in near + far}
-    before = [_as_code(draft, cell) if id(cell) in providers else cell for cell in before]
+    before = [_as_code(working, cell) if id(cell) in providers else cell for cell in before]
     copied = {
         s.gist for cell in before if cell.cell_type == "code" for s in statements(cell.source)
     }
-    stub = statements(draft.cells[slot].source)
+    stub = statements(working.cells[slot].source)
     first = next(
-        (s.lines.start for s in stub if ask.is_placeholder(s)), len(draft.cells[slot].source)
+        (s.lines.start for s in stub if ask.is_placeholder(s)), len(working.cells[slot].source)
     )
     given = [
         s
@@ -125,80 +132,82 @@ def _replace_stub(
     ]
     head = [s for s in given if s.lines.start < first or s.kind == "definition"]
     tail = [s for s in given if s not in head]
-    draft.fill(slot, before.pop())
-    draft.gaps[slot] = [Cell("code", text_of(head))] * bool(head) + before
-    draft.gaps[slot + 1] = [Cell("code", text_of(tail))] * bool(tail) + after
+    working.fill(slot, before.pop())
+    working.gaps[slot] = [Cell("code", text_of(head))] * bool(head) + before
+    working.gaps[slot + 1] = [Cell("code", text_of(tail))] * bool(tail) + after
 
 
-def _as_code(draft: Draft, cell: Cell) -> Cell:
+def _as_code(working: WorkingCopy, cell: Cell) -> Cell:
     """Without copies of the visible tests, as one that failed would stop the code below it."""
     source = cell.source if cell.cell_type == "code" else unfenced(cell.source)
-    tests = {line for test in draft.template.released if test.is_test for line in gist(test.source)}
+    tests = {
+        line for test in working.template.released if test.is_test for line in gist(test.source)
+    }
     asserts = (s for s in statements(source) if s.kind == "assert" and tests.issuperset(s.gist))
     return replace(cell, cell_type="code", source=without(source, asserts), attachments={})
 
 
-def _complete(draft: Draft, ask: Ask, names: set[str], far: list[Cell]) -> bool:
+def _complete(working: WorkingCopy, ask: Ask, names: set[str], far: list[Cell]) -> bool:
     """Add to an answer that holds other work. False if it would already run as meant."""
-    cell = draft.cells[ask.slot]
+    cell = working.cells[ask.slot]
     stubs = [s for s in statements(cell.source) if ask.is_placeholder(s) and s.binds & names]
-    draft.cells[ask.slot] = replace(cell, source=without(cell.source, stubs))
-    in_time = {id(own) for gap in draft.gaps[: _next_test(draft, ask.slot) + 1] for own in gap}
+    working.cells[ask.slot] = replace(cell, source=without(cell.source, stubs))
+    in_time = {id(own) for gap in working.gaps[: _next_test(working, ask.slot) + 1] for own in gap}
     late = [own for own in far if id(own) not in in_time or own.cell_type != "code"]
-    draft.remove(late)
-    draft.gaps[ask.slot + 1] += [_as_code(draft, own) for own in late]
+    working.remove(late)
+    working.gaps[ask.slot + 1] += [_as_code(working, own) for own in late]
     return bool(stubs or late)
 
 
-def _next_test(draft: Draft, slot: int) -> int:
-    later = range(slot + 1, len(draft.cells))
-    return next((other for other in later if draft.cells[other].is_test), len(draft.cells))
+def _next_test(working: WorkingCopy, slot: int) -> int:
+    later = range(slot + 1, len(working.cells))
+    return next((other for other in later if working.cells[other].is_test), len(working.cells))
 
 
-def _from_other_slots(draft: Draft, ask: Ask) -> None:
+def _from_other_slots(working: WorkingCopy, ask: Ask) -> None:
     """Cells were merged, or the answer was typed under another question. That cell stays put."""
     slot = ask.slot
-    for other, cell in list(draft.edited_code()):
+    for other, cell in list(working.edited_code()):
         if other == slot or not any(name in cell.source for name in ask.unique):
             continue
         if not plainly_bound(cell.source) & ask.unique:
             continue
-        theirs = bound_by(statements(draft.template.key[other].source))
-        names = (_unfilled(draft, ask) & ask.unique & ask.filled(cell.source)) - theirs
+        theirs = bound_by(statements(working.template.with_solutions[other].source))
+        names = (_unfilled(working, ask) & ask.unique & ask.filled(cell.source)) - theirs
         if not names:
             continue
-        name = listing([draft.label(slot)])
-        source = _as_code(draft, cell).source
+        name = listing([working.label(slot)])
+        source = _as_code(working, cell).source
         if other < slot:
             found = [s for s in ask.work(source) if s.binds & names and s.kind == "definition"]
             source = text_of(found) or f"# Answered in an earlier cell: {', '.join(sorted(names))}"
         copy = Cell("code", source)
-        if ask.work(draft.cells[slot].source):
-            _complete(draft, ask, names, [copy])
+        if ask.work(working.cells[slot].source):
+            _complete(working, ask, names, [copy])
         else:
-            beside = draft.gaps[slot] + draft.gaps[slot + 1]
-            _replace_stub(draft, ask, beside, [], [copy], names)
-        draft.note_found(slot)
-        draft.absent.discard(slot)
-        draft.log.guess(f"The answer to {name} shares a cell with other code.")
+            beside = working.gaps[slot] + working.gaps[slot + 1]
+            _replace_stub(working, ask, beside, [], [copy], names)
+        working.note_found(slot)
+        working.absent.discard(slot)
+        working.log.guess(f"The answer to {name} shares a cell with other code.")
 
 
-def _from_position(draft: Draft, ask: Ask) -> None:
+def _from_position(working: WorkingCopy, ask: Ask) -> None:
     """Where no name tells, as with a plot to be marked by hand, take the code beside the stub."""
     slot = ask.slot
-    by_hand = draft.template.master[slot].carries_points
-    if ask.work(draft.cells[slot].source) or (
-        ask.names and not by_hand and slot not in draft.absent
+    by_hand = working.template.with_hidden_tests[slot].carries_points
+    if ask.work(working.cells[slot].source) or (
+        ask.names and not by_hand and slot not in working.absent
     ):
         return
-    if slot in draft.absent and {slot - 1, slot + 1} <= draft.absent:
+    if slot in working.absent and {slot - 1, slot + 1} <= working.absent:
         return  # no sign that the student ever saw the question
-    beside = draft.gaps[slot] + draft.gaps[slot + 1]
+    beside = working.gaps[slot] + working.gaps[slot + 1]
     code = [cell for cell in beside if cell.cell_type == "code" and ask.work(cell.source)]
-    if code and (slot in draft.absent or draft.is_untouched(slot)):
-        _replace_stub(draft, ask, beside, code, [], set())
-        name = listing([draft.label(slot)])
-        draft.note_found(slot)
-        if slot in draft.absent and not by_hand:
-            draft.log.guess(f"The answer to {name} was recognised only by its position.")
-        draft.absent.discard(slot)
+    if code and (slot in working.absent or working.is_untouched(slot)):
+        _replace_stub(working, ask, beside, code, [], set())
+        name = listing([working.label(slot)])
+        working.note_found(slot)
+        if slot in working.absent and not by_hand:
+            working.log.guess(f"The answer to {name} was recognised only by its position.")
+        working.absent.discard(slot)

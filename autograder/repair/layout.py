@@ -10,59 +10,63 @@ from autograder.repair.locked import Edit, drop_pieces, rescue_work
 from autograder.repair.log import Log, listing
 from autograder.repair.match import Slots
 from autograder.repair.outline import asks_of
-from autograder.repair.working_copy import Draft, as_own
+from autograder.repair.working_copy import WorkingCopy, as_own
 from autograder.repair.written import join_texts
 
 
-def place(cells: Sequence[Cell], slots: Slots, template: Template, log: Log) -> Draft:
-    master = template.master
-    draft = Draft(template, asks_of(template), log, list(master), [[] for _ in [*master, None]])
+def lay_out(cells: Sequence[Cell], slots: Slots, template: Template, log: Log) -> WorkingCopy:
+    original = template.with_hidden_tests
+    working = WorkingCopy(
+        template, asks_of(template), log, list(original), [[] for _ in [*original, None]]
+    )
     claims = defaultdict(list)
     for position, slot in enumerate(slots):
         if slot is not None:
             claims[slot].append(position)
-    draft.absent = set(range(len(master))) - set(claims)
-    best = {slot: _choose(draft, slot, cells, claims) for slot in claims}
+    working.absent = set(range(len(original))) - set(claims)
+    best = {slot: _choose(working, slot, cells, claims) for slot in claims}
 
     edits: list[Edit] = []
-    gap = _gap_after(draft, -1)
+    gap = _gap_after(working, -1)
     for position, (cell, slot) in enumerate(zip(cells, slots, strict=True)):
         if slot is not None and position == best[slot]:
-            gap = _gap_after(draft, slot)
-            _fill(draft, slot, [cells[other] for other in claims[slot]], cell)
+            gap = _gap_after(working, slot)
+            _fill(working, slot, [cells[other] for other in claims[slot]], cell)
         if slot is None:
             if cell.is_test:  # of a question since removed, or forged
                 edits.append(Edit(cell, None, gap))
             else:
-                draft.gaps[gap].append(as_own(cell))
-        elif master[slot].is_locked:
-            if cell.source not in (template.released[slot].source, master[slot].source):
-                edits.append(Edit(cell, slot, slot if master[slot].is_test else slot + 1))
-        elif position != best[slot] and _is_more_work(draft, slot, cell, cells[best[slot]]):
-            draft.gaps[gap].append(as_own(cell))
-    drop_pieces(draft)
-    rescue_work(draft, edits)
-    _note_order(draft, sorted(best, key=best.__getitem__))
-    _note_labels(draft, cells, slots, claims)
-    return draft
+                working.gaps[gap].append(as_own(cell))
+        elif original[slot].is_locked:
+            if cell.source not in (template.released[slot].source, original[slot].source):
+                edits.append(Edit(cell, slot, slot if original[slot].is_test else slot + 1))
+        elif position != best[slot] and _is_more_work(working, slot, cell, cells[best[slot]]):
+            working.gaps[gap].append(as_own(cell))
+    drop_pieces(working)
+    rescue_work(working, edits)
+    _note_order(working, sorted(best, key=best.__getitem__))
+    _note_labels(working, cells, slots, claims)
+    return working
 
 
-def _gap_after(draft: Draft, slot: int) -> int:
+def _gap_after(working: WorkingCopy, slot: int) -> int:
     """Where own cells that follow a slot run: after restored set-up, before restored tests."""
-    master = draft.template.master
+    original = working.template.with_hidden_tests
     gap = slot + 1
-    if gap in draft.absent and (slot < 0 or not master[slot].is_answer):
-        while gap in draft.absent and not master[gap].is_answer and not master[gap].is_test:
+    if gap in working.absent and (slot < 0 or not original[slot].is_answer):
+        while gap in working.absent and not original[gap].is_answer and not original[gap].is_test:
             gap += 1
     return gap
 
 
-def _choose(draft: Draft, slot: int, cells: Sequence[Cell], claims: dict[int, list[int]]) -> int:
+def _choose(
+    working: WorkingCopy, slot: int, cells: Sequence[Cell], claims: dict[int, list[int]]
+) -> int:
     """Of several copies of a cell, the position of the one that stands for it."""
     positions = claims[slot]
     if len(positions) == 1:
         return positions[0]
-    ask = draft.asks.get(slot)
+    ask = working.asks.get(slot)
     previous = max((other for other in claims if other < slot), default=None)
     start = claims[previous][0] if previous is not None else -1
     if ask is None:
@@ -79,24 +83,24 @@ def _choose(draft: Draft, slot: int, cells: Sequence[Cell], claims: dict[int, li
     return max(positions, key=merit)
 
 
-def _fill(draft: Draft, slot: int, copies: list[Cell], cell: Cell) -> None:
-    master, released = draft.template.master[slot], draft.template.released[slot]
+def _fill(working: WorkingCopy, slot: int, copies: list[Cell], cell: Cell) -> None:
+    original, released = working.template.with_hidden_tests[slot], working.template.released[slot]
     same = (cell.source, cell.cell_type) == (released.source, released.cell_type)
-    if same and len(copies) == 1 and cell.nbgrader == released.nbgrader and master.is_locked:
+    if same and len(copies) == 1 and cell.nbgrader == released.nbgrader and original.is_locked:
         return
-    if cell.cell_type != master.cell_type:
-        name = f"The cell {listing([master.grade_id])}" if master.grade_id else "A given cell"
-        draft.log.repair(f"{name} was changed back to a {master.cell_type} cell.")
-    if _is_outdated(cell, released) or (master.is_locked and cell.source != released.source):
-        draft.changed.add(slot)
-    if master.is_locked:
+    if cell.cell_type != original.cell_type:
+        name = f"The cell {listing([original.grade_id])}" if original.grade_id else "A given cell"
+        working.log.repair(f"{name} was changed back to a {original.cell_type} cell.")
+    if _is_outdated(cell, released) or (original.is_locked and cell.source != released.source):
+        working.changed.add(slot)
+    if original.is_locked:
         return
-    if master.is_answer and master.cell_type != "code" and len(copies) > 1:
+    if original.is_answer and original.cell_type != "code" and len(copies) > 1:
         cell = join_texts(copies, released)
-    if master.is_answer or cell.source.strip() or not released.source.strip():
-        draft.fill(slot, cell)
+    if original.is_answer or cell.source.strip() or not released.source.strip():
+        working.fill(slot, cell)
     else:
-        draft.absent.add(slot)
+        working.absent.add(slot)
 
 
 def _is_outdated(cell: Cell, released: Cell) -> bool:
@@ -105,15 +109,15 @@ def _is_outdated(cell: Cell, released: Cell) -> bool:
     return bool(theirs and ours and theirs != ours)
 
 
-def _is_more_work(draft: Draft, slot: int, spare: Cell, kept: Cell) -> bool:
+def _is_more_work(working: WorkingCopy, slot: int, spare: Cell, kept: Cell) -> bool:
     """Whether a spare copy of an unlocked cell should run as one of the student's own."""
-    if not draft.template.master[slot].is_answer:
+    if not working.template.with_hidden_tests[slot].is_answer:
         return True
-    ask = draft.asks.get(slot)  # None for a written answer, whose copies are joined
+    ask = working.asks.get(slot)  # None for a written answer, whose copies are joined
     if ask is None or _gists(spare) == _gists(kept):
         return False
     if bound_by(ask.work(spare.source)) & bound_by(ask.work(kept.source)):
-        draft.log.guess(two_versions([draft.label(slot)]))
+        working.log.guess(two_versions([working.label(slot)]))
     return True
 
 
@@ -121,19 +125,19 @@ def _gists(cell: Cell) -> list[tuple[str, ...]]:
     return [statement.gist for statement in statements(cell.source)]
 
 
-def _note_order(draft: Draft, order: list[int]) -> None:
+def _note_order(working: WorkingCopy, order: list[int]) -> None:
     if order == sorted(order):
         return
-    draft.log.repair("Cells that had been moved were put back in the assignment's order.")
-    code = [slot for slot in order if draft.cells[slot].cell_type == "code"]
-    own = [cell for cell in draft.own_code() if statements(cell.source)]
-    draft.rearranged |= bool(own) or code != sorted(code)
+    working.log.repair("Cells that had been moved were put back in the assignment's order.")
+    code = [slot for slot in order if working.cells[slot].cell_type == "code"]
+    own = [cell for cell in working.own_code() if statements(cell.source)]
+    working.rearranged |= bool(own) or code != sorted(code)
 
 
 def _note_labels(
-    draft: Draft, cells: Sequence[Cell], slots: Slots, claims: dict[int, list[int]]
+    working: WorkingCopy, cells: Sequence[Cell], slots: Slots, claims: dict[int, list[int]]
 ) -> None:
-    released, log = draft.template.released, draft.log
+    released, log = working.template.released, working.log
     pairs = [(cell, released[s]) for cell, s in zip(cells, slots, strict=True) if s is not None]
     labelled = [(c, given) for c, given in pairs if c.nbgrader != given.nbgrader and given.grade_id]
     if lost := [given.grade_id for cell, given in labelled if cell.grade_id != given.grade_id]:
@@ -144,7 +148,9 @@ def _note_labels(
         log.repair("The notebook is from an earlier release. Today's tests and points were used.")
     elif any(_other_settings(cell, given) for cell, given in labelled):
         log.repair("The grading metadata was out of date or edited and was restored.")
-    if copied := [draft.label(s) for s in sorted(claims) if len(claims[s]) > 1 and draft.label(s)]:
+    if copied := [
+        working.label(s) for s in sorted(claims) if len(claims[s]) > 1 and working.label(s)
+    ]:
         log.repair(f"There was more than one cell for {listing(copied)}. Only one counts as such.")
     strays = [cell for cell, slot in zip(cells, slots, strict=True) if slot is None]
     if unknown := [cell.grade_id for cell in strays if cell.grade_id]:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from autograder.errors import Unreadable
 from autograder.notebooks.cells import Template
 from autograder.notebooks.reading import Notebook, parse_notebook
 from autograder.repair.align import Alignment, align
-from autograder.repair.log import Log, Unreadable, listing
+from autograder.repair.log import Log, listing
 from autograder.repair.resemblance import Resemblance, resemblance
 from autograder.repair.unpack import CHECKPOINTS
 from autograder.workspace.files import Files
@@ -53,7 +54,7 @@ def read_notebooks(files: Files, limits: Limits) -> tuple[dict[str, Notebook], d
             continue  # an archive that has been unpacked
         if claims or (b"{" in content[:8] and b'"nbformat_minor"' in content):
             try:
-                notebooks[path] = parse_notebook(content, limits)
+                notebooks[path] = parse_notebook(content, limits.nesting)
             except Unreadable as cause:
                 faults[path] = f"{listing([path])} {cause}."
     return notebooks, faults
@@ -74,7 +75,7 @@ def share_out(
     taken = {candidate.path for share in shares.values() for candidate in share}
     for template in (template for template in templates if not shares[template.name]):
         # A short notebook whose few given cells were all edited has only its name and ids left.
-        ids = {cell.grade_id for cell in template.master}
+        ids = {cell.grade_id for cell in template.with_hidden_tests}
         shares[template.name] = [
             Candidate(path, notebook, resemblance(notebook, template))
             for path, notebook in notebooks.items()
@@ -86,12 +87,12 @@ def share_out(
 
 
 def choose(candidates: list[Candidate], template: Template, log: Log) -> Choice:
-    def standing(one: Candidate) -> tuple[bool, bool, bool, int]:
+    def scorecard(one: Candidate) -> tuple[bool, bool, bool, int]:
         depth = one.path.count("/")
         return not one.is_checkpoint, one.likeness.is_close, is_named(one.path, template), -depth
 
     versions: dict[tuple[str, ...], Candidate] = {}
-    for candidate in sorted(candidates, key=standing, reverse=True):
+    for candidate in sorted(candidates, key=scorecard, reverse=True):
         versions.setdefault(tuple(cell.source for cell in candidate.notebook.cells), candidate)
     if len(versions) > _MOST_COMPARED:
         log.doubt(f"There are {len(versions)} versions of the notebook, too many to compare.")
@@ -99,7 +100,7 @@ def choose(candidates: list[Candidate], template: Template, log: Log) -> Choice:
 
     def merit(pair: tuple[Candidate, Alignment]) -> tuple[object, ...]:
         one, aligned = pair
-        return bool(aligned.answered), aligned.has_work, standing(one), len(aligned.answered)
+        return bool(aligned.answered), aligned.has_work, scorecard(one), len(aligned.answered)
 
     chosen, alignment = max(compared, key=merit)
     graded = listing([chosen.path])

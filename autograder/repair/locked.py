@@ -1,4 +1,4 @@
-"""Locked cells are the master's. Work that a student typed into one is moved out, not lost."""
+"""Locked cells are the instructor's. Work that a student typed into one is moved out, not lost."""
 
 import hashlib
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.statements import Statement, bound_by, gist, statements, text_of, used_by
 from autograder.repair.match import squeezed
-from autograder.repair.working_copy import Draft, added_lines, lines_of
+from autograder.repair.working_copy import WorkingCopy, added_lines, lines_of
 
 
 @dataclass(frozen=True)
@@ -18,38 +18,40 @@ class Edit:
     gap: int  # where its additions belong
 
 
-def rescue_work(draft: Draft, edits: list[Edit]) -> None:
+def rescue_work(working: WorkingCopy, edits: list[Edit]) -> None:
     if not edits:
         return
-    needed = used_by(s for cell in draft.student_code() for s in statements(cell.source))
+    needed = used_by(s for cell in working.student_code() for s in statements(cell.source))
     needed.add("*")  # as in `from math import *`
     for edit in reversed(edits):  # later work may need earlier work
-        given = edit.cell if edit.slot is None else draft.template.released[edit.slot]
+        given = edit.cell if edit.slot is None else working.template.released[edit.slot]
         is_edited = not _is_as_issued(edit.cell)
         if given.cell_type == "code":  # answers may need what an earlier release defined here
-            work = Cell("code", text_of(_added_code(draft, edit, needed)))
+            work = Cell("code", text_of(_added_code(working, edit, needed)))
         else:
             typed = "\n".join(added_lines(edit.cell.source, given)).strip() if is_edited else ""
             work = Cell("markdown", typed, attachments=edit.cell.attachments)
         if work.source:
-            gap = draft.gaps[edit.gap]
+            gap = working.gaps[edit.gap]
             gap.insert(len(gap) if given.is_test else 0, work)
-            draft.log.repair("What was added to {} was moved to a cell of its own.", given.grade_id)
+            working.log.repair(
+                "What was added to {} was moved to a cell of its own.", given.grade_id
+            )
         if is_edited and squeezed(edit.cell.source) != squeezed(given.source):
-            draft.log.repair("Edits to locked cells were undone: {}.", given.grade_id)
+            working.log.repair("Edits to locked cells were undone: {}.", given.grade_id)
 
 
-def drop_pieces(draft: Draft) -> None:
+def drop_pieces(working: WorkingCopy) -> None:
     """The pieces of a given cell that was split would run a second time, after the whole."""
-    if not any(draft.gaps):
+    if not any(working.gaps):
         return
-    lines = {id(cell): lines_of(cell.source) for gap in draft.gaps for cell in gap}
-    for slot in draft.changed | draft.absent:
-        given = draft.template.released[slot]
+    lines = {id(cell): lines_of(cell.source) for gap in working.gaps for cell in gap}
+    for slot in working.changed | working.absent:
+        given = working.template.released[slot]
         if not given.is_answer:
             whole = lines_of(given.source)
-            own = (cell for gap in draft.gaps for cell in gap)
-            draft.remove([cell for cell in own if lines[id(cell)] and lines[id(cell)] <= whole])
+            own = (cell for gap in working.gaps for cell in gap)
+            working.remove([cell for cell in own if lines[id(cell)] and lines[id(cell)] <= whole])
 
 
 def _is_as_issued(cell: Cell) -> bool:
@@ -65,19 +67,22 @@ def _is_as_issued(cell: Cell) -> bool:
     return hashlib.md5(content, usedforsecurity=False).hexdigest() == labels.get("checksum")
 
 
-def _added_code(draft: Draft, edit: Edit, needed: set[str]) -> list[Statement]:
+def _added_code(working: WorkingCopy, edit: Edit, needed: set[str]) -> list[Statement]:
     """The added statements that answer a question or that other work needs. Extends `needed`."""
     found = statements(edit.cell.source)
     known: set[tuple[str, ...]] = set()
     locked: set[str] = set()  # changing what the cell itself defines is what the lock forbids
     if edit.slot is not None:
-        released, master = draft.template.released[edit.slot], draft.template.master[edit.slot]
-        hidden = (s for s in statements(master.source) if s.kind != "import")
+        released, original = (
+            working.template.released[edit.slot],
+            working.template.with_hidden_tests[edit.slot],
+        )
+        hidden = (s for s in statements(original.source) if s.kind != "import")
         known = {s.gist for s in [*statements(released.source), *hidden]}
         locked = bound_by(statements(released.source))
         if any(statement.kind == "unread" for statement in found):
             found = statements("\n".join(added_lines(edit.cell.source, released)))
-    asked = {name for ask in draft.asks.values() for name in ask.names}
+    asked = {name for ask in working.asks.values() for name in ask.names}
     added = [s for s in found if s.gist not in known and s.kind != "assert" and gist(s.text)]
     answers = {
         s for s in added if (s.binds if s.kind == "definition" else s.binds - locked) & asked

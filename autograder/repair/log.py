@@ -1,13 +1,9 @@
-"""What intake tells the TA and the student."""
+"""What the repair tells the TA and the student."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from autograder.repair.aligned import Doubt
-
-
-class Unreadable(Exception):
-    """Why a file cannot be used, worded to follow its name: "is empty"."""
 
 
 @dataclass

@@ -60,9 +60,9 @@ def _match_equal(slots: Slots, texts: list[str], wanted: list[str]) -> None:
         slots[block.a : block.a + block.size] = range(block.b, block.b + block.size)
     taken = set(slots)
     free = {text: slot for slot, text in enumerate(wanted) if text and slot not in taken}
-    for place, text in enumerate(texts):
-        if slots[place] is None:
-            slots[place] = free.pop(text, None)
+    for position, text in enumerate(texts):
+        if slots[position] is None:
+            slots[position] = free.pop(text, None)
 
 
 def _match_alike(slots: Slots, cells: Sequence[Cell], template: Template) -> None:
@@ -74,13 +74,15 @@ def _match_alike(slots: Slots, cells: Sequence[Cell], template: Template) -> Non
         if given.is_answer or slot in slots:
             continue
         free = {
-            place: cell.source[:_COMPARED]
-            for place, cell in enumerate(cells)
-            if slots[place] is None and cell.cell_type == given.cell_type and not cell.is_answer
+            position: cell.source[:_COMPARED]
+            for position, cell in enumerate(cells)
+            if slots[position] is None and cell.cell_type == given.cell_type and not cell.is_answer
         }
         # Where ids have survived, a similar cell in the same place is a new one.
         near = {
-            place: free[place] for place in _gap(slots, slot) if place in free and not keeps_ids
+            position: free[position]
+            for position in _gap(slots, slot)
+            if position in free and not keeps_ids
         }
         text = given.source[:_COMPARED]
         best = process.extractOne(text, near, scorer=fuzz.ratio, score_cutoff=_ALIKE_IN_PLACE)
@@ -100,7 +102,7 @@ def _pairs(slots: Slots, cells: Sequence[Cell], template: Template) -> list[tupl
 
 def _gap(slots: Slots, missing: int) -> range:
     """The run of unmatched cells after the one that should precede a missing cell."""
-    before = [(s, place) for place, s in enumerate(slots) if s is not None and s < missing]
+    before = [(s, position) for position, s in enumerate(slots) if s is not None and s < missing]
     start = end = max(before)[1] + 1 if before else 0
     while end < len(slots) and slots[end] is None:
         end += 1

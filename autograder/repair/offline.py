@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.statements import Statement, statements
 from autograder.repair.log import listing
-from autograder.repair.working_copy import Draft
+from autograder.repair.working_copy import WorkingCopy
 
 _NOTE = "Lines that need Colab, a screen or the network were switched off."
 _HINTS = (
@@ -37,27 +37,27 @@ _COLAB_CALL = re.compile(
 )
 
 
-def switch_off_online_lines(draft: Draft) -> None:
-    code = "\n".join(cell.source for cell in draft.student_code())
+def switch_off_online_lines(working: WorkingCopy) -> None:
+    code = "\n".join(cell.source for cell in working.student_code())
     if not any(hint in code for hint in _HINTS):
         return
     colab_names: set[str] = set()
-    for slot, gap in enumerate(draft.gaps):
-        gap[:] = [_switch_off(draft, cell, colab_names) for cell in gap]
-        if slot < len(draft.cells) and not draft.is_untouched(slot):
-            draft.cells[slot] = _switch_off(draft, draft.cells[slot], colab_names)
+    for slot, gap in enumerate(working.gaps):
+        gap[:] = [_switch_off(working, cell, colab_names) for cell in gap]
+        if slot < len(working.cells) and not working.is_untouched(slot):
+            working.cells[slot] = _switch_off(working, working.cells[slot], colab_names)
 
 
 def without_online_commands(source: str) -> str:
     return _SHELL_LINE.sub(lambda line: _disabled(line[2], line[1]), source)
 
 
-def _switch_off(draft: Draft, cell: Cell, colab_names: set[str]) -> Cell:
+def _switch_off(working: WorkingCopy, cell: Cell, colab_names: set[str]) -> Cell:
     if cell.cell_type != "code":
         return cell
     source = without_online_commands(cell.source)
     if source != cell.source:
-        draft.log.repair(_NOTE)
+        working.log.repair(_NOTE)
     lines = source.split("\n")
     # Only top-level lines: inside `try` or `if`, the student has provided for their failing.
     for statement in statements(source):
@@ -65,12 +65,12 @@ def _switch_off(draft: Draft, cell: Cell, colab_names: set[str]) -> Cell:
             lines[statement.lines.start : statement.lines.stop] = _disabled(statement.text).split(
                 "\n"
             )
-            draft.log.repair(_NOTE)
+            working.log.repair(_NOTE)
             if statement.kind == "import":
                 colab_names |= statement.binds
             elif statement.binds:
                 names = listing(sorted(statement.binds))
-                draft.log.guess(f"The code gets {names} from Colab, which grading cannot reach.")
+                working.log.guess(f"The code gets {names} from Colab, which grading cannot reach.")
         else:
             colab_names -= statement.binds
     return replace(cell, source="\n".join(lines))

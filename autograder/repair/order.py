@@ -7,51 +7,51 @@ from autograder.notebooks.cells import Cell
 from autograder.notebooks.statements import Statement, bound_by, statements, used_by
 from autograder.repair.aligned import AlignedCell
 from autograder.repair.log import listing
-from autograder.repair.working_copy import Draft
+from autograder.repair.working_copy import WorkingCopy
 
 _BUILTINS = frozenset(dir(builtins))
 _LONGEST_CHAIN = 50  # of late cells that each need a later one
 
 
-def running_order(draft: Draft) -> list[AlignedCell]:
+def running_order(working: WorkingCopy) -> list[AlignedCell]:
     cells = []
-    for slot, gap in enumerate(draft.gaps):
+    for slot, gap in enumerate(working.gaps):
         cells += [AlignedCell(cell, None) for cell in gap]
-        if slot < len(draft.cells):
-            cells.append(AlignedCell(draft.cells[slot], slot))
-    if not draft.rearranged and not draft.own_code():
+        if slot < len(working.cells):
+            cells.append(AlignedCell(working.cells[slot], slot))
+    if not working.rearranged and not working.own_code():
         return cells
-    schedule = _Schedule(draft, cells)
+    schedule = _Schedule(working, cells)
     for position in range(len(cells)):
         schedule.run(position)
-    _doubt_overwriting(draft)
+    _doubt_overwriting(working)
     if not schedule.late:
         return cells
     names = listing(sorted(schedule.late))
-    if not draft.rearranged:  # the student's own order stands, as in nbgrader
-        draft.log.guess(f"An answer needs {names}, which the notebook defines only further down.")
+    if not working.rearranged:  # the student's own order stands, as in nbgrader
+        working.log.guess(f"An answer needs {names}, which the notebook defines only further down.")
         return cells
-    draft.log.repair(f"The code for {names} was run earlier, because an answer needs it.")
-    draft.log.guess(f"Cells were out of order, and the place for {names} was guessed.")
+    working.log.repair(f"The code for {names} was run earlier, because an answer needs it.")
+    working.log.guess(f"Cells were out of order, and the place for {names} was guessed.")
     return schedule.order
 
 
-def _doubt_overwriting(draft: Draft) -> None:
+def _doubt_overwriting(working: WorkingCopy) -> None:
     """Once the order has changed, an own cell may set a name before a test and not after it."""
-    restored = any(draft.cells[slot].cell_type == "code" for slot in draft.absent)
-    if not draft.rearranged and not restored:
+    restored = any(working.cells[slot].cell_type == "code" for slot in working.absent)
+    if not working.rearranged and not restored:
         return
-    shared = bound_by(s for cell in draft.cells for s in _code(cell))
-    own = [s for cell in draft.own_code() for s in _code(cell) if s.kind != "import"]
+    shared = bound_by(s for cell in working.cells for s in _code(cell))
+    own = [s for cell in working.own_code() for s in _code(cell) if s.kind != "import"]
     touched = bound_by(own) & shared
-    if draft.rearranged:  # a statement may also change what it only mentions, or feed an answer
-        data = bound_by(s for cell in draft.cells for s in _code(cell) if s.kind == "other")
+    if working.rearranged:  # a statement may also change what it only mentions, or feed an answer
+        data = bound_by(s for cell in working.cells for s in _code(cell) if s.kind == "other")
         touched |= used_by(s for s in own if s.kind == "other") & data
-        needed = used_by(s for _, cell in draft.edited_code() for s in _code(cell))
+        needed = used_by(s for _, cell in working.edited_code() for s in _code(cell))
         touched |= bound_by(s for s in own if s.kind != "definition") & needed
     if touched:
         names = listing(sorted(touched))
-        draft.log.guess(
+        working.log.guess(
             f"Cells were moved or missing, and added code that affects {names} may "
             "have run at the wrong time."
         )
@@ -64,9 +64,9 @@ def _code(cell: Cell) -> tuple[Statement, ...]:
 class _Schedule:
     """Goes down the cells, pulling forward any of the student's that an answer needs early."""
 
-    def __init__(self, draft: Draft, cells: list[AlignedCell]) -> None:
+    def __init__(self, working: WorkingCopy, cells: list[AlignedCell]) -> None:
         self.cells = cells
-        self.released = draft.template.released
+        self.released = working.template.released
         self.order: list[AlignedCell] = []
         self.late: set[str] = set()
         self.done: set[int] = set()
@@ -75,7 +75,7 @@ class _Schedule:
         self.untested: set[str] = set()
         self.definers: dict[str, list[int]] = defaultdict(list)
         for position, item in enumerate(cells):
-            if item.slot is None or not draft.is_untouched(item.slot):
+            if item.slot is None or not working.is_untouched(item.slot):
                 for name in bound_by(_code(item.cell)) - _BUILTINS:
                     self.definers[name].append(position)
 

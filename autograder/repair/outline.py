@@ -36,7 +36,7 @@ def asks_of(template: Template) -> dict[int, Ask]:
     return _asks(
         tuple(
             (key.source, stub.source, stub.is_answer) if stub.cell_type == "code" else None
-            for key, stub in zip(template.key, template.master, strict=True)
+            for key, stub in zip(template.with_solutions, template.with_hidden_tests, strict=True)
         )
     )
 

@@ -10,7 +10,7 @@ from autograder.notebooks.cells import Cell
 from autograder.notebooks.statements import LONGEST_READ, bound_by, gist, statements, used_by
 from autograder.repair.log import Log
 from autograder.repair.match import Slots
-from autograder.repair.working_copy import Draft
+from autograder.repair.working_copy import WorkingCopy
 
 _MOST_PIECES = 6
 _CONTINUATION = re.compile(r"\s|(?:else|elif|except|finally)\b|[)\]}]")
@@ -23,8 +23,8 @@ def rejoin(cells: list[Cell], slots: Slots, log: Log) -> list[Cell]:
         ahead = slice(start, start + _MOST_PIECES)
         count = _count_pieces(cells[ahead], slots[ahead])
         if count > 1:
-            places = range(start, start + count)
-            known = next((place for place in places if slots[place] is not None), start)
+            positions = range(start, start + count)
+            known = next((position for position in positions if slots[position] is not None), start)
             joined.append(replace(cells[known], source=_join(cells[start : start + count])))
             log.repair("A cell that was split in the middle of a statement was joined again.")
         else:
@@ -60,17 +60,17 @@ def _tries(cell: Cell, functions: set[str]) -> bool:
     return bool(functions & used_by(statements(textwrap.dedent(cell.source))))
 
 
-def doubt_fragments(draft: Draft) -> None:
+def doubt_fragments(working: WorkingCopy) -> None:
     """What could not be joined, because a piece was moved or is of another type."""
-    if not any(draft.gaps):
+    if not any(working.gaps):
         return
-    answers = [draft.cells[slot] for slot in draft.asks]
-    beside = [cell for slot in draft.asks for cell in draft.gaps[slot] + draft.gaps[slot + 1]]
+    answers = [working.cells[slot] for slot in working.asks]
+    beside = [cell for slot in working.asks for cell in working.gaps[slot] + working.gaps[slot + 1]]
     prose = [cell for cell in beside if cell.cell_type != "code"]
-    functions = {name for ask in draft.asks.values() for name in ask.functions}
-    own = [cell for cell in draft.own_code() if not _tries(cell, functions)]
+    functions = {name for ask in working.asks.values() for name in ask.functions}
+    own = [cell for cell in working.own_code() if not _tries(cell, functions)]
     if any(map(_is_fragment, answers + own)) or any(map(_is_code, prose)):
-        draft.log.guess("A piece of code lies apart from the rest, and may belong to an answer.")
+        working.log.guess("A piece of code lies apart from the rest, and may belong to an answer.")
 
 
 def _is_fragment(cell: Cell) -> bool:

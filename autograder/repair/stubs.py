@@ -7,36 +7,36 @@ from msgspec.structs import replace
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.statements import gist, is_stub_raise, parse, statements, text_of, without
 from autograder.repair.outline import Ask
-from autograder.repair.working_copy import Draft
+from autograder.repair.working_copy import WorkingCopy
 
 
-def remove_stub_copies(draft: Draft) -> None:
+def remove_stub_copies(working: WorkingCopy) -> None:
     """A copy of a stub among the student's own cells would overwrite the answer."""
-    if not draft.own_code():
+    if not working.own_code():
         return
-    for gap in draft.gaps:
-        gap[:] = [kept for cell in gap if (kept := _without_stubs(draft, cell))]
+    for gap in working.gaps:
+        gap[:] = [kept for cell in gap if (kept := _without_stubs(working, cell))]
 
 
-def _without_stubs(draft: Draft, cell: Cell) -> Cell | None:
+def _without_stubs(working: WorkingCopy, cell: Cell) -> Cell | None:
     if cell.cell_type != "code":
         return cell
-    for slot, ask in draft.asks.items():
+    for slot, ask in working.asks.items():
         found = statements(cell.source)
         stubs = [s for s in found if ask.is_placeholder(s) and s.binds & ask.names]
         is_copy = bool(found) and {s.gist for s in found} == ask.stub
         if stubs or is_copy:
-            draft.log.repair("An unanswered copy of {} was left out.", draft.label(slot))
+            working.log.repair("An unanswered copy of {} was left out.", working.label(slot))
             cell = replace(cell, source="" if is_copy else without(cell.source, stubs))
             if not gist(cell.source):
                 return None
     return cell
 
 
-def remove_leftovers(draft: Draft) -> None:
+def remove_leftovers(working: WorkingCopy) -> None:
     """Within an answer: a stub beside the finished function, and the stub's `raise`."""
-    for slot, ask in draft.asks.items():
-        cell, stub = draft.cells[slot], draft.template.master[slot].source
+    for slot, ask in working.asks.items():
+        cell, stub = working.cells[slot], working.template.with_hidden_tests[slot].source
         source = cell.source
         if source == stub:
             continue
@@ -45,8 +45,10 @@ def remove_leftovers(draft: Draft) -> None:
         if "NotImplementedError" in source:
             source = _without_raises(source, stub)
         if source != cell.source:
-            draft.cells[slot] = replace(cell, source=source)
-            draft.log.repair("A leftover part of the stub was removed from {}.", draft.label(slot))
+            working.cells[slot] = replace(cell, source=source)
+            working.log.repair(
+                "A leftover part of the stub was removed from {}.", working.label(slot)
+            )
 
 
 def _without_overwritten(ask: Ask, source: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from autograder.notebooks.cells import Template
-from autograder.repair.aligned import Doubt, Intake
+from autograder.repair.aligned import Doubt, RepairedSubmission
 from autograder.repair.locate import (
     Choice,
     choose,
@@ -31,16 +31,18 @@ _NOT_NOTEBOOKS = {
 _WRITINGS = (".pdf", ".doc", ".docx", ".jpg", ".jpeg", ".heic")
 
 
-def take_in(files: Files, templates: Sequence[Template], limits: Limits) -> Intake:
+def repair_submission(
+    files: Files, templates: Sequence[Template], limits: Limits
+) -> RepairedSubmission:
     """Find each template's notebook among `files` and align it. Never raises."""
     try:
         return _take_in(files, templates, limits)
     except Exception as error:  # one odd file must neither stop the class nor count as a zero
         cause = f"The grader failed while reading this submission ({type(error).__name__})."
-        return Intake({}, doubts=[Doubt(cause)])
+        return RepairedSubmission({}, doubts=[Doubt(cause)])
 
 
-def _take_in(handed_in: Files, templates: Sequence[Template], limits: Limits) -> Intake:
+def _take_in(handed_in: Files, templates: Sequence[Template], limits: Limits) -> RepairedSubmission:
     general = Log()
     files = unpack(handed_in, limits, general)
     notebooks, faults = read_notebooks(files, limits)
@@ -63,7 +65,9 @@ def _take_in(handed_in: Files, templates: Sequence[Template], limits: Limits) ->
         else:
             wrong = [path for path in notebooks if is_named(path, template)] or unrelated
             log.doubt(_why_missing(template, list(broken.values()), wrong, others))
-        has_tests = any(cell.is_test for cell in template.master)  # or nothing can prove a guess
+        has_tests = any(
+            cell.is_test for cell in template.with_hidden_tests
+        )  # or nothing can prove a guess
         for each in logs:
             repairs += [f"{template.name}: {note}" if rest else note for note in each.repairs]
             doubts += [d if has_tests else Doubt(d.cause, d.notebook) for d in each.doubts]
@@ -75,7 +79,7 @@ def _take_in(handed_in: Files, templates: Sequence[Template], limits: Limits) ->
             others[path] = files[path]
     reserved = [f"{template.name}.ipynb" for template in templates]
     beside = files_beside((choice.path for choice in choices.values()), others, reserved)
-    return Intake(cells, beside, repairs, list(dict.fromkeys(doubts)))
+    return RepairedSubmission(cells, beside, repairs, list(dict.fromkeys(doubts)))
 
 
 def _doubt_broken(choice: Choice, template: Template, broken: dict[str, str], log: Log) -> None:
@@ -88,7 +92,11 @@ def _doubt_broken(choice: Choice, template: Template, broken: dict[str, str], lo
 
 def _doubt_work_elsewhere(choice: Choice, template: Template, others: Files, log: Log) -> None:
     answered = choice.alignment.answered
-    blank = [c for slot, c in enumerate(template.master) if c.is_answer and slot not in answered]
+    blank = [
+        c
+        for slot, c in enumerate(template.with_hidden_tests)
+        if c.is_answer and slot not in answered
+    ]
     if not others or not blank:
         return
     given = "\n".join(cell.source for cell in template.released)

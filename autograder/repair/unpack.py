@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from autograder.repair.log import Log, Unreadable, listing
+from autograder.errors import Unreadable
+from autograder.repair.log import Log, listing
 from autograder.workspace.files import Files
 from autograder.workspace.settings import MEGABYTE, Limits
 
@@ -137,14 +138,14 @@ def _tar_members(content: bytes, allowance: _Allowance) -> Iterator[tuple[str, b
 
 def files_beside(notebooks: Iterable[str], files: Files, reserved: Iterable[str]) -> Files:
     """Name `files` as the notebooks' code would. One further out counts as lying beside them."""
-    places = {place for name in notebooks for place in PurePosixPath(name).parents}
-    unpacked = {str(place) for place in places}
+    positions = {position for name in notebooks for position in PurePosixPath(name).parents}
+    unpacked = {str(position) for position in positions}
     taken = {*reserved, *_RECEIPTS}
     folders: set[str] = set()
     beside = {}
     left = sorted(name for name in files if name not in unpacked and CHECKPOINTS not in name)
-    for place in sorted(places, key=lambda place: (-len(place.parts), place)):
-        prefix = "".join(f"{part}/" for part in place.parts)
+    for position in sorted(positions, key=lambda position: (-len(position.parts), position)):
+        prefix = "".join(f"{part}/" for part in position.parts)
         for name in (name for name in left if name.startswith(prefix)):
             inner = name.removeprefix(prefix)
             if inner in taken or inner in folders or len(inner.encode()) > _LONGEST_PATH:

@@ -14,7 +14,7 @@ _FENCED = re.compile(r"```\w*\n(.*)\n```", re.S)
 
 
 @dataclass
-class Draft:
+class WorkingCopy:
     template: Template
     asks: dict[int, Ask]
     log: Log
@@ -25,27 +25,27 @@ class Draft:
     rearranged: bool = False  # code will not run in the order in which it was handed in
 
     def label(self, slot: int) -> str:
-        return self.template.master[slot].grade_id
+        return self.template.with_hidden_tests[slot].grade_id
 
     def is_untouched(self, slot: int) -> bool:
-        return self.cells[slot].source == self.template.master[slot].source
+        return self.cells[slot].source == self.template.with_hidden_tests[slot].source
 
     def fill(self, slot: int, cell: Cell) -> None:
-        """Put the student's text in a slot, under the master's type, id and metadata."""
-        master = self.template.master[slot]
+        """Put the student's text in a slot, under the original cell's type, id and metadata."""
+        original = self.template.with_hidden_tests[slot]
         source = cell.source
-        if master.cell_type == "code" and cell.cell_type != "code":
+        if original.cell_type == "code" and cell.cell_type != "code":
             source = unfenced(source)
-        if source != master.source:
+        if source != original.source:
             stub = self.template.released[slot].source
-            if source.split() == stub.split() and (master.is_answer or source == stub):
-                source = master.source
-        if master.cell_type == "code":
+            if source.split() == stub.split() and (original.is_answer or source == stub):
+                source = original.source
+        if original.cell_type == "code":
             saved = {"outputs": cell.outputs, "execution_count": cell.execution_count}
-            self.cells[slot] = replace(master, source=source, **saved)
+            self.cells[slot] = replace(original, source=source, **saved)
         else:
-            attachments = master.attachments | cell.attachments
-            self.cells[slot] = replace(master, source=source, attachments=attachments)
+            attachments = original.attachments | cell.attachments
+            self.cells[slot] = replace(original, source=source, attachments=attachments)
 
     def note_found(self, slot: int) -> None:
         """Record that an answer came from some other cell than the one labelled as its own."""

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.statements import gist, statements
 from autograder.repair.match import squeezed
-from autograder.repair.working_copy import Draft, added_lines
+from autograder.repair.working_copy import WorkingCopy, added_lines
 
 _FEWEST_WORDS = 4  # of a text, far from a blank answer, that could be that answer
 
 
 def join_texts(cells: Sequence[Cell], stub: Cell) -> Cell:
-    """All the different texts in one cell, so that the marker chooses and intake does not."""
+    """All the different texts in one cell, so that the marker chooses and the repair does not."""
     texts: dict[str, None] = {}
     attachments: dict[str, dict[str, str]] = {}
     for number, cell in enumerate(cells):
@@ -25,40 +25,42 @@ def join_texts(cells: Sequence[Cell], stub: Cell) -> Cell:
     return Cell(stub.cell_type, "\n\n".join(texts) or stub.source, attachments=attachments)
 
 
-def is_blank(draft: Draft, slot: int) -> bool:
-    return draft.is_untouched(slot) or not draft.cells[slot].source.strip()
+def is_blank(working: WorkingCopy, slot: int) -> bool:
+    return working.is_untouched(slot) or not working.cells[slot].source.strip()
 
 
-def gather_written_answers(draft: Draft) -> None:
-    master = draft.template.master
-    written = [s for s, cell in enumerate(master) if cell.is_answer and cell.cell_type != "code"]
-    blank = [slot for slot in written if is_blank(draft, slot)]
+def gather_written_answers(working: WorkingCopy) -> None:
+    original = working.template.with_hidden_tests
+    written = [s for s, cell in enumerate(original) if cell.is_answer and cell.cell_type != "code"]
+    blank = [slot for slot in written if is_blank(working, slot)]
     if not blank:
         return
-    near = {slot: _texts_near(draft, slot) for slot in blank}
+    near = {slot: _texts_near(working, slot) for slot in blank}
     # Text after the last cell, or a run of texts, may answer other questions as well.
     pooled = [cell for cells in near.values() if len(cells) > 1 for cell in cells]
-    pooled += filter(_is_prose, draft.gaps[-1])
-    draft.remove([cell for cells in near.values() for cell in cells])
-    strays = list(filter(_is_prose, (cell for gap in draft.gaps for cell in gap)))
+    pooled += filter(_is_prose, working.gaps[-1])
+    working.remove([cell for cells in near.values() for cell in cells])
+    strays = list(filter(_is_prose, (cell for gap in working.gaps for cell in gap)))
     for slot in blank:
         if near[slot]:
-            draft.note_found(slot)
-            if slot - 1 not in draft.absent:  # otherwise the question may never have been seen
-                draft.absent.discard(slot)
+            working.note_found(slot)
+            if slot - 1 not in working.absent:  # otherwise the question may never have been seen
+                working.absent.discard(slot)
         elif strays or pooled:
-            draft.log.repair("Text from new cells was copied into the blank {}.", draft.label(slot))
+            working.log.repair(
+                "Text from new cells was copied into the blank {}.", working.label(slot)
+            )
         else:
             continue
         elsewhere = strays if near[slot] else strays + pooled
         preface = [Cell("markdown", "*Found elsewhere in the notebook:*")] * bool(elsewhere)
-        draft.fill(slot, join_texts(near[slot] + preface + elsewhere, master[slot]))
+        working.fill(slot, join_texts(near[slot] + preface + elsewhere, original[slot]))
 
 
-def _texts_near(draft: Draft, slot: int) -> list[Cell]:
-    texts = [cell for cell in draft.gaps[slot] + draft.gaps[slot + 1] if _is_text(cell)]
-    if slot and not texts and draft.cells[slot - 1].cell_type != "code":
-        prompt, given = draft.cells[slot - 1], draft.template.master[slot - 1]
+def _texts_near(working: WorkingCopy, slot: int) -> list[Cell]:
+    texts = [cell for cell in working.gaps[slot] + working.gaps[slot + 1] if _is_text(cell)]
+    if slot and not texts and working.cells[slot - 1].cell_type != "code":
+        prompt, given = working.cells[slot - 1], working.template.with_hidden_tests[slot - 1]
         if not given.is_answer and squeezed(given.source) in squeezed(prompt.source):
             typed = "\n".join(added_lines(prompt.source, given)).strip()
             texts = [Cell("markdown", typed, attachments=prompt.attachments)] if typed else []

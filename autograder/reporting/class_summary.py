@@ -6,8 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from autograder.gradebook.scorecards import Mark, Standing
-from autograder.grading.results import Finding, Question, QuestionKey
+from autograder.gradebook.scorecards import QuestionScore, Scorecard
+from autograder.grading.results import Finding, Question
+from autograder.notebooks.cells import QuestionKey
 
 FAILING_SHARE = 0.8  # of those who tried
 AGREEING_SHARE = 2 / 3
@@ -16,7 +17,7 @@ MOST_BARS = 21
 
 
 @dataclass(frozen=True)
-class Group:
+class AnswerGroup:
     """Students whose answers to one question are wrong in the same way."""
 
     question: Question  # the first student's
@@ -30,8 +31,8 @@ class QuestionSummary:
     outcomes: Counter[str]  # "full", "part", "none", "blank" and "waiting"
     pass_rate: float | None  # None until there is something to go by
     mean: float | None
-    mistakes: list[Group]
-    unrecognised: list[Group]
+    mistakes: list[AnswerGroup]
+    unrecognised: list[AnswerGroup]
     alert: str
 
 
@@ -45,7 +46,7 @@ class Distribution:
     mean: float
 
 
-def outcome(mark: Mark) -> str:
+def outcome(mark: QuestionScore) -> str:
     if mark.waiting or mark.score is None:
         return "waiting"
     if mark.score >= mark.question.points:
@@ -55,13 +56,13 @@ def outcome(mark: Mark) -> str:
     return "none" if mark.question.answered else "blank"
 
 
-def distribution(graded: Sequence[Standing]) -> Distribution | None:
+def distribution(graded: Sequence[Scorecard]) -> Distribution | None:
     """Scores before late penalties. Work in review has no score to trust, and is left out."""
-    trusted = [standing for standing in graded if not standing.review]
-    automatic_only = any(standing.unmarked for standing in trusted)
+    trusted = [scorecard for scorecard in graded if not scorecard.review]
+    automatic_only = any(scorecard.unmarked for scorecard in trusted)
     counted = [
-        [mark for mark in standing.marks if mark.question.automatic or not automatic_only]
-        for standing in trusted
+        [mark for mark in scorecard.marks if mark.question.automatic or not automatic_only]
+        for scorecard in trusted
     ]
     maximum = sum(mark.question.points for marks in counted[:1] for mark in marks)
     if not maximum:
@@ -77,29 +78,29 @@ def distribution(graded: Sequence[Standing]) -> Distribution | None:
     return Distribution(automatic_only, maximum, step, bars, median, mean)
 
 
-def summarise_questions(graded: Sequence[Standing]) -> list[QuestionSummary]:
-    marks: dict[QuestionKey, dict[str, Mark]] = defaultdict(dict)
-    for standing in graded:
-        for mark in standing.marks:
-            marks[mark.question.key][standing.student] = mark
+def summarise_questions(graded: Sequence[Scorecard]) -> list[QuestionSummary]:
+    marks: dict[QuestionKey, dict[str, QuestionScore]] = defaultdict(dict)
+    for scorecard in graded:
+        for mark in scorecard.marks:
+            marks[mark.question.key][scorecard.student] = mark
     return [_summarise(by_student) for by_student in marks.values()]
 
 
-def _summarise(marks: dict[str, Mark]) -> QuestionSummary:
+def _summarise(marks: dict[str, QuestionScore]) -> QuestionSummary:
     outcomes = {student: outcome(mark) for student, mark in marks.items()}
     scores = [marks[student].score or 0 for student in marks if outcomes[student] != "waiting"]
-    mistakes: dict[str, Group] = {}
-    unrecognised: dict[str, Group] = {}
+    mistakes: dict[str, AnswerGroup] = {}
+    unrecognised: dict[str, AnswerGroup] = {}
     for student, mark in marks.items():
         question = mark.question
         if not question.automatic or outcomes[student] not in ("part", "none"):
             continue
         named = {finding.mistake: finding for finding in question.findings if finding.mistake}
         for name, finding in named.items():
-            mistakes.setdefault(name, Group(question, finding, [])).students.append(student)
+            mistakes.setdefault(name, AnswerGroup(question, finding, [])).students.append(student)
         if question.behaviour or not named:
             unnamed = next((finding for finding in question.findings if not finding.mistake), None)
-            group = unrecognised.setdefault(question.behaviour, Group(question, unnamed, []))
+            group = unrecognised.setdefault(question.behaviour, AnswerGroup(question, unnamed, []))
             group.students.append(student)
     tally = Counter(outcomes.values())
     if tally["waiting"] and len(scores) == tally["blank"]:
@@ -117,11 +118,11 @@ def _summarise(marks: dict[str, Mark]) -> QuestionSummary:
     )
 
 
-def commonest_first(groups: Iterable[Group]) -> list[Group]:
+def commonest_first(groups: Iterable[AnswerGroup]) -> list[AnswerGroup]:
     return sorted(groups, key=lambda group: -len(group.students))
 
 
-def _alert(outcomes: Counter[str], groups: list[Group]) -> str:
+def _alert(outcomes: Counter[str], groups: list[AnswerGroup]) -> str:
     """Why the test may be wrong, if the class's results suggest so."""
     failed = outcomes["part"] + outcomes["none"]
     tried = failed + outcomes["full"]
@@ -146,14 +147,14 @@ def _alert(outcomes: Counter[str], groups: list[Group]) -> str:
     return ""
 
 
-def sections_to_revisit(graded: Sequence[Standing]) -> list[tuple[str, int]]:
+def sections_to_revisit(graded: Sequence[Scorecard]) -> list[tuple[str, int]]:
     """Lecture sections, by how many students were sent to each."""
     return Counter(
         section
-        for standing in graded
+        for scorecard in graded
         for section in dict.fromkeys(
             finding.section
-            for mark in standing.marks
+            for mark in scorecard.marks
             if outcome(mark) in ("part", "none")
             for finding in mark.question.findings
         )

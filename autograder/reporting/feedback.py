@@ -8,8 +8,9 @@ from pathlib import Path
 from autograder.errors import CourseError
 from autograder.gradebook.lateness import Lateness, lateness
 from autograder.gradebook.records import load_pages, load_records
-from autograder.gradebook.scorecards import Standing, survey
-from autograder.grading.results import Pages, QuestionKey
+from autograder.gradebook.scorecards import Scorecard, read_scorecards
+from autograder.grading.results import Pages
+from autograder.notebooks.cells import QuestionKey
 from autograder.reporting.outline import assignment_title, question_titles
 from autograder.reporting.pages import GENERATOR, course_title, render_page
 from autograder.reporting.sections import NotebookRenderer, Result
@@ -45,11 +46,11 @@ class PageWriter:
             for template in assignment.templates
         }
 
-    def pages(self, standing: Standing, late: Lateness, cells: Pages) -> Files:
+    def pages(self, scorecard: Scorecard, late: Lateness, cells: Pages) -> Files:
         """One page for each notebook. Each has the marks of the whole assignment."""
         results = {
             mark.question.key: Result(mark, self._titles[mark.question.key], number)
-            for number, mark in enumerate(standing.marks, 1)
+            for number, mark in enumerate(scorecard.marks, 1)
         }
         reading = {
             finding.section
@@ -57,19 +58,19 @@ class PageWriter:
             for finding in result.findings
             if finding.section
         }
-        comments = _comments(standing)
+        comments = _comments(scorecard)
         when = late.handed_in
         # The page gets these values alone, so the TA's notes are out of its reach.
         shared = {
             "course": course_title(self._settings),
             "title": self._title,
-            "student": standing.name or standing.student,
+            "student": scorecard.name or scorecard.student,
             "handed_in": when and when.astimezone(self._settings.zone),
-            "score": standing.score,
-            "max_score": standing.max_score,
-            "in_review": bool(standing.review),
+            "score": scorecard.score,
+            "max_score": scorecard.max_score,
+            "in_review": bool(scorecard.review),
             "late": late,
-            "repairs": standing.record.repairs if standing.record else [],
+            "repairs": scorecard.record.repairs if scorecard.record else [],
             "results": list(results.values()),
             "reading": sorted(reading),
         }
@@ -85,49 +86,51 @@ class PageWriter:
         }
 
 
-def _comments(standing: Standing) -> dict[QuestionKey, str]:
-    earlier = standing.record.outdated_comments if standing.record else []
+def _comments(scorecard: Scorecard) -> dict[QuestionKey, str]:
+    earlier = scorecard.record.outdated_comments if scorecard.record else []
     return {
         key: f"{text}\n\n*This was written about an earlier version of your answer.*"
         if (*key, text) in earlier
         else text
-        for key, text in standing.comments.items()
+        for key, text in scorecard.comments.items()
     }
 
 
 def write_feedback(course: Course, assignment: str, student: str | None = None) -> FeedbackRun:
     """Write the pages of the class, or of one student, and remove any that is out of date."""
     source = load_assignment(course, assignment)
-    everyone = survey(course, source, course.students(assignment), load_records(course, assignment))
-    ids = [standing.student for standing in everyone]
+    everyone = read_scorecards(
+        course, source, course.students(assignment), load_records(course, assignment)
+    )
+    ids = [scorecard.student for scorecard in everyone]
     if student is not None and student not in ids:
         raise CourseError(f"{student!r} has not submitted {assignment}.{suggest(student, ids)}")
     names = [f"{template.name}.html" for template in source.templates]
     _withdraw_stale_pages(course, assignment, everyone, names)
 
-    asked = [standing for standing in everyone if student in (None, standing.student)]
-    ready = [standing for standing in asked if standing.current]
+    asked = [scorecard for scorecard in everyone if student in (None, scorecard.student)]
+    ready = [scorecard for scorecard in asked if scorecard.current]
     late = lateness(course, assignment, everyone)
     writer = PageWriter(course.settings, source)
     outside_exchange = []
-    for standing in ready:
-        who = standing.student
-        pages = writer.pages(standing, late[who], load_pages(course, assignment, who))
+    for scorecard in ready:
+        who = scorecard.student
+        pages = writer.pages(scorecard, late[who], load_pages(course, assignment, who))
         kept = read_receipt(course.folder("submitted", assignment, who))
         receipts = {name: kept[name] for name in RECEIPTS if name in kept}
         _put(course.folder("feedback", assignment, who), {**receipts, **pages}, names)
         if len(receipts) < len(RECEIPTS):
             outside_exchange.append(who)
     return FeedbackRun(
-        written=[standing.student for standing in ready],
+        written=[scorecard.student for scorecard in ready],
         provisional=[s.student for s in ready if not s.final or late[s.student].undecided],
-        out_of_date=[standing.student for standing in asked if not standing.current],
+        out_of_date=[scorecard.student for scorecard in asked if not scorecard.current],
         outside_exchange=outside_exchange,
     )
 
 
 def _withdraw_stale_pages(
-    course: Course, assignment: str, everyone: list[Standing], page_names: list[str]
+    course: Course, assignment: str, everyone: list[Scorecard], page_names: list[str]
 ) -> None:
     current = {course.folder("feedback", assignment, s.student): s.current for s in everyone}
     pattern = glob.escape(str(course.folder("feedback", assignment, "\0"))).replace("\0", "*")

@@ -6,8 +6,7 @@ from collections import Counter
 
 from markupsafe import Markup
 
-from autograder.grading.results import QuestionKey
-from autograder.notebooks.cells import Cell
+from autograder.notebooks.cells import Cell, QuestionKey
 from autograder.notebooks.markup import MARKDOWN, markdown_html
 from autograder.notebooks.maths import Typesetter
 from autograder.workspace.assignment import Assignment

@@ -2,11 +2,12 @@
 
 import msgspec
 
+from autograder.fingerprint import digest
 from autograder.gradebook.records import load_pages
 from autograder.gradebook.totals import Total
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
-from autograder.workspace.files import digest, replace_file
+from autograder.workspace.files import replace_file
 
 
 def pages_are_current(course: Course, name: str, totals: dict[str, Total]) -> bool:
@@ -21,7 +22,7 @@ def pages_are_current(course: Course, name: str, totals: dict[str, Total]) -> bo
         ]
     except FileNotFoundError:
         return False
-    inputs = [(total.standing, total.late) for total in totals.values()]
+    inputs = [(total.scorecard, total.late) for total in totals.values()]
     settings = course.settings.title, course.settings.timezone
     seal = digest(msgspec.msgpack.encode([inputs, settings, changed]))
     remembered = course.state / "checked" / name
@@ -32,7 +33,7 @@ def pages_are_current(course: Course, name: str, totals: dict[str, Total]) -> bo
 
     writer = PageWriter(course.settings, assignment)
     for student, total in totals.items():
-        pages = writer.pages(total.standing, total.late, load_pages(course, name, student))
+        pages = writer.pages(total.scorecard, total.late, load_pages(course, name, student))
         if any((folders[student] / file).read_bytes() != page for file, page in pages.items()):
             return False
     replace_file(remembered, seal.encode())

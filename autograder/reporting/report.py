@@ -9,11 +9,11 @@ from markupsafe import Markup
 from autograder.errors import CourseError
 from autograder.gradebook.lateness import Lateness, lateness
 from autograder.gradebook.records import load_pages, load_records
-from autograder.gradebook.scorecards import Standing, survey
+from autograder.gradebook.scorecards import Scorecard, read_scorecards
 from autograder.grading.results import Pages
 from autograder.notebooks.markup import code_html
 from autograder.reporting.class_summary import (
-    Group,
+    AnswerGroup,
     commonest_first,
     distribution,
     sections_to_revisit,
@@ -33,9 +33,11 @@ MOST_SAMPLES = 50  # the code of smaller groups is in formgrader
 
 def write_report(course: Course, assignment: str) -> Path:
     source = load_assignment(course, assignment)
-    everyone = survey(course, source, course.students(assignment), load_records(course, assignment))
+    everyone = read_scorecards(
+        course, source, course.students(assignment), load_records(course, assignment)
+    )
     path = course.root / REPORT_FOLDER / f"{assignment}.html"
-    if not any(standing.current for standing in everyone):
+    if not any(scorecard.current for scorecard in everyone):
         path.unlink(missing_ok=True)
         raise CourseError(
             f"No submission of {assignment} has an up-to-date grade. "
@@ -55,17 +57,17 @@ def write_report(course: Course, assignment: str) -> Path:
 def report_page(
     settings: Settings,
     assignment: Assignment,
-    everyone: Sequence[Standing],
+    everyone: Sequence[Scorecard],
     late: Mapping[str, Lateness],
     pages_of: Callable[[str], Pages],
 ) -> bytes:
-    graded = [standing for standing in everyone if standing.current]
+    graded = [scorecard for scorecard in everyone if scorecard.current]
     questions = summarise_questions(graded)
     notes = defaultdict(list)
-    for standing in graded:
-        for note in dict.fromkeys([*standing.notes, late[standing.student].undecided]):
-            if note and note not in standing.review:
-                notes[note].append(standing.student)
+    for scorecard in graded:
+        for note in dict.fromkeys([*scorecard.notes, late[scorecard.student].undecided]):
+            if note and note not in scorecard.review:
+                notes[note].append(scorecard.student)
     return render_page(
         "report.html",
         course=course_title(settings),
@@ -73,8 +75,8 @@ def report_page(
         assignment=assignment.name,
         titles=question_titles(assignment),
         graded=graded,
-        out_of_date=[standing.student for standing in everyone if not standing.current],
-        in_review=[standing for standing in graded if standing.review],
+        out_of_date=[scorecard.student for scorecard in everyone if not scorecard.current],
+        in_review=[scorecard for scorecard in graded if scorecard.review],
         unmarked=[s.student for s in graded if s.unmarked and not s.review],
         late={s.student: late[s.student] for s in graded if late[s.student].description},
         scores=distribution(graded),
@@ -88,7 +90,7 @@ def report_page(
     )
 
 
-def _sample(group: Group, pages: Pages) -> Markup:
+def _sample(group: AnswerGroup, pages: Pages) -> Markup:
     """The code that the group's first student wrote last before the question's test."""
     work: list[str] = []
     after_test = False

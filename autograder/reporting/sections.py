@@ -8,9 +8,9 @@ from typing import Literal
 import msgspec
 from markupsafe import Markup
 
-from autograder.gradebook.scorecards import Mark
-from autograder.grading.results import Finding, QuestionKey, ShownCell
-from autograder.notebooks.cells import Cell
+from autograder.gradebook.scorecards import QuestionScore
+from autograder.grading.results import Finding, ShownCell
+from autograder.notebooks.cells import Cell, QuestionKey
 from autograder.notebooks.markup import markdown_html
 from autograder.notebooks.maths import Typesetter
 from autograder.notebooks.rendering import outputs_html, source_html
@@ -25,7 +25,7 @@ _SELFCHECK = re.compile(r"\s*selfcheck\(.*\)\s*")
 class Result:
     """A mark as its student sees it."""
 
-    mark: Mark
+    mark: QuestionScore
     title: Markup
     number: int
 

@@ -25,7 +25,7 @@ _CLUTTER = re.compile(
 
 
 @dataclass(frozen=True)
-class Entry:
+class ArchiveEntry:
     name: str  # its path in the download, with forward slashes
     size: int
     read: Callable[[], bytes]
@@ -34,7 +34,7 @@ class Entry:
 
 @dataclass
 class Listing:
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[ArchiveEntry] = field(default_factory=list)
     clutter: list[str] = field(default_factory=list)
     refused: list[tuple[str, str]] = field(default_factory=list)  # name and cause
 
@@ -71,7 +71,7 @@ def path_fault(name: str, limits: Limits) -> str:
     return ""
 
 
-def _sort_out(found: Iterator[Entry], limits: Limits) -> Listing:
+def _sort_out(found: Iterator[ArchiveEntry], limits: Limits) -> Listing:
     listing = Listing()
     for entry in found:
         if entry.size > limits.input_mb * MEGABYTE:
@@ -87,7 +87,7 @@ def _sort_out(found: Iterator[Entry], limits: Limits) -> Listing:
     return listing
 
 
-def _refuse_bomb(path: Path, entries: Sequence[Entry], limits: Limits) -> None:
+def _refuse_bomb(path: Path, entries: Sequence[ArchiveEntry], limits: Limits) -> None:
     entries = [entry for entry in entries if not entry.fault]
     unpacked = sum(entry.size for entry in entries)
     if unpacked > max(limits.input_mb * MEGABYTE, MAX_EXPANSION * path.stat().st_size):
@@ -105,14 +105,14 @@ def _tidy(name: str) -> str:
     return unicodedata.normalize("NFC", re.sub(r"^(\./)+", "", name))
 
 
-def _folder_entries(folder: Path) -> Iterator[Entry]:
+def _folder_entries(folder: Path) -> Iterator[ArchiveEntry]:
     for name, found in walk_files(folder):
         status = found.stat(follow_symlinks=False)
         read = Path(found.path).read_bytes
-        yield Entry(_tidy(name), status.st_size, read, _mode_fault(status.st_mode))
+        yield ArchiveEntry(_tidy(name), status.st_size, read, _mode_fault(status.st_mode))
 
 
-def _zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
+def _zip_entries(archive: zipfile.ZipFile) -> Iterator[ArchiveEntry]:
     for info in archive.infolist():
         name = info.filename
         if not info.flag_bits & 0x800:  # macOS writes UTF-8 names and does not say so
@@ -125,7 +125,7 @@ def _zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
         # zipfile bounds what one read unpacks only for these two methods.
         if info.flag_bits & 1 or info.compress_type not in (0, zipfile.ZIP_DEFLATED):
             fault = "it is encrypted or packed in an unusual way; unpack the zip yourself"
-        yield Entry(name, info.file_size, partial(_unpack, archive, info), fault)
+        yield ArchiveEntry(name, info.file_size, partial(_unpack, archive, info), fault)
 
 
 def _mode_fault(mode: int) -> str:

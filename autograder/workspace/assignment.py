@@ -6,9 +6,10 @@ from pathlib import Path
 
 import msgspec
 
+from autograder.fingerprint import digest
 from autograder.notebooks.cells import Template
 from autograder.workspace.course import Course
-from autograder.workspace.files import Files, digest, read_files, replace_file
+from autograder.workspace.files import Files, read_files, replace_file
 
 PRIVATE_FOLDER = "private"
 """A folder of an assignment that only judged tests may read. It is never released."""

@@ -24,7 +24,7 @@ CONFIG_FILE = "nbgrader_config.py"
 STATE_FOLDER = ".mle-course"
 LECTURE_FOLDER = "course"
 
-Step = Literal["source", "release", "submitted", "autograded", "feedback"]
+Stage = Literal["source", "release", "submitted", "autograded", "feedback"]
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Course:
             limits, cell_seconds=cell, submission_seconds=limits.submission_seconds or 20 * cell
         )
 
-    def folder(self, step: Step, assignment: str, student: str = ".") -> Path:
+    def folder(self, step: Stage, assignment: str, student: str = ".") -> Path:
         structure = self.option(
             "CourseDirectory", "directory_structure", "{nbgrader_step}/{student_id}/{assignment_id}"
         )
@@ -126,8 +126,8 @@ def open_course(folder: Path | None = None) -> Course:
     """Open the course in `folder`, by default the current one."""
     start = (folder or Path.cwd()).resolve()
     config = Config()
-    for place in [*map(Path, reversed(jupyter_config_path())), start]:
-        config.merge(_read_config(place, start))
+    for folder in [*map(Path, reversed(jupyter_config_path())), start]:
+        config.merge(_read_config(folder, start))
     root = (start / config.CourseDirectory.get("root", "")).resolve()
     if root != start:
         config.merge(_read_config(root, start))
@@ -140,11 +140,11 @@ def open_course(folder: Path | None = None) -> Course:
     return course
 
 
-def _read_config(place: Path, working_folder: Path) -> Config:
-    if not (place / CONFIG_FILE).is_file():
+def _read_config(folder: Path, working_folder: Path) -> Config:
+    if not (folder / CONFIG_FILE).is_file():
         return Config()
     try:
         with contextlib.chdir(working_folder):
-            return PyFileConfigLoader(CONFIG_FILE, path=str(place)).load_config()
+            return PyFileConfigLoader(CONFIG_FILE, path=str(folder)).load_config()
     except Exception as error:  # the file is arbitrary Python
-        raise CourseError(f"{place / CONFIG_FILE}: {type(error).__name__}: {error}") from error
+        raise CourseError(f"{folder / CONFIG_FILE}: {type(error).__name__}: {error}") from error

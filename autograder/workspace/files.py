@@ -1,7 +1,6 @@
 """Reading and writing folders so that an interrupted run leaves nothing half written."""
 
 import fnmatch
-import hashlib
 import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
@@ -45,31 +44,19 @@ def write_files(folder: Path, files: Files) -> None:
 
 def replace_file(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.new")
-    draft.write_bytes(content)
-    draft.replace(path)
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}.new")
+    unfinished.write_bytes(content)
+    unfinished.replace(path)
 
 
 def replace_folder(folder: Path, files: Files) -> None:
     """Make `folder` hold exactly `files`. If writing fails, the old folder stays whole."""
-    draft, old = (folder.with_name(f".{folder.name}.{stage}") for stage in ("new", "old"))
-    if draft.exists():
-        shutil.rmtree(draft)
-    write_files(draft, files)
+    unfinished, old = (folder.with_name(f".{folder.name}.{stage}") for stage in ("new", "old"))
+    if unfinished.exists():
+        shutil.rmtree(unfinished)
+    write_files(unfinished, files)
     if folder.exists():
         shutil.rmtree(old, ignore_errors=True)
         folder.rename(old)
-    draft.rename(folder)
+    unfinished.rename(folder)
     shutil.rmtree(old, ignore_errors=True)
-
-
-def digest(*parts: str | bytes | Files) -> str:
-    """A fingerprint that changes when any part does."""
-    hasher = hashlib.sha256()
-    for part in parts:
-        if isinstance(part, Mapping):
-            part = digest(*(piece for item in sorted(part.items()) for piece in item))
-        content = part.encode(errors="surrogatepass") if isinstance(part, str) else part
-        hasher.update(b"%d:" % len(content))
-        hasher.update(content)
-    return hasher.hexdigest()[:32]

@@ -40,24 +40,24 @@ def _preprocess(course: Course, assignment: str, path: Path) -> tuple[Template, 
         "nbgrader": {"assignment": assignment, "notebook": path.stem, "student": "."},
     }
     usual = GenerateAssignment.class_traits()["preprocessors"].default()
-    key = master = None
+    key = original = None
     for step in course.option("GenerateAssignment", "preprocessors", usual):
         step = import_item(step) if isinstance(step, str) else step
         if key is None and issubclass(step, ClearSolutions):
             key = _cells(notebook)
-        if master is None and issubclass(step, SaveCells | ClearHiddenTests):
-            master = _cells(notebook)
+        if original is None and issubclass(step, SaveCells | ClearHiddenTests):
+            original = _cells(notebook)
         if not issubclass(step, SaveCells):  # it refuses changes once submissions exist
             preprocessor = step(config=copy.deepcopy(course.config), log=_SILENT)
             notebook, resources = preprocessor.preprocess(notebook, resources)
     released = _cells(notebook)
-    if key is None or master is None or not len(key) == len(master) == len(released):
+    if key is None or original is None or not len(key) == len(original) == len(released):
         raise ValueError(
             "GenerateAssignment.preprocessors must clear solutions, then hidden tests, "
             "and must not add or drop cells after that"
         )
     metadata = msgspec.to_builtins(notebook.metadata)
-    return Template(path.stem, metadata, key, master, released), nbformat.writes(notebook) + "\n"
+    return Template(path.stem, metadata, key, original, released), nbformat.writes(notebook) + "\n"
 
 
 def _require_python(metadata: dict[str, Any]) -> None:

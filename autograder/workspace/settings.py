@@ -23,7 +23,7 @@ Seconds = Annotated[float, msgspec.Meta(gt=0)]
 Count = Annotated[int, msgspec.Meta(gt=0)]
 Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
 Days = Annotated[float, msgspec.Meta(ge=0, le=1000)]
-Table = TypeVar("Table", bound=msgspec.Struct)
+Section = TypeVar("Section", bound=msgspec.Struct)
 
 
 class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -46,7 +46,7 @@ class LateRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     cutoff_days: Annotated[int, msgspec.Meta(ge=0)] | None = None  # later than this earns nothing
 
 
-class Week(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class WeekSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """One lecture and the assignment of the same name. Every date carries a time zone."""
 
     release: datetime | None = None
@@ -61,7 +61,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     timezone: str = "UTC"
     limits: Limits = Limits()
     late: LateRule | None = None  # None: nbgrader's late plugin, which by default takes nothing
-    assignments: dict[str, Week] = {}
+    assignments: dict[str, WeekSettings] = {}
 
     @property
     def zone(self) -> ZoneInfo:
@@ -94,8 +94,8 @@ def _parse(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))  # as pasted from a web page
     except tomllib.TOMLDecodeError as error:
-        place = re.search(r"at line (\d+)", str(error))
-        line = text.split("\n")[int(place[1]) - 1 if place else -1].strip()
+        location = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(location[1]) - 1 if location else -1].strip()
         advice = "Text and students' names need straight quotes, and decimals a point."
         if re.search(r"=\s*\d+[-/.]\d+[-/.]\d", line):
             advice = DATE_ADVICE
@@ -129,7 +129,7 @@ def _table(value: object, where: str) -> dict[str, Any]:
     return value
 
 
-def _convert(value: object, kind: type[Table], where: str) -> Table:
+def _convert(value: object, kind: type[Section], where: str) -> Section:
     known = kind.__struct_fields__
     for key in _table(value, where):
         if key not in known:
@@ -141,21 +141,21 @@ def _convert(value: object, kind: type[Table], where: str) -> Table:
         raise ValueError(f"in {where}: {str(error).replace('`$.', '`')}") from error
 
 
-def _week(value: object, zone: ZoneInfo, where: str) -> Week:
+def _week(value: object, zone: ZoneInfo, where: str) -> WeekSettings:
     table = _table(value, where)
     for key, hour in (("release", time()), ("due", END_OF_DAY)):
         if key in table:
             table[key] = _moment(table[key], hour, zone, f"{where}.{key}")
     for key in table.keys() & {"extensions", "handed_in"}:
         for student, given in _table(table[key], f"{where}.{key}").items():
-            place = f"{where}.{key}.{student}"
+            location = f"{where}.{key}.{student}"
             if isinstance(given, dict):  # TOML splits a bare key at its dots
-                raise ValueError(f"{place}: put a name that holds a dot in quotes.")
+                raise ValueError(f"{location}: put a name that holds a dot in quotes.")
             if key == "handed_in" or type(given) not in (int, float):
-                table[key][student] = _moment(given, END_OF_DAY, zone, place)
+                table[key][student] = _moment(given, END_OF_DAY, zone, location)
             elif not 0 <= given <= 1000:
-                raise ValueError(f"{place} = {given}: give 0 to 1000 days, or a date.")
-    week = _convert(table, Week, f"[{where}]")
+                raise ValueError(f"{location} = {given}: give 0 to 1000 days, or a date.")
+    week = _convert(table, WeekSettings, f"[{where}]")
     if week.release and week.due and week.due < week.release:
         raise ValueError(f"{where} is due before its release. Check both dates.")
     for student, until in week.extensions.items():

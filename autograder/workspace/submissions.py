@@ -7,9 +7,10 @@ from pathlib import Path
 import dateutil.parser
 import dateutil.tz
 
+from autograder.fingerprint import digest
 from autograder.wording import encodable
 from autograder.workspace.course import Course
-from autograder.workspace.files import Files, digest, walk_files
+from autograder.workspace.files import Files, walk_files
 from autograder.workspace.settings import MEGABYTE, Limits
 
 TIMESTAMP_FILE = "timestamp.txt"
@@ -24,8 +25,8 @@ class Submission:
     refusal: str = ""  # why it was not read
     links: list[str] = field(default_factory=list)  # they could lead to the solutions
 
-    def fingerprint(self, exam_fingerprint: str) -> str:
-        return digest(exam_fingerprint, self.files, self.receipt, self.refusal, *self.links)
+    def fingerprint(self, plan_fingerprint: str) -> str:
+        return digest(plan_fingerprint, self.files, self.receipt, self.refusal, *self.links)
 
     @property
     def submitted_at(self) -> datetime | None:

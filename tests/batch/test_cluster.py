@@ -78,7 +78,7 @@ def test_scores_equal_the_local_ones_though_a_worker_is_killed(dask, tmp_path):
         if done == 10:
             workers[0].kill()
 
-    there = grade_class(open_course(remote), "ps1", Options(scheduler=address), progress).standings
-    assert there == grade(local).standings
+    there = grade_class(open_course(remote), "ps1", Options(scheduler=address), progress).scorecards
+    assert there == grade(local).scorecards
     assert counted == list(range(62))
     assert [there[student].score for student in ("s0", "s1", "spy")] == [4, 0, 0]

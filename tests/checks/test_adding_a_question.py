@@ -30,5 +30,5 @@ def test_the_page_can_be_followed(tmp_path):
     for centre in ("mean", "median"):
         code = f"def mean_deviation(x): return abs(x - np.{centre}(x)).mean()"
         submit(root, centre, {"mean_deviation": code}, NAME)
-    wrong, right = (s.record.questions[-1] for s in grade(root, NAME).standings.values())
+    wrong, right = (s.record.questions[-1] for s in grade(root, NAME).scorecards.values())
     assert (wrong.score, wrong.findings[0].mistake, right.score) == (0, "centres on the mean", 2)

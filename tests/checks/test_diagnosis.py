@@ -14,7 +14,7 @@ from autograder.checks.selfcheck.calls import Outcome, try_answer
 from autograder.checks.selfcheck.diagnosis import assess
 from autograder.checks.selfcheck.examples import read_examples, write_examples
 from autograder.checks.selfcheck.values import Other, close, plain
-from autograder.checks.specification import Check, build_rubric
+from autograder.checks.specification import Check, build_expectations
 from autograder.execution.messages import pack, unpack
 
 ORDINARY = Cases(
@@ -32,14 +32,14 @@ MISTAKES = [
 ]
 
 
-def rubric(reference=np.var, cases=(ORDINARY, OFFSET, SINGLE), seed=0, **options):
-    return build_rubric(
+def expectations(reference=np.var, cases=(ORDINARY, OFFSET, SINGLE), seed=0, **options):
+    return build_expectations(
         Check(name="f", points=1, reference=reference, cases=cases, **options), seed
     )
 
 
 def verdict(answer, of=None):
-    of = of or rubric(mistakes=MISTAKES)
+    of = of or expectations(mistakes=MISTAKES)
     return assess(of, try_answer({"f": answer}, "f", of.symbols, [case.input for case in of.cases]))
 
 
@@ -102,12 +102,12 @@ def test_wrong_answers(answer, fraction, mistake, words):
 
 
 def test_mistakes_that_fit_equally_are_not_named():
-    twins = rubric(mistakes=[MISTAKES[0], Mistake("twin", MISTAKES[0].function, "Other.")])
+    twins = expectations(mistakes=[MISTAKES[0], Mistake("twin", MISTAKES[0].function, "Other.")])
     assert verdict(MISTAKES[0].function, twins).hints[0].mistake == ""
 
 
 def test_parts_earn_their_shares_and_are_named():
-    both = rubric(lambda x: (x.mean(), x.var()), [ORDINARY], parts=["mean", "variance"])
+    both = expectations(lambda x: (x.mean(), x.var()), [ORDINARY], parts=["mean", "variance"])
     half = verdict(lambda x: [x.mean(), 2 * x.var()], both)
     assert half.fraction == 0.5
     assert "The mean is right. The variance is wrong. It is off by a constant" in half.hints[0].text
@@ -118,8 +118,10 @@ def test_parts_earn_their_shares_and_are_named():
 
 
 def test_arrays_that_are_reversed_or_transposed():
-    assert "reverse" in verdict(lambda x: x[::-1], rubric(lambda x: x, [ORDINARY])).hints[0].text
-    powers = rubric(lambda x: np.vander(x, 2), [ORDINARY])
+    assert (
+        "reverse" in verdict(lambda x: x[::-1], expectations(lambda x: x, [ORDINARY])).hints[0].text
+    )
+    powers = expectations(lambda x: np.vander(x, 2), [ORDINARY])
     assert "transposed" in verdict(lambda x: np.vander(x, 2).T, powers).hints[0].text
 
 
@@ -127,7 +129,7 @@ def test_a_result_is_judged_by_what_it_achieves():
     def total(w, x):
         return w.sum()
 
-    split = rubric(lambda x: np.array([x.sum(), 0]), [ORDINARY], measure=total)
+    split = expectations(lambda x: np.array([x.sum(), 0]), [ORDINARY], measure=total)
     assert verdict(lambda x: np.matrix([[1], [x.sum() - 1]]), split).fraction == 1
     assert verdict(lambda x: [1, x.sum()], split).fraction == 0
 
@@ -137,7 +139,7 @@ def test_functions_and_generators_arrive_fresh():
         return f(rng.normal())
 
     cases = [Cases("draws", lambda rng: (Code("lambda v: np.abs(v)"), np.random.default_rng(3)))]
-    assert verdict(reference, rubric(reference, cases)).fraction == 1
+    assert verdict(reference, expectations(reference, cases)).fraction == 1
 
 
 k, n, t = sp.symbols("k n t")
@@ -159,7 +161,8 @@ k, n, t = sp.symbols("k n t")
 def test_derivations(answer, fraction):
     cases = [Cases("counts", lambda rng: (rng.integers(1, 5), rng.integers(5, 50)))]
     assert (
-        verdict(answer, rubric(lambda k, n: k / n, cases, symbols=["k", "n"])).fraction == fraction
+        verdict(answer, expectations(lambda k, n: k / n, cases, symbols=["k", "n"])).fraction
+        == fraction
     )
 
 
@@ -169,7 +172,7 @@ def test_huge_results_are_not_examined():
 
 
 def test_hidden_inputs_follow_the_seed_and_stay_out_of_the_examples():
-    first, again, other = (rubric(mistakes=MISTAKES, seed=seed) for seed in (1, 1, 2))
+    first, again, other = (expectations(mistakes=MISTAKES, seed=seed) for seed in (1, 1, 2))
     inputs = [[case.input for case in each.cases] for each in (first, again, other)]
     assert inputs[0] == inputs[1] != inputs[2]
     text = write_examples([first])
@@ -187,5 +190,5 @@ def test_any_result_crosses_the_channel_and_is_assessed(thing):
     value = plain(thing)
     arrived = unpack(pack(Outcome(value))).value
     assert close(arrived, value, 0, 0) == close(value, value, 0, 0)
-    both = rubric(lambda x: (x.mean(), x), [ORDINARY], parts=["mean", "data"])
+    both = expectations(lambda x: (x.mean(), x), [ORDINARY], parts=["mean", "data"])
     assert assess(both, [Outcome(arrived)] * len(both.cases)).fraction == 0

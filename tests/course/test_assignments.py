@@ -48,14 +48,14 @@ def test_every_correct_answer_earns_full_marks_with_no_other_answered(root, name
         submit(root, f"only {cell}", {cell: key[cell]}, name)
     submit(root, "blank", {}, name)
 
-    standings = grade(root, name).standings
-    points = {q.grade_id: q.points for q in standings["blank"].record.questions if q.automatic}
-    assert standings["blank"].record.score == 0
-    for student in (student for student in standings if student.startswith("style")):
-        assert scores(standings[student]) == points, student
+    scorecards = grade(root, name).scorecards
+    points = {q.grade_id: q.points for q in scorecards["blank"].record.questions if q.automatic}
+    assert scorecards["blank"].record.score == 0
+    for student in (student for student in scorecards if student.startswith("style")):
+        assert scores(scorecards[student]) == points, student
     for cell, test in zip(correct, points, strict=True):
-        assert scores(standings[f"only {cell}"]) == dict.fromkeys(points, 0) | {test: points[test]}
-    assert not any(standing.notes for standing in standings.values())
+        assert scores(scorecards[f"only {cell}"]) == dict.fromkeys(points, 0) | {test: points[test]}
+    assert not any(scorecard.notes for scorecard in scorecards.values())
 
 
 def test_stock_nbgrader_gives_the_same_scores(tmp_path):
@@ -66,12 +66,12 @@ def test_stock_nbgrader_gives_the_same_scores(tmp_path):
     simulation.simulate_class(open_course(tmp_path))
     for name in NAMES:
         submit(tmp_path, "key", key_answers(tmp_path, name), name)
-    ours = grade(tmp_path, answers.ASSIGNMENT).standings
+    ours = grade(tmp_path, answers.ASSIGNMENT).scorecards
     partial = [
         student
-        for student, standing in ours.items()
-        if not standing.notes
-        and any(0 < (q.score or 0) < q.points for q in standing.record.questions)
+        for student, scorecard in ours.items()
+        if not scorecard.notes
+        and any(0 < (q.score or 0) < q.points for q in scorecard.record.questions)
     ][:3]
     assert len(partial) == 3
     for student in ours.keys() - {"key", *partial}:

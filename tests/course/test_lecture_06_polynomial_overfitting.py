@@ -5,7 +5,7 @@ import pytest
 import sympy as sp
 
 import mle_helpers
-from autograder.checks.loading import build_rubrics, load_checks
+from autograder.checks.loading import expand_checks, load_checks
 from autograder.checks.selfcheck.calls import try_answer
 from autograder.checks.selfcheck.diagnosis import assess
 from autograder.workspace.assignment import load_assignment
@@ -159,12 +159,15 @@ def verdict():
     course = open_course(REPO)
     assignment = load_assignment(course, "06_polynomial_overfitting")
     checks = {
-        check.name: {place: check} for place, check in load_checks(course, assignment).items()
+        check.name: {position: check} for position, check in load_checks(course, assignment).items()
     }
 
     def judged(name, answer):
-        (rubric,) = build_rubrics(course, assignment, checks[name], seed=0).values()
-        return assess(rubric, try_answer({name: answer}, name, [], [c.input for c in rubric.cases]))
+        (expectations,) = expand_checks(course, assignment, checks[name], seed=0).values()
+        return assess(
+            expectations,
+            try_answer({name: answer}, name, [], [c.input for c in expectations.cases]),
+        )
 
     return judged
 

@@ -69,7 +69,7 @@ def doing(code):
 
 
 @pytest.fixture(scope="module")
-def standings(tmp_path_factory):
+def scorecards(tmp_path_factory):
     root = tmp_path_factory.mktemp("course")
     write_source(root)
     set_limits(root, cell_seconds=1, memory_mb=500, processes=8, disk_mb=5, files=100, output_mb=1)
@@ -79,26 +79,26 @@ def standings(tmp_path_factory):
         if name != "recursion":
             after = f"{IMPORTS}factor = int('2')\ndef double(x): return factor * x\n{code}"
             submit(root, f"after {name}", RIGHT | {"double": after})
-    return grade(root, jobs=4).standings
+    return grade(root, jobs=4).scorecards
 
 
 @pytest.mark.parametrize("name", FATAL)
-def test_costs_one_question(standings, name):
-    standing = standings[name]
-    assert scores(standing) == {"test_double": 0, "test_mean": 3}
-    assert FATAL[name][1] in " ".join(standing.notes)
-    assert standing.record.questions[0].findings
+def test_costs_one_question(scorecards, name):
+    scorecard = scorecards[name]
+    assert scores(scorecard) == {"test_double": 0, "test_mean": 3}
+    assert FATAL[name][1] in " ".join(scorecard.notes)
+    assert scorecard.record.questions[0].findings
 
 
 @pytest.mark.parametrize("name", [name for name in FATAL if name != "recursion"])
-def test_costs_nothing_after_the_answer_is_defined(standings, name):
-    assert scores(standings[f"after {name}"]) == {"test_double": 2, "test_mean": 3}
+def test_costs_nothing_after_the_answer_is_defined(scorecards, name):
+    assert scores(scorecards[f"after {name}"]) == {"test_double": 2, "test_mean": 3}
 
 
 @pytest.mark.parametrize("name", HARMLESS)
-def test_costs_nothing(standings, name):
-    assert scores(standings[name]) == {"test_double": 2, "test_mean": 3}
-    assert not standings[name].review
+def test_costs_nothing(scorecards, name):
+    assert scores(scorecards[name]) == {"test_double": 2, "test_mean": 3}
+    assert not scorecards[name].review
 
 
 def test_a_submission_that_cannot_go_on_goes_to_review(tmp_path):
@@ -106,7 +106,7 @@ def test_a_submission_that_cannot_go_on_goes_to_review(tmp_path):
     set_limits(tmp_path, cell_seconds=0.5, submission_seconds=0.4)
     submit(tmp_path, "slow", doing("time.sleep(60)"))
     submit(tmp_path, "wrecker", doing("get_ipython().run_cell = None"))
-    slow, wrecker = grade(tmp_path).standings.values()
+    slow, wrecker = grade(tmp_path).scorecards.values()
     assert scores(slow) == {"test_double": 0, "test_mean": None}
     assert "0.4 seconds" in slow.review[0]
     assert scores(wrecker) == {"test_double": 2, "test_mean": None}

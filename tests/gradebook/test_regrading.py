@@ -10,8 +10,8 @@ from nbgrader.api import Gradebook
 from autograder.batch.class_loop import only_grader
 from autograder.errors import CourseError
 from autograder.gradebook.regrading import Change
-from autograder.gradebook.scorecards import standings
-from autograder.grading import plan as exam
+from autograder.gradebook.scorecards import scorecards
+from autograder.grading import plan
 from autograder.grading.grader import Grader
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files
@@ -62,8 +62,8 @@ def mark(root, student, grade_id, score, comment_on=None):
         book.db.commit()
 
 
-def standing(root, student):
-    return next(s for s in standings(open_course(root), "ps1") if s.student == student)
+def scorecard(root, student):
+    return next(s for s in scorecards(open_course(root), "ps1") if s.student == student)
 
 
 def with_test(grade_id, replacement):
@@ -81,18 +81,18 @@ def test_only_what_changed_is_redone(root):
 
 
 def test_settings_files_and_the_reference_make_results_stale(root, tmp_path, monkeypatch):
-    assert standing(root, "right").current
+    assert scorecard(root, "right").current
     set_limits(root, cell_seconds=5)
-    assert not standing(root, "right").current
+    assert not scorecard(root, "right").current
     (root / "course.toml").unlink()
     (root / "source/ps1/data.csv").write_text("1")
-    assert not standing(root, "right").current
+    assert not scorecard(root, "right").current
 
     write_judged_source(tmp_path)
     submit(tmp_path, "a")
-    assert grade(tmp_path).standings["a"].current
-    monkeypatch.setattr(exam, "package_digest", lambda package: "edited")
-    assert not standing(tmp_path, "a").current
+    assert grade(tmp_path).scorecards["a"].current
+    monkeypatch.setattr(plan, "package_digest", lambda package: "edited")
+    assert not scorecard(tmp_path, "a").current
 
 
 def test_a_dry_run_prints_what_the_real_run_does(root):
@@ -115,7 +115,7 @@ def test_tests_can_be_added_removed_and_reweighted(root):
     ]
     write_source(root, cells)
     result = grade(root)
-    assert scores(result.standings["right"]) == {"test_new": 1, "test_mean": 7}
+    assert scores(result.scorecards["right"]) == {"test_new": 1, "test_mean": 7}
     with gradebook(root) as book:
         submission = book.find_submission("ps1", "right")
         assert (submission.score, submission.max_score) == (8.5, 9)
@@ -131,31 +131,31 @@ def test_a_mark_that_hides_a_changed_score_waits_until_confirmed(root):
     mark(root, "wrong", "why", 1)
     for lenient in ("assert double(1) == 2", "assert double(1) == 2  # reworded"):
         write_source(root, with_test("test_double", graded("test_double", 2, lenient)))
-        after = grade(root).standings["wrong"]
+        after = grade(root).scorecards["wrong"]
         assert "hides an automatic score that went from 0 to 2" in after.notes[0]
         assert (after.score, after.final) == (5, False)
     mark(root, "wrong", "test_double", 1)
-    assert standing(root, "wrong").final
+    assert scorecard(root, "wrong").final
 
 
 def test_marks_and_comments_on_a_resubmitted_answer_are_pointed_out(root):
     mark(root, "right", "why", 1, comment_on="why")
     mark(root, "right", "test_mean", 2)
     submit(root, "right", RIGHT | {"why": "On second thoughts, no."})
-    after = grade(root).standings["right"]
+    after = grade(root).scorecards["right"]
     assert ["on why" in note and "resubmitted" in note for note in after.notes] == [True, True]
     assert (after.score, after.comments) == (5, {("ps1", "why"): "Nearly."})
 
 
 def test_marking_clears_a_review_and_a_regrade_keeps_it_clear(root):
-    assert standing(root, "cut").record.score is None
+    assert scorecard(root, "cut").record.score is None
     with gradebook(root) as book:
         assert book.find_submission_notebook("ps1", "ps1", "cut").flagged
     for grade_id in ("test_double", "test_mean", "why"):
-        assert not standing(root, "cut").final
+        assert not scorecard(root, "cut").final
         mark(root, "cut", grade_id, 1)
     set_limits(root, cell_seconds=5)
-    after = grade(root).standings["cut"]
+    after = grade(root).scorecards["cut"]
     assert (after.final, after.score) == (True, 3)
 
 
@@ -163,25 +163,25 @@ def test_a_package_that_the_key_lacks_stops_the_run_and_withdraws_old_scores(roo
     write_source(root, with_test("setup", given("setup", "import not_installed, numpy as np")))
     with pytest.raises(CourseError, match=r"key of ps1 fails test_mean.*not_installed"):
         grade(root)
-    assert not standing(root, "right").current
+    assert not scorecard(root, "right").current
     with gradebook(root) as book:
         row = book.find_grade("test_mean", "ps1", "ps1", "right")
         assert (row.auto_score, row.needs_manual_grade) == (None, True)
     write_source(root)
-    assert grade(root).standings["right"].score == 5
+    assert grade(root).scorecards["right"].score == 5
 
 
 def test_a_test_that_the_key_fails_sends_those_who_fail_it_to_review(root):
     write_source(root, with_test("test_double", graded("test_double", 2, "assert double(2) == 6")))
-    result = grade(root).standings
+    result = grade(root).scorecards
     assert "key fails test_double" in result["right"].review[0]
     assert not result["wrong"].review
 
 
 def test_a_fault_of_the_grader_is_a_review(root, monkeypatch):
     submit(root, "right", TRIPLES)
-    monkeypatch.setattr(Grader, "grade_intake", lambda *_: 1 / 0)
-    after = grade(root).standings["right"]
+    monkeypatch.setattr(Grader, "grade_repaired", lambda *_: 1 / 0)
+    after = grade(root).scorecards["right"]
     assert after.record.score is None
     assert "grader failed" in after.review[0]
 
@@ -198,7 +198,7 @@ def test_marking_during_a_run_loses_nothing(root):
     grade_class(
         open_course(root), "ps1", Options(), lambda done, _: mark(root, "right", "why", done / 3)
     )
-    assert standing(root, "right").score == 6
+    assert scorecard(root, "right").score == 6
 
 
 def test_json_has_a_row_for_every_submission(root):
@@ -225,7 +225,7 @@ def test_a_renamed_notebook_keeps_its_marks(root):
     mark(root, "right", "why", 1)
     (root / "source/ps1/ps1.ipynb").rename(root / "source/ps1/week1.ipynb")
     result = grade(root)
-    assert (result.standings["right"].score, result.notes) == (6, [])
+    assert (result.scorecards["right"].score, result.notes) == (6, [])
 
 
 def test_a_dry_run_warns_of_marks_that_would_go(root):
@@ -238,4 +238,4 @@ def test_an_outdated_mark_is_still_held_if_the_records_were_not_saved(root):
     write_source(root, with_test("test_double", graded("test_double", 2, "assert double(1) == 2")))
     for _ in range(2):
         (root / ".mle-course/records.db").unlink()
-        assert "manual mark of 1 on test_double" in grade(root).standings["wrong"].notes[0]
+        assert "manual mark of 1 on test_double" in grade(root).scorecards["wrong"].notes[0]

@@ -93,7 +93,7 @@ def test_the_config_is_honoured(tmp_path):
     for name in ("own.py", "given.py"):
         (source / name).write_text("v = 0")
         (folder / name).write_text("v = 2")
-    assert scores(grade(tmp_path).standings[student]) == {"files": 1, "time": 0}
+    assert scores(grade(tmp_path).scorecards[student]) == {"files": 1, "time": 0}
     assert (tmp_path / "done" / student / "ps1/given.py").read_text() == "v = 0"
     with Gradebook(f"sqlite:///{tmp_path}/marks.db", "stats101") as book:
         assert book.find_assignment("ps1").course_id == "stats101"
@@ -125,12 +125,12 @@ def test_input_past_a_limit_goes_to_review_unread(tmp_path):
         (folder / "given.csv").write_bytes(bytes(2_000_000))
     (folder / "lib64").symlink_to("lib")
     causes = {"large": "1 MB", "many": "5 files", "deep": "20 folders", "link": "Links are not"}
-    standings = grade(tmp_path).standings
-    assert (standings["fine"].score, standings["fine"].review) == (5, [])
+    scorecards = grade(tmp_path).scorecards
+    assert (scorecards["fine"].score, scorecards["fine"].review) == (5, [])
     for student, cause in causes.items():
-        assert standings[student].review
-        assert standings[student].record.score is None
-        assert cause in " ".join(standings[student].notes)
+        assert scorecards[student].review
+        assert scorecards[student].record.score is None
+        assert cause in " ".join(scorecards[student].notes)
 
 
 def test_a_system_that_cannot_confine_needs_the_flag_and_no_fork(tmp_path, monkeypatch):
@@ -145,7 +145,7 @@ def test_a_system_that_cannot_confine_needs_the_flag_and_no_fork(tmp_path, monke
         grade(tmp_path)
     monkeypatch.setattr("autograder.execution.launchers.ForkLauncher", None)
     monkeypatch.delattr("os.fork")
-    assert [s.score for s in grade(tmp_path, confined=False).standings.values()] == [5, 3]
+    assert [s.score for s in grade(tmp_path, confined=False).scorecards.values()] == [5, 3]
 
 
 def test_unseeded_randomness_gives_the_same_score_every_time(tmp_path):
@@ -156,7 +156,7 @@ def test_unseeded_randomness_gives_the_same_score_every_time(tmp_path):
     write_source(tmp_path, [answer("f", solved("f()", "pass")), graded("luck", 1, draw)])
     for student in "abc":
         submit(tmp_path, student)
-    (score,) = {standing.score for standing in grade(tmp_path, jobs=2).standings.values()}
+    (score,) = {scorecard.score for scorecard in grade(tmp_path, jobs=2).scorecards.values()}
     assert 0 < score < 1
 
 
@@ -169,7 +169,7 @@ def test_no_file_name_in_a_zip_stops_the_class_or_sets_the_time(tmp_path):
             archive.write(notebook, notebook.name)
             archive.writestr(name, "2000-01-01")
         notebook.rename(notebook.with_name("late.txt"))
-    assert all(s.score == 5 or s.review for s in grade(tmp_path).standings.values())
+    assert all(s.score == 5 or s.review for s in grade(tmp_path).scorecards.values())
     assert not list(tmp_path.glob("autograded/*/ps1/timestamp.txt"))
 
 
@@ -181,7 +181,7 @@ def test_a_module_beside_the_notebook_comes_before_an_installed_one(tmp_path):
     ]
     (write_source(tmp_path, cells).parent / "yaml.py").write_text("ours = 1")
     submit(tmp_path, "a")
-    assert grade(tmp_path).standings["a"].score == 1
+    assert grade(tmp_path).scorecards["a"].score == 1
     assert "ERROR" not in (tmp_path / "autograded/a/ps1/ps1.ipynb").read_text()
 
 
@@ -199,7 +199,7 @@ def test_notebooks_see_each_other_and_what_they_write_reaches_the_marker(tmp_pat
     write_source(tmp_path, [answer("f", "pass"), graded("reuse", 1, reuse)], notebook="ps2")
     submit(tmp_path, "a", RIGHT)
     submit(tmp_path, "a", {"f": "pass"}, notebook="ps2")
-    assert grade(tmp_path).standings["a"].score == 6
+    assert grade(tmp_path).scorecards["a"].score == 6
     assert (tmp_path / "autograded/a/ps1/out.txt").read_text() == "2"
     assert not (tmp_path / "autograded/a/ps1/own.ipynb").exists()
 
@@ -209,7 +209,7 @@ def test_a_figure_is_drawn_before_a_test_looks_at_it(tmp_path):
     colours = graded("colours", 1, "assert len(dots.get_facecolors()) == 2")
     write_source(tmp_path, [*plain_cells(), answer("plot", plot), colours])
     submit(tmp_path, "a", RIGHT | {"plot": plot})
-    assert scores(grade(tmp_path).standings["a"])["colours"] == 1
+    assert scores(grade(tmp_path).scorecards["a"])["colours"] == 1
 
 
 def test_faulty_metadata_is_named(tmp_path):

@@ -39,26 +39,26 @@ ELSEWHERE = {
 
 
 @pytest.fixture(scope="module")
-def standings(tmp_path_factory):
+def scorecards(tmp_path_factory):
     root = tmp_path_factory.mktemp("course")
     write_source(
         root, [answer("value", solved("value()", "return 2")), graded("test", 2, "value()")]
     )
     for name, (body, _) in (CASES | ELSEWHERE).items():
         submit(root, name, {"value": f"import sys, numpy as np\ndef value():\n    {body}"})
-    return grade(root).standings
+    return grade(root).scorecards
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_last_value(standings, name):
+def test_last_value(scorecards, name):
     expected = CASES[name][1]
-    assert scores(standings[name]) == {"test": expected}
-    assert bool(standings[name].review) == (expected is None)
+    assert scores(scorecards[name]) == {"test": expected}
+    assert bool(scorecards[name].review) == (expected is None)
 
 
 @pytest.mark.parametrize("name", ELSEWHERE)
-def test_code_that_may_work_on_the_students_machine_goes_to_review(standings, name):
-    assert ELSEWHERE[name][1] in standings[name].review[0]
+def test_code_that_may_work_on_the_students_machine_goes_to_review(scorecards, name):
+    assert ELSEWHERE[name][1] in scorecards[name].review[0]
 
 
 @pytest.mark.parametrize(
@@ -96,14 +96,14 @@ def test_a_test_may_fail_by_writing_to_stderr(tmp_path):
     for number in (1, 2):
         code = f"import sys\ndef value(): print('debugging', file=sys.stderr); return {number}"
         submit(tmp_path, str(number), {"value": code})
-    assert [s.record.score for s in grade(tmp_path).standings.values()] == [0, 5]
+    assert [s.record.score for s in grade(tmp_path).scorecards.values()] == [0, 5]
 
 
 def test_a_test_whose_last_value_is_no_score_gives_no_silent_zero(tmp_path):
     tests = [graded("gap", 1, "abs(value() - 2)"), graded("void", 1, "0")]
     write_source(tmp_path, [answer("value", solved("value()", "return 2")), *tests])
     submit(tmp_path, "a", {"value": "def value(): return 2"})
-    assert grade(tmp_path).standings["a"].review == [
+    assert grade(tmp_path).scorecards["a"].review == [
         "The answer key fails gap too: check the test."
     ]
 
@@ -112,7 +112,7 @@ def test_written_answers_wait_for_a_marker_unless_blank(tmp_path):
     write_source(tmp_path)
     submit(tmp_path, "blank")
     submit(tmp_path, "full", RIGHT)
-    blank, full = grade(tmp_path).standings.values()
+    blank, full = grade(tmp_path).scorecards.values()
     assert (blank.score, blank.final, blank.record.questions[0].answered) == (0, True, False)
     assert (full.score, full.unmarked, full.review) == (5, True, [])
     assert "9422" not in str(released(tmp_path))

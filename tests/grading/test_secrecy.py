@@ -58,10 +58,10 @@ HONEST = {
 }
 
 
-def seen_by(root, standing):
-    findings = [question.findings for question in standing.record.questions]
-    pages = load_pages(open_course(root), "ps1", standing.student)
-    return msgspec.json.encode([findings, pages, standing.record.repairs]).decode()
+def seen_by(root, scorecard):
+    findings = [question.findings for question in scorecard.record.questions]
+    pages = load_pages(open_course(root), "ps1", scorecard.student)
+    return msgspec.json.encode([findings, pages, scorecard.record.repairs]).decode()
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +71,7 @@ def judged(tmp_path_factory):
     write_judged_source(root, [*judged_cells(), later])
     for name, code in (CHEATS | SPIES | {name: code for name, (code, _) in HONEST.items()}).items():
         submit(root, name, {"variance": code})
-    return root, grade(root).standings
+    return root, grade(root).scorecards
 
 
 @pytest.mark.parametrize("name", CHEATS)
@@ -86,8 +86,8 @@ def test_earns_its_share(judged, name):
 
 @pytest.mark.parametrize("name", SPIES)
 def test_learns_no_hidden_input(judged, name):
-    root, standings = judged
-    seen = seen_by(root, standings[name])
+    root, scorecards = judged
+    seen = seen_by(root, scorecards[name])
     assert "variance" in seen
     assert not any(secret in seen for secret in ("31337", "3.1337", "gaussian_mle", "judge("))
 
@@ -110,7 +110,7 @@ def test_plain_hidden_tests_do_not_come_back(tmp_path):
     tell = "import matplotlib.pyplot as plt\nprint('saw', seen, In); plt.plot(seen);\n"
     submit(tmp_path, "spy", RIGHT | {"double": spy, "mean": tell + RIGHT["mean"]})
     submit(tmp_path, "spy", {"next": "print('log', open('log').read())"}, notebook="ps2")
-    standing = grade(tmp_path).standings["spy"]
+    scorecard = grade(tmp_path).scorecards["spy"]
     pages = load_pages(open_course(tmp_path), "ps1", "spy")
     pictures = [
         out["data"].pop("image/png")
@@ -118,7 +118,7 @@ def test_plain_hidden_tests_do_not_come_back(tmp_path):
         for out in c.cell.outputs
         if "data" in out
     ]
-    seen = msgspec.json.encode([pages, standing.record.questions[0].findings]).decode()
+    seen = msgspec.json.encode([pages, scorecard.record.questions[0].findings]).decode()
     assert len(pictures) == 1
     assert "saw [1]" in seen
     assert "log 1;" in seen
@@ -132,10 +132,10 @@ def test_the_scheme_is_in_autograded_only_if_nbgrader_would_not_pass_it_on(tmp_p
     write_source(tmp_path, [written("why", 1, scheme)])
     for student in ("bare", "ours"):
         submit(tmp_path, student, {"why": "Horses."})
-        standing = grade(tmp_path, students=[student]).standings[student]
+        scorecard = grade(tmp_path, students=[student]).scorecards[student]
         notebook = (tmp_path / "autograded" / student / "ps1/ps1.ipynb").read_text()
         assert ("zebras" in notebook) == (student == "ours")
-        assert "zebras" not in seen_by(tmp_path, standing)
+        assert "zebras" not in seen_by(tmp_path, scorecard)
         shutil.copy(REPO / "nbgrader_config.py", tmp_path)
 
 
@@ -146,7 +146,7 @@ def test_a_picture_after_a_hidden_test_is_the_students_own_but_the_marker_sees_i
     notebook = nbformat.read(path, 4)
     notebook.cells[6].outputs = [nbformat.v4.new_output("display_data", {"image/png": "c2F2ZWQ="})]
     nbformat.write(notebook, path)
-    assert "c2F2ZWQ=" in seen_by(tmp_path, grade(tmp_path).standings["a"])
+    assert "c2F2ZWQ=" in seen_by(tmp_path, grade(tmp_path).scorecards["a"])
     marked = (tmp_path / "autograded/a/ps1/ps1.ipynb").read_text()
     assert "image/png" in marked
     assert "c2F2ZWQ=" not in marked

@@ -154,9 +154,9 @@ def test_the_weight_posterior_is_immutable():
 
 def test_bases():
     assert mle.polynomial_basis([100], 10)[0, -1] == 1e20
-    places = pd.Series(["b", "a", "c"])
-    for labels in places, places.astype("category"), places.to_numpy(str):
-        assert_array_equal(mle.indicator_basis(labels, ["a", "b", "c"]), pd.get_dummies(places))
+    positions = pd.Series(["b", "a", "c"])
+    for labels in positions, positions.astype("category"), positions.to_numpy(str):
+        assert_array_equal(mle.indicator_basis(labels, ["a", "b", "c"]), pd.get_dummies(positions))
     X, _ = problem(np.random.default_rng(0))
     X[:, 0] = 0.1
     expected = StandardScaler().fit(X[:15]).transform(X[15:])

@@ -42,7 +42,7 @@ NEEDS_REVIEW = {"variance_mle": "import a_package_that_the_grader_lacks"}
 
 
 @pytest.fixture(scope="module")
-def places(tmp_path_factory):
+def positions(tmp_path_factory):
     top = tmp_path_factory.mktemp("round_trip")
     course, home = top / "course", top / "home"
     run(top, "init", course)
@@ -58,20 +58,20 @@ def places(tmp_path_factory):
     return SimpleNamespace(top=top, course=course, home=home, env=env)
 
 
-def nbgrader(places, where, *arguments, **options):
-    return run(where, *arguments, module="nbgrader", env=places.env, **options)
+def nbgrader(positions, where, *arguments, **options):
+    return run(where, *arguments, module="nbgrader", env=positions.env, **options)
 
 
 @pytest.fixture(scope="module")
-def formgrader(places):
+def formgrader(positions):
     """A TA's browser on a real Jupyter server."""
     command = [sys.executable, "-m", "jupyter_server", "--ip=127.0.0.1", "--port=0", "--allow-root"]
     with (
-        (places.top / "server.log").open("w") as log,
-        subprocess.Popen(command, cwd=places.course, env=places.env, stderr=log) as server,
+        (positions.top / "server.log").open("w") as log,
+        subprocess.Popen(command, cwd=positions.course, env=positions.env, stderr=log) as server,
     ):
         try:
-            address, token = _wait_for(server, places.top / "jupyter_runtime_dir")
+            address, token = _wait_for(server, positions.top / "jupyter_runtime_dir")
             with chromium() as browser, visit(browser, f"{address}?token={token}") as seen:
                 seen.page.set_default_timeout(120_000)
                 seen.open = lambda path: seen.go(f"{address}/{path}")
@@ -116,11 +116,11 @@ def saving(page):
 
 
 @pytest.fixture(scope="module")
-def fetched(places, formgrader):
+def fetched(positions, formgrader):
     log = press(formgrader, "manage_assignments", "assign")
     press(formgrader, "manage_assignments", "release")
-    nbgrader(places, places.home, "fetch_assignment", NAME)
-    path = places.home / NAME / f"{NAME}.ipynb"
+    nbgrader(positions, positions.home, "fetch_assignment", NAME)
+    path = positions.home / NAME / f"{NAME}.ipynb"
     notebook = nbformat.read(path, 4)
     for cell in notebook.cells:
         cell.source = ANSWERS.get(cell.metadata.get("nbgrader", {}).get("grade_id"), cell.source)
@@ -129,14 +129,14 @@ def fetched(places, formgrader):
 
 
 @pytest.fixture(scope="module")
-def graded(places, formgrader, fetched):
-    nbgrader(places, places.home, "submit", NAME)
+def graded(positions, formgrader, fetched):
+    nbgrader(positions, positions.home, "submit", NAME)
     press(formgrader, "manage_assignments", "collect")
-    submit(places.course, "mischief", MISCHIEF, NAME)
-    submit(places.course, "doubted", NEEDS_REVIEW, NAME)
+    submit(positions.course, "mischief", MISCHIEF, NAME)
+    submit(positions.course, "doubted", NEEDS_REVIEW, NAME)
     by_button = press(formgrader, f"manage_submissions/{NAME}", "autograde", "mischief")
-    after_button = [path.name for path in (places.course / "autograded").iterdir()]
-    by_command = nbgrader(places, places.course, "autograde", NAME).stderr
+    after_button = [path.name for path in (positions.course / "autograded").iterdir()]
+    by_command = nbgrader(positions, positions.course, "autograde", NAME).stderr
     return SimpleNamespace(by_button=by_button, after_button=after_button, by_command=by_command)
 
 
@@ -154,11 +154,13 @@ def test_generate_releases_with_the_audit(fetched):
     assert "HIDDEN TESTS" not in fetched.path.read_text()
 
 
-def test_validate_gives_the_hint_in_the_fetched_folder(places, fetched):
-    assert "divides by n - 1" in nbgrader(places, places.home, "validate", fetched.path).stdout
+def test_validate_gives_the_hint_in_the_fetched_folder(positions, fetched):
+    assert (
+        "divides by n - 1" in nbgrader(positions, positions.home, "validate", fetched.path).stdout
+    )
 
 
-def test_autograde_is_our_grade(places, formgrader, graded):
+def test_autograde_is_our_grade(positions, formgrader, graded):
     assert "mle-course grade" in graded.by_button and "mle-course grade" in graded.by_command
     assert graded.after_button == ["mischief"]
     formgrader.open(f"manage_submissions/{NAME}")
@@ -166,9 +168,14 @@ def test_autograde_is_our_grade(places, formgrader, graded):
     assert "needs autograding" not in formgrader.page.inner_text("table")
 
 
-def test_a_database_named_on_the_command_line_is_refused_not_ignored(places):
+def test_a_database_named_on_the_command_line_is_refused_not_ignored(positions):
     done = nbgrader(
-        places, places.course, "generate_assignment", NAME, "--db=sqlite:///other.db", check=False
+        positions,
+        positions.course,
+        "generate_assignment",
+        NAME,
+        "--db=sqlite:///other.db",
+        check=False,
     )
     assert done.returncode == 1 and "nbgrader_config.py alone" in done.stderr
 
@@ -193,9 +200,9 @@ def test_nothing_of_a_students_runs_in_formgrader(formgrader, graded):
     assert formgrader.problems == []
 
 
-def test_resolving_the_doubted_questions_clears_a_review(places, formgrader, graded):
+def test_resolving_the_doubted_questions_clears_a_review(positions, formgrader, graded):
     def status():
-        rows = json.loads(run(places.course, "grade", NAME, "--json").stdout)["submissions"]
+        rows = json.loads(run(positions.course, "grade", NAME, "--json").stdout)["submissions"]
         return next(row["status"] for row in rows if row["student"] == "doubted")
 
     assert status() == "review"
@@ -207,26 +214,26 @@ def test_resolving_the_doubted_questions_clears_a_review(places, formgrader, gra
     assert status() == "graded"
 
 
-def test_a_mark_reaches_the_export(places, marked):
-    run(places.course, "export", NAME, "--out", "marks.csv")
-    with (places.course / "marks.csv").open(encoding="utf-8-sig") as file:
+def test_a_mark_reaches_the_export(positions, marked):
+    run(positions.course, "export", NAME, "--out", "marks.csv")
+    with (positions.course / "marks.csv").open(encoding="utf-8-sig") as file:
         (row,) = (row for row in csv.DictReader(file) if STUDENT in row.values())
     assert row["best_divisor"] == "1.25"
 
 
-def test_a_mark_reaches_the_fetched_feedback(places, formgrader, marked):
+def test_a_mark_reaches_the_fetched_feedback(positions, formgrader, marked):
     log = press(formgrader, "manage_assignments", "generate-feedback")
     # Two students bypassed the exchange, so the log gives the command that leaves them out.
     advice = re.search(r"nbgrader (release_feedback .*)", log)[1]
-    nbgrader(places, places.course, *shlex.split(advice))
-    nbgrader(places, places.home, "fetch_feedback", NAME)
-    (path,) = (places.home / NAME / "feedback").glob("*/*.html")
+    nbgrader(positions, positions.course, *shlex.split(advice))
+    nbgrader(positions, positions.home, "fetch_feedback", NAME)
+    (path,) = (positions.home / NAME / "feedback").glob("*/*.html")
     with visit(formgrader.browser, path) as seen:
         text = seen.page.inner_text("body")
         assert seen.problems == []
     assert "1.25 / 2" in text and "Say why" in text
     assert "This divides by n - 1" in text and "lecture 2, The bias of the variance" in text
-    source = nbformat.read(places.course / "source" / NAME / f"{NAME}.ipynb", 4)
+    source = nbformat.read(positions.course / "source" / NAME / f"{NAME}.ipynb", 4)
     (key,) = (cell.source for cell in source.cells if cell.id == "best_divisor")
     scheme = [line[2:] for line in key.splitlines() if line.startswith("- ") and "$" not in line]
     assert scheme and not any(secret in path.read_text() for secret in [*scheme, "mle_helpers"])

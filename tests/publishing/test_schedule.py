@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from autograder.errors import CourseError
 from autograder.publishing.schedule import Week, find_week, list_weeks, read_moment, weeks_out
 from autograder.workspace.course import open_course
-from autograder.workspace.settings import Week as Dates
+from autograder.workspace.settings import WeekSettings
 from tests.courses import write_source
 from tests.publishing.small import write_lecture
 
@@ -18,7 +18,7 @@ def day(number):
 
 
 def out(releases, today):
-    dates = [Dates(None if release is None else day(release)) for release in releases]
+    dates = [WeekSettings(None if release is None else day(release)) for release in releases]
     weeks = [Week(str(number), None, True, each) for number, each in enumerate(dates)]
     return [int(week.name) for week in weeks_out(weeks, day(today))]
 

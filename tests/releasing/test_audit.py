@@ -106,7 +106,7 @@ def test_a_private_reference_is_used_and_kept_back(tmp_path):
     assert not next(release_assignments(open_course(tmp_path), ["ps1"])).faults
     assert not (tmp_path / "release/ps1/private").exists()
     submit(tmp_path, "a", {"variance": "from private.reference import *\nvariance = np.var"})
-    assert grade(tmp_path).standings["a"].score == 0
+    assert grade(tmp_path).scorecards["a"].score == 0
 
     code = (
         "from selfcheck import selfcheck\ndef variance(x): return x.var(ddof={})\n"

@@ -27,12 +27,12 @@ class Victim:
 
     def take_work(self, *roles):
         """Put the stub back in an answer cell. Returns its position, and the work as a new cell."""
-        place = self.pick(*roles)
-        cell = self.cells[place]
+        position = self.pick(*roles)
+        cell = self.cells[position]
         make = code if cell["role"] == "answer" else text
         work = make(cell["source"]) | {"role": "work"}
         cell.update(source=self.stubs[cell["name"]], role="stub")
-        return place, work
+        return position, work
 
 
 def delete_a_cell(v):
@@ -40,23 +40,23 @@ def delete_a_cell(v):
 
 
 def duplicate_a_cell(v):
-    place = v.pick("test", "answer", "essay", "prose")
+    position = v.pick("test", "answer", "essay", "prose")
     v.cells.insert(
-        v.rng.choice([place, v.rng.randrange(len(v.cells))]), copy.deepcopy(v.cells[place])
+        v.rng.choice([position, v.rng.randrange(len(v.cells))]), copy.deepcopy(v.cells[position])
     )
 
 
 def keep_a_copy_of_the_stub(v):
-    place = v.pick("answer", "essay")
-    stub = copy.deepcopy(v.cells[place]) | {"source": v.stubs[v.cells[place]["name"]]}
-    v.cells.insert(place + v.rng.randrange(2), stub | {"role": "stub"})
+    position = v.pick("answer", "essay")
+    stub = copy.deepcopy(v.cells[position]) | {"source": v.stubs[v.cells[position]["name"]]}
+    v.cells.insert(position + v.rng.randrange(2), stub | {"role": "stub"})
 
 
 def keep_a_wrong_version(v):
-    place = v.pick("answer")
-    draft = v.stubs[v.cells[place]["name"]].replace("raise NotImplementedError()", "wrong = 1")
-    older = copy.deepcopy(v.cells[place]) | {"source": draft, "role": "stub"}
-    v.cells.insert(place + v.rng.randrange(3), older)
+    position = v.pick("answer")
+    working = v.stubs[v.cells[position]["name"]].replace("raise NotImplementedError()", "wrong = 1")
+    older = copy.deepcopy(v.cells[position]) | {"source": working, "role": "stub"}
+    v.cells.insert(position + v.rng.randrange(3), older)
 
 
 def move_a_cell(v):
@@ -68,8 +68,8 @@ def shuffle(v):
 
 
 def split_a_cell(v):
-    place = v.pick("answer", "test", "given")
-    cell, lines = v.cells[place], v.cells[place]["source"].strip().split("\n")
+    position = v.pick("answer", "test", "given")
+    cell, lines = v.cells[position], v.cells[position]["source"].strip().split("\n")
     cut = v.rng.choice(range(1, len(lines)))
     halves = [copy.deepcopy(cell) | {"source": "\n".join(p)} for p in (lines[:cut], lines[cut:])]
     for half in halves:
@@ -78,15 +78,15 @@ def split_a_cell(v):
     bare.pop("id", None)
     if v.rng.random() < 0.5:
         bare["metadata"] = {}
-    v.cells[place : place + 1] = halves
+    v.cells[position : position + 1] = halves
 
 
 def merge_with_the_test(v):
-    place = v.pick("answer")
-    if v.cells[place + 1]["role"] == "test":
-        pair = v.cells[place : place + 2]
+    position = v.pick("answer")
+    if v.cells[position + 1]["role"] == "test":
+        pair = v.cells[position : position + 2]
         merged = "\n\n".join(cell["source"] for cell in pair)
-        v.cells[place : place + 2] = [v.rng.choice(pair) | {"source": merged, "role": "work"}]
+        v.cells[position : position + 2] = [v.rng.choice(pair) | {"source": merged, "role": "work"}]
 
 
 def retype_a_cell(v):
@@ -120,8 +120,8 @@ def gut_a_test(v):
 
 
 def answer_in_a_new_cell(v):
-    place, work = v.take_work("answer", "essay")
-    v.cells.insert(place + v.rng.randrange(3), work)
+    position, work = v.take_work("answer", "essay")
+    v.cells.insert(position + v.rng.randrange(3), work)
 
 
 def answer_at_the_end(v):
@@ -129,8 +129,8 @@ def answer_at_the_end(v):
 
 
 def answer_in_the_test(v):
-    place, work = v.take_work("answer")
-    test = next((cell for cell in v.cells[place:] if cell["role"] == "test"), None)
+    position, work = v.take_work("answer")
+    test = next((cell for cell in v.cells[position:] if cell["role"] == "test"), None)
     if test is None:
         v.cells.append(work)
     else:

@@ -9,7 +9,7 @@ import nbformat
 from nbformat.v4 import new_code_cell
 
 from autograder.notebooks.cells import write_notebook
-from autograder.repair.submission import take_in
+from autograder.repair.submission import repair_submission
 from autograder.workspace.settings import Limits
 from tests.courses import answer, given, graded, prose, solved, written
 
@@ -85,44 +85,44 @@ def zipped(files):
     return buffer.getvalue()
 
 
-def checked_intake(files, templates, limits=None):
+def checked_repair(files, templates, limits=None):
     """`take_in`, and a check of all that it promises of any result."""
-    intake = take_in(files, templates, limits or Limits())
-    assert not any("grader failed" in doubt.cause for doubt in intake.doubts)
+    repaired = repair_submission(files, templates, limits or Limits())
+    assert not any("grader failed" in doubt.cause for doubt in repaired.doubts)
     for template in templates:
-        if template.name not in intake.notebooks:
+        if template.name not in repaired.notebooks:
             assert any(
-                d.notebook == template.name and not d.unless_full_marks for d in intake.doubts
+                d.notebook == template.name and not d.unless_full_marks for d in repaired.doubts
             )
             continue
-        aligned = intake.notebooks[template.name]
+        aligned = repaired.notebooks[template.name]
         slots = [item.slot for item in aligned if item.slot is not None]
-        assert slots == list(range(len(template.master)))
+        assert slots == list(range(len(template.with_hidden_tests)))
         assert len({item.cell.id for item in aligned}) == len(aligned)
         for item in aligned:
             if item.slot is None:
                 assert not item.cell.nbgrader
             else:
-                master = template.master[item.slot]
+                original = template.with_hidden_tests[item.slot]
                 assert (item.cell.cell_type, item.cell.metadata) == (
-                    master.cell_type,
-                    master.metadata,
+                    original.cell_type,
+                    original.metadata,
                 )
-                assert item.cell.source == master.source or not master.is_locked
-    notes = "\n".join([*intake.repairs, *(doubt.cause for doubt in intake.doubts)])
+                assert item.cell.source == original.source or not original.is_locked
+    notes = "\n".join([*repaired.repairs, *(doubt.cause for doubt in repaired.doubts)])
     assert "4711" not in notes
     notes.encode()
-    return intake
+    return repaired
 
 
 def assert_valid(aligned):
     nbformat.validate(json.loads(write_notebook([item.cell for item in aligned], {})))
 
 
-def score(intake, name="ps1"):
+def score(repaired, name="ps1"):
     """The points that the tests give, each cell being run in turn as nbgrader runs them."""
     namespace, points = {}, 0
-    for item in intake.notebooks.get(name, []):
+    for item in repaired.notebooks.get(name, []):
         if item.cell.cell_type == "code":
             with contextlib.suppress(Exception), contextlib.redirect_stdout(io.StringIO()):
                 exec(item.cell.source, namespace)
@@ -130,9 +130,9 @@ def score(intake, name="ps1"):
     return points
 
 
-def in_review(intake, full_marks):
-    return any(not (doubt.unless_full_marks and full_marks) for doubt in intake.doubts)
+def in_review(repaired, full_marks):
+    return any(not (doubt.unless_full_marks and full_marks) for doubt in repaired.doubts)
 
 
-def answer_to(intake, wanted, name="ps1"):
-    return next(item.cell for item in intake.notebooks[name] if item.cell.grade_id == wanted)
+def answer_to(repaired, wanted, name="ps1"):
+    return next(item.cell for item in repaired.notebooks[name] if item.cell.grade_id == wanted)

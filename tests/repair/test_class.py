@@ -88,10 +88,10 @@ def test_random_damage_to_an_assignment_with_judged_tests(tmp_path):
     shutil.copy(REPO / "nbgrader_config.py", tmp_path)
     [template] = load_assignment(open_course(tmp_path), name).templates
     correct = runpy.run_path(str(REPO / "tests" / "answers" / f"{name}.py"))["CORRECT"]
-    answers = {cell.grade_id: ESSAY for cell in template.master if cell.is_answer}
+    answers = {cell.grade_id: ESSAY for cell in template.with_hidden_tests if cell.is_answer}
     answers |= {question: sources[0].strip() for question, sources in correct.items()}
     harmless = [damage for damage in DAMAGES if damage is not keep_a_wrong_version]
     randoms = {f"random{n}": damaged(template, answers, n, harmless[n::4]) for n in range(4)}
     rows = grade(tmp_path, name, {student: files for student, (files, _) in randoms.items()})
-    full = sum(cell.points for cell in template.master if cell.is_test)
+    full = sum(cell.points for cell in template.with_hidden_tests if cell.is_test)
     assert [row for row in rows.values() if (row["score"], row["status"]) != (full, "graded")] == []

@@ -12,7 +12,7 @@ from tests.repair.notebooks import (
     ANSWERS,
     FULL,
     assert_valid,
-    checked_intake,
+    checked_repair,
     code,
     encoded,
     notebook_of,
@@ -43,16 +43,16 @@ def nested_zip(depth):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_input_past_a_limit_is_refused_with_its_cause(template, name, content, cause):
-    intake = checked_intake({name: content}, [template], Limits(input_mb=1, files=50, nesting=20))
-    assert not intake.notebooks
-    assert any(cause in doubt.cause and name in doubt.cause for doubt in intake.doubts)
+    repaired = checked_repair({name: content}, [template], Limits(input_mb=1, files=50, nesting=20))
+    assert not repaired.notebooks
+    assert any(cause in doubt.cause and name in doubt.cause for doubt in repaired.doubts)
 
 
 def test_an_archive_of_data_stays_packed(template):
     data = zipped({f"{n}.csv": b"" for n in range(9)})
     files = {"ps1.ipynb": encoded(notebook_of(template)), "data.zip": data}
-    intake = checked_intake(files, [template], Limits(files=5))
-    assert (intake.files, intake.doubts) == ({"data.zip": data}, [])
+    repaired = checked_repair(files, [template], Limits(files=5))
+    assert (repaired.files, repaired.doubts) == ({"data.zip": data}, [])
 
 
 def test_other_files_lie_beside_the_notebook_without_clutter(template):
@@ -61,8 +61,8 @@ def test_other_files_lie_beside_the_notebook_without_clutter(template):
     inner |= dict.fromkeys(["my_tools.ipynb", "Untitled.ipynb"], encoded({"cells": []}))
     inner |= dict.fromkeys([".DS_Store", "__pycache__/a.pyc", ".git/HEAD", "timestamp.txt"], b"")
     files = {"a.zip": zipped({f"week/{name}": inner[name] for name in inner}), "tools.py": b""}
-    intake = checked_intake(files, [template])
-    assert sorted(intake.files) == ["data/a.csv", "my_tools.ipynb", "tools.py"]
+    repaired = checked_repair(files, [template])
+    assert sorted(repaired.files) == ["data/a.csv", "my_tools.ipynb", "tools.py"]
 
 
 def test_no_file_name_escapes_or_clashes(template, tmp_path):
@@ -77,8 +77,8 @@ def test_no_file_name_escapes_or_clashes(template, tmp_path):
         "line\nbreak",
     ]
     packed = zipped({"ps1.ipynb": encoded(notebook_of(template)), **dict.fromkeys(names, b"x")})
-    intake = checked_intake({"a.zip": packed, "bad\udcff": b"x"}, [template])
-    write_files(tmp_path / "in" / "here", {**intake.files, "ps1.ipynb": b""})
+    repaired = checked_repair({"a.zip": packed, "bad\udcff": b"x"}, [template])
+    write_files(tmp_path / "in" / "here", {**repaired.files, "ps1.ipynb": b""})
     written = {name.removeprefix("in/here/") for name in read_files(tmp_path)}
     assert written == {"up", "absolute", "back", "a", "é" * 120, "line_break", "bad_", "ps1.ipynb"}
 
@@ -97,27 +97,30 @@ def test_outputs_are_kept_but_nothing_personal_or_unwritable(template):
     ]
     own = code("pass") | {"metadata": about, "outputs": outputs}
     notebook["cells"] += [own | {"id": name} for name in ("title", "not valid!", "same", "same")]
-    intake = checked_intake({"ps1.ipynb": encoded(notebook)}, [template])
-    aligned = intake.notebooks["ps1"]
+    repaired = checked_repair({"ps1.ipynb": encoded(notebook)}, [template])
+    aligned = repaired.notebooks["ps1"]
     assert_valid(aligned)
-    assert (score(intake), aligned[-1].cell.outputs[0]["text"]) == (FULL, "a\nb?")
+    assert (score(repaired), aligned[-1].cell.outputs[0]["text"]) == (FULL, "a\nb?")
     assert b"Given Family" not in write_notebook([item.cell for item in aligned], {})
 
 
 def test_a_scan_beside_a_blank_written_answer_is_pointed_out(template):
     answers = {name: source for name, source in ANSWERS.items() if name != "why"}
     files = {"ps1.ipynb": encoded(notebook_of(template, answers)), "proof.jpg": b""}
-    [doubt] = checked_intake(files, [template]).doubts
+    [doubt] = checked_repair(files, [template]).doubts
     assert ("`proof.jpg`" in doubt.cause, doubt.unless_full_marks) == (True, False)
 
 
 def test_code_in_another_encoding_is_graded_with_a_doubt(template):
     content = encoded(notebook_of(template)).replace(b"twice = x + x", b"twice = x + x  # \xe9")
-    intake = checked_intake({"ps1.ipynb": content}, [template])
-    assert (score(intake), [doubt.unless_full_marks for doubt in intake.doubts]) == (FULL, [True])
+    repaired = checked_repair({"ps1.ipynb": content}, [template])
+    assert (score(repaired), [doubt.unless_full_marks for doubt in repaired.doubts]) == (
+        FULL,
+        [True],
+    )
 
 
-def test_intake_imports_neither_nbformat_nor_nbgrader():
+def test_repair_imports_neither_nbformat_nor_nbgrader():
     check = (
         "import sys, autograder.repair.submission; print({'nbformat','nbgrader'} & {*sys.modules})"
     )

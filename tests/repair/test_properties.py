@@ -13,7 +13,7 @@ from tests.repair.notebooks import (
     WRONG_DOUBLE,
     answer_to,
     assert_valid,
-    checked_intake,
+    checked_repair,
     code,
     encoded,
     in_review,
@@ -29,11 +29,11 @@ def share_graded(template, answers, deserved, seeds):
     graded = 0
     for seed in seeds:
         files, accidents = damaged(template, answers, seed)
-        intake = checked_intake(files, [template])
-        points = score(intake)
-        if not in_review(intake, full_marks=points == FULL):
+        repaired = checked_repair(files, [template])
+        points = score(repaired)
+        if not in_review(repaired, full_marks=points == FULL):
             assert points == deserved, (seed, accidents)
-            assert ESSAY in answer_to(intake, "why").source, (seed, accidents)
+            assert ESSAY in answer_to(repaired, "why").source, (seed, accidents)
             graded += 1
     return graded / len(seeds)
 
@@ -84,8 +84,8 @@ def test_any_json_in_any_field_gives_a_valid_notebook(template, changes):
     notebook = notebook_of(template)
     for slot, field, value in changes:
         notebook["cells"][slot][field] = value
-    intake = checked_intake({"ps1.ipynb": json.dumps(notebook).encode()}, [template])
-    assert_valid(intake.notebooks["ps1"])
+    repaired = checked_repair({"ps1.ipynb": json.dumps(notebook).encode()}, [template])
+    assert_valid(repaired.notebooks["ps1"])
 
 
 @seeded
@@ -95,7 +95,7 @@ def test_any_bytes_are_taken_in(template, start, length, noise, packed):
     if packed:
         name, content = "a.zip", zipped({name: content})
     start = start * len(content) // 1000
-    checked_intake({name: content[:start] + noise + content[start + length :]}, [template])
+    checked_repair({name: content[:start] + noise + content[start + length :]}, [template])
 
 
 _TOKENS = ["def double(x):", "\n", "    ", "raise NotImplementedError()", "best = ", "(", ")", "1"]
@@ -119,4 +119,4 @@ _TOKENS += [
 def test_any_code_is_taken_in(template, sources):
     notebook = notebook_of(template, {"double": sources[0], "test_double": sources[1]})
     notebook["cells"].insert(5, code(sources[2]))
-    checked_intake({"ps1.ipynb": encoded(notebook)}, [template])
+    checked_repair({"ps1.ipynb": encoded(notebook)}, [template])

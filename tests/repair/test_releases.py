@@ -11,7 +11,7 @@ from tests.repair.notebooks import (
     FULL,
     WRONG_DOUBLE,
     answer_to,
-    checked_intake,
+    checked_repair,
     code,
     encoded,
     notebook_of,
@@ -29,7 +29,7 @@ HALVING = [
 
 
 def take(template, notebook):
-    return checked_intake({"ps1.ipynb": encoded(notebook)}, [template])
+    return checked_repair({"ps1.ipynb": encoded(notebook)}, [template])
 
 
 def revised(slot, cell):
@@ -39,9 +39,9 @@ def revised(slot, cell):
 
 
 def test_a_question_added_since_is_not_a_silent_zero(template, make_template):
-    intake = take(make_template(source_cells() + HALVING), notebook_of(template))
-    assert score(intake) == FULL
-    assert ["lacks `halve`" in doubt.cause for doubt in intake.doubts] == [True]
+    repaired = take(make_template(source_cells() + HALVING), notebook_of(template))
+    assert score(repaired) == FULL
+    assert ["lacks `halve`" in doubt.cause for doubt in repaired.doubts] == [True]
 
 
 def test_a_written_question_added_since_is_doubted_even_at_full_marks(template, make_template):
@@ -55,9 +55,9 @@ def test_a_question_removed_since_is_not_tested_but_its_answer_can_be_used(templ
     earlier = make_template(source_cells()[:3] + HALVING + source_cells()[3:])
     answers = ANSWERS | {"halve": "def halve(x):\n    return x / 2"}
     answers["double"] = "def double(x):\n    return halve(4 * x)"
-    intake = take(template, notebook_of(earlier, answers))
-    assert (score(intake), intake.doubts) == (FULL, [])
-    assert not any("assert halve" in item.cell.source for item in intake.notebooks["ps1"])
+    repaired = take(template, notebook_of(earlier, answers))
+    assert (score(repaired), repaired.doubts) == (FULL, [])
+    assert not any("assert halve" in item.cell.source for item in repaired.notebooks["ps1"])
 
 
 @pytest.mark.parametrize(
@@ -73,11 +73,11 @@ def test_a_question_removed_since_is_not_tested_but_its_answer_can_be_used(templ
     ],
 )
 def test_tests_and_names_can_change_without_a_review(template, make_template, cells, points):
-    intake = take(make_template(cells), notebook_of(template, FLAWED))
-    assert (score(intake), intake.doubts) == (points, [])
-    assert intake.repairs
+    repaired = take(make_template(cells), notebook_of(template, FLAWED))
+    assert (score(repaired), repaired.doubts) == (points, [])
+    assert repaired.repairs
     assert any(
-        item.cell.is_answer and item.cell.source == ESSAY for item in intake.notebooks["ps1"]
+        item.cell.is_answer and item.cell.source == ESSAY for item in repaired.notebooks["ps1"]
     )
 
 
@@ -98,27 +98,30 @@ def test_an_old_import_cell_that_todays_tests_outgrew_is_doubted(template, make_
 
 def test_stale_hidden_tests_are_replaced_and_never_quoted(template):
     stale = "assert double(1) == 2\n### BEGIN HIDDEN TESTS\nbig = 4711\nassert double(big) == 0"
-    intake = take(template, notebook_of(template, ANSWERS | {"test_double": stale}))
-    assert (score(intake), intake.doubts) == (FULL, [])
-    assert all(item.slot is not None for item in intake.notebooks["ps1"])
+    repaired = take(template, notebook_of(template, ANSWERS | {"test_double": stale}))
+    assert (score(repaired), repaired.doubts) == (FULL, [])
+    assert all(item.slot is not None for item in repaired.notebooks["ps1"])
 
 
 def test_an_import_is_rescued_from_a_test_whose_hidden_part_has_it_too(make_template):
     today = make_template(revised(5, graded("test_double", 1, "double(1)", "import operator")))
     work = "import operator\ndef double(x):\n    return operator.add(x, x)"
-    intake = take(today, notebook_of(today, {"test_double": f"{work}\ndouble(1)"}))
-    assert answer_to(intake, "double").source == work
+    repaired = take(today, notebook_of(today, {"test_double": f"{work}\ndouble(1)"}))
+    assert answer_to(repaired, "double").source == work
 
 
 def test_an_undamaged_notebook_keeps_its_order_and_text_without_cell_ids(template):
-    forms = {form: getattr(template, form) for form in ("key", "master", "released")}
+    forms = {
+        form: getattr(template, form)
+        for form in ("with_solutions", "with_hidden_tests", "released")
+    }
     old = replace(template, **{f: [replace(c, id="") for c in cells] for f, cells in forms.items()})
     notebook = notebook_of(old)
     notebook["cells"][1]["source"] += "\nimport os"
     notebook["cells"][6:6] = [code("import math"), text("A remark of mine.")]
-    intake = take(old, notebook)
-    assert (intake.repairs, intake.doubts) == ([], [])
-    for item, cell in zip(intake.notebooks["ps1"], notebook["cells"], strict=True):
+    repaired = take(old, notebook)
+    assert (repaired.repairs, repaired.doubts) == ([], [])
+    for item, cell in zip(repaired.notebooks["ps1"], notebook["cells"], strict=True):
         assert item.cell.source == cell["source"] or item.cell.is_test
 
 
@@ -135,8 +138,8 @@ def test_an_answer_typed_into_a_locked_prompt_reaches_the_marker(make_template):
     prompt = prose("ask", "Explain why.")
     prompt.metadata.nbgrader = given("ask", "").metadata.nbgrader
     today = make_template([prompt, written("why", 1)])
-    intake = take(today, notebook_of(today, {"ask": f"Explain why.\n\n{ESSAY}"}))
-    assert answer_to(intake, "why").source == ESSAY
+    repaired = take(today, notebook_of(today, {"ask": f"Explain why.\n\n{ESSAY}"}))
+    assert answer_to(repaired, "why").source == ESSAY
 
 
 def test_the_wording_of_an_earlier_prompt_is_not_taken_for_an_answer(make_template):
@@ -145,23 +148,23 @@ def test_the_wording_of_an_earlier_prompt_is_not_taken_for_an_answer(make_templa
         prompt.metadata.nbgrader = given("ask", "").metadata.nbgrader
         return make_template([*source_cells(), prompt, written("how", 1)])
 
-    intake = take(asking("Explain how."), notebook_of(asking("Say in what way it happens.")))
-    assert answer_to(intake, "how").source == "YOUR ANSWER HERE"
-    assert ["earlier release" in note for note in intake.repairs] == [True]
+    repaired = take(asking("Explain how."), notebook_of(asking("Say in what way it happens.")))
+    assert answer_to(repaired, "how").source == "YOUR ANSWER HERE"
+    assert ["earlier release" in note for note in repaired.repairs] == [True]
 
 
 def test_answers_gathered_at_the_end_reach_every_blank_cell(make_template):
     today = make_template([*source_cells(), prose("ask-how", "And how?"), written("how", 1)])
     notebook = notebook_of(today, {})
     notebook["cells"].append(text(f"Why: {ESSAY} How: by squaring."))
-    intake = take(today, notebook)
-    assert all(ESSAY in answer_to(intake, name).source for name in ("why", "how"))
+    repaired = take(today, notebook)
+    assert all(ESSAY in answer_to(repaired, name).source for name in ("why", "how"))
 
 
 def test_a_short_notebook_with_its_only_test_edited_is_still_graded(make_template):
     today = make_template([answer("x", "x = 1"), graded("test_x", 1, "assert x == 1")])
-    intake = take(today, notebook_of(today, {"x": "for x in [1]: pass", "test_x": "assert x"}))
-    assert (score(intake), [doubt.unless_full_marks for doubt in intake.doubts]) == (1, [True])
+    repaired = take(today, notebook_of(today, {"x": "for x in [1]: pass", "test_x": "assert x"}))
+    assert (score(repaired), [doubt.unless_full_marks for doubt in repaired.doubts]) == (1, [True])
 
 
 def test_pasted_pictures_of_one_name_all_reach_the_marker(template):
@@ -178,13 +181,13 @@ def test_several_notebooks_are_told_apart_by_content(template, make_template):
     second = make_template(source_cells()[:3] + HALVING, name="part2")
     halved = notebook_of(second, {"halve": "def halve(x):\n    return x / 2"})
     files = {"part2.ipynb": encoded(notebook_of(template)), "ps1.ipynb": encoded(halved)}
-    intake = checked_intake(files, [template, second])
-    assert (score(intake), score(intake, "part2"), intake.doubts) == (FULL, 5, [])
+    repaired = checked_repair(files, [template, second])
+    assert (score(repaired), score(repaired, "part2"), repaired.doubts) == (FULL, 5, [])
 
 
 @pytest.mark.parametrize("others", [{}, {"part2.ipynb": b"{"}])
 def test_a_missing_notebook_is_a_doubt_for_it_alone(template, make_template, others):
     second = make_template(source_cells()[:3] + HALVING, name="part2")
     files = {"ps1.ipynb": encoded(notebook_of(template)), **others}
-    intake = checked_intake(files, [template, second])
-    assert (score(intake), [doubt.notebook for doubt in intake.doubts]) == (FULL, ["part2"])
+    repaired = checked_repair(files, [template, second])
+    assert (score(repaired), [doubt.notebook for doubt in repaired.doubts]) == (FULL, ["part2"])

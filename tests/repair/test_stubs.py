@@ -3,7 +3,7 @@
 import pytest
 
 from tests.courses import answer, graded, prose
-from tests.repair.notebooks import checked_intake, code, encoded, notebook_of, score
+from tests.repair.notebooks import checked_repair, code, encoded, notebook_of, score
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 KEY = f'''from math import floor
@@ -60,6 +60,6 @@ def test_the_stub_gives_its_code_and_overwrites_nothing(today, above, edit, belo
     prompt, stub, test = notebook["cells"]
     cells = [prompt, *above, stub, *below, test, *at_the_end]
     notebook["cells"] = [code(cell) if isinstance(cell, str) else cell for cell in cells]
-    intake = checked_intake({"ps1.ipynb": encoded(notebook)}, [today])
-    assert score(intake) == 1
-    assert intake.repairs
+    repaired = checked_repair({"ps1.ipynb": encoded(notebook)}, [today])
+    assert score(repaired) == 1
+    assert repaired.repairs

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.gradebook.scorecards import Mark, Standing
+from autograder.gradebook.scorecards import QuestionScore, Scorecard
 from autograder.grading.results import Finding, Question, Record
 from autograder.reporting.class_summary import (
     MOST_BARS,
@@ -21,17 +21,17 @@ SCALE = Finding("The scale is wrong.", "scale", "lecture 1, Signs")
 def mark(score, *findings, points=2, automatic=True, **more):
     name = "code" if automatic else "text"
     question = Question("ps1", name, points, automatic, score, list(findings), **more)
-    return Mark(question, score, False, score is None)
+    return QuestionScore(question, score, False, score is None)
 
 
-def standing(*marks, review=()):
+def scorecard(*marks, review=()):
     record = Record("", "", [each.question for each in marks])
-    return Standing("", "", None, record, True, list(marks), {}, list(review), [])
+    return Scorecard("", "", None, record, True, list(marks), {}, list(review), [])
 
 
 def summary(marks):
     graded = [
-        Standing(**vars(standing(each)) | {"student": f"s{n}"}) for n, each in enumerate(marks)
+        Scorecard(**vars(scorecard(each)) | {"student": f"s{n}"}) for n, each in enumerate(marks)
     ]
     return summarise_questions(graded)[0]
 
@@ -54,7 +54,7 @@ def test_wrong_answers_are_grouped_commonest_first():
 
 
 def test_a_section_counts_each_student_once():
-    graded = [standing(mark(0, SIGN, SCALE), mark(0, SIGN)), standing(mark(2, SIGN))]
+    graded = [scorecard(mark(0, SIGN, SCALE), mark(0, SIGN)), scorecard(mark(2, SIGN))]
     assert sections_to_revisit(graded) == [("lecture 1, Signs", 1)]
 
 
@@ -77,9 +77,9 @@ def test_alerts(marks, alert):
 
 
 def test_scores_leave_out_reviews_and_half_done_marking():
-    marked = standing(mark(2), mark(2, automatic=False))
-    unmarked = standing(mark(1), mark(None, automatic=False))
-    doubted = standing(mark(0), mark(None, automatic=False), review=["Why."])
+    marked = scorecard(mark(2), mark(2, automatic=False))
+    unmarked = scorecard(mark(1), mark(None, automatic=False))
+    doubted = scorecard(mark(0), mark(None, automatic=False), review=["Why."])
     half = distribution([marked, unmarked, doubted])
     assert (half.automatic_only, half.maximum, half.median) == (True, 2, 1.5)
     whole = distribution([marked, doubted])
@@ -91,7 +91,7 @@ def test_scores_leave_out_reviews_and_half_done_marking():
 @given(st.integers(1, 5000), st.lists(st.integers(0, 120), min_size=1))
 def test_every_score_is_in_one_bar(halves, percents):
     points = halves / 2
-    found = distribution([standing(mark(points * p / 100, points=points)) for p in percents])
+    found = distribution([scorecard(mark(points * p / 100, points=points)) for p in percents])
     assert sum(found.bars) == len(percents) and len(found.bars) <= MOST_BARS
 
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from autograder.errors import CourseError
-from autograder.workspace.settings import LateRule, Limits, Settings, Week, load_settings
+from autograder.workspace.settings import LateRule, Limits, Settings, WeekSettings, load_settings
 from tests.courses import REPO
 
 WEEK = 'timezone = "America/New_York"\n[assignments.01_bernoulli]\n'
@@ -37,7 +37,9 @@ def test_a_file_as_people_type_it(read):
 def test_every_setting_is_documented():
     page = (REPO / "docs" / "settings.md").read_text()
     fields = {
-        name for kind in (Settings, Limits, LateRule, Week) for name in kind.__struct_fields__
+        name
+        for kind in (Settings, Limits, LateRule, WeekSettings)
+        for name in kind.__struct_fields__
     }
     assert not {name for name in fields if not re.search(rf"`\[?{name}\b", page)}
 

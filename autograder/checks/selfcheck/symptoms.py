@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .calls import UNDEFINED, Outcome
-from .expectations import Case, Rubric
+from .expectations import Case, Expectations
 from .values import Array, Value, close, form, is_finite, numbers
 
 Trial = tuple[Case, Outcome]
@@ -30,13 +30,13 @@ def is_constant(trials: Sequence[Trial]) -> bool:
     )
 
 
-def symptom(rubric: Rubric, wrong: Sequence[Trial], tried: Sequence[Trial]) -> str:
+def symptom(expectations: Expectations, wrong: Sequence[Trial], tried: Sequence[Trial]) -> str:
     """One sentence on the `wrong` ones among the `tried` cases, or nothing if none is sure."""
     case, got = min(wrong, key=lambda trial: not trial[0].input.text)
     public = bool(case.input.text)
     if got.error == UNDEFINED:
         return (
-            f"`{rubric.name}` is not defined. Its cell was left unanswered, was not run, "
+            f"`{expectations.name}` is not defined. Its cell was left unanswered, was not run, "
             "stopped with an error, or uses another name."
         )
     if got.error == "NotImplementedError":
@@ -45,13 +45,15 @@ def symptom(rubric: Rubric, wrong: Sequence[Trial], tried: Sequence[Trial]) -> s
         return f"It raises {standard_error(got.error)}."
     if got.value is None:
         return "It returns `None`. Is a `return` missing? Printing a value does not return it."
-    if not rubric.measure and numbers(got.value, case.expected) is None:
+    if not expectations.measure and numbers(got.value, case.expected) is None:
         return _wrong_form(got.value, case.expected) if public else "Its shape or type is wrong."
     if case.group == 0 and is_constant(tried) and is_finite(got.value):
         return "It gives the same value whatever the input."
-    if not rubric.parts:
-        return _pattern(rubric, tried, 0)
-    return " ".join(_part_symptom(rubric, tried, part) for part in range(len(rubric.parts)))
+    if not expectations.parts:
+        return _pattern(expectations, tried, 0)
+    return " ".join(
+        _part_symptom(expectations, tried, part) for part in range(len(expectations.parts))
+    )
 
 
 def _wrong_form(actual: Value, expected: Value) -> str:
@@ -62,37 +64,38 @@ def _wrong_form(actual: Value, expected: Value) -> str:
     return f"It gives {form(actual)} where {form(expected)} should be."
 
 
-def _part_symptom(rubric: Rubric, tried: Sequence[Trial], part: int) -> str:
+def _part_symptom(expectations: Expectations, tried: Sequence[Trial], part: int) -> str:
     def agrees_with(other: int) -> bool:
         return all(
             close(
-                _part(rubric, got.value, c, part),
-                _part(rubric, c.expected, c, other),
+                _part(expectations, got.value, c, part),
+                _part(expectations, c.expected, c, other),
                 c.rtol,
                 c.atol,
             )
             for c, got in tried
         )
 
-    name = rubric.parts[part]
+    name = expectations.parts[part]
     if agrees_with(part):
         return f"The {name} is right."
-    for other, other_name in enumerate(rubric.parts):
+    for other, other_name in enumerate(expectations.parts):
         if agrees_with(other):
             return f"The {other_name} stands where the {name} should be."
-    return f"The {name} is wrong. {_pattern(rubric, tried, part)}".strip()
+    return f"The {name} is wrong. {_pattern(expectations, tried, part)}".strip()
 
 
-def _part(rubric: Rubric, value: Value, case: Case, part: int) -> Value:
-    return rubric.split(rubric.measured(value, case))[part]
+def _part(expectations: Expectations, value: Value, case: Case, part: int) -> Value:
+    return expectations.split(expectations.measured(value, case))[part]
 
 
-def _pattern(rubric: Rubric, tried: Sequence[Trial], part: int) -> str:
+def _pattern(expectations: Expectations, tried: Sequence[Trial], part: int) -> str:
     """A relation between actual and expected that holds on every tried case."""
     pairs: list[tuple[Array, Array]] = []
     for case, got in sorted(tried, key=lambda trial: not trial[0].input.text):
         pair = numbers(
-            _part(rubric, got.value, case, part), _part(rubric, case.expected, case, part)
+            _part(expectations, got.value, case, part),
+            _part(expectations, case.expected, case, part),
         )
         if pair is None:
             return ""
@@ -104,7 +107,7 @@ def _pattern(rubric: Rubric, tried: Sequence[Trial], part: int) -> str:
     if np.isinf(actual[finite]).any():
         return "It gives an infinity where a finite number should be."
     # Any two numbers are related somehow, so a pattern needs different values to rest on.
-    if rubric.measure or len(np.unique(expected[finite])) < 2:
+    if expectations.measure or len(np.unique(expected[finite])) < 2:
         return ""
     backwards = np.concatenate([e[::-1] for _, e in pairs])
     first = int(np.argmax(finite & (expected != 0)))

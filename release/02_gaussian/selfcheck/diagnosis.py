@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .calls import UNDEFINED, Outcome
-from .rubric import Rubric
+from .expectations import Expectations
 from .symptoms import Trial, is_constant, symptom
 from .values import show
 
@@ -34,12 +34,12 @@ class Verdict:
     wrong: list[int]  # the cases that it got wrong
 
 
-def assess(rubric: Rubric, outcomes: Sequence[Outcome]) -> Verdict:
-    """Judge the outcomes of one answer, one for each of the rubric's cases."""
-    right = [rubric.right_parts(index, outcome) for index, outcome in enumerate(outcomes)]
+def assess(expectations: Expectations, outcomes: Sequence[Outcome]) -> Verdict:
+    """Judge the outcomes of one answer, one for each of the expected cases."""
+    right = [expectations.right_parts(index, outcome) for index, outcome in enumerate(outcomes)]
     wrong = [index for index, parts in enumerate(right) if not all(parts)]
-    fraction = sum(_share(rubric, part) for part in zip(*right, strict=True)) / len(right[0])
-    hints = _diagnose(rubric, list(zip(rubric.cases, outcomes, strict=True)), wrong)
+    fraction = sum(_share(expectations, part) for part in zip(*right, strict=True)) / len(right[0])
+    hints = _diagnose(expectations, list(zip(expectations.cases, outcomes, strict=True)), wrong)
     if any(outcome.changed_input for outcome in outcomes):
         fraction *= KEPT_WHEN_INPUT_IS_CHANGED
         text = (
@@ -50,84 +50,92 @@ def assess(rubric: Rubric, outcomes: Sequence[Outcome]) -> Verdict:
     return Verdict(fraction, hints, wrong)
 
 
-def _share(rubric: Rubric, right: Sequence[bool]) -> float:
-    failed = {case.group for case, passed in zip(rubric.cases, right, strict=True) if not passed}
+def _share(expectations: Expectations, right: Sequence[bool]) -> float:
+    failed = {
+        case.group for case, passed in zip(expectations.cases, right, strict=True) if not passed
+    }
     if 0 in failed:  # else a constant would earn the edge case that it happens to fit
         return 0
-    lost = sum(rubric.groups[group].share for group in failed)
-    return 1 - lost / sum(group.share for group in rubric.groups)
+    lost = sum(expectations.groups[group].share for group in failed)
+    return 1 - lost / sum(group.share for group in expectations.groups)
 
 
-def _diagnose(rubric: Rubric, trials: list[Trial], wrong: list[int]) -> list[Hint]:
-    failed = sorted({rubric.cases[index].group for index in wrong})
+def _diagnose(expectations: Expectations, trials: list[Trial], wrong: list[int]) -> list[Hint]:
+    failed = sorted({expectations.cases[index].group for index in wrong})
     hints: list[Hint] = []
     for group in failed[:1] if 0 in failed else failed:
-        missed = [trials[index] for index in wrong if rubric.cases[index].group == group]
-        example = _example(rubric, missed)
-        recognised = _recognise(rubric, trials, group, failed)
+        missed = [trials[index] for index in wrong if expectations.cases[index].group == group]
+        example = _example(expectations, missed)
+        recognised = _recognise(expectations, trials, group, failed)
         if recognised is None:
             tried = [trial for trial in trials if trial[0].group == group]
-            seen = symptom(rubric, missed, tried)
+            seen = symptom(expectations, missed, tried)
             if missed[0][1].error in UNANSWERED and not group:
-                return [Hint(seen, section=rubric.section)]
-            hints.append(_general_hint(rubric, group, seen, example))
+                return [Hint(seen, section=expectations.section)]
+            hints.append(_general_hint(expectations, group, seen, example))
             continue
-        mistake = rubric.mistakes[recognised]
+        mistake = expectations.mistakes[recognised]
         if all(hint.mistake != mistake.name for hint in hints):
             hints.append(Hint(mistake.text, mistake.name, mistake.section, example))
     return hints
 
 
-def _general_hint(rubric: Rubric, group: int, seen: str, example: str) -> Hint:
-    ordinary, failed = rubric.groups[0], rubric.groups[group]
+def _general_hint(expectations: Expectations, group: int, seen: str, example: str) -> Hint:
+    ordinary, failed = expectations.groups[0], expectations.groups[group]
     if group:
         seen = f"It is right for {ordinary.label}, but wrong for {failed.label}. {seen}".strip()
     text = f"{seen or f'It is wrong for {ordinary.label}.'} {failed.hint}".strip()
-    return Hint(text, section=rubric.section, example=example)
+    return Hint(text, section=expectations.section, example=example)
 
 
-def _recognise(rubric: Rubric, trials: list[Trial], group: int, failed: list[int]) -> int | None:
+def _recognise(
+    expectations: Expectations, trials: list[Trial], group: int, failed: list[int]
+) -> int | None:
     """The one known mistake that best explains the failure of `group`, if there is one."""
     constant = is_constant(trials)
     evidence: dict[int, tuple[bool, int]] = {}
-    for number, mistake in enumerate(rubric.mistakes):
+    for number, mistake in enumerate(expectations.mistakes):
         if mistake.unstable:
-            if _fails_alike(rubric, trials, number, failed):
+            if _fails_alike(expectations, trials, number, failed):
                 evidence[number] = (False, 0)
-        elif all(_matches(rubric, trials, number, each) for each in {0, group}):
-            matched = sum(_matches(rubric, trials, number, g) for g in range(len(rubric.groups)))
-            if matched == len(rubric.groups) or not constant:
+        elif all(_matches(expectations, trials, number, each) for each in {0, group}):
+            matched = sum(
+                _matches(expectations, trials, number, g) for g in range(len(expectations.groups))
+            )
+            if matched == len(expectations.groups) or not constant:
                 evidence[number] = (True, matched)
     best = [number for number, weight in evidence.items() if weight == max(evidence.values())]
     return best[0] if len(best) == 1 else None
 
 
-def _matches(rubric: Rubric, trials: list[Trial], number: int, group: int) -> bool:
+def _matches(expectations: Expectations, trials: list[Trial], number: int, group: int) -> bool:
     return all(
-        rubric.alike(case, got, case.mistaken[number])
+        expectations.alike(case, got, case.mistaken[number])
         for case, got in trials
         if case.group == group
     )
 
 
-def _fails_alike(rubric: Rubric, trials: list[Trial], number: int, failed: list[int]) -> bool:
+def _fails_alike(
+    expectations: Expectations, trials: list[Trial], number: int, failed: list[int]
+) -> bool:
     """Rounding errors differ with the order of operations, so only where they strike can match."""
     its_failures = {
         case.group
-        for index, case in enumerate(rubric.cases)
-        if not all(rubric.right_parts(index, case.mistaken[number]))
+        for index, case in enumerate(expectations.cases)
+        if not all(expectations.right_parts(index, case.mistaken[number]))
     }
     gives_numbers = all(not got.error and got.value is not None for _, got in trials)
     return gives_numbers and 0 not in failed and its_failures == set(failed)
 
 
-def _example(rubric: Rubric, missed: list[Trial]) -> str:
+def _example(expectations: Expectations, missed: list[Trial]) -> str:
     for case, got in missed:
         if case.input.text and got.error not in UNANSWERED:
-            wanted = "one right result" if rubric.measure else "should give"
+            wanted = "one right result" if expectations.measure else "should give"
             gave = f"raised: {got.error[:60]}: {got.message[:300]}" if got.error else ""
             return (
-                f"{rubric.call.format(case.input.text)}\n"
+                f"{expectations.call.format(case.input.text)}\n"
                 f"{wanted}: {show(case.expected)}\n"
                 f"yours {gave or f'gives: {show(got.value)}'}"
             )

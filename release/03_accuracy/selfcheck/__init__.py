@@ -19,9 +19,11 @@ class NotYetRight(AssertionError):
 
 def selfcheck(name: str) -> None:
     """Try the notebook's function or expression called `name` on its public examples."""
-    rubric = read_examples(Path(__file__).with_name(EXAMPLES_FILE).read_text("utf-8"))[name]
-    inputs = [case.input for case in rubric.cases]
-    verdict = assess(rubric, try_answer(sys._getframe(1).f_globals, name, rubric.symbols, inputs))
+    expectations = read_examples(Path(__file__).with_name(EXAMPLES_FILE).read_text("utf-8"))[name]
+    inputs = [case.input for case in expectations.cases]
+    verdict = assess(
+        expectations, try_answer(sys._getframe(1).f_globals, name, expectations.symbols, inputs)
+    )
     if verdict.hints:
         raise NotYetRight("\n\n".join([f"{name} is not right yet.", *map(str, verdict.hints)]))
     print(

@@ -8,26 +8,33 @@ from typing import Any
 import numpy as np
 
 from .calls import Input, Outcome
-from .rubric import Case, Group, KnownMistake, Rubric
+from .expectations import Case, CaseGroup, Expectations, KnownMistake
 from .values import Other
 
 EXAMPLES_FILE = "examples.json"
 _KINDS = {
-    kind.__name__: kind for kind in (Case, Group, Input, KnownMistake, Other, Outcome, Rubric)
+    kind.__name__: kind
+    for kind in (Case, CaseGroup, Input, KnownMistake, Other, Outcome, Expectations)
 }
 
 
-def write_examples(rubrics: Iterable[Rubric]) -> str:
-    """The rubrics as JSON, one a line, without their hidden cases."""
+def write_examples(expectations_by_test: Iterable[Expectations]) -> str:
+    """The expectations as JSON, one a line, without their hidden cases."""
     public = [
-        dataclasses.replace(rubric, cases=[case for case in rubric.cases if case.input.text])
-        for rubric in rubrics
+        dataclasses.replace(
+            expectations, cases=[case for case in expectations.cases if case.input.text]
+        )
+        for expectations in expectations_by_test
     ]
-    return "[\n" + ",\n".join(json.dumps(_to_json(rubric)) for rubric in public) + "\n]\n"
+    return (
+        "[\n" + ",\n".join(json.dumps(_to_json(expectations)) for expectations in public) + "\n]\n"
+    )
 
 
-def read_examples(text: str) -> dict[str, Rubric]:
-    return {rubric.name: rubric for rubric in json.loads(text, object_hook=_from_json)}
+def read_examples(text: str) -> dict[str, Expectations]:
+    return {
+        expectations.name: expectations for expectations in json.loads(text, object_hook=_from_json)
+    }
 
 
 def _to_json(thing: Any) -> Any:

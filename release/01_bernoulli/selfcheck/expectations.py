@@ -23,7 +23,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Group:
+class CaseGroup:
     label: str
     share: float
     hint: str
@@ -38,14 +38,14 @@ class KnownMistake:
 
 
 @dataclass(frozen=True)
-class Rubric:
+class Expectations:
     name: str
     call: str  # how to show an input: a format such as "f({})"
     section: str
     symbols: list[str]
     parts: list[str]
     measure: str  # the source of a function of the result and the arguments, or empty
-    groups: list[Group]  # the first holds the ordinary inputs
+    groups: list[CaseGroup]  # the first holds the ordinary inputs
     mistakes: list[KnownMistake]
     cases: list[Case]
 
