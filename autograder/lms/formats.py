@@ -95,7 +95,9 @@ def _canvas(entries: Sequence[ArchiveEntry], context: Context) -> Iterator[Claim
             address = f"{name.replace('_', '')}x" if re.search(r"(^|_)\d+(_|$)", name) else name
             address = f"{address}_{user}_{serial}_" if serial else ""
         late = any(found["late"] for found, _ in files)
-        handin = Handin(who, late=late, serial=serial, address=address, label=name or "anon")
+        handin = Handin(
+            who, None, "late" if late else "on time", serial, address, label=name or "anon"
+        )
         yield from ((handin, found["file"] or found["entry"], entry) for found, entry in files)
 
 
@@ -109,7 +111,7 @@ def _moodle(entries: Sequence[ArchiveEntry], context: Context) -> Iterator[Claim
         user = found["user"] or ""
         who = identity("" if blind else found["name"], **{f"moodle/{context.assignment}": user})
         address = moodle_address(found["name"], user) if user else ""
-        yield Handin(who, address=address, label=found["name"]), found["file"], entry
+        yield Handin(who, None, "ask", address=address, label=found["name"]), found["file"], entry
 
 
 def _blackboard(entries: Sequence[ArchiveEntry], context: Context) -> Iterator[Claim]:

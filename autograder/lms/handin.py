@@ -4,10 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 from autograder.gradebook.identity import Identity
 from autograder.workspace.archive import ArchiveEntry
+
+MissingTime = Literal["on time", "late", "ask", "unknown"]
+"""What it means that an attempt has no time.
+
+"on time" and "late" are the LMS's own verdict. With "ask", the LMS knows the time and the TA can
+fetch it. With "unknown", there may be no record of it anywhere.
+"""
 
 
 @dataclass(frozen=True)
@@ -16,7 +24,7 @@ class Handin:
 
     who: Identity
     time: datetime | None = None  # without a zone if the LMS gave none
-    late: bool = False
+    missing_time: MissingTime = "unknown"
     serial: int = 0  # Canvas's attachment id, which grows with time
     address: str = ""  # how a feedback file's name must start to find its way back
     title: str = ""  # the LMS's name or number for the assignment

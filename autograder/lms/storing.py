@@ -80,7 +80,13 @@ def _free_name(name: str, taken: dict[str, bool]) -> str:
 def attempt_of(handin: Handin, files: Files, zone: ZoneInfo, lms: str) -> Attempt:
     read_in = zone.key if handin.time and not handin.time.tzinfo else ""
     return Attempt(
-        digest(files), handin.time, read_in, handin.late, handin.serial, handin.address, lms
+        digest(files),
+        handin.time,
+        read_in,
+        handin.missing_time == "late",
+        handin.serial,
+        handin.address,
+        lms,
     )
 
 
