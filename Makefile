@@ -1,12 +1,16 @@
 PYTHON ?= python3
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test test-system lint benchmark
 
 demo: .venv/installed
 	.venv/bin/mle-course demo
 
 test: .venv-dev/installed
 	.venv-dev/bin/python -m pytest -n auto --maxprocesses 4 --dist loadscope
+
+# These need root, or a server such as PostgreSQL. `.ci/run` installs what they need.
+test-system: .venv-dev/installed
+	.venv-dev/bin/python -m pytest tests/system
 
 lint: .venv-dev/installed
 	.venv-dev/bin/ruff check .
