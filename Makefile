@@ -1,6 +1,6 @@
 PYTHON ?= python3
 
-.PHONY: demo test test-system lint benchmark
+.PHONY: demo test test-system test-lowest lint benchmark
 
 demo: .venv/installed
 	.venv/bin/mle-course demo
@@ -12,10 +12,22 @@ test: .venv-dev/installed
 test-system: .venv-dev/installed
 	.venv-dev/bin/python -m pytest tests/system
 
+# Tries the lower bounds of pyproject.toml. The environment is made anew each time, since an
+# installer would keep any newer version that it found there.
+test-lowest: .venv-dev/installed
+	rm -rf .venv-lowest
+	$(PYTHON) -m venv --without-pip .venv-lowest
+	.venv-dev/bin/uv pip install --quiet --python .venv-lowest --resolution lowest-direct \
+		--editable ".[site,cluster]"
+	.venv-lowest/bin/mle-course demo .venv-lowest/demo
+	cd .venv-lowest/demo && ../bin/mle-course refresh 02_gaussian
+	cd .venv-lowest/demo && ../bin/mle-course publish --out site
+
 lint: .venv-dev/installed
 	.venv-dev/bin/ruff check .
 	.venv-dev/bin/ruff format --check .
 	.venv-dev/bin/mypy
+	.venv-dev/bin/deptry .
 
 benchmark: .venv-dev/installed
 	.venv-dev/bin/python -m tests.benchmarks.grading
