@@ -1,13 +1,10 @@
 """Which modules the warm parent should have imported."""
 
-import re
 from collections.abc import Iterable
 
 from autograder.execution.readable import OWN_PACKAGES
+from autograder.notebooks.syntax import imported_modules
 
-_IMPORT = re.compile(
-    r"^[ \t]*(?:import[ \t]+([\w., \t]+)|from[ \t]+([\w.]+)[ \t]+import[ \t(]+([\w, \t]*))", re.M
-)
 # The warm parent is not confined, so a student's import is done there only if it is one of these.
 _WELL_KNOWN = frozenset(
     """
@@ -20,13 +17,11 @@ _WELL_KNOWN = frozenset(
 
 
 def imported_by(sources: Iterable[str]) -> set[str]:
-    """The modules that these cells may import. In `from a import b`, `a.b` may be one."""
-    modules: set[str] = set()
-    for plain, package, names in _IMPORT.findall("\n".join(sources)):
-        listed = [item.split()[0] for item in (plain or names).split(",") if item.strip()]
-        modules.update([package, *(f"{package}.{name}" for name in listed)] if package else listed)
+    """The modules that these cells may import, apart from the grader's own."""
+    modules = {module for source in sources for module in imported_modules(source)}
     return {module for module in modules if module.partition(".")[0] not in OWN_PACKAGES}
 
 
 def well_known(modules: set[str]) -> set[str]:
+    """Those of a student's imports that are safe to do outside the confinement."""
     return modules & _WELL_KNOWN

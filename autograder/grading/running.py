@@ -1,6 +1,7 @@
 """Running a submission's notebooks, in an order that lets no hidden input reach a shown output."""
 
-import re
+import ast
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -14,14 +15,12 @@ from autograder.execution.session import Abandoned, Halt, Session
 from autograder.grading.plan import GradingPlan
 from autograder.notebooks.cells import Cell, Output, Template, write_notebook
 from autograder.notebooks.statements import statements
+from autograder.notebooks.syntax import imported_modules, parse, walk
 from autograder.repair.aligned import AlignedCell
 from autograder.repair.offline import without_online_commands
 from autograder.workspace.files import Files
 from autograder.workspace.settings import MEGABYTE
 
-_ONLY_SELFCHECK = re.compile(r"""(?:\s++|#.*+|selfcheck\(["']\w+["']\))*+""")
-# Drawing fills in such things as a scatter plot's colours, which code like this could read.
-_INSPECTS_FIGURES = re.compile(r"\.get_(?!ipython)|getp\(|canvas|(from|import) \S*(?<!self)check")
 _CELLS_OF_OUTPUT = 4  # a notebook keeps as much output as so many cells may
 
 
@@ -76,7 +75,7 @@ def run_submission(
     files = {**files, **{f"{t.name}.ipynb": _as_handed_in(t, steps) for t in plan.templates}}
     code = [step.cell.source for step in in_order if step.cell.cell_type == "code"]
     code += [content.decode(errors="ignore") for n, content in files.items() if n.endswith(".py")]
-    run = _run(launcher, steps, files, draw_all=bool(_INSPECTS_FIGURES.search("\n".join(code))))
+    run = _run(launcher, steps, files, draw_all=any(map(_inspects_figures, code)))
     # A plain hidden test hands its inputs to the student's code, which could show them later. So
     # a later output is the one that the student saved, or is taken from a run without those tests.
     unseen = [index for index, step in enumerate(in_order) if _needs_second_run(step)]
@@ -93,6 +92,34 @@ def run_submission(
         for index in unseen:
             in_order[index].shown = twins[index].outputs
     return run
+
+
+def _inspects_figures(source: str) -> bool:
+    """Drawing fills in such things as a scatter plot's colours, which this code could read."""
+    if any("check" in module.replace("selfcheck", "") for module in imported_modules(source)):
+        return True  # a package that checks plots
+    if not any(word in source for word in ("get_", "getp", "canvas")):
+        return False  # which spares most cells the parser
+    tree = parse(source)
+    if tree is None:
+        return True
+    attributes = {node.attr for node in walk(tree) if isinstance(node, ast.Attribute)}
+    names = attributes | {node.id for node in walk(tree) if isinstance(node, ast.Name)}
+    return bool(names & {"getp", "canvas"}) or any(name.startswith("get_") for name in attributes)
+
+
+@functools.lru_cache(maxsize=256)
+def _only_calls_selfcheck(source: str) -> bool:
+    """Such a cell need not run, as the grader tries the same examples itself."""
+
+    def is_selfcheck(node: ast.stmt) -> bool:
+        match node:
+            case ast.Expr(ast.Call(ast.Name("selfcheck"), [ast.Constant(str())], [])):
+                return True
+        return False
+
+    tree = parse(source)
+    return tree is not None and all(map(is_selfcheck, tree.body))
 
 
 def _needs_second_run(step: Step) -> bool:
@@ -131,7 +158,7 @@ def _without_hidden(step: Step) -> Step:
     source = step.released
     if step.cell.is_test and isinstance(step.reply, Halt):
         source = ""
-    elif step.runs_hidden_code and all(s.text.startswith("assert ") for s in statements(source)):
+    elif step.runs_hidden_code and all(s.kind == "assert" for s in statements(source)):
         source = ""  # it is not shown, and defines nothing for the cells that are
     return Step(Cell(step.cell.cell_type, source), step.slot, source, None)
 
@@ -180,9 +207,9 @@ def _run(launcher: Launcher, steps: Steps, files: Files, *, draw_all: bool) -> R
 def _run_cell(session: Session, step: Step, *, draw: bool, keep_outputs: bool) -> int:
     """Returns the size of the outputs."""
     source = step.released if step.expectations else step.cell.source
-    if not step.is_students and "install" in source:
+    if not step.is_students:
         source = without_online_commands(source)  # the instructor's own `%pip install`
-    if not source.strip() or (step.expectations and _ONLY_SELFCHECK.fullmatch(source)):
+    if not source.strip() or (step.expectations and _only_calls_selfcheck(source)):
         step.reply = CellReply()
     else:
         step.reply = session.run(RunCell(source, draw=draw, students=step.is_students))

@@ -9,7 +9,7 @@ import msgspec
 
 from autograder.errors import Unreadable
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.statements import LONGEST_READ
+from autograder.notebooks.syntax import LONGEST_READ
 from autograder.notebooks.wellformed import as_dict, as_list, as_text, well_formed_cell
 
 MAX_CELLS = 2000

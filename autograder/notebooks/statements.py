@@ -1,25 +1,19 @@
 """Reading a code cell without running it: which names each statement defines and uses."""
 
 import ast
-import contextlib
 import functools
 import re
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from autograder.notebooks.syntax import LONGEST_READ, Magic, lines_spanned, magic_of, parse, walk
+
 Kind = Literal["definition", "import", "assert", "other", "unread"]
 
-LONGEST_READ = 50_000  # characters; a longer cell is pasted data
-_IPYTHON_LINE = re.compile(r"^([ \t]*)(?:%%?\w.*|![^=\n].*|pip3? install .*|[\w.]+\?\??)$", re.M)
 _PLAIN_BINDING = re.compile(r"^(?:(?:def|class) +(\w+)|(\w[\w, ]{0,200})=(?!=))", re.M)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
-_RETRIES = 20
-_FILE = "<submitted cell>"
-# A student's style is no news for the TA's terminal, and `catch_warnings` is not thread-safe.
-warnings.filterwarnings("ignore", module=_FILE)
 
 
 @dataclass(frozen=True)
@@ -33,6 +27,7 @@ class Statement:
     uses: frozenset[str] = frozenset()
     empty: bool = False  # a placeholder, or a function whose body is one
     parameters: int | None = None  # of a function
+    magic: Magic | None = None  # if the whole statement is one
 
     @functools.cached_property
     def gist(self) -> tuple[str, ...]:
@@ -45,27 +40,6 @@ def gist(source: str) -> tuple[str, ...]:
     return tuple(line for line in lines if line and not line.lstrip().startswith("#"))
 
 
-def parse(source: str) -> ast.Module | None:
-    """The syntax tree, in which IPython's own lines are `pass`. None if the cell cannot run."""
-    if len(source) > LONGEST_READ:
-        return None
-    for text in dict.fromkeys([source, _IPYTHON_LINE.sub(r"\1pass", source)]):
-        try:
-            compile(text, _FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)  # finds a stray `return`
-            return _tree(text)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            continue
-    return None
-
-
-def _tree(text: str) -> ast.Module:
-    # Some releases of Python 3.11 and 3.12 fail at random when another thread parses meanwhile.
-    for _ in range(_RETRIES):
-        with contextlib.suppress(SystemError):
-            return ast.parse(text, _FILE)
-    return ast.parse(text, _FILE)
-
-
 @functools.lru_cache(maxsize=4096)
 def _read(source: str) -> tuple[Statement, ...]:
     tree = parse(source)
@@ -74,17 +48,18 @@ def _read(source: str) -> tuple[Statement, ...]:
     lines = source.split("\n")
     groups: list[tuple[range, list[ast.stmt]]] = []
     for node in tree.body:
-        first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])]) - 1
+        first = lines_spanned(node).start
         nodes: list[ast.stmt] = []
         if groups and first < groups[-1][0].stop:  # `a = 1; b = 2` cannot be parted by line
             span, nodes = groups.pop()
             first = span.start
         nodes.append(node)
-        groups.append((range(first, node.end_lineno or node.lineno), nodes))
+        groups.append((range(first, lines_spanned(node).stop), nodes))
     return tuple(_describe("\n".join(lines[s.start : s.stop]), s, nodes) for s, nodes in groups)
 
 
 def statements(source: str) -> tuple[Statement, ...]:
+    """The top-level statements of a code cell, in order."""
     return _read(source) if len(source) <= LONGEST_READ else (_unread(source),)
 
 
@@ -94,7 +69,7 @@ def _unread(source: str) -> Statement:
 
 
 def plainly_bound(source: str) -> frozenset[str]:
-    """The names after `def` or before `=` on unindented lines: quick, and proof against typos."""
+    """The names after `def` or before `=` on unindented lines, in text that need not parse."""
     found = _PLAIN_BINDING.findall(source)
     return frozenset(" ".join(a or b for a, b in found).replace(",", " ").split())
 
@@ -103,7 +78,7 @@ def _describe(text: str, lines: range, nodes: list[ast.stmt]) -> Statement:
     stored: set[str] = set()
     loaded: set[str] = set()
     local: set[str] = set()
-    for part in (part for node in nodes for part in ast.walk(node)):
+    for part in (part for node in nodes for part in walk(node)):
         if isinstance(part, ast.Name):
             (stored if isinstance(part.ctx, ast.Store) else loaded).add(part.id)
         elif isinstance(part, _DEFINITIONS):
@@ -127,8 +102,9 @@ def _describe(text: str, lines: range, nodes: list[ast.stmt]) -> Statement:
         kind = "assert"
     if isinstance(node, ast.Assign):  # in `x = [x for x in y]` the name is both
         local -= {target.id for target in node.targets if isinstance(target, ast.Name)}
-    empty = all(map(_does_nothing, nodes)) and not _IPYTHON_LINE.match(text)
-    return Statement(text, lines, kind, frozenset(stored - local), frozenset(loaded - local), empty)
+    binds, uses = frozenset(stored - local), frozenset(loaded - local - {"get_ipython"})
+    empty = all(map(_does_nothing, nodes))
+    return Statement(text, lines, kind, binds, uses, empty, magic=magic_of(node))
 
 
 def _does_nothing(node: ast.stmt) -> bool:
@@ -142,6 +118,7 @@ def _does_nothing(node: ast.stmt) -> bool:
 
 
 def is_stub_raise(node: ast.stmt) -> bool:
+    """Whether this is the `raise NotImplementedError()` that marks an unanswered question."""
     if not isinstance(node, ast.Raise):
         return False
     raised = node.exc.func if isinstance(node.exc, ast.Call) else node.exc
@@ -149,18 +126,22 @@ def is_stub_raise(node: ast.stmt) -> bool:
 
 
 def bound_by(found: Iterable[Statement]) -> set[str]:
+    """The names that these statements define."""
     return {name for statement in found for name in statement.binds}
 
 
 def used_by(found: Iterable[Statement]) -> set[str]:
+    """The names that these statements read."""
     return {name for statement in found for name in statement.uses}
 
 
 def text_of(found: Iterable[Statement]) -> str:
+    """These statements as the source of one cell."""
     return "\n".join(statement.text for statement in found)
 
 
 def without(source: str, unwanted: Iterable[Statement]) -> str:
+    """The source, less the lines of some of its own statements."""
     gone = {number for statement in unwanted for number in statement.lines}
     if not gone:
         return source

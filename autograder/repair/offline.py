@@ -1,43 +1,34 @@
 """Switching off lines that work only on Colab or with a network."""
 
-import re
+import ast
+from itertools import pairwise
 
 from msgspec.structs import replace
 
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.statements import Statement, statements
+from autograder.notebooks.syntax import (
+    BARE_COMMANDS,
+    Magic,
+    imported_modules,
+    lines_spanned,
+    magic_of,
+    parse,
+)
 from autograder.repair.log import listing
 from autograder.repair.working_copy import WorkingCopy
 
 _NOTE = "Lines that need Colab, a screen or the network were switched off."
-_HINTS = (
-    "install",
-    "colab",
-    "/content",
-    "wget",
-    "curl",
-    "clone",
-    "gdown",
-    "%tensorflow",
-    "%matplotlib",
-)
-_INSTALL = r"(?:[!%] ?(?:\S+ ){0,3}?)?(?:pip3?|conda|mamba|apt|apt-get) (?:-\S+ ){0,4}install\b"
-_DOWNLOAD = r"! ?(?:wget|curl|gdown|git clone)\b"
-_EDITOR_MAGIC = (
-    r"%tensorflow_version|%load_ext google\.colab|[!%]?cd ['\"]?/content\b"
-    r"|%matplotlib (?:widget|notebook|ipympl|qt|tk)"
-)
-_SHELL_LINE = re.compile(
-    rf"^([ \t]*)((?:{_INSTALL}|{_DOWNLOAD}|{_EDITOR_MAGIC})(?:.*\\\n)*.*)", re.M
-)
-_COLAB_IMPORT = re.compile(r"(?:from|import) google\.colab\b|from google import colab\b")
-_COLAB_CALL = re.compile(
-    r"drive\.mount\(|os\.chdir\(['\"]/content\b"
-    r"|(?:subprocess|os|get_ipython\(\))\.\w+\(.{0,80}pip.{1,6}install"
-)
+_INSTALLERS = {"pip", "pip3", "conda", "mamba", "apt", "apt-get"}
+_DOWNLOADERS = {"wget", "curl", "gdown"}
+_SCREENS = ("widget", "notebook", "ipympl", "qt", "tk")
+_SHELL_CELLS = ("%%bash", "%%sh")
+# Code with none of these words has nothing to switch off, and is spared the parser.
+_HINTS = ("install", "colab", "/content", "clone", "%tensorflow", "%matplotlib", *_DOWNLOADERS)
 
 
 def switch_off_online_lines(working: WorkingCopy) -> None:
+    """Turn such lines into comments in all the code that the student wrote, and note it."""
     code = "\n".join(cell.source for cell in working.student_code())
     if not any(hint in code for hint in _HINTS):
         return
@@ -49,7 +40,57 @@ def switch_off_online_lines(working: WorkingCopy) -> None:
 
 
 def without_online_commands(source: str) -> str:
-    return _SHELL_LINE.sub(lambda line: _disabled(line[2], line[1]), source)
+    """The cell with its magics and `!` lines that cannot work here turned into comments."""
+    tree = parse(source) if any(hint in source for hint in _HINTS) else None
+    if tree is None:
+        return source
+    lines = source.split("\n")
+    for node in ast.walk(tree):
+        if not isinstance(node, ast.Expr):
+            continue
+        span, magic = lines_spanned(node), magic_of(node)
+        typed = "".join(lines[span.start : span.start + 1]).strip()
+        if magic and magic.name in _SHELL_CELLS:
+            _disable_in_script(lines, span)
+        elif magic and typed.startswith(("%", "!", *BARE_COMMANDS)):
+            if _is_online_magic(magic):
+                _disable(lines, span)
+        elif typed.startswith("cd /content"):  # To Python, this is a division.
+            _disable(lines, span)
+    return "\n".join(lines)
+
+
+def _is_online_magic(magic: Magic) -> bool:
+    if magic.name == "%matplotlib":
+        return magic.argument.strip().startswith(_SCREENS)
+    if magic.name == "%load_ext":
+        return magic.argument.strip().startswith("google.colab")
+    if magic.name == "%tensorflow_version":
+        return True
+    return _is_online_command(f"{magic.name.lstrip('%!')} {magic.argument}")
+
+
+def _is_online_command(command: str) -> bool:
+    """Whether a shell command installs or downloads something, or enters Colab's folder."""
+    words = [word.strip("'\"") for word in command.split() if not word.startswith("-")]
+    match words:
+        case ["git", "clone", *_]:
+            return True
+        case ["cd", folder, *_] if folder.split("/")[:2] == ["", "content"]:
+            return True
+        case [program, *_] if program in _DOWNLOADERS:
+            return True
+        case ["echo" | "time" | "timeit", *_]:
+            return False
+    return any(first in _INSTALLERS and second == "install" for first, second in pairwise(words))
+
+
+def _disable_in_script(lines: list[str], span: range) -> None:
+    continued = False
+    for number in span[1:]:
+        if continued or _is_online_command(lines[number]):
+            continued = lines[number].endswith("\\")
+            lines[number] = f": # {lines[number]}"  # `:` is the shell's `pass`
 
 
 def _switch_off(working: WorkingCopy, cell: Cell, colab_names: set[str]) -> Cell:
@@ -62,9 +103,7 @@ def _switch_off(working: WorkingCopy, cell: Cell, colab_names: set[str]) -> Cell
     # Only top-level lines: inside `try` or `if`, the student has provided for their failing.
     for statement in statements(source):
         if _needs_colab(statement, colab_names):
-            lines[statement.lines.start : statement.lines.stop] = _disabled(statement.text).split(
-                "\n"
-            )
+            _disable(lines, statement.lines)
             working.log.repair(_NOTE)
             if statement.kind == "import":
                 colab_names |= statement.binds
@@ -77,12 +116,33 @@ def _switch_off(working: WorkingCopy, cell: Cell, colab_names: set[str]) -> Cell
 
 
 def _needs_colab(statement: Statement, colab_names: set[str]) -> bool:
-    if _COLAB_IMPORT.match(statement.text) or _COLAB_CALL.match(statement.text):
-        return statement.kind != "unread"
-    is_block = statement.text.partition("\n")[0].rstrip().endswith(":")
-    return statement.kind == "other" and not is_block and bool(statement.uses & colab_names)
+    if statement.kind == "import":
+        return "google.colab" in imported_modules(statement.text)
+    tree = parse(statement.text) if statement.kind == "other" else None
+    if tree is None or any(hasattr(node, "body") for node in tree.body):
+        return False
+    return bool(statement.uses & colab_names) or any(map(_is_online_call, tree.body))
 
 
-def _disabled(text: str, indent: str = "") -> str:
-    """`pass` keeps an indented block from being empty."""
-    return f"{indent}{'pass  ' if indent else ''}# " + text.replace("\n", "\n# ")
+def _is_online_call(node: ast.stmt) -> bool:
+    """The Python spellings of the same commands, such as `os.system("pip install numpy")`."""
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner) | ast.Call(ast.Name(owner)), method))):
+            constants = (part.value for part in ast.walk(node) if isinstance(part, ast.Constant))
+            arguments = " ".join(value for value in constants if isinstance(value, str))
+            if (owner, method) == ("os", "chdir"):
+                return _is_online_command(f"cd {arguments}")
+            if owner in ("os", "subprocess", "get_ipython"):
+                return "install" in arguments.split() and _is_online_command(arguments)
+            return (owner, method) == ("drive", "mount")
+    return False
+
+
+def _disable(lines: list[str], span: range) -> None:
+    """Turn lines into comments. `pass` keeps an indented block from being empty."""
+    first = lines[span.start]
+    indent = first.removesuffix(first.lstrip())
+    for number in span:
+        lines[number] = f"{indent}# {lines[number].removeprefix(indent)}"
+    if indent:
+        lines[span.start] = f"{indent}pass  {lines[span.start].lstrip()}"

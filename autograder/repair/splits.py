@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.statements import LONGEST_READ, bound_by, gist, statements, used_by
+from autograder.notebooks.statements import bound_by, gist, statements, used_by
+from autograder.notebooks.syntax import LONGEST_READ, parse
 from autograder.repair.log import Log
 from autograder.repair.match import Slots
 from autograder.repair.working_copy import WorkingCopy
@@ -57,7 +58,7 @@ def _continues(head: Sequence[Cell], piece: Cell) -> bool:
 
 def _tries(cell: Cell, functions: set[str]) -> bool:
     """An indented cell that calls a function is a trial of it, which IPython dedents and runs."""
-    return bool(functions & used_by(statements(textwrap.dedent(cell.source))))
+    return bool(functions & used_by(statements(cell.source)))
 
 
 def doubt_fragments(working: WorkingCopy) -> None:
@@ -92,4 +93,6 @@ def _join(cells: Sequence[Cell]) -> str:
 
 
 def _runs(source: str) -> bool:
-    return all(statement.kind != "unread" for statement in statements(source))
+    """IPython would run an indented cell too, but here that is the sign of a piece."""
+    first = next(iter(gist(source)), "")
+    return not first.startswith((" ", "\t")) and parse(source) is not None

@@ -5,7 +5,8 @@ import ast
 from msgspec.structs import replace
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.statements import gist, is_stub_raise, parse, statements, text_of, without
+from autograder.notebooks.statements import gist, is_stub_raise, statements, text_of, without
+from autograder.notebooks.syntax import parse
 from autograder.repair.outline import Ask
 from autograder.repair.working_copy import WorkingCopy
 

@@ -1,12 +1,15 @@
 """Getting a written answer into its answer cell, where the marker looks for it."""
 
+import ast
 from collections.abc import Sequence
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.statements import gist, statements
+from autograder.notebooks.statements import Statement, gist, statements
+from autograder.notebooks.syntax import LONGEST_READ, parse
 from autograder.repair.match import squeezed
 from autograder.repair.working_copy import WorkingCopy, added_lines
 
+_TEXT_MAGICS = ("%%markdown", "%%latex", "%%html", "%%HTML")
 _FEWEST_WORDS = 4  # of a text, far from a blank answer, that could be that answer
 
 
@@ -80,10 +83,17 @@ def _is_text(cell: Cell) -> bool:
         return False
     if cell.cell_type != "code":
         return True
-    return all(
-        s.empty or s.kind == "unread" or _prints_text(s.text) for s in statements(cell.source)
-    )
+    return len(cell.source) <= LONGEST_READ and all(map(_only_says, statements(cell.source)))
 
 
-def _prints_text(statement: str) -> bool:
-    return statement.startswith(("print('", 'print("')) and len(statement.split()) >= _FEWEST_WORDS
+def _only_says(statement: Statement) -> bool:
+    """Whether no other code could depend on this statement's having run."""
+    if statement.empty or statement.kind == "unread":
+        return True
+    is_sentence = len(statement.text.split()) >= _FEWEST_WORDS
+    if magic := statement.magic:  # IPython takes a sentence that ends in `?` for a call for help.
+        return magic.name in _TEXT_MAGICS or (magic.name == "%pinfo" and is_sentence)
+    match parse(statement.text):
+        case ast.Module(body=[ast.Expr(ast.Call(ast.Name("print"), [ast.Constant(str()), *_]))]):
+            return is_sentence and statement.uses == {"print"}
+    return False
