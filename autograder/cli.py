@@ -18,6 +18,7 @@ from autograder.commands.release import release
 from autograder.commands.report import report
 from autograder.commands.status import status
 from autograder.errors import CourseError
+from autograder.patches import skip_iri_checker
 
 app = typer.Typer(
     help="Release, grade and publish a Jupyter course. Run it in the course folder.",
@@ -41,8 +42,7 @@ app.command()(refresh)
 
 
 def main() -> None:
-    # nbformat imports jsonschema, which spends most of a second on this optional checker of IRIs.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    skip_iri_checker()
     gc.set_threshold(20_000)  # imports are most of a short command, and make little garbage
     try:
         app(prog_name="mle-course")

@@ -1,13 +1,13 @@
 """Rendering a figure as the inline backend does, but drawing it once instead of twice."""
 
 import base64
-import contextlib
 import io
 import math
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+
+from autograder.patches import ticks_placed_once
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,7 +29,7 @@ def tight_png(figure: "Figure") -> str | None:
         or rcParams["savefig.transparent"]
     ):
         return None
-    with _ticks_placed_once(figure):
+    with ticks_placed_once(figure):
         canvas.draw()
         renderer = canvas.get_renderer()
         content = figure.get_tightbbox(renderer)
@@ -44,34 +44,3 @@ def tight_png(figure: "Figure") -> str | None:
     file = io.BytesIO()
     Image.fromarray(pixels[rows, columns]).save(file, "png", compress_level=1)
     return base64.b64encode(file.getvalue()).decode()
-
-
-@contextlib.contextmanager
-def _ticks_placed_once(figure: "Figure") -> Iterator[None]:
-    """matplotlib places and measures an axis's ticks up to eight times in drawing it once."""
-    flat = [axes for axes in figure.axes if axes.name == "rectilinear"]
-    methods = [
-        (axis, name)
-        for axes in flat
-        for axis in (axes.xaxis, axes.yaxis)
-        for name in ("_update_ticks", "_get_ticklabel_bboxes")
-    ]
-    try:
-        for axis, name in methods:
-            setattr(axis, name, _until_it_moves(axis, getattr(axis, name)))
-        yield
-    finally:
-        for axis, name in methods:
-            vars(axis).pop(name, None)
-
-
-def _until_it_moves(axis: Any, method: Callable[..., Any]) -> Callable[..., Any]:
-    last: list[Any] = [None, None]
-
-    def remembered(*arguments: Any) -> Any:
-        position = (*axis.get_view_interval(), *axis.axes.bbox.bounds)
-        if position != last[0]:
-            last[:] = position, method(*arguments)
-        return last[1]
-
-    return remembered

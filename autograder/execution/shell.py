@@ -4,6 +4,7 @@ import ast
 import builtins
 import contextlib
 import functools
+import inspect
 import mmap
 import subprocess
 import sys
@@ -22,6 +23,7 @@ from traitlets.config import Config
 from autograder.execution.figures import USUAL_OPTIONS, tight_png
 from autograder.execution.messages import CellReply, Raised, RunCell
 from autograder.execution.outputs import FIGURE_NOT_DRAWN, Outputs, Stream
+from autograder.patches import WithoutOutputHistory
 from autograder.wording import encodable
 
 _CELL_FILE = "<ipython-input-"
@@ -57,9 +59,6 @@ class _ResultHook(DisplayHook):
         bundle = {"data": format_dict, "metadata": md_dict or {}, "execution_count": None}
         self.shell.outputs.add({"output_type": "execute_result", **bundle})
 
-    def finish_displayhook(self) -> None:
-        self._is_active = False
-
 
 class _Formatter(DisplayFormatter):
     def format(self, obj: Any, include: Any = None, exclude: Any = None) -> Any:
@@ -75,12 +74,12 @@ class _Formatter(DisplayFormatter):
         return super().format(obj, include, exclude)
 
 
-class NotebookShell(InteractiveShell):
+class NotebookShell(WithoutOutputHistory, InteractiveShell):
     outputs: Outputs
     progress: mmap.mmap | None = None  # tells the grader, after a crash, which statement did it
     result_text: str | None = None
     # ipywidgets, tqdm and others look for a kernel to learn that they are in a notebook.
-    kernel = types.SimpleNamespace(get_parent=lambda *_: {}, _parent_header={})
+    kernel = types.SimpleNamespace(get_parent=lambda *_: {})
 
     # Plain attributes in place of traits, which are slow to set and are set for every cell.
     execution_count: Any = 1
@@ -113,7 +112,7 @@ class NotebookShell(InteractiveShell):
         self.outputs.write("stderr", text)
         if self._complained or not text.strip() or "warning" in text.lower():
             return
-        for frame, _ in traceback.walk_stack(sys._getframe()):
+        for frame, _ in traceback.walk_stack(inspect.currentframe()):
             code = frame.f_code
             logged = code.co_name == "emit" and frame.f_locals.get("record")
             if (
@@ -135,10 +134,6 @@ class NotebookShell(InteractiveShell):
     def note_progress(self, statements: int) -> None:
         if self.progress:
             self.progress[:] = statements.to_bytes(4)
-
-    def _tee(self, channel: str) -> Any:
-        """IPython would keep a second copy of all that is printed, without limit."""
-        return contextlib.nullcontext()
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
         self._begun += 1
@@ -169,10 +164,6 @@ class NotebookShell(InteractiveShell):
             self._report(error)
         if sys._getframe(1).f_globals.get("__name__", "").startswith("ipywidgets"):
             self._error = earlier  # a widget keeps its function's errors to itself
-
-    def _format_exception_for_storage(self, *_: Any, **__: Any) -> Any:
-        """IPython would make its slow traceback all the same, for a history that nobody reads."""
-        return {}
 
     def showsyntaxerror(self, *_: Any, **__: Any) -> None:
         self.showtraceback()

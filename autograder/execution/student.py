@@ -21,6 +21,7 @@ from autograder.execution.channel import Channel
 from autograder.execution.messages import CellReply, Raised, Request, RunCell, TryAnswer, pack
 from autograder.execution.scratch import Scratch
 from autograder.execution.shell import NotebookShell, start_shell
+from autograder.patches import seed_new_generators
 
 READY = b"ready"
 
@@ -32,7 +33,7 @@ def fix_randomness() -> None:
     """Make unseeded draws the same on every run, so that the same work gets the same score."""
     random.seed(0)
     np.random.seed(0)  # noqa: NPY002
-    np.random.bit_generator.randbits = random.Random(0).getrandbits  # type: ignore[attr-defined]
+    seed_new_generators()
 
 
 def serve(shell: NotebookShell, channel: Channel, scratch: Scratch) -> NoReturn:

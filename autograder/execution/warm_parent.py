@@ -36,9 +36,9 @@ def main() -> None:
 def _obey(control: Channel, setup: Setup) -> None:
     from autograder.execution import student
     from autograder.execution.confinement import Confinement, adopt_orphans
-    from autograder.execution.semaphores import use_unnamed_semaphores
     from autograder.execution.shell import start_shell
     from autograder.execution.warming import Warmer
+    from autograder.patches import use_unnamed_semaphores
 
     scratch = Scratch(Path(setup.scratch))
     confinement = Confinement(setup.readable, setup.listable, scratch.root, setup.limits, setup.abi)

@@ -6,6 +6,7 @@ import functools
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 LONGEST_READ = 50_000  # characters; a longer cell is pasted data
 BARE_COMMANDS = ("pip", "pip3", "conda", "mamba", "apt", "apt-get", "cd", "ls")
@@ -62,7 +63,8 @@ def _ipython_tree(source: str) -> ast.Module | None:
     transformer = TransformerManager()
     typed = [f"{line}\n" for line in source.split("\n")]
     lines = typed
-    for clean in transformer.cleanup_transforms:  # leading blank lines, indentation and prompts
+    cleanups: list[Any] = transformer.cleanup_transforms  # blank lines, indentation and prompts
+    for clean in cleanups:
         lines = clean(lines)
     lines = ["\n"] * (len(typed) - len(lines)) + _without_cell_magics(lines)
     for _ in range(_MOST_COMMANDS):

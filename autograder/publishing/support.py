@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from autograder.errors import CourseError
 from autograder.notebooks.cells import Cell
+from autograder.notebooks.syntax import imported_modules
 from autograder.publishing.notebooks import code_cells
 from autograder.workspace.course import LECTURE_FOLDER, Course
 from autograder.workspace.files import Files, read_files
@@ -21,7 +22,6 @@ from autograder.workspace.files import Files, read_files
 NOTATION_FILE = "notation.md"
 REQUIREMENTS_FILE = "requirements.txt"
 
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([^#\n]+))", re.MULTILINE)
 _DEFINITION = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
@@ -41,7 +41,8 @@ def needed_to_run(cells: Sequence[Cell], support: Files) -> dict[str, bytes]:
     while True:  # a module can import another, and call more of its functions
         sources = [code, *(_source(name, module) for name, module in needed.items())]
         text = "\n".join(sources)
-        imported = set(re.findall(r"\w+", " ".join(map(" ".join, _IMPORT.findall(text)))))
+        pieces = [*(cell.source for cell in code_cells(cells)), *sources[1:]]
+        imported = {module for piece in pieces for module in imported_modules(piece)}
         modules = {}
         for name, content in support.items():
             if name.endswith(".py") and name.split("/")[0].removesuffix(".py") in imported:

@@ -1,7 +1,6 @@
 """Testing the tests, before students see them."""
 
 import dataclasses
-import re
 from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
@@ -17,6 +16,7 @@ from autograder.grading.grader import Grader
 from autograder.grading.plan import GradingPlan
 from autograder.grading.questions import errors_in, fails_outright, halts_in, score_notebook
 from autograder.notebooks.cells import QuestionKey
+from autograder.notebooks.syntax import imported_modules
 from autograder.releasing.folder import released_files
 from autograder.releasing.leaks import find_leaks, stray_marks
 from autograder.workspace.assignment import Assignment
@@ -24,7 +24,7 @@ from autograder.workspace.course import Course
 from autograder.workspace.files import Files
 
 SEEDS = 3
-_OWN_IMPORT = re.compile(r"^\s*(?:from|import) (mle_helpers|autograder)\b", re.MULTILINE)
+_OWN_PACKAGES = {"mle_helpers", "autograder"}
 
 
 def audit(course: Course, assignment: Assignment, launcher: Launcher) -> tuple[Files, list[str]]:
@@ -40,9 +40,11 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> tuple[F
     faults = stray_marks(assignment) or find_leaks(files, [assignment])
     for template in assignment.templates:
         for cell in template.released:
-            if cell.cell_type == "code" and (found := _OWN_IMPORT.search(cell.source)):
+            if cell.cell_type == "code" and (
+                found := imported_modules(cell.source) & _OWN_PACKAGES
+            ):
                 faults.append(
-                    f"{cell.grade_id or 'A cell'} imports {found[1]}, which students lack."
+                    f"{cell.grade_id or 'A cell'} imports {min(found)}, which students lack."
                 )
             check = checks.get((template.name, cell.grade_id))
             if check and check.points != cell.points:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import msgspec
 
 from autograder.notebooks.cells import Cell
+from autograder.notebooks.statements import statements, without
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.files import Files
 
@@ -25,7 +26,6 @@ _PRIVATE_NAME = re.compile(
 _MARK = re.compile(r"[#=](?:begin|end)(solution|hiddentest|mark(?:ing)?scheme)", re.IGNORECASE)
 _MARK_LINE = re.compile(r"^.*(?:BEGIN|END) (?:SOLUTION|HIDDEN TESTS|MARK SCHEME).*$", re.MULTILINE)
 _DEFINITION = re.compile(r"^def \w+\(.*", re.MULTILINE)
-_IMPORT = re.compile(r"^(import|from \S+ import) .*", re.MULTILINE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _TELLING_LENGTH = 30  # shorter text recurs by chance
 
@@ -89,7 +89,13 @@ def _removed(key: Cell, released: Cell) -> Iterator[str]:
     for kind, start, end, _, _ in matcher.get_opcodes():
         if kind in ("replace", "delete"):
             passages = _MARK_LINE.split("\n".join(lines[start:end]))
-            yield from (_squeezed(text) for text in passages if _IMPORT.sub("", text).strip())
+            yield from (_squeezed(text) for text in passages if not _only_imports(text))
+
+
+def _only_imports(passage: str) -> bool:
+    """Imports give nothing away, and recur in given cells. A comment beside them may do so."""
+    found = statements(passage)
+    return all(each.kind == "import" for each in found) and not without(passage, found).strip()
 
 
 def _unzipped(files: Files) -> Iterator[tuple[str, bytes]]:

@@ -1,0 +1,94 @@
+"""Every place where we reach into another library's private parts.
+
+A patch belongs here only if a promise needs it, or it saves a tenth of the time of some job.
+Each has a test in tests/execution/test_patches.py that fails when the library changes.
+The command imports this module as it starts, so each patch imports its library when it is used.
+"""
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_SEMAPHORE_BYTES = 64
+_TICK_METHODS = ("_update_ticks", "_get_ticklabel_bboxes")
+
+
+def skip_iri_checker() -> None:
+    """For speed: nbformat imports jsonschema, which builds a slow grammar that we never use."""
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
+
+def seed_new_generators() -> None:
+    """For the same score on every run: `default_rng()` with no seed draws a fixed one."""
+    import random
+
+    import numpy as np
+
+    np.random.bit_generator.randbits = random.Random(0).getrandbits  # type: ignore[attr-defined]
+
+
+def use_unnamed_semaphores() -> None:
+    """For isolation: `multiprocessing` gets locks that need no file in the shared /dev/shm.
+
+    They live in shared memory, so they serve threads and forked processes.
+    """
+    import _multiprocessing
+    import ctypes
+    import mmap
+
+    named: Any = _multiprocessing.SemLock
+    libc, in_use = ctypes.CDLL(None), []
+
+    def unnamed(kind: int, value: int, maximum: int, *_: Any) -> Any:
+        memory = mmap.mmap(-1, _SEMAPHORE_BYTES)
+        in_use.append(memory)
+        address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+        libc.sem_init(ctypes.c_void_p(address), 1, value)
+        return named._rebuild(address, kind, maximum, None)
+
+    unnamed.SEM_VALUE_MAX = named.SEM_VALUE_MAX  # type: ignore[attr-defined]
+    _multiprocessing.SemLock = unnamed
+
+
+class WithoutOutputHistory:
+    """Mixed into IPython's shell, which from version 9 keeps a history that nobody here reads."""
+
+    def _tee(self, channel: str) -> Any:
+        """So that printing too much fails no test: IPython would keep it all, without limit."""
+        return contextlib.nullcontext()
+
+    def _format_exception_for_storage(self, *_: Any, **__: Any) -> Any:
+        """For speed: IPython's traceback of one error can take longer than a whole notebook."""
+        return {}
+
+
+@contextlib.contextmanager
+def ticks_placed_once(figure: "Figure") -> Iterator[None]:
+    """For speed: matplotlib places and measures an axis's ticks up to eight times in a drawing."""
+    flat = [axes for axes in figure.axes if axes.name == "rectilinear"]
+    every_axis = [axis for axes in flat for axis in (axes.xaxis, axes.yaxis)]
+    methods = [(axis, name) for axis in every_axis for name in _TICK_METHODS]
+    try:
+        for axis, name in methods:
+            setattr(axis, name, _remembered_until_moved(axis, getattr(axis, name)))
+        yield
+    finally:
+        for axis, name in methods:
+            vars(axis).pop(name, None)
+
+
+def _remembered_until_moved(axis: Any, method: Callable[..., Any]) -> Callable[..., Any]:
+    last_extent = result = None
+
+    def remembered(*arguments: Any) -> Any:
+        nonlocal last_extent, result
+        extent = (*axis.get_view_interval(), *axis.axes.bbox.bounds)
+        if extent != last_extent:
+            last_extent, result = extent, method(*arguments)
+        return result
+
+    return remembered
