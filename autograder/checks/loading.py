@@ -1,7 +1,6 @@
 """Finding an assignment's judged tests, and expanding them into expectations."""
 
 import contextlib
-import re
 import sys
 from collections.abc import Iterator
 
@@ -10,24 +9,21 @@ from autograder.checks.selfcheck.expectations import Expectations
 from autograder.checks.specification import Check, build_expectations
 from autograder.errors import CourseError
 from autograder.notebooks.cells import QuestionKey
+from autograder.notebooks.hidden_tests import split_judged_test
 from autograder.workspace.assignment import PRIVATE_FOLDER, Assignment
 from autograder.workspace.course import Course
 
-_USES_JUDGE = re.compile(r"^\s*(from|import) autograder\.checks\b", re.MULTILINE)
-
 
 def load_checks(course: Course, assignment: Assignment) -> dict[QuestionKey, Check]:
-    begin = course.option("ClearHiddenTests", "begin_test_delimeter", "BEGIN HIDDEN TESTS")
-    end = course.option("ClearHiddenTests", "end_test_delimeter", "END HIDDEN TESTS")
-    region = re.compile(f"{re.escape(begin)}[^\n]*\n(.*?)^[^\n]*{re.escape(end)}", re.S | re.M)
     checks = {}
     for template in assignment.templates:
         for cell in template.with_hidden_tests:
-            hidden = "".join(region.findall(cell.source)) if cell.is_test else ""
-            if not _USES_JUDGE.search(hidden):
+            test = split_judged_test(cell, course.config)
+            if test is None:
                 continue
             with _as_instructor(course, assignment, cell.grade_id):
-                found = collect_checks(hidden, f"{assignment.name}/{template.name}/{cell.grade_id}")
+                origin = f"{assignment.name}/{template.name}/{cell.grade_id}"
+                found = collect_checks(test.hidden, origin)
                 if len(found) != 1:
                     raise CourseError(f"it calls judge {len(found)} times, and must call it once.")
             checks[template.name, cell.grade_id] = found[0]
@@ -38,9 +34,9 @@ def expand_checks(
     course: Course, assignment: Assignment, checks: dict[QuestionKey, Check], seed: int
 ) -> dict[QuestionKey, Expectations]:
     expectations_by_test = {}
-    for key, check in checks.items():
-        with _as_instructor(course, assignment, key[1]):
-            expectations_by_test[key] = build_expectations(check, seed)
+    for (notebook, grade_id), check in checks.items():
+        with _as_instructor(course, assignment, grade_id):
+            expectations_by_test[notebook, grade_id] = build_expectations(check, seed)
     return expectations_by_test
 
 

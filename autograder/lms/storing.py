@@ -12,8 +12,9 @@ import msgspec
 from autograder.fingerprint import digest
 from autograder.gradebook.attempts import LATE_FILE, Attempt, History, in_utc, stamped_time
 from autograder.lms.handin import Handin
-from autograder.workspace.archive import ArchiveEntry, path_fault
+from autograder.workspace.archive import ArchiveEntry
 from autograder.workspace.files import Files, replace_file, replace_folder
+from autograder.workspace.names import path_fault, portable_name
 from autograder.workspace.settings import MEGABYTE, Limits
 from autograder.workspace.submissions import RECEIPT_FILES, TIMESTAMP_FILE
 
@@ -53,7 +54,7 @@ def read_attempt(
             except OSError as error:
                 fault = error.strerror or str(error)
             else:
-                files[_free_name(name, taken)] = content
+                files[_free_name(portable_name(name), taken)] = content
                 room -= len(content)
         if fault:
             refused[entry.name] = fault

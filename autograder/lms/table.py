@@ -41,11 +41,12 @@ def readings(path: Path) -> Iterator[Table]:
     if content.startswith((b"PK", b"\xd0\xcf\x11\xe0")):
         yield from _worksheets(path)
         return
-    from bs4.dammit import UnicodeDammit
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     encoding = decoded.original_encoding or "utf-8"
-    bom = "\ufeff" if content.startswith("\ufeff".encode(encoding, "ignore") or b"\0") else ""
+    _, marked_encoding = EncodingDetector.strip_byte_order_mark(content)
+    bom = "\ufeff" if marked_encoding else ""  # to write the file back as it came
     physical = io.StringIO(decoded.unicode_markup or "", newline="").readlines()
     for separator in ",;\t":
         rows, lines, start, fault = [], [], 0, ""

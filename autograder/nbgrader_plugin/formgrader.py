@@ -1,6 +1,5 @@
 """Formgrader's marking page, with maths that needs no network."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +8,11 @@ from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 
 from autograder.notebooks.cells import Cell
+from autograder.notebooks.hidden_tests import split_judged_test
 from autograder.notebooks.markup import markdown_html
 from autograder.notebooks.maths import Typesetter, maths_style
 from autograder.notebooks.rendering import source_html
+from autograder.notebooks.wellformed import well_formed_cell
 
 # Takes the place of nbconvert's macro, which loads MathJax from the web. Formgrader sets up its
 # keyboard only once MathJax has signalled "End". It also offers Resolve only beside a manual
@@ -28,9 +29,6 @@ var MathJax = {Hub: {Startup: {signal: {Interest: (listen) => setTimeout(listen,
 {% endmacro %}
 """
 
-# Its inputs and known mistakes fill a screen or two between one answer and the next.
-_JUDGED_TEST = re.compile(r"### BEGIN HIDDEN TESTS.*autograder\.checks.*END HIDDEN TESTS", re.S)
-
 
 class MarkingPage(Preprocessor):
     """For `HTMLExporter.preprocessors`: renders Markdown and maths as the feedback pages do."""
@@ -45,8 +43,9 @@ class MarkingPage(Preprocessor):
         self, nb: NotebookNode, resources: dict[str, Any]
     ) -> tuple[NotebookNode, dict[str, Any]]:
         for cell in nb.cells:
-            if cell.metadata.get("nbgrader", {}).get("locked"):
-                cell.source = _JUDGED_TEST.sub("# The hidden test is in source/.", cell.source)
+            # A judged test's inputs and known mistakes fill a screen or two between answers.
+            if test := split_judged_test(well_formed_cell(cell), self.config):
+                cell.source = f"{test.visible}# The hidden test is in source/."
             for output in cell.get("outputs", []):
                 if latex := output.get("data", {}).get("text/latex"):
                     output.data.setdefault("text/html", str(markdown_html(latex, Typesetter())))

@@ -1,6 +1,7 @@
 """Markdown, code and messages as HTML in which nothing can run."""
 
-import keyword
+import functools
+import itertools
 import re
 import secrets
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from urllib.parse import unquote
 import nh3
 from markdown_it import MarkdownIt
 from markupsafe import Markup
+from pygments.token import Comment, Keyword, Number, Operator, String
 
 from autograder.notebooks.maths import Typesetter
 from autograder.notebooks.sanitise import MAX_HTML_TAGS, clean_html
@@ -18,9 +20,17 @@ Pictures = Callable[[str], str | None]
 """Gives the data URL for a picture's address in Markdown, if there is such a picture."""
 
 MAX_MARKDOWN_CHARACTERS = 50_000  # without embedded pictures; a longer text is shown as typed
+MAX_COLOURED_CHARACTERS = 10_000  # Pygments takes quadratic time over some texts
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
+_COLOURS = {
+    Comment: "comment",
+    String: "string",
+    Keyword: "keyword",
+    Operator.Word: "keyword",
+    Number: "number",
+}
 _SLOT = f"slot{secrets.token_hex(8)}n"  # stands for a formula while Markdown is parsed
 _CODE_OR_MATHS = re.compile(
     r"""
@@ -85,27 +95,30 @@ def markdown_html(
     return Markup(_SLOT_OR_LITERAL.sub(place_formula, html) if formulas else html)
 
 
-# Pygments would take longer over a student's answers than all the rest of their page.
-_PYTHON_TOKEN = re.compile(
-    rf"""
-    (?P<comment>\#.*)
-    | (?P<string>(?P<quotes>\"{{3}}|'{{3}})[\s\S]*?(?:(?P=quotes)|\Z)
-        | "(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'?)
-    | \b(?P<keyword>{"|".join(keyword.kwlist)})\b
-    | \b(?P<number>\d[\w.]*)
-    """,
-    re.VERBOSE,
-)
-
-
+@functools.lru_cache(maxsize=4096)  # a class shares its given cells, and many of its answers
 def code_html(source: str) -> Markup:
-    if not source.strip():
+    """Python as a block of HTML, coloured by the classes that the pages' style sheet knows."""
+    code = source.strip("\n")
+    if not code.strip():
         return Markup()
-    coloured = _PYTHON_TOKEN.sub(
-        lambda token: f'<span class="{token.lastgroup}">{token[0]}</span>',
-        escape(source.strip("\n"), quote=False),
-    )
-    return Markup(f'<pre class="code">{coloured}</pre>')
+    html = _coloured(code) if len(code) <= MAX_COLOURED_CHARACTERS else escape(code, quote=False)
+    return Markup(f'<pre class="code">{html}</pre>')
+
+
+def _coloured(code: str) -> str:
+    from pygments.lexers.python import PythonLexer  # Grading imports this module, and needs none.
+
+    tokens = PythonLexer().get_tokens_unprocessed(code)  # which alters no white space
+    pieces = []
+    for colour, run in itertools.groupby(tokens, lambda token: _colour(token[1])):
+        text = escape("".join(text for _, _, text in run), quote=False)
+        pieces.append(f'<span class="{colour}">{text}</span>' if colour else text)
+    return "".join(pieces)
+
+
+@functools.cache
+def _colour(token_type: tuple[str, ...]) -> str:
+    return next((colour for family, colour in _COLOURS.items() if token_type in family), "")
 
 
 def message_html(text: str) -> Markup:

@@ -10,6 +10,7 @@ import nh3
 
 from autograder.fingerprint import digest
 from autograder.notebooks.cells import Cell, Output
+from autograder.notebooks.wellformed import as_dict, as_text, well_formed_outputs
 
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 SVG = "image/svg+xml"
@@ -18,7 +19,6 @@ SVG = "image/svg+xml"
 MAX_HTML_CHARACTERS = 200_000
 MAX_HTML_TAGS = 8_000
 
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _INLINE_PICTURE = r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]+"
 _PICTURE_FILE = r"(?:\./)?(?:[\w-]+/){0,5}[\w-][\w.-]*\.(?:png|PNG|jpe?g|JPE?G|gif)"
 _WEB_ADDRESS = r"(?:https?://|mailto:)"
@@ -85,11 +85,11 @@ def defuse_markdown(source: str, attachments: Collection[str] = ()) -> str:
 def defuse_cell(cell: Cell) -> Cell:
     """A student's cell in which nothing can run. Code is left as it is: pages show it as text."""
     attachments = {
-        _text(name): pictures
+        as_text(name): pictures
         for name, bundle in cell.attachments.items()
         if (pictures := _pictures(bundle, (*PICTURES, SVG)))
     }
-    source = _text(cell.source)
+    source = as_text(cell.source)
     return msgspec.structs.replace(
         cell,
         id=cell.id if re.fullmatch(r"[\w-]{0,64}", cell.id, re.ASCII) else digest(cell.id),
@@ -103,7 +103,7 @@ def defuse_cell(cell: Cell) -> Cell:
 def _cell_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
     """Formgrader writes nbgrader's fields into its page unescaped."""
     kept = {k: metadata[k] for k in ("deletable", "editable") if type(metadata.get(k)) is bool}
-    if roles := _mapping(metadata.get("nbgrader")):
+    if roles := as_dict(metadata.get("nbgrader")):
         kept["nbgrader"] = {
             name: value
             for name, value in roles.items()
@@ -114,55 +114,41 @@ def _cell_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
 
 def defuse_outputs(outputs: list[Output]) -> list[Output]:
     """Valid nbformat 4 outputs in which nothing can run, from whatever a process sent."""
-    outputs = [output for output in outputs if isinstance(output, dict)]
-    html = "".join(_text(_mapping(output.get("data")).get("text/html")) for output in outputs)
+    outputs = well_formed_outputs(outputs)
+    html = "".join(output["data"].get("text/html", "") for output in outputs if "data" in output)
     keep_html = len(html) <= MAX_HTML_CHARACTERS and html.count("<") <= MAX_HTML_TAGS
-    return [defused for output in outputs if (defused := _defuse_output(output, keep_html))]
+    return [_defuse_output(output, keep_html) for output in outputs]
 
 
-def _defuse_output(output: Output, keep_html: bool) -> Output | None:
-    kind = output.get("output_type")
-    if kind == "stream":
-        name = "stderr" if output.get("name") == "stderr" else "stdout"
-        return {"output_type": kind, "name": name, "text": _text(output.get("text"))}
-    if kind == "error":
-        lines = output.get("traceback")
-        return {
-            "output_type": kind,
-            "ename": _text(output.get("ename")),
-            "evalue": _text(output.get("evalue")),
-            "traceback": [_text(line) for line in lines] if isinstance(lines, list) else [],
-        }
-    if kind not in ("display_data", "execute_result"):
-        return None
-    data = _defuse_bundle(_mapping(output.get("data")), keep_html)
-    sent = _mapping(output.get("metadata"))
-    metadata = {m: _picture_metadata(sent[m]) for m in PICTURES if m in data and m in sent}
-    defused: Output = {"output_type": kind, "data": data, "metadata": metadata}
-    if kind == "execute_result":
-        defused["execution_count"] = _small_number(output.get("execution_count"))
-    return defused
+def _defuse_output(output: Output, keep_html: bool) -> Output:
+    if "data" not in output:  # streams and errors are shown as text
+        return output
+    data = _defuse_bundle(output["data"], keep_html)
+    sent = output["metadata"]
+    described = [kind for kind in PICTURES if kind in data and kind in sent]
+    metadata = {kind: _picture_metadata(sent[kind]) for kind in described}
+    return output | {"data": data, "metadata": metadata}
 
 
 def _defuse_bundle(bundle: dict[str, Any], keep_html: bool) -> dict[str, str]:
     data = _pictures(bundle, PICTURES)
-    if svg := _text(bundle.get(SVG)):
+    if svg := bundle.get(SVG):
         # As the source of an <img>, a drawing can neither run nor load anything.
         encoded = base64.b64encode(svg.encode()).decode()
         data["text/html"] = f'<img src="data:{SVG};base64,{encoded}" alt="A drawing">'
-    elif keep_html and (html := clean_html(_text(bundle.get("text/html"))).strip()):
+    elif keep_html and (html := clean_html(bundle.get("text/html", "")).strip()):
         data["text/html"] = html
-    if markdown := _text(bundle.get("text/markdown")):
+    if markdown := bundle.get("text/markdown"):
         data["text/markdown"] = defuse_markdown(markdown)
-    if latex := _text(bundle.get("text/latex")):
+    if latex := bundle.get("text/latex"):
         data["text/latex"] = re.sub(rf"<(?=\S)|{_MATHJAX_HTML}", r"\g<0> ", latex)
     if "text/plain" in bundle or not data:
-        data["text/plain"] = _text(bundle.get("text/plain", "[This output cannot be shown.]"))
+        data["text/plain"] = bundle.get("text/plain", "[This output cannot be shown.]")
     return data
 
 
 def _pictures(bundle: dict[str, Any], kinds: Collection[str]) -> dict[str, str]:
-    encoded = {kind: "".join(_text(bundle.get(kind)).split()) for kind in kinds if kind in bundle}
+    encoded = {kind: "".join(as_text(bundle.get(kind)).split()) for kind in kinds if kind in bundle}
     return {kind: text for kind, text in encoded.items() if _is_base64(text)}
 
 
@@ -174,26 +160,13 @@ def _is_base64(text: str) -> bool:
 
 
 def _picture_metadata(sent: object) -> dict[str, int | str]:
-    fields = _mapping(sent)
+    fields = as_dict(sent)
     kept: dict[str, int | str | None] = {
         side: _small_number(fields.get(side)) for side in ("width", "height")
     }
-    alt = re.sub(r'[<>"]', "", _text(fields.get("alt")))
+    alt = re.sub(r'[<>"]', "", as_text(fields.get("alt")))
     return {name: value for name, value in {**kept, "alt": alt}.items() if value}
 
 
 def _small_number(value: object) -> int | None:
     return value if type(value) is int and 0 <= value < 100_000 else None
-
-
-def _mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _text(value: object) -> str:
-    """nbformat's string or list of strings, made fit for UTF-8. Anything else is empty."""
-    if isinstance(value, list):
-        value = "".join(line for line in value if isinstance(line, str))
-    if not isinstance(value, str):
-        return ""
-    return value if value.isascii() else _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", value)

@@ -1,12 +1,14 @@
 """One cell of nbformat 3 or 4, however malformed, as a cell that is safe to write.
 
-Only known fields are kept, so that an editor's metadata (Colab stores the user's name and photo)
-goes no further. Upgrading through nbformat would cost a second, and it stops at any fault.
+Upgrading through nbformat would cost a second, and it stops at any fault.
 """
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from autograder.notebooks.cells import Cell, Output
+from autograder.wording import encodable
 
 _OLD_OUTPUT_TYPES = {"pyout": "execute_result", "pyerr": "error"}
 _OLD_MIME_TYPES = {
@@ -20,23 +22,26 @@ _OLD_MIME_TYPES = {
 
 
 def as_dict(value: Any) -> dict[str, Any]:
-    return value if type(value) is dict else {}
+    """The value if it is a JSON object, and otherwise an empty one."""
+    return value if isinstance(value, dict) else {}
 
 
 def as_list(value: Any) -> list[Any]:
-    return value if type(value) is list else []
+    """The value if it is a JSON array, and otherwise an empty one."""
+    return value if isinstance(value, list) else []
 
 
 def as_text(value: Any) -> str:
-    if type(value) is str:
-        return value
-    try:
-        return "".join(as_list(value))
-    except TypeError:
-        return "".join(line for line in value if type(line) is str)
+    """nbformat's string or list of lines, as one string fit for UTF-8. All else is empty."""
+    if isinstance(value, str):
+        text = value
+    else:
+        text = "".join([line for line in as_list(value) if isinstance(line, str)])
+    return text if text.isascii() else encodable(text)
 
 
 def well_formed_cell(raw: Any) -> Cell:
+    """A cell of nbformat 4 from whatever a file holds in the place of one."""
     fields = as_dict(raw)
     metadata = as_dict(fields.get("metadata"))
     kind = fields.get("cell_type")
@@ -46,14 +51,39 @@ def well_formed_cell(raw: Any) -> Cell:
         source = f"# {source}"
     if kind in ("markdown", "raw", "heading"):
         attachments = {
-            name: {mime: as_text(data) for mime, data in as_dict(bundle).items() if _is_text(mime)}
+            name: _text_forms(_bundle(bundle))
             for name, bundle in as_dict(fields.get("attachments")).items()
         }
         kind = "raw" if kind == "raw" else "markdown"
-        return Cell(kind, source, cell_id, _metadata(metadata), attachments=attachments)
-    outputs = [kept for saved in as_list(fields.get("outputs")) if (kept := _output(saved))]
+        return Cell(kind, source, cell_id, metadata, attachments=attachments)
+    outputs = well_formed_outputs(fields.get("outputs"))
     count = _count(fields.get("execution_count", fields.get("prompt_number")))
-    return Cell("code", source, cell_id, _metadata(metadata), outputs, execution_count=count)
+    return Cell("code", source, cell_id, metadata, outputs, execution_count=count)
+
+
+def well_formed_outputs(raw: Any) -> list[Output]:
+    """Outputs of nbformat 4 from whatever a file holds or a process sent. The rest is dropped."""
+    return [output for saved in as_list(raw) if (output := _output(saved))]
+
+
+def without_extras(cell: Cell) -> Cell:
+    """Keep only what grading uses, since an editor may add more: Colab, the user's name."""
+    metadata: dict[str, Any] = {}
+    if labels := as_dict(cell.metadata.get("nbgrader")):
+        metadata["nbgrader"] = labels | {"grade_id": as_text(labels.get("grade_id"))}
+    if tags := as_list(cell.metadata.get("tags")):
+        metadata["tags"] = sorted({tag for tag in tags if _is_valid_tag(tag)})
+    outputs = []
+    for output in cell.outputs:
+        if "data" in output:
+            outputs.append(output | {"data": _text_forms(output["data"]), "metadata": {}})
+        else:
+            outputs.append(output)
+    return replace(cell, metadata=metadata, outputs=outputs)
+
+
+def _is_valid_tag(tag: Any) -> bool:
+    return isinstance(tag, str) and tag != "" and "," not in tag
 
 
 def _source(value: Any) -> str:
@@ -64,18 +94,18 @@ def _count(value: Any) -> int | None:
     return value if type(value) is int and 0 <= value < 2**31 else None
 
 
-def _metadata(metadata: dict[str, Any]) -> dict[str, Any]:
-    kept: dict[str, Any] = {}
-    if labels := as_dict(metadata.get("nbgrader")):
-        kept["nbgrader"] = labels | {"grade_id": as_text(labels.get("grade_id"))}
-    if tags := as_list(metadata.get("tags")):
-        kept["tags"] = sorted({t for t in tags if type(t) is str and t and "," not in t})
-    return kept
+def _bundle(raw: Any) -> dict[str, Any]:
+    """An output's forms by MIME type. Each is a single string, unless its type is JSON."""
+    return {
+        mime: form if mime.endswith("json") else as_text(form)
+        for mime, form in as_dict(raw).items()
+        if isinstance(mime, str)
+    }
 
 
-def _is_text(mime: str) -> bool:
+def _text_forms(bundle: dict[str, Any]) -> dict[str, str]:
     """JSON outputs are live widgets and editors' extras, and each comes with a plain form."""
-    return not mime.endswith("json")
+    return {mime: form for mime, form in bundle.items() if not mime.endswith("json")}
 
 
 def _output(raw: Any) -> Output | None:
@@ -91,11 +121,11 @@ def _output(raw: Any) -> Output | None:
         return {"output_type": kind, **words, "traceback": lines}
     if kind not in ("display_data", "execute_result"):
         return None
-    bundle = as_dict(saved.get("data")) or {
+    forms = as_dict(saved.get("data")) or {
         mime: saved[old] for old, mime in _OLD_MIME_TYPES.items() if old in saved
     }
-    data = {mime: as_text(content) for mime, content in bundle.items() if _is_text(mime)}
-    output: Output = {"output_type": kind, "data": data, "metadata": {}}
+    metadata = as_dict(saved.get("metadata"))
+    output: Output = {"output_type": kind, "data": _bundle(forms), "metadata": metadata}
     if kind == "execute_result":
         output["execution_count"] = _count(saved.get("execution_count"))
     return output

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from autograder.errors import CourseError
-from autograder.publishing.notebooks import AuthoredNotebook, parse_notebook
+from autograder.notebooks.reading import Notebook, parse_course_notebook
 from autograder.publishing.schedule import Week
 from autograder.publishing.stamp import is_fresh, read_lecture
 from autograder.publishing.support import (
@@ -25,8 +25,8 @@ _WEEK_MARK = re.compile(r"^[ \t]*<!--\s*week\s*:\s*(.*?)\s*-->[ \t]*\n?", re.MUL
 class OpenWeek:
     name: str
     dates: WeekSettings
-    lecture: AuthoredNotebook | None
-    assignment: list[AuthoredNotebook]
+    lecture: Notebook | None
+    assignment: list[Notebook]
     assignment_files: Files  # the released folder, notebooks included
 
 
@@ -39,7 +39,7 @@ class Edition:
     requirements: list[str]  # the instructor's additions
 
     @property
-    def lectures(self) -> list[AuthoredNotebook]:
+    def lectures(self) -> list[Notebook]:
         return [week.lecture for week in self.weeks if week.lecture]
 
 
@@ -87,11 +87,11 @@ def notation_so_far(text: str, weeks: set[str]) -> str:
     return re.sub(r"<!--.*?-->\s*", "", kept, flags=re.DOTALL)
 
 
-def _open(course: Course, week: Week, lecture: AuthoredNotebook | None) -> OpenWeek:
+def _open(course: Course, week: Week, lecture: Notebook | None) -> OpenWeek:
     folder = course.folder("release", week.name)
     files = read_files(folder, course.ignore) if week.has_assignment else {}
     notebooks = [
-        parse_notebook(f"release/{week.name}/{name}", content)
+        parse_course_notebook(f"release/{week.name}/{name}", content)
         for name, content in files.items()
         if name.endswith(".ipynb") and "/" not in name
     ]

@@ -14,12 +14,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
 from autograder.errors import CourseError
-from autograder.publishing.notebooks import (
-    SLIDER_TAG,
-    AuthoredNotebook,
-    parse_notebook,
-    strip_colour,
-)
+from autograder.notebooks.reading import Notebook, as_nbformat, parse_course_notebook
+from autograder.publishing.notebooks import SLIDER_TAG, strip_colour
 from autograder.publishing.schedule import Week
 from autograder.publishing.stamp import STAMP_KEY, is_fresh, read_lecture, stamp
 from autograder.publishing.support import needed_to_run, read_support
@@ -56,7 +52,7 @@ def _refresh_lecture(path: Path, support: Files, *, force: bool) -> str:
     lecture = read_lecture(path)
     if not force and is_fresh(lecture, support):
         return f"{LECTURE_FOLDER}/{path.name}: up to date"
-    notebook = nbformat.reads(lecture.content.decode("utf-8-sig"), as_version=4)
+    notebook = as_nbformat(lecture)
     for cell, ran in zip(notebook.cells, _run(lecture, support).cells, strict=True):
         if cell.cell_type == "code":
             is_slider = SLIDER_TAG in cell.metadata.get("tags", [])
@@ -65,7 +61,7 @@ def _refresh_lecture(path: Path, support: Files, *, force: bool) -> str:
             cell.execution_count = None if is_slider else ran.execution_count
             cell.metadata.pop("execution", None)
     notebook.metadata.pop("widgets", None)
-    unstamped = parse_notebook(path.name, nbformat.writes(notebook).encode())
+    unstamped = parse_course_notebook(path.name, nbformat.writes(notebook).encode())
     notebook.metadata[STAMP_KEY] = stamp(unstamped, support)
     if path.read_bytes() != lecture.content:
         raise CourseError(f"{LECTURE_FOLDER}/{path.name} was saved while it ran. Refresh again.")
@@ -73,8 +69,8 @@ def _refresh_lecture(path: Path, support: Files, *, force: bool) -> str:
     return f"{LECTURE_FOLDER}/{path.name}: run, outputs stored"
 
 
-def _run(lecture: AuthoredNotebook, support: Files) -> nbformat.NotebookNode:
-    notebook: nbformat.NotebookNode = nbformat.reads(lecture.content.decode("utf-8-sig"), 4)
+def _run(lecture: Notebook, support: Files) -> nbformat.NotebookNode:
+    notebook = as_nbformat(lecture)
     for cell in notebook.cells:
         if cell.cell_type == "code":  # nbclient passes over a blank cell, old outputs and all
             cell.outputs, cell.execution_count = [], None

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from autograder.notebooks.cells import Cell, write_notebook
+from autograder.notebooks.reading import Notebook
 from autograder.publishing.edition import Edition, OpenWeek
 from autograder.publishing.kit import ASSIGNMENTS, KIT, LECTURES
-from autograder.publishing.notebooks import AuthoredNotebook, is_slider
+from autograder.publishing.notebooks import is_slider
 from autograder.publishing.slides import build_deck
 from autograder.publishing.support import NOTATION_FILE
 from autograder.publishing.templating import render
@@ -63,7 +64,7 @@ def plan_site(edition: Edition, kit: Files, withheld: Collection[str]) -> SitePl
     return SitePlan({"index.md": front.encode()} | lectures | assignments | reference, finished)
 
 
-def _assignment_page(week: OpenWeek, notebook: AuthoredNotebook) -> str:
+def _assignment_page(week: OpenWeek, notebook: Notebook) -> str:
     suffix = "" if len(week.assignment) == 1 else f"--{notebook.name}"
     return f"{ASSIGNMENTS}/{week.name}{suffix}"
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import msgspec
 
 from autograder.fingerprint import digest
-from autograder.publishing.notebooks import AuthoredNotebook, code_cells, is_slider, parse_notebook
+from autograder.notebooks.reading import Notebook, parse_course_notebook
+from autograder.publishing.notebooks import code_cells, is_slider
 from autograder.publishing.support import needed_to_run
 from autograder.workspace.course import LECTURE_FOLDER
 from autograder.workspace.files import Files
@@ -19,11 +20,11 @@ STAMP_KEY = "mle_course_stamp"
 _SHOWN = ("output_type", "name", "text", "data")
 
 
-def read_lecture(path: Path) -> AuthoredNotebook:
-    return parse_notebook(f"{LECTURE_FOLDER}/{path.name}", path.read_bytes())
+def read_lecture(path: Path) -> Notebook:
+    return parse_course_notebook(f"{LECTURE_FOLDER}/{path.name}", path.read_bytes())
 
 
-def stamp(lecture: AuthoredNotebook, support: Files) -> str:
+def stamp(lecture: Notebook, support: Files) -> str:
     cells = [
         (cell.source, [] if is_slider(cell) else [[o.get(k) for k in _SHOWN] for o in cell.outputs])
         for cell in code_cells(lecture.cells)
@@ -36,6 +37,6 @@ def stamp(lecture: AuthoredNotebook, support: Files) -> str:
     return digest(msgspec.json.encode(cells, order="sorted"), files)
 
 
-def is_fresh(lecture: AuthoredNotebook, support: Files) -> bool:
+def is_fresh(lecture: Notebook, support: Files) -> bool:
     has_code = bool(code_cells(lecture.cells))
     return not has_code or lecture.metadata.get(STAMP_KEY) == stamp(lecture, support)

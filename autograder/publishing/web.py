@@ -17,7 +17,8 @@ import msgspec
 
 from autograder.fingerprint import digest
 from autograder.notebooks.cells import Cell, Output
-from autograder.publishing.notebooks import AuthoredNotebook, is_slider
+from autograder.notebooks.reading import Notebook
+from autograder.publishing.notebooks import is_slider
 from autograder.workspace.files import Files
 
 PICTURES = "pictures"
@@ -42,7 +43,7 @@ class WebNotebook:
     pictures: Files
 
 
-def for_the_web(notebook: AuthoredNotebook, folder: str, targets: LinkTargets) -> WebNotebook:
+def for_the_web(notebook: Notebook, folder: str, targets: LinkTargets) -> WebNotebook:
     """`folder` is where the notebook lies in the kit."""
     pictures: dict[str, bytes] = {}
     cells = [] if notebook.heading else [Cell("markdown", f"# {notebook.title}")]

@@ -9,9 +9,9 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import msgspec
-
+from autograder.errors import Unreadable
 from autograder.notebooks.cells import Cell
+from autograder.notebooks.reading import read_json
 from autograder.notebooks.statements import statements, without
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.files import Files
@@ -68,12 +68,12 @@ def stray_marks(assignment: Assignment) -> list[str]:
 def _secrets(assignment: Assignment) -> Iterator[_Secret]:
     for template in assignment.templates:
         public = _squeezed("".join(cell.source for cell in template.released if cell.is_test))
-        for key, released in zip(template.with_solutions, template.released, strict=True):
-            where = f"{key.grade_id} of {assignment.name}"
+        for solved, released in zip(template.with_solutions, template.released, strict=True):
+            where = f"{solved.grade_id} of {assignment.name}"
             definition = [_squeezed(line) for line in _DEFINITION.findall(released.source)[:1]]
-            for region in _removed(key, released):
-                if not key.is_answer or key.cell_type != "code":
-                    kind = "hidden test" if key.cell_type == "code" else "model answer or scheme"
+            for region in _removed(solved, released):
+                if not solved.is_answer or solved.cell_type != "code":
+                    kind = "hidden test" if solved.cell_type == "code" else "model answer or scheme"
                     if len(region) >= _TELLING_LENGTH and region not in public:
                         yield _Secret(f"the {kind} {where}", (region,))
                 elif len(region) >= _TELLING_LENGTH:  # a lecture may use the same line elsewhere
@@ -82,9 +82,9 @@ def _secrets(assignment: Assignment) -> Iterator[_Secret]:
                     yield _Secret(f"the solution {where}", (definition[0] + region,))
 
 
-def _removed(key: Cell, released: Cell) -> Iterator[str]:
-    """The passages of the key that the release leaves out."""
-    lines = key.source.splitlines()
+def _removed(solved: Cell, released: Cell) -> Iterator[str]:
+    """The passages of a solved cell that the release leaves out."""
+    lines = solved.source.splitlines()
     matcher = difflib.SequenceMatcher(None, lines, released.source.splitlines(), autojunk=False)
     for kind, start, end, _, _ in matcher.get_opcodes():
         if kind in ("replace", "delete"):
@@ -110,8 +110,8 @@ def _unzipped(files: Files) -> Iterator[tuple[str, bytes]]:
 
 def _text_of(name: str, content: bytes) -> str:
     if name.endswith((".ipynb", ".json")):
-        with contextlib.suppress(msgspec.DecodeError):
-            return "".join(_strings(msgspec.json.decode(content)))
+        with contextlib.suppress(Unreadable):
+            return "".join(_strings(read_json(content)))
     text = content.decode(errors="ignore")
     return html.unescape(_TAG.sub("", text)) if name.endswith((".html", ".htm")) else text
 

@@ -10,8 +10,8 @@ from autograder.notebooks.reading import Notebook, parse_notebook
 from autograder.repair.align import Alignment, align
 from autograder.repair.log import Log, listing
 from autograder.repair.resemblance import Resemblance, resemblance
-from autograder.repair.unpack import CHECKPOINTS
 from autograder.workspace.files import Files
+from autograder.workspace.names import CHECKPOINTS
 from autograder.workspace.settings import Limits
 
 _MOST_COMPARED = 8

@@ -1,9 +1,10 @@
-"""The files of a download, zipped or unpacked. Nothing is read until it is asked for."""
+"""The guarded unpacker, for an LMS's download and for the archives that students hand in."""
 
 import contextlib
-import re
+import gzip
+import io
 import stat
-import unicodedata
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -11,17 +12,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from autograder.errors import CourseError
-from autograder.wording import encodable
+from autograder.errors import CourseError, Unreadable
 from autograder.workspace.files import walk_files
+from autograder.workspace.names import CHECKPOINTS, is_clutter, path_fault, tidy_name
 from autograder.workspace.settings import MEGABYTE, Limits
 
 MAX_EXPANSION = 200  # notebooks shrink to a tenth or so; only a zip bomb does much better
-_CLUTTER = re.compile(
-    r"(^|/)(__MACOSX|\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini|\.ipynb_checkpoints|__pycache__"
-    r"|\.git)(/|$)",
-    re.IGNORECASE,
-)
+_NOT_A_FILE = "it is a link or a device, not a file"
 
 
 @dataclass(frozen=True)
@@ -39,8 +36,27 @@ class Listing:
     refused: list[tuple[str, str]] = field(default_factory=list)  # name and cause
 
 
+@dataclass
+class Allowance:
+    """What is left of the limits for all of one submission's archives."""
+
+    limits: Limits
+    size: int
+    files: int
+
+    def spend(self, size: int = 0, files: int = 0) -> None:
+        """Take bytes and files from what is left, or raise `Unreadable` if too little is."""
+        if size > self.size:
+            raise Unreadable(f"unpacks to more than {self.limits.input_mb} MB (limits.input_mb)")
+        if files > self.files:
+            raise Unreadable(f"holds more than {self.limits.files} files (limits.files)")
+        self.size -= size
+        self.files -= files
+
+
 @contextlib.contextmanager
 def open_download(path: Path, limits: Limits) -> Iterator[Listing]:
+    """List a download, zipped or unpacked. No file is read until it is asked for."""
     if path.is_dir():
         yield _sort_out(_folder_entries(path), limits)
         return
@@ -58,17 +74,42 @@ def open_download(path: Path, limits: Limits) -> Iterator[Listing]:
         yield listing
 
 
-def path_fault(name: str, limits: Limits) -> str:
-    """Why a file cannot be written under this relative name, or nothing."""
-    parts = name.split("/")
-    if re.match(r"[A-Za-z]:/", name) or {"", ".", ".."} & set(parts):
-        return "its path leads out of the folder"
-    if len(parts) > limits.nesting:
-        return f"it is more than {limits.nesting} folders deep (limits.nesting)"
-    encoded = name.encode(errors="replace")
-    if len(encoded) > 1000 or any(len(part) > 240 for part in encoded.split(b"/")):
-        return "its name is too long"
-    return ""
+def unpack_zip(content: bytes, allowance: Allowance) -> list[tuple[str, bytes]]:
+    """The names and contents of a zip's files. Raises `Unreadable` unless all can be read."""
+    allowance.spend(files=content.count(b"PK\x01\x02"))  # reading a huge index is itself slow
+    with _reporting_damage(), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        entries = [entry for entry in _zip_entries(archive) if entry.fault != _NOT_A_FILE]
+        allowance.spend(size=sum(entry.size for entry in entries))
+        if any(entry.fault for entry in entries):
+            raise Unreadable("is locked with a password, or packed in an unusual way")
+        return [(entry.name, entry.read()) for entry in entries]
+
+
+def unpack_tar(content: bytes, allowance: Allowance) -> list[tuple[str, bytes]]:
+    """As `unpack_zip`, for a tar file that may be gzipped."""
+    files = []
+    with _reporting_damage():
+        if content.startswith(b"\x1f\x8b"):
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(allowance.size + 1)
+            if len(content) > allowance.size:
+                allowance.size = 0  # or each further archive would be inflated in turn
+                allowance.spend(size=len(content))
+        with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as archive:
+            for entry in archive:
+                allowance.spend(size=entry.size + tarfile.BLOCKSIZE, files=1)
+                if entry.isfile() and (member := archive.extractfile(entry)):
+                    files.append((tidy_name(entry.name), member.read()))
+    return files
+
+
+@contextlib.contextmanager
+def _reporting_damage() -> Iterator[None]:
+    try:
+        yield
+    except Unreadable:
+        raise
+    except Exception as error:  # a damaged archive fails in a dozen unrelated ways
+        raise Unreadable("is a damaged or cut-off archive") from error
 
 
 def _sort_out(found: Iterator[ArchiveEntry], limits: Limits) -> Listing:
@@ -80,7 +121,7 @@ def _sort_out(found: Iterator[ArchiveEntry], limits: Limits) -> Listing:
             )
         if fault := path_fault(entry.name, limits):
             listing.refused.append((entry.name, fault))
-        elif _CLUTTER.search(entry.name):
+        elif is_clutter(entry.name) or CHECKPOINTS in entry.name.split("/"):
             listing.clutter.append(entry.name)
         else:
             listing.entries.append(entry)
@@ -99,17 +140,11 @@ def _refuse_bomb(path: Path, entries: Sequence[ArchiveEntry], limits: Limits) ->
         )
 
 
-def _tidy(name: str) -> str:
-    """One spelling for a name, whether Windows, macOS or the LMS wrote it."""
-    name = encodable(name).replace("\\", "/")
-    return unicodedata.normalize("NFC", re.sub(r"^(\./)+", "", name))
-
-
 def _folder_entries(folder: Path) -> Iterator[ArchiveEntry]:
     for name, found in walk_files(folder):
         status = found.stat(follow_symlinks=False)
         read = Path(found.path).read_bytes
-        yield ArchiveEntry(_tidy(name), status.st_size, read, _mode_fault(status.st_mode))
+        yield ArchiveEntry(tidy_name(name), status.st_size, read, _mode_fault(status.st_mode))
 
 
 def _zip_entries(archive: zipfile.ZipFile) -> Iterator[ArchiveEntry]:
@@ -118,18 +153,20 @@ def _zip_entries(archive: zipfile.ZipFile) -> Iterator[ArchiveEntry]:
         if not info.flag_bits & 0x800:  # macOS writes UTF-8 names and does not say so
             with contextlib.suppress(UnicodeError):
                 name = name.encode("cp437").decode()
-        name = _tidy(name)
+        name = tidy_name(name)
         if not name or name.endswith("/"):
             continue
         fault = _mode_fault(info.external_attr >> 16)
         # zipfile bounds what one read unpacks only for these two methods.
-        if info.flag_bits & 1 or info.compress_type not in (0, zipfile.ZIP_DEFLATED):
+        is_bounded = info.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        is_encrypted = info.flag_bits & 1
+        if is_encrypted or not is_bounded:
             fault = "it is encrypted or packed in an unusual way; unpack the zip yourself"
         yield ArchiveEntry(name, info.file_size, partial(_unpack, archive, info), fault)
 
 
 def _mode_fault(mode: int) -> str:
-    return "" if stat.S_IFMT(mode) in (0, stat.S_IFREG) else "it is a link or a device, not a file"
+    return "" if stat.S_IFMT(mode) in (0, stat.S_IFREG) else _NOT_A_FILE
 
 
 def _unpack(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:

@@ -8,6 +8,7 @@ import msgspec
 
 from autograder.fingerprint import digest
 from autograder.notebooks.cells import Template
+from autograder.notebooks.hidden_tests import split_judged_test
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, read_files, replace_file
 
@@ -36,12 +37,6 @@ def load_assignment(course: Course, name: str) -> Assignment:
     folder = course.folder("source", name)
     files = read_files(folder, course.ignore)
     notebooks = {n: files.pop(n) for n in list(files) if n.endswith(".ipynb") and "/" not in n}
-    # Only judged tests, which plain courses lack, can do without a file in the student's folder.
-    judged = any(b"autograder.checks" in notebook for notebook in notebooks.values())
-    private = {
-        n: files.pop(n) for n in list(files) if judged and n.startswith(f"{PRIVATE_FOLDER}/")
-    }
-    files = {n: content for n, content in files.items() if not n.endswith(".ipynb")}
 
     generated_tests = any(b"AUTOTEST" in notebook for notebook in notebooks.values())
     fingerprint = digest(notebooks, _release_inputs(course), files if generated_tests else {})
@@ -57,7 +52,16 @@ def load_assignment(course: Course, name: str) -> Assignment:
         prepared = _Prepared(fingerprint, templates, {n: text for n, (_, text) in forms.items()})
         replace_file(cache, msgspec.json.encode(prepared))
     released = {n: text.encode() for n, text in prepared.released.items()}
-    return Assignment(name, prepared.templates, files, private, released, judged)
+    cells = [cell for template in prepared.templates for cell in template.with_hidden_tests]
+    judged = any(split_judged_test(cell, course.config) for cell in cells)
+    # Only judged tests, which plain courses lack, can do without a file in the student's folder.
+    private = {n: content for n, content in files.items() if judged and _is_private(n)}
+    public = {n: files[n] for n in files if n not in private and not n.endswith(".ipynb")}
+    return Assignment(name, prepared.templates, public, private, released, judged)
+
+
+def _is_private(name: str) -> bool:
+    return name.startswith(f"{PRIVATE_FOLDER}/")
 
 
 def _release_inputs(course: Course) -> str:

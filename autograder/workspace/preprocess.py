@@ -15,6 +15,8 @@ from traitlets.utils.importstring import import_item
 
 from autograder.errors import CourseError
 from autograder.notebooks.cells import Cell, Template
+from autograder.notebooks.reading import as_nbformat, parse_course_notebook
+from autograder.notebooks.wellformed import well_formed_cell
 from autograder.workspace.course import Course
 
 _SILENT = logging.Logger("nbgrader", logging.CRITICAL)  # it logs tracebacks of what it raises
@@ -25,6 +27,8 @@ def preprocess(course: Course, assignment: str, path: Path) -> tuple[Template, s
     try:
         with contextlib.chdir(course.root):  # headers and footers are named from there
             return _preprocess(course, assignment, path)
+    except CourseError:
+        raise
     except Exception as error:  # nbgrader signals a faulty notebook by many unrelated types
         root = error.__context__ if "may be corrupted" in str(error) else error
         cause = " ".join((str(root) or type(root).__name__).split("\n\n")[0].split())[:300]
@@ -32,7 +36,7 @@ def preprocess(course: Course, assignment: str, path: Path) -> tuple[Template, s
 
 
 def _preprocess(course: Course, assignment: str, path: Path) -> tuple[Template, str]:
-    notebook = nbformat.read(path, as_version=4)
+    notebook = as_nbformat(parse_course_notebook(f"{assignment}/{path.name}", path.read_bytes()))
     notebook = nbgraderformat.MetadataValidator().upgrade_notebook_metadata(notebook)
     _require_python(notebook.metadata)
     resources: dict[str, Any] = {
@@ -40,24 +44,29 @@ def _preprocess(course: Course, assignment: str, path: Path) -> tuple[Template, 
         "nbgrader": {"assignment": assignment, "notebook": path.stem, "student": "."},
     }
     usual = GenerateAssignment.class_traits()["preprocessors"].default()
-    key = original = None
+    with_solutions = with_hidden_tests = None
     for step in course.option("GenerateAssignment", "preprocessors", usual):
         step = import_item(step) if isinstance(step, str) else step
-        if key is None and issubclass(step, ClearSolutions):
-            key = _cells(notebook)
-        if original is None and issubclass(step, SaveCells | ClearHiddenTests):
-            original = _cells(notebook)
+        if with_solutions is None and issubclass(step, ClearSolutions):
+            with_solutions = _cells(notebook)
+        if with_hidden_tests is None and issubclass(step, SaveCells | ClearHiddenTests):
+            with_hidden_tests = _cells(notebook)
         if not issubclass(step, SaveCells):  # it refuses changes once submissions exist
             preprocessor = step(config=copy.deepcopy(course.config), log=_SILENT)
             notebook, resources = preprocessor.preprocess(notebook, resources)
     released = _cells(notebook)
-    if key is None or original is None or not len(key) == len(original) == len(released):
+    if (
+        with_solutions is None
+        or with_hidden_tests is None
+        or not len(with_solutions) == len(with_hidden_tests) == len(released)
+    ):
         raise ValueError(
             "GenerateAssignment.preprocessors must clear solutions, then hidden tests, "
             "and must not add or drop cells after that"
         )
     metadata = msgspec.to_builtins(notebook.metadata)
-    return Template(path.stem, metadata, key, original, released), nbformat.writes(notebook) + "\n"
+    template = Template(path.stem, metadata, with_solutions, with_hidden_tests, released)
+    return template, nbformat.writes(notebook) + "\n"
 
 
 def _require_python(metadata: dict[str, Any]) -> None:
@@ -75,4 +84,4 @@ def _cells(notebook: nbformat.NotebookNode) -> list[Cell]:
     bare: list[dict[str, Any]] = [
         {**cell, "outputs": [], "execution_count": None} for cell in notebook.cells
     ]
-    return msgspec.convert(copy.deepcopy(bare), list[Cell])
+    return [well_formed_cell(cell) for cell in msgspec.to_builtins(bare)]

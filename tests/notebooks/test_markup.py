@@ -106,5 +106,12 @@ def test_colouring_changes_no_code(source):
     assert text_of(code_html(source)) == source.strip("\n")
 
 
+def test_code_is_coloured_by_what_python_makes_of_it():
+    html = code_html('if x<1e-3: f"{y} # text"  # why')
+    assert '<span class="keyword">if</span> x&lt;<span class="number">1e-3</span>' in html
+    assert '</span>y<span class="string">} # text"</span>' in html
+    assert html.count('class="comment"') == 1
+
+
 def test_a_message_is_text_with_code():
     assert message_html("`a<b` <i>") == "<code>a&lt;b</code> &lt;i&gt;"

@@ -83,6 +83,11 @@ def test_no_file_name_escapes_or_clashes(template, tmp_path):
     assert written == {"up", "absolute", "back", "a", "é" * 120, "line_break", "bad_", "ps1.ipynb"}
 
 
+def test_a_file_renamed_for_windows_has_its_own_name_while_it_is_graded(template):
+    files = {"ps1.ipynb": encoded(notebook_of(template)), "%61ux.py": b"x = 1"}
+    assert checked_repair(files, [template]).files == {"aux.py": b"x = 1"}
+
+
 def test_outputs_are_kept_but_nothing_personal_or_unwritable(template):
     notebook = notebook_of(template)
     about = {
