@@ -14,20 +14,19 @@ from autograder.lms import table
 from autograder.lms.filling import choose_column, fill, scale_for
 from autograder.lms.plain_sheet import plain_rows
 from autograder.lms.sheets import read_sheet
+from autograder.lms.systems import lms_named
 from autograder.wording import count
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import replace_file
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".xlsx")
-_UPLOADS = {
-    "Canvas": "the assignment's Re-Upload Submissions",
-    "Moodle": "Upload multiple feedback files in a zip",
-}
 
 
 @dataclass(frozen=True)
 class ExportRequest:
+    """The options of `mle-course export`."""
+
     out: Path
     sheet: Path | None = None
     column: str | None = None
@@ -43,6 +42,7 @@ class Export:
 
 
 def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
+    """Write an assignment's marks, and a zip of feedback if its LMS takes one."""
     _check(request)
     everyone, warnings = totals(course, name)
     if not any(total.scorecard.record for total in everyone.values()):
@@ -74,7 +74,7 @@ def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
         done.summary.append(f"Wrote {count(len(everyone) - len(held), 'total')} to {request.out}.")
     record_penalties(course, name)
     replace_file(request.out, content)
-    if ledger.lms in _UPLOADS:
+    if lms_named(ledger.lms).feedback_upload:
         _pack(course, assignment, everyone, ledger, request.out, done)
     return done
 
@@ -131,13 +131,12 @@ def _pack(
 ) -> None:
     from autograder.lms.feedback_zip import addresses, pack_feedback
 
+    lms = lms_named(ledger.lms)
     path = out.with_name(f"{out.stem}-feedback.zip")
-    packed, unaddressed = pack_feedback(course, assignment, everyone, addresses(ledger), path)
-    done.lists[f"{ledger.lms} cannot take their feedback in bulk, so send it yourself"] = (
-        unaddressed
-    )
+    packed, unaddressed = pack_feedback(course, assignment, everyone, lms, addresses(ledger), path)
+    done.lists[f"{lms.name} cannot take their feedback in bulk, so send it yourself"] = unaddressed
     if packed:
         done.summary.append(
             f"Packed feedback for {count(len(packed), 'submission')} in {path}, "
-            f"for {ledger.lms}: {_UPLOADS[ledger.lms]}."
+            f"for {lms.name}: {lms.feedback_upload}."
         )

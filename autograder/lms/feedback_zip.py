@@ -1,4 +1,4 @@
-"""Feedback pages, named for Canvas's or Moodle's bulk upload."""
+"""Feedback pages, named for an LMS's bulk upload."""
 
 import os
 import zipfile
@@ -8,6 +8,7 @@ from pathlib import Path
 from autograder.gradebook.attempts import Ledger
 from autograder.gradebook.records import load_pages
 from autograder.gradebook.totals import Total
+from autograder.lms.interface import Lms
 from autograder.reporting.feedback import PageWriter
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
@@ -29,6 +30,7 @@ def pack_feedback(
     course: Course,
     assignment: Assignment,
     totals: Mapping[str, Total],
+    lms: Lms,
     address_of: Mapping[str, str],
     path: Path,
 ) -> tuple[list[str], list[str]]:
@@ -37,7 +39,7 @@ def pack_feedback(
     The pages are made anew, so they cannot lag behind a mark, a comment or a date.
     """
     final = [student for student, total in totals.items() if total.state == "final"]
-    # A Canvas group has one address, and gets the page of its first member.
+    # A group that shares one address gets the page of its first member.
     senders: dict[str, str] = {}
     for student in final:
         if student in address_of:
@@ -52,8 +54,9 @@ def pack_feedback(
         with zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for address, student in senders.items():
                 total, cells = totals[student], load_pages(course, assignment.name, student)
-                for name, page in writer.pages(total.scorecard, total.late, cells).items():
-                    archive.writestr(f"{address}feedback-{name}", page)
+                pages = writer.pages(total.scorecard, total.late, cells)
+                for name, content in lms.feedback_files(address, pages).items():
+                    archive.writestr(name, content)
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)

@@ -9,7 +9,8 @@ from unicodedata import normalize
 from autograder.errors import CourseError
 from autograder.gradebook.identity import Identity, match, slug
 from autograder.gradebook.totals import Total
-from autograder.lms.sheets import Column, Row, Sheet
+from autograder.lms.layout import Column
+from autograder.lms.sheets import Row, Sheet
 from autograder.lms.table import number_text
 
 _EXCUSED = re.compile(r"ex|excused|exempt", re.IGNORECASE)
@@ -17,6 +18,8 @@ _EXCUSED = re.compile(r"ex|excused|exempt", re.IGNORECASE)
 
 @dataclass
 class Filling:
+    """The cells to change, and what to tell the TA of those that need a look."""
+
     edits: dict[tuple[int, int], float] = field(default_factory=dict)
     rows: dict[str, Row] = field(default_factory=dict)  # by student
     changed: list[str] = field(default_factory=list)  # marks that replace another
@@ -32,23 +35,35 @@ def choose_column(
 
     `others` are the titles of other assignments.
     """
-    wanted = {slug(title) for title in ([asked] if asked else titles)} - {""}
-    fitting = [c for c in sheet.columns if c.heading == asked]
-    fitting = fitting or [c for c in sheet.columns if {slug(c.title), slug(c.heading)} & wanted]
-    if not asked and not fitting and len(sheet.columns) == 1:
-        fitting = [c for c in sheet.columns if slug(c.title) not in set(map(slug, others)) - {""}]
-    if len(fitting) == 1:
-        return fitting[0]
-    if not sheet.columns:
+    columns = sheet.layout.mark_columns
+    if not columns:
         raise CourseError(
             f"{sheet.table.path} has no column for points. Make the assignment in the LMS, then "
             "export the sheet again with it."
         )
-    fault = f"No single column is named {asked!r}" if asked else "Which column takes these marks"
+    if asked:
+        exact = [column for column in columns if column.heading == asked]
+        fitting = exact or _named(columns, [asked])
+    else:
+        fitting = _named(columns, titles)
+        if not fitting and len(columns) == 1 and slug(columns[0].title) not in _slugs(others):
+            fitting = columns
+    if len(fitting) == 1:
+        return fitting[0]
+    fault = f"No single column is named {asked!r}." if asked else "Which column takes these marks?"
     raise CourseError(
-        f"{sheet.table.path}: {fault}{'.' if asked else '?'} Add --column with one of:"
-        + "".join(f'\n  --column "{column.heading}"' for column in fitting or sheet.columns)
+        f"{sheet.table.path}: {fault} Add --column with one of:"
+        + "".join(f'\n  --column "{column.heading}"' for column in fitting or columns)
     )
+
+
+def _named(columns: Sequence[Column], titles: Sequence[str]) -> list[Column]:
+    wanted = _slugs(titles)
+    return [column for column in columns if _slugs([column.title, column.heading]) & wanted]
+
+
+def _slugs(titles: Sequence[str]) -> set[str]:
+    return {slug(title) for title in titles} - {""}
 
 
 def scale_for(sheet: Sheet, column: Column, maximum: float, rescale: bool | None) -> float:
@@ -59,7 +74,7 @@ def scale_for(sheet: Sheet, column: Column, maximum: float, rescale: bool | None
     where = f"{sheet.table.path}: {column.heading!r}"
     if not column.maximum and rescale is None:
         return 1
-    if len(readings) != 1 or not (readings[0] and maximum):
+    if len(readings) != 1 or readings[0] == 0 or maximum == 0:
         raise CourseError(
             f"{where} has no maximum that is plainly a number above 0 ({column.maximum!r}). "
             f"Correct it, or add --no-rescale to write the points out of {maximum:g}."
@@ -79,8 +94,11 @@ def _readings(text: str) -> list[float]:
     if not found:
         return []
     whole, decimals = re.sub(r"\D", "", found[1]), found[2] or "0"
-    thousands = len(decimals) == 3 and len(found[1]) <= 3 and int(whole) > 0
-    return [float(f"{whole}.{decimals}"), *[float(whole + decimals)] * thousands]
+    readings = [float(f"{whole}.{decimals}")]
+    could_be_thousands = len(decimals) == 3 and len(found[1]) <= 3 and int(whole) > 0
+    if could_be_thousands:
+        readings.append(float(whole + decimals))
+    return readings
 
 
 def fill(
@@ -90,45 +108,38 @@ def fill(
     people: Mapping[str, Identity],
     scale: float,
 ) -> Filling:
-    students, filling = list(totals), Filling()
-    rows: dict[Identity, list[Row]] = {}
+    """Work out which cells of `column` get which marks. Nothing is written yet."""
+    rows_of: dict[Identity, list[Row]] = {}
     for row in sheet.rows:
-        rows.setdefault(row.who, []).append(row)
-    # Two rows with nothing but the same name may be two people.
-    listed = [who for who, same in rows.items() for _ in range(1 if who.keys else len(same))]
-    pairs = match([people[student] for student in students], listed)
-    _refuse_other_worksheet(sheet, [(people[students[n]], listed[m]) for n, m in pairs.items()])
+        rows_of.setdefault(row.who, []).append(row)
+    listed = []
+    for who, rows in rows_of.items():
+        if who.keys:
+            listed.append(who)
+        else:  # Two rows with nothing but the same name may be two people.
+            listed.extend(row.who for row in rows)
+    known = [people[student] for student in totals]
+    pairs = match(known, listed)
+    sheet.lms.check_sheet(sheet.table.path, [(known[n], listed[m]) for n, m in pairs.items()])
+
+    filling = Filling()
     for n, (student, total) in enumerate(totals.items()):
-        # Every LMS keeps two decimals.
+        # Every LMS keeps two decimals. The small addition makes a half round up.
         points = None if total.points is None else round(total.points * scale + 1e-9, 2)
         if n not in pairs:
             earned = total.state if points is None else number_text(points)
             filling.no_row.append(f"{student}: {earned}")
-        for row in rows[listed[pairs[n]]] if n in pairs else []:
+            continue
+        for row in rows_of[listed[pairs[n]]]:
             filling.rows[student] = row
             old = sheet.cell(row, column)
-            if points is None or _EXCUSED.fullmatch(old):
-                if _readings(old) or _EXCUSED.fullmatch(old):
-                    filling.kept.append(f"{student}: {old}")
-                continue
-            filling.edits[row.position, column.position] = points
-            if _readings(old) and points not in _readings(old):
-                filling.changed.append(f"{student}: {old} -> {number_text(points)}")
-    taken = set(pairs.values())
-    filling.no_submission = [who.label for n, who in enumerate(listed) if n not in taken]
+            old_numbers = _readings(old)
+            if _EXCUSED.fullmatch(old) or (points is None and old_numbers):
+                filling.kept.append(f"{student}: {old}")
+            elif points is not None:
+                filling.edits[row.index, column.index] = points
+                if old_numbers and points not in old_numbers:
+                    filling.changed.append(f"{student}: {old} -> {number_text(points)}")
+    matched = set(pairs.values())
+    filling.no_submission = [who.label for n, who in enumerate(listed) if n not in matched]
     return filling
-
-
-def _refuse_other_worksheet(sheet: Sheet, pairs: Sequence[tuple[Identity, Identity]]) -> None:
-    """Moodle numbers the participants anew for each assignment."""
-    agree = [
-        number in ours.values(kind)
-        for ours, row in pairs
-        for kind, number in row.keys
-        if kind.startswith("moodle") and ours.values(kind)
-    ]
-    if 2 * sum(agree) < len(agree):
-        raise CourseError(
-            f"{sheet.table.path} numbers the participants otherwise than the download did, so it "
-            "is another assignment's worksheet. Download this one's."
-        )

@@ -1,11 +1,71 @@
 """What the rest of the grader asks of an LMS."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import ClassVar
 
-class Lms:
-    """One learning management system."""
+from autograder.gradebook.identity import Identity, identity
+from autograder.lms.handin import Context, HandinFile, MissingTime
+from autograder.lms.layout import Header, Layout
+from autograder.workspace.archive import ArchiveEntry
 
-    name = ""
+
+class Lms(ABC):
+    """One learning management system. A subclass overrides what its LMS has, and leaves the rest.
+
+    A download and a sheet are recognised apart, as they may come from different systems: work
+    handed in to Gradescope is often marked in a Canvas sheet.
+    """
+
+    name: ClassVar[str]
+    """For messages. It is also stored with each collection, so it must never change."""
+
+    missing_time: ClassVar[MissingTime] = "unknown"
+    """What it means that an attempt has no time, unless the download says otherwise."""
+
+    headings: ClassVar[Mapping[str, str]] = {}
+    """This LMS's own headings for facts about a student, as patterns over their slugs.
+
+    They are understood in every sheet, as a TA's own table is often cut from an export.
+    """
+
+    feedback_upload: ClassVar[str] = ""
+    """Where a TA uploads a zip of feedback. It is empty if the LMS takes none."""
+
+    @abstractmethod
+    def read_download(
+        self, files: Sequence[ArchiveEntry], context: Context
+    ) -> Iterator[HandinFile]:
+        """Say whose attempt each file belongs to. Pass over any that this LMS did not name."""
+
+    def is_record(self, file_name: str) -> bool:
+        """Whether a file that is nobody's work is the LMS's own, such as a receipt or an index."""
+        return False
 
     def time_advice(self, assignment: str) -> str:
         """Tell the TA how to supply the time of an attempt that came without one."""
         return f"Put the time under [assignments.{assignment}.handed_in] in course.toml."
+
+    def read_layout(self, header: Header) -> Layout | None:
+        """Say what a sheet's columns are for, or give None if this LMS did not export it."""
+        return None
+
+    def identify(self, facts: Mapping[str, str], assignment: str) -> Identity | None:
+        """Say who is on a row, given its cells by role. Give None for a row that is no student."""
+        return identity(**facts)
+
+    def check_sheet(self, path: Path, matched: Sequence[tuple[Identity, Identity]]) -> None:
+        """Raise a CourseError if marks must not be written to this sheet.
+
+        `matched` holds each student as the course knows them, and as the sheet has them.
+        """
+        return
+
+    def roster_address(self, who: Identity, assignment: str) -> str:
+        """Give the address for a person's feedback, if their row of a roster is enough to tell."""
+        return ""
+
+    def feedback_files(self, address: str, pages: Mapping[str, bytes]) -> dict[str, bytes]:
+        """Give the files that carry one student's pages back, by their names in the zip."""
+        return {f"{address}feedback-{name}": page for name, page in pages.items()}

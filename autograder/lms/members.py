@@ -2,14 +2,15 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.gradebook.identity import Identity, match, slug
 from autograder.lms.clock import read_time
-from autograder.lms.handin import Handin, moodle_address
+from autograder.lms.handin import Handin
 from autograder.lms.sheets import Row
+from autograder.lms.systems import SYSTEMS
 
 
 @dataclass(frozen=True)
@@ -25,65 +26,59 @@ def members(handins: Iterable[Handin], roster: Sequence[Row], assignment: str) -
     """Join the download to the roster. A group's attempts go to each of its members."""
     rows = list({row.who: row for row in roster}.values())
     groups = defaultdict(list)
-    for position, row in enumerate(rows):
-        groups[slug(row.group)].append(position)
-    by_row, by_person = defaultdict(list), defaultdict(list)
+    for row in rows:
+        if group_name := slug(row.group):
+            groups[group_name].append(row)
+    group_work, by_sender = defaultdict(list), defaultdict(list)
     for handin in handins:
-        if group := _group(handin, groups, rows):
-            for position in group:
-                by_row[position].append(handin)
+        group = groups.get(slug(handin.label), [])
+        if _is_work_of(group, handin):
+            for row in group:
+                group_work[row].append(handin)
         else:
-            lasting = frozenset(key for key in handin.who.keys if key[0] != "hint")
-            by_person[lasting or handin.who.name].append(handin)
-    attempts = list(by_person.values())
-    senders = [own[-1].who for own in attempts]
-    pairs = match(senders, [row.who for row in rows])
-    joined = [
-        Member(senders[n], {handin: handin for handin in own}, None)
-        for n, own in enumerate(attempts)
-        if n not in pairs
-    ]
-    sender_of = {position: n for n, position in pairs.items()}
-    for position, row in enumerate(rows):
-        who, own = row.who, by_row[position]
-        if position in sender_of:
-            who, own = senders[sender_of[position]].joined(who), own + attempts[sender_of[position]]
-        completed = {handin: _completed(handin, row, assignment) for handin in own}
-        joined.append(Member(who, completed, row))
-    return joined
+            lasting_keys = frozenset(key for key in handin.who.keys if key[0] != "hint")
+            by_sender[lasting_keys or handin.who.name].append(handin)
+
+    own_work = list(by_sender.values())
+    pairs = match([attempts[-1].who for attempts in own_work], [row.who for row in rows])
+    everyone = []
+    own_work_of = {}
+    for n, attempts in enumerate(own_work):
+        if n in pairs:
+            own_work_of[rows[pairs[n]]] = attempts
+        else:
+            everyone.append(Member(attempts[-1].who, {each: each for each in attempts}, None))
+    for row in rows:
+        own = own_work_of.get(row, [])
+        who = own[-1].who.joined(row.who) if own else row.who
+        completed = {each: _completed(each, row, assignment) for each in group_work[row] + own}
+        everyone.append(Member(who, completed, row))
+    return everyone
 
 
-def _group(handin: Handin, groups: Mapping[str, list[int]], rows: Sequence[Row]) -> list[int]:
-    positions = groups.get(slug(handin.label), []) if slug(handin.label) else []
-    sender = handin.who.values("canvas")
-    if sender and not any(sender & rows[position].who.values("canvas") for position in positions):
-        return []  # Canvas files a group's work under one of its members
-    return positions
+def _is_work_of(group: Sequence[Row], handin: Handin) -> bool:
+    """Whether an attempt that bears a group's name is the group's, and not a namesake's."""
+    if handin.has_members_id:
+        return any(handin.who.keys & row.who.keys for row in group)
+    return bool(group)
 
 
 def _completed(handin: Handin, row: Row, assignment: str) -> Handin:
-    """Moodle's worksheet has the times, and each group member's own address for feedback."""
-    handin = replace(handin, time=handin.time or read_time(row.handed_in))
-    numbers = sorted(row.who.values(f"moodle/{assignment}"))
-    return replace(handin, address=moodle_address(row.who.name, numbers[0])) if numbers else handin
+    """Add what a roster can tell: the time, and each group member's own address for feedback."""
+    addresses = (lms.roster_address(row.who, assignment) for lms in SYSTEMS)
+    return replace(
+        handin,
+        time=handin.time or read_time(row.handed_in),
+        address=next(filter(None, addresses), handin.address),
+    )
 
 
 def assign_ids(people: Sequence[Identity], known: Mapping[str, Identity]) -> list[str]:
     """The id of each person: the one that they have, or a new one that nobody has."""
-    old = list(known)
-    # A folder that a TA has named after a student's id is that student's.
-    folders = {value for who in people for value in who.values("folder")}
-    candidates = [
-        Identity(keys=frozenset({("folder", student)})).joined(who) if student in folders else who
-        for student, who in known.items()
-    ]
-    pairs = match(people, candidates)
-    taken = {student.casefold() for student in old}  # some disks ignore case
-    wishes = {n: _wished_id(who) for n, who in enumerate(people) if n not in pairs}
-    demand: dict[str, int] = defaultdict(int)
-    for wish in wishes.values():
-        demand[wish.casefold()] += 1
-    ids = {n: old[position] for n, position in pairs.items()}
+    ids = _existing_ids(people, known)
+    taken = {student.casefold() for student in known}  # Some disks ignore case.
+    wishes = {n: _wished_id(who) for n, who in enumerate(people) if n not in ids}
+    demand = Counter(wish.casefold() for wish in wishes.values())
     for n, wish in wishes.items():
         if demand[wish.casefold()] > 1 or wish.casefold() in taken:
             numbers = sorted(value for _, value in people[n].keys if value.isdigit())
@@ -96,13 +91,28 @@ def assign_ids(people: Sequence[Identity], known: Mapping[str, Identity]) -> lis
     return [ids[n] for n in range(len(people))]
 
 
+def _existing_ids(people: Sequence[Identity], known: Mapping[str, Identity]) -> dict[int, str]:
+    """The ids of those who have one already, by their index in `people`."""
+    folders = {value for who in people for value in who.values("folder")}
+    candidates = []
+    for student, who in known.items():
+        # A folder that a TA has named after a student's id is that student's.
+        if student in folders:
+            who = Identity(keys=frozenset({("folder", student)})).joined(who)
+        candidates.append(who)
+    students = list(known)
+    return {n: students[index] for n, index in match(people, candidates).items()}
+
+
 def _wished_id(who: Identity) -> str:
+    """The id that a TA would most easily know this person by. Someone else may have it."""
     if chosen := min(who.values("folder"), default="") or who.login or who.email.casefold():
         return _safe(chosen)
-    numbers = sorted(who.values("canvas") or who.values("number"))
     if who.name:
+        numbers = sorted(who.values("canvas") or who.values("number"))
         return _safe("_".join([who.name, *numbers[:1]]))
-    return _safe("_".join(["student", *sorted(value for _, value in who.keys)[:1]]))
+    keys = sorted(value for _, value in who.keys)
+    return _safe("_".join(["student", *keys[:1]]))
 
 
 def _safe(text: str) -> str:

@@ -9,72 +9,70 @@ from unicodedata import normalize
 import msgspec
 
 from autograder.errors import CourseError
-from autograder.gradebook.identity import Identity, identity, slug
+from autograder.gradebook.identity import Identity, slug
+from autograder.lms.interface import Lms
+from autograder.lms.layout import Column, Header, Layout, Roles, cell_at
+from autograder.lms.systems import PLAIN, SYSTEMS
 from autograder.lms.table import Table, readings
 
 HEADER_WITHIN = 30  # rows that are not empty
-_HEADINGS = {
+_COMMON_HEADINGS = {
     "name": "student|name|fullname|studentname",
     "first": "firstname|givenname|vorname|prenom",
     "last": "lastname|surname|familyname|nachname",
     "email": "e?mail(address|adresse)?|adressede(courriel|email)|direcciondecorreo.*",
-    "login": "username|login|(sis)?loginid|netid|anmeldename",
-    "number": "sisuserid|studentid|studentnumber|orgdefinedid|idnumber|sid|userid",
-    "canvas": "canvasuserid",
-    "folder": "id",  # as in the file that `nbgrader db student import` takes
-    "lms": "lmsuserid",
+    "login": "username|login|loginid|netid|anmeldename",
+    "number": "studentid|studentnumber|idnumber|sid|userid",
     "group": "group|groupname|team|gruppe|groupe|grupo",
+    # These two are in the file that `nbgrader db student import` takes.
+    "folder": "id",
+    "lms_user_id": "lmsuserid",
 }
-_NEVER_MARKS = re.compile(
-    "institution|department|section|lastaccess|availability|childcourseid|endoflineindicator"
-    "|coursetotal.*|lastdownloaded.*|.*feedback|.*percentage|.*letter|"
-)
-_CANVAS_COLUMN = re.compile(r"(?P<title>.*?)\s*\(\d+\)")
-_BLACKBOARD_COLUMN = re.compile(
-    r"(?P<title>.*?)\s*(\[[^\[\]\d]*(?P<maximum>\d[\d.,]*)[^\[\]]*\])?\s*\|\d+"
-)
-_BRIGHTSPACE_COLUMN = re.compile(
-    r"(?P<title>.*?) Points Grade\s*(<.*?MaxPoints:\s*(?P<maximum>[\d.,]+).*>|<.*>)?", re.I
-)
-_MOODLE_COLUMN = re.compile(r"(\w+: )?(?P<title>.*?)( \(Real\))?", re.I)
+_HEADINGS = [*_COMMON_HEADINGS.items(), *(pair for lms in SYSTEMS for pair in lms.headings.items())]
 
 
 class Row(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One student's row of a sheet."""
+
     who: Identity
-    position: int = 0
+    index: int = 0  # among all of the table's rows
     group: str = ""
-    handed_in: str = ""  # as the Moodle worksheet spells it
-
-
-@dataclass(frozen=True)
-class Column:
-    position: int
-    heading: str
-    title: str  # the heading without the LMS's additions
-    maximum: str = ""
+    handed_in: str = ""  # as the sheet spells it
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """A table, understood as a list of students."""
+
     table: Table
-    lms: str
+    lms: Lms
+    layout: Layout
     rows: list[Row]
-    columns: list[Column]  # those that could take this assignment's marks
 
     def cell(self, row: Row, column: Column) -> str:
-        return _at(self.table.rows[row.position], column.position)
+        """The text that the sheet has for one student in one column."""
+        return cell_at(self.table.rows[row.index], column.index)
+
+
+@dataclass(frozen=True)
+class _HeadingRow:
+    index: int
+    lms: Lms
+    layout: Layout
 
 
 def read_sheet(path: Path, assignment: str) -> Sheet:
+    """Read a roster or a sheet of marks, from whichever LMS it is."""
     sheets = [sheet for table in readings(path) if (sheet := _recognise(table, assignment))]
     if not sheets:
         raise CourseError(
-            f"{path} has no row of headings that names students. Give the sheet as Canvas, Moodle, "
-            "Blackboard or Brightspace exports it, or one with a Username or Email column."
+            f"{path} has no row of headings that names students. Give the sheet as your LMS "
+            "exports it, or one with a Username or Email column."
         )
     if len(sheets) > 1 and sheets[0].table.worksheet:
         names = ", ".join(sheet.table.worksheet for sheet in sheets)
         raise CourseError(f"{path} has several worksheets of students ({names}). Keep one.")
+    # The right separator is the one that gives the most columns.
     sheet = max(sheets, key=lambda sheet: max(map(len, sheet.table.rows)))
     if sheet.table.fault:
         raise CourseError(f"{path}: {sheet.table.fault}. Export the sheet again.")
@@ -83,133 +81,74 @@ def read_sheet(path: Path, assignment: str) -> Sheet:
     return sheet
 
 
-def _at(cells: Sequence[str], position: int | None) -> str:
-    return cells[position].strip() if position is not None and position < len(cells) else ""
-
-
 def _recognise(table: Table, assignment: str) -> Sheet | None:
-    used = [(position, row) for position, row in enumerate(table.rows) if any(map(str.strip, row))]
-    candidates = []
-    for n, (_, cells) in enumerate(used[:HEADER_WITHIN]):
-        headings = [" ".join(normalize("NFKC", cell[:500]).split()) for cell in cells]
-        lms, roles, columns = _layout(headings, [row for _, row in used[n + 1 :]])
-        if roles.keys() - {"group", "first"}:
-            candidates.append((len(roles), -n, lms, roles, columns))
-    if not candidates:
+    heading_row = _find_heading_row(table)
+    if heading_row is None:
         return None
-    *_, before, lms, roles, columns = max(candidates, key=lambda candidate: candidate[:2])
-    (_, header), *body = used[-before:]
+    lms, layout, headings = heading_row.lms, heading_row.layout, table.rows[heading_row.index]
     rows = []
-    for position, cells in body:
-        if any(map(str.strip, cells[len(header) :])):
+    for index in range(heading_row.index + 1, len(table.rows)):
+        cells = table.rows[index]
+        if _has_text(cells[len(headings) :]):
             raise CourseError(
-                f"{table.path}: row {position + 1} has more cells than there are headings, so its "
+                f"{table.path}: row {index + 1} has more cells than there are headings, so its "
                 "columns may have slipped. Export the sheet again."
             )
-        if cells != header and (row := _row(position, cells, roles, lms, assignment)):
+        if cells == headings or not _has_text(cells):
+            continue
+        if row := _read_row(index, cells, layout.roles, lms, assignment):
             rows.append(row)
-    return Sheet(table, lms, rows, columns)
+    return Sheet(table, lms, layout, rows)
 
 
-def _layout(
-    headings: Sequence[str], body: Sequence[Sequence[str]]
-) -> tuple[str, dict[str, int], list[Column]]:
-    """The LMS, the place of each fact about a student, and the columns for marks."""
+def _has_text(cells: Sequence[str]) -> bool:
+    return any(map(str.strip, cells))
+
+
+def _find_heading_row(table: Table) -> _HeadingRow | None:
+    """The first of the rows that name the most facts about a student. Titles may come before it."""
+    indexes = [index for index, cells in enumerate(table.rows) if _has_text(cells)]
+    rows = [table.rows[index] for index in indexes]
+    candidates = []
+    for n, index in enumerate(indexes[:HEADER_WITHIN]):
+        lms, layout = _read_layout(_header(rows[n], body=rows[n + 1 :]))
+        # A group or a first name alone does not tell who a student is.
+        if layout.roles.keys() - {"group", "first"}:
+            candidates.append(_HeadingRow(index, lms, layout))
+    return max(candidates, key=lambda row: len(row.layout.roles), default=None)
+
+
+def _header(cells: Sequence[str], body: Sequence[Sequence[str]]) -> Header:
+    headings = [" ".join(normalize("NFKC", cell[:500]).split()) for cell in cells]
     slugs = [slug(heading) for heading in headings]
     roles: dict[str, int] = {}
-    for position, heading in enumerate(slugs):
-        for role, pattern in _HEADINGS.items():
+    for index, heading in enumerate(slugs):
+        for role, pattern in _HEADINGS:
             if re.fullmatch(pattern, heading):
-                roles.setdefault(role, position)
-
-    def columns(pattern: re.Pattern[str], maxima: Sequence[str] = ()) -> list[Column]:
-        return [
-            Column(n, found[0], found["title"], found.groupdict().get("maximum") or _at(maxima, n))
-            for n, heading in enumerate(headings)
-            if n not in roles.values()
-            and not _NEVER_MARKS.fullmatch(slugs[n] if pattern is _MOODLE_COLUMN else "-")
-            and (found := pattern.fullmatch(heading))
-        ]
-
-    if worksheet := _moodle_worksheet(headings, slugs, roles, body):
-        return worksheet
-    if "folder" in roles and "section" in slugs and (slugs[0] != "id" or "student" in slugs):
-        roles["canvas"] = roles.pop("folder")
-        points = next((row for row in body[:5] if "pointspossible" in map(slug, row)), [])
-        found = columns(_CANVAS_COLUMN, points) or [
-            column
-            for column in columns(_MOODLE_COLUMN, points)
-            if column.position > slugs.index("section")
-            and not re.search("(current|final)(score|grade|points)", slugs[column.position])
-        ]
-        return "Canvas", roles, found
-    if found := columns(_BLACKBOARD_COLUMN):
-        # Its first three columns are fixed, in whatever language.
-        found = [column for column in found if "up to" not in column.heading.lower()]  # totals
-        return (
-            "Blackboard",
-            roles if "login" in roles else {"last": 0, "first": 1, "login": 2},
-            found,
-        )
-    if (found := columns(_BRIGHTSPACE_COLUMN)) or "endoflineindicator" in slugs:
-        return "Brightspace", roles, found
-    return "", roles, columns(_MOODLE_COLUMN)
+                roles.setdefault(role, index)
+    return Header(headings, slugs, roles, body)
 
 
-def _moodle_worksheet(
-    headings: Sequence[str],
-    slugs: Sequence[str],
-    roles: dict[str, int],
-    body: Sequence[Sequence[str]],
-) -> tuple[str, dict[str, int], list[Column]] | None:
-    """Its headings are translated. In any language two of them read "Last modified (...)"."""
-    stems = [
-        found and slug(found[1]) for found in map(re.compile(r"(.+)\(\D+\)").fullmatch, headings)
-    ]
-    dated = next((n for n in range(4, len(stems) - 1) if stems[n] and stems[n] == stems[n + 1]), 0)
-    first = next((n for n, heading in enumerate(headings) if heading), 0)
-    if "identifier" in slugs and "grade" in slugs:
-        positions = {heading: position for position, heading in enumerate(slugs)}
-        first, grade, maximum = (
-            positions["identifier"],
-            positions["grade"],
-            positions.get("maximumgrade"),
-        )
-        roles = roles | {"time": positions.get("lastmodifiedsubmission", len(slugs))}
-    elif (
-        dated
-        and body
-        and re.fullmatch(r"\D+\d+", _at(body[0], first))
-        and "@" not in body[0][first]
-    ):
-        named = slug(headings[dated + 1].rpartition("(")[2])
-        grade = slugs.index(named) if named in slugs else dated - 3
-        maximum = grade + 1
-        roles = {role: position for role, position in roles.items() if position != first} | {
-            "time": dated
-        }
-        for position in range(first + 2, grade):
-            if "@" in _at(body[0], position):
-                roles |= {"name": first + 1, "email": position}
-    else:
-        return None
-    limit = next((text for row in body if (text := _at(row, maximum))), "")
-    column = Column(grade, headings[grade], headings[grade], limit)
-    return "Moodle", roles | {"moodle": first}, [column]
+def _read_layout(header: Header) -> tuple[Lms, Layout]:
+    for lms in SYSTEMS:
+        if layout := lms.read_layout(header):
+            return lms, layout
+    return PLAIN, PLAIN.read_layout(header)
 
 
-def _row(
-    position: int, cells: Sequence[str], roles: dict[str, int], lms: str, assignment: str
+def _read_row(
+    index: int, cells: Sequence[str], roles: Roles, lms: Lms, assignment: str
 ) -> Row | None:
-    facts = {role: _at(cells, column) for role, column in roles.items()}
-    group, time, lms_id = (facts.pop(role, "") for role in ("group", "time", "lms"))
-    if lms_id.isdigit():
-        facts["canvas"] = lms_id
-    if participant := re.search(r"\d+$", facts.pop("moodle", "")[-30:]):
-        facts[f"moodle/{assignment}"] = participant[0]
-    who = identity(**facts)
-    if lms == "Canvas" and who.name == "Test Student" and not facts.get("number"):
+    facts = {role: cell_at(cells, column) for role, column in roles.items()}
+    group, time = facts.pop("group", ""), facts.pop("time", "")
+    # A number in nbgrader's lms_user_id is kept under the same kind of key as in its gradebook.
+    if (lms_user_id := facts.pop("lms_user_id", "")).isdigit():
+        facts["canvas"] = lms_user_id
+    who = lms.identify(facts, assignment)
+    if who is None:
         return None
     # A row with no id is a remark, such as Points Possible, unless the sheet has only names.
-    only_names = not roles.keys() - {"name", "first", "last", "group"}
-    return Row(who, position, group, time) if who.keys or (only_names and who.name) else None
+    only_names = roles.keys() <= {"name", "first", "last", "group"}
+    if who.keys or (only_names and who.name):
+        return Row(who, index, group, time)
+    return None
