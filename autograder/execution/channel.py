@@ -19,6 +19,7 @@ class Channel:
         self._received = bytearray()
 
     def send(self, message: bytes, waiting: Callable[[], None] = lambda: None) -> None:
+        """Send one whole message."""
         left = memoryview(_LENGTH.pack(len(message)) + message)
         while left:
             try:
@@ -31,6 +32,7 @@ class Channel:
                 waiting()
 
     def receive(self, limit: float, waiting: Callable[[], None] = lambda: None) -> bytes:
+        """Wait for the next message. One longer than `limit` bytes breaks the channel."""
         self._fill(_LENGTH.size, waiting)
         (length,) = _LENGTH.unpack_from(self._received)
         if length > limit:

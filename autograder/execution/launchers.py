@@ -57,7 +57,8 @@ class Launcher(ABC):
         """Kill the process and all that it started, and return its exit status."""
 
     @abstractmethod
-    def processes(self) -> list[psutil.Process]: ...
+    def processes(self) -> list[psutil.Process]:
+        """The student's process and all that it has started."""
 
     def preload(self, modules: set[str]) -> None:  # noqa: B027
         """Import these before the next start, if that saves time."""
@@ -81,6 +82,7 @@ class Launcher(ABC):
         return channel
 
     def interrupt(self) -> None:
+        """Raise KeyboardInterrupt in the student's code."""
         with contextlib.suppress(OSError):
             os.kill(self.pid, signal.SIGINT)
 
@@ -89,6 +91,7 @@ class Launcher(ABC):
         self.closed = True
 
     def close(self) -> None:
+        """Free everything, the scratch folder included."""
         self._errors.close()
         self.scratch.remove()
 
@@ -138,6 +141,8 @@ def _font_cache() -> str:
 
 
 class ForkLauncher(Launcher):
+    """Confined and quick: each process is a fork of one warm parent."""
+
     def __init__(self, sandbox: Sandbox) -> None:
         super().__init__(sandbox)
         ours, theirs = socket.socketpair()
@@ -284,6 +289,7 @@ class PlainLauncher(Launcher):
 
 
 def open_launcher(sandbox: Sandbox) -> Launcher:
+    """The launcher that the sandbox asks for. The caller closes it."""
     return ForkLauncher(sandbox) if sandbox.confined else PlainLauncher(sandbox)
 
 

@@ -20,6 +20,8 @@ Short = Annotated[str, msgspec.Meta(max_length=2000)]
 
 
 class RunCell(msgspec.Struct, frozen=True, tag=True):
+    """A request to run one cell."""
+
     source: str
     draw: bool = True  # False: note each figure, but do not render it
     students: bool = False  # the student wrote it
@@ -39,12 +41,16 @@ Request = RunCell | TryAnswer
 
 
 class Raised(msgspec.Struct, frozen=True):
+    """An exception that the code did not catch."""
+
     name: Short
     message: Short
     line: int = 0  # in the cell that ran
 
 
 class CellReply(msgspec.Struct, frozen=True):
+    """What running a cell gave."""
+
     outputs: list[dict[str, Any]] = []
     result: Short | None = None  # the last expression's value, as plain text
     error: Raised | None = None
@@ -68,6 +74,8 @@ _Packed = float | Short | _Array | _Items | _Other | None
 
 
 class PackedOutcome(msgspec.Struct, array_like=True):
+    """An `Outcome` as it crosses the channel."""
+
     value: _Packed
     error: Short
     message: Short
@@ -75,6 +83,7 @@ class PackedOutcome(msgspec.Struct, array_like=True):
 
 
 def pack(outcome: Outcome) -> PackedOutcome:
+    """Make an outcome ready to leave the student's process."""
     texts = encodable(outcome.error[:200]), encodable(outcome.message)
     return PackedOutcome(_pack(outcome.value), *texts, outcome.changed_input)
 

@@ -6,6 +6,8 @@ from autograder.workspace.settings import Limits
 
 
 class Setup(msgspec.Struct):
+    """The first message: how to confine every child."""
+
     scratch: str
     limits: Limits
     readable: list[str]
@@ -16,15 +18,17 @@ class Setup(msgspec.Struct):
 
 
 class Load(msgspec.Struct, tag=True):
+    """Import these modules, so that later children have them."""
+
     modules: list[str]
 
 
 class Fork(msgspec.Struct, tag=True):
-    pass
+    """Start a student's process, and send back its id and its channel."""
 
 
 class End(msgspec.Struct, tag=True):
-    pass
+    """Kill the student's process, and send back its exit status."""
 
 
 Order = Load | Fork | End

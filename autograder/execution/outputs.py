@@ -25,6 +25,7 @@ class Outputs:
         self.clear()
 
     def clear(self) -> None:
+        """Forget what the cell has shown so far."""
         self._outputs: list[dict[str, Any]] = []
         self._shown: list[tuple[str, dict[str, Any]]] = []
         self._size = self._printed = 0
@@ -32,6 +33,7 @@ class Outputs:
         self.clear_on_next = False
 
     def write(self, stream: str, text: str) -> None:
+        """Record text that was printed to `stdout` or `stderr`."""
         if self.clear_on_next:
             self.clear()
         kept = text[: max(0, min(MAX_PRINTED, self.limit // 8) - self._printed)]
@@ -43,6 +45,7 @@ class Outputs:
             self._append({"output_type": "stream", "name": stream, "text": [kept]}, 0)
 
     def add(self, output: dict[str, Any], display_id: str | None = None) -> None:
+        """Record a result, a display or an error."""
         self.drain()
         if self.clear_on_next:
             self.clear()
@@ -52,6 +55,7 @@ class Outputs:
             self._shown.append((display_id, output))
 
     def update(self, display_id: str, bundle: dict[str, Any]) -> None:
+        """Replace the content of the displays that have this id."""
         bundle = _jsonable(bundle)
         for shown_as, output in self._shown:
             growth = len(msgspec.msgpack.encode(bundle)) - len(msgspec.msgpack.encode(output))
@@ -60,12 +64,14 @@ class Outputs:
                 self._size += growth
 
     def drain(self) -> None:
+        """Record what child processes and C code have written since the last look."""
         if self.raw and os.fstat(self.raw.fileno()).st_size:
             self.raw.seek(0)
             self.write("stdout", self.raw.read(MAX_PRINTED + 1).decode(errors="replace"))
             self.raw.truncate(0)
 
     def take(self) -> list[dict[str, Any]]:
+        """The cell's outputs in Jupyter's format, which are then forgotten here."""
         self.drain()
         outputs = [
             {**output, "text": encodable("".join(output["text"]))} if "text" in output else output
@@ -92,10 +98,11 @@ def _jsonable(thing: Any) -> Any:
         return [_jsonable(item) for item in thing]
     if isinstance(thing, bytes):
         return base64.b64encode(thing).decode()
-    exact = (
-        thing is None or type(thing) in (bool, float) or (type(thing) is int and abs(thing) < 2**63)
-    )
-    return thing if exact else encodable(str(thing))
+    if thing is None or type(thing) in (bool, float):
+        return thing
+    if type(thing) is int and abs(thing) < 2**63:
+        return thing
+    return encodable(str(thing))
 
 
 class Stream(io.TextIOBase):

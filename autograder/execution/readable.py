@@ -21,6 +21,7 @@ _INSTALLED_IN = Path(__file__).resolve().parents[2]
 
 
 def package_folders() -> list[Path]:
+    """Where the standard library and the installed packages lie."""
     folders = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
     folders += [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
     return [Path(folder).resolve() for folder in folders]

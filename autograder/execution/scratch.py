@@ -11,6 +11,8 @@ from autograder.workspace.files import Files, walk_files, write_files
 
 @dataclass
 class Scratch:
+    """The folder, which one student's process after another has to itself."""
+
     root: Path
     _given: tuple[int, int] = (0, 0)  # the count and size of what the student did not write
 
@@ -21,10 +23,12 @@ class Scratch:
 
     @property
     def progress(self) -> Path:
+        """The file in which the process counts the statements that it has begun."""
         return self.root / "progress"
 
     @property
     def raw_output(self) -> Path:
+        """The file behind the process's descriptors 1 and 2."""
         return self.root / "output"
 
     def fill(self, files: Files) -> None:
@@ -51,6 +55,7 @@ class Scratch:
                 os.rmdir(entry)  # noqa: PTH106
 
     def remove(self) -> None:
+        """Delete the folder itself, with all that is in it."""
         with contextlib.suppress(OSError):
             self.empty()
         shutil.rmtree(self.root, ignore_errors=True)
@@ -85,6 +90,7 @@ class Scratch:
         return found
 
     def statements_begun(self) -> int:
+        """How far the last cell got, even if it killed its process."""
         with contextlib.suppress(OSError), self.progress.open("rb") as file:
             return int.from_bytes(file.read(4))
         return 0

@@ -46,6 +46,8 @@ Reply = CellReply | Sequence[Outcome] | Halt
 
 
 class Session:
+    """The grader's side of one notebook's run. Leaving it ends the process."""
+
     def __init__(self, launcher: Launcher, files: Files, seconds_used: float = 0) -> None:
         self._launcher = launcher
         self._files = files
@@ -64,6 +66,7 @@ class Session:
         self._end()
 
     def run(self, request: RunCell) -> CellReply | Halt:
+        """Run a cell within the limits."""
         reply = self._ask(request)
         assert isinstance(reply, CellReply | Halt)
         if isinstance(reply, Halt) or reply.error:
@@ -71,6 +74,7 @@ class Session:
         return reply
 
     def try_answer(self, request: TryAnswer) -> Sequence[Outcome] | Halt:
+        """Give inputs to the student's answer, and get an outcome for each."""
         reply = self._ask(request)
         assert not isinstance(reply, CellReply)
         return reply

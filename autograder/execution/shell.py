@@ -75,6 +75,8 @@ class _Formatter(DisplayFormatter):
 
 
 class NotebookShell(WithoutOutputHistory, InteractiveShell):
+    """Runs cells as Jupyter's kernel does, without the kernel's sockets and threads."""
+
     outputs: Outputs
     progress: mmap.mmap | None = None  # tells the grader, after a crash, which statement did it
     result_text: str | None = None
@@ -93,6 +95,7 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
     _students_cells: frozenset[str] = frozenset()
 
     def run(self, request: RunCell) -> CellReply:
+        """Run one cell, and gather all that it showed."""
         self.request, self._error, self.result_text, self._begun = request, None, None, 0
         self._complained = False
         if not all(hasattr(stream, "flush") for stream in (sys.stdout, sys.stderr)):
@@ -104,6 +107,7 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
         return CellReply(self.outputs.take(), self.result_text, self._error, self._complained)
 
     def capture_streams(self) -> None:
+        """Send what is printed to the cell's outputs."""
         sys.stdout = Stream(functools.partial(self.outputs.write, "stdout"), "stdout", 1)
         sys.stderr = Stream(self._write_error, "stderr", 2)
 
@@ -115,10 +119,8 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
         for frame, _ in traceback.walk_stack(inspect.currentframe()):
             code = frame.f_code
             logged = code.co_name == "emit" and frame.f_locals.get("record")
-            if (
-                code.co_filename in self._students_cells
-                or getattr(logged, "levelno", 99) <= WARNING
-            ):
+            is_mild_log = getattr(logged, "levelno", WARNING + 1) <= WARNING
+            if code.co_filename in self._students_cells or is_mild_log:
                 return
         self._complained = True
 
@@ -132,6 +134,7 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
         return may_await and super().should_run_async(raw_cell, **options)
 
     def note_progress(self, statements: int) -> None:
+        """Record how many statements of the cell have begun, where a crash cannot undo it."""
         if self.progress:
             self.progress[:] = statements.to_bytes(4)
 
@@ -180,7 +183,8 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
             lines.append(f"Line {line}, in {where}:\n    {source}")
         lines.append("".join(traceback.format_exception_only(error))[:2000].rstrip())
         name, message = encodable(type(error).__name__[:200]), _message(error)
-        self._error = self._error or Raised(name, message, own[0][1] or 0 if own else 0)
+        line_in_cell = own[0][1] if own else None
+        self._error = self._error or Raised(name, message, line_in_cell or 0)
         self.outputs.add(
             {"output_type": "error", "ename": name, "evalue": message, "traceback": lines}
         )
@@ -217,6 +221,7 @@ def _message(error: BaseException) -> str:
 
 
 def start_shell(output_limit: int) -> NotebookShell:
+    """This process's one shell, which keeps `output_limit` bytes of each cell's output."""
     config = Config()
     config.HistoryManager.enabled = False
     # By these two, notebooks and libraries tell Jupyter from a terminal.

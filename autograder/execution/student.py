@@ -37,6 +37,7 @@ def fix_randomness() -> None:
 
 
 def serve(shell: NotebookShell, channel: Channel, scratch: Scratch) -> NoReturn:
+    """Answer the grader's requests until it ends this process."""
     try:
         _move_in(shell, scratch)
         channel.send(READY)
@@ -69,6 +70,7 @@ def _move_in(shell: NotebookShell, scratch: Scratch) -> None:
 
 
 def answer(shell: NotebookShell, message: bytes, saved: dict[str, dict[str, Any]]) -> bytes:
+    """The encoded reply to one request. `saved` holds the notebook's names at each test."""
     shell.note_progress(0)
     request = _decode(message)
     if isinstance(request, RunCell):

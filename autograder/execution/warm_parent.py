@@ -22,6 +22,7 @@ _LOADED = b""
 
 
 def main() -> None:
+    """Obey the grader on the socket whose descriptor is the first argument."""
     gc.disable()  # imports make little garbage, and collecting it slows them by a third
     control = Channel(socket.socket(fileno=int(sys.argv[1])))
     setup = msgspec.msgpack.decode(control.receive(float("inf")), type=Setup)

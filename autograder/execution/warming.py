@@ -42,12 +42,15 @@ _REHEARSALS: dict[str, list[Request]] = {
 
 
 class Warmer:
+    """Imports libraries and exercises each of them once."""
+
     def __init__(self, shell: NotebookShell, font_cache: str) -> None:
         self._shell = shell
         self._font_cache = font_cache
         self._rehearsed: set[str] = set()
 
     def load(self, modules: Iterable[str]) -> None:
+        """Warm these modules, and leave the shell as if no cell had run."""
         os.environ["MPLCONFIGDIR"] = self._font_cache
         for module in modules:
             with contextlib.suppress(Exception):  # the notebook will meet the same error itself

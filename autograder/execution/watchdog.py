@@ -38,6 +38,7 @@ class Watchdog:
 
     @property
     def out_of_time(self) -> str:
+        """The reason to give for a cell that passed its time limit."""
         return f"ran for more than {self._limits.cell_seconds:g} s"
 
     def __call__(self) -> None:

@@ -18,30 +18,34 @@ def as_submission(templates: Sequence[Template], *, solved: bool) -> RepairedSub
     def cells(template: Template) -> list[AlignedCell]:
         pairs = enumerate(zip(template.with_solutions, template.with_hidden_tests, strict=True))
         return [
-            AlignedCell(key if solved and not original.is_locked else original, slot)
-            for slot, (key, original) in pairs
+            AlignedCell(
+                with_solution if solved and not template_cell.is_locked else template_cell, slot
+            )
+            for slot, (with_solution, template_cell) in pairs
         ]
 
     return RepairedSubmission({template.name: cells(template) for template in templates})
 
 
-def quiet_tests(key: Run) -> set[QuestionKey]:
+def quiet_tests(key_run: Run) -> set[QuestionKey]:
     """The tests that write nothing to stderr for a right answer."""
     return {
         (name, step.cell.grade_id)
-        for name, steps in key.steps.items()
+        for name, steps in key_run.steps.items()
         for step in steps
         if isinstance(step.reply, CellReply) and not step.reply.complained
     }
 
 
-def failed_tests(assignment: str, key: Run) -> set[QuestionKey]:
+def failed_tests(assignment: str, key_run: Run) -> set[QuestionKey]:
     """The tests that the key fails. If the machine is why, nobody can be graded."""
     failed: set[QuestionKey] = set()
-    for name, steps in key.steps.items():
+    for name, steps in key_run.steps.items():
         tests = [step.cell.grade_id for step in steps if step.cell.is_test and fails_outright(step)]
         errors = [error for step in steps for error in errors_in(step)]
-        faults = [*halts_in(steps), *[key.given_up] * bool(key.given_up)]
+        faults = list(halts_in(steps))
+        if key_run.given_up:
+            faults.append(key_run.given_up)
         faults += [f"{e.name}: {e.message}" for e in errors if e.name in _MACHINE_FAULTS]
         if tests and any("mle_helpers" in fault for fault in faults):
             raise CourseError(

@@ -8,10 +8,17 @@ import msgspec
 from autograder.errors import CourseError
 from autograder.execution.imports import imported_by, well_known
 from autograder.execution.launchers import Launcher
-from autograder.grading import questions as marking
 from autograder.grading.answer_key import as_submission, failed_tests, quiet_tests
 from autograder.grading.plan import GradingPlan
 from autograder.grading.presenting import cells_for_student, notebook_for_marker
+from autograder.grading.questions import (
+    answers_in,
+    apply_doubts,
+    doubts_from_surroundings,
+    halts_in,
+    score_notebook,
+    ungraded,
+)
 from autograder.grading.results import Pages, Question, Record
 from autograder.grading.running import Run, Step, run_submission
 from autograder.notebooks.cells import Cell, QuestionKey
@@ -24,12 +31,16 @@ from autograder.workspace.submissions import RECEIPT_FILES
 
 @dataclass(frozen=True)
 class Graded:
+    """All that grading one submission gives, ready to be stored."""
+
     record: Record  # without a student or a fingerprint
     pages: bytes  # `Pages`, encoded
     autograded: Files
 
 
 class Grader:
+    """Grades submissions to one assignment, one at a time."""
+
     def __init__(self, plan: GradingPlan, launcher: Launcher) -> None:
         self.plan = plan
         self.launcher = launcher
@@ -40,6 +51,7 @@ class Grader:
         launcher.preload({module for module in modules if module.partition(".")[0] not in local})
 
     def grade(self, files: Files) -> Graded:
+        """Repair, run and score the handed-in files. A fault of the machine is raised."""
         try:
             own = {n: content for n, content in files.items() if self.plan.files.get(n) != content}
             repaired = repair_submission(own, self.plan.templates, self.launcher.limits)
@@ -53,9 +65,11 @@ class Grader:
     def grade_repaired(
         self, repaired: RepairedSubmission, key_failures: Collection[QuestionKey]
     ) -> Graded:
+        """Run and score aligned notebooks. Failing one of `key_failures` means review."""
         return _conclude(self.plan, repaired, self.run(repaired), key_failures)
 
     def run(self, repaired: RepairedSubmission) -> Run:
+        """Run aligned notebooks without scoring them."""
         quiet = quiet_tests(self.key_run)
         run = self._run(repaired)
         for name, steps in run.steps.items():
@@ -66,11 +80,13 @@ class Grader:
     # Not cached_property, which in Python 3.11 would make all graders wait on one lock.
     @property
     def key_run(self) -> Run:
+        """The run of the answer key, which is made once."""
         self._key_run = self._key_run or self._run(as_submission(self.plan.templates, solved=True))
         return self._key_run
 
     @property
     def key_failures(self) -> set[QuestionKey]:
+        """The tests that even the answer key fails."""
         if self._key_failures is None:
             self._key_failures = failed_tests(self.plan.name, self.key_run)
         return self._key_failures
@@ -91,30 +107,32 @@ def refuse(plan: GradingPlan, cause: str) -> Graded:
 def _conclude(
     plan: GradingPlan, repaired: RepairedSubmission, run: Run, key_failures: Collection[QuestionKey]
 ) -> Graded:
-    steps, doubts = run.steps, [*repaired.doubts, *[Doubt(run.given_up)] * bool(run.given_up)]
+    steps, doubts = run.steps, list(repaired.doubts)
+    if run.given_up:
+        doubts.append(Doubt(run.given_up))
     questions: list[Question] = []
     causes: list[str] = []
     for template in plan.templates:
         if template.name not in steps:
-            questions += marking.ungraded(template)
+            questions += ungraded(template)
             continue
-        scored, odd_scores = marking.score_notebook(template, steps[template.name])
+        scored, odd_scores = score_notebook(template, steps[template.name])
         causes += odd_scores
         for question in scored:
             if question.key in key_failures and question.score != question.points:
                 causes.append(f"The answer key fails {question.grade_id} too: check the test.")
                 question = msgspec.structs.replace(question, doubted=True)
             questions.append(question)
-        doubts = [*doubts, *marking.doubts_from_surroundings(template.name, steps[template.name])]
-    questions, open_doubts = marking.apply_doubts(questions, doubts)
+        doubts = [*doubts, *doubts_from_surroundings(template.name, steps[template.name])]
+    questions, open_doubts = apply_doubts(questions, doubts)
     record = Record(
         student="",
         fingerprint="",
         questions=questions,
         repairs=repaired.repairs,
         doubts=list(dict.fromkeys(open_doubts + causes)),
-        notes=[note for notebook in steps.values() for note in marking.halts_in(notebook)],
-        answers=[a for t in plan.templates for a in marking.answers_in(t, steps.get(t.name, []))],
+        notes=[note for notebook in steps.values() for note in halts_in(notebook)],
+        answers=[a for t in plan.templates for a in answers_in(t, steps.get(t.name, []))],
     )
     pages: Pages = {t.name: cells_for_student(t, steps.get(t.name, [])) for t in plan.templates}
     beside = _beside_notebooks(plan, run.files or repaired.files)
@@ -137,9 +155,8 @@ def _conclude(
 
 def _beside_notebooks(plan: GradingPlan, handed_in: Files) -> Files:
     """The student's files and the instructor's, which win wherever the two clash."""
-    given = {
-        n: c for n, c in plan.files.items() if n not in plan.students_own or n not in handed_in
-    }
+    students_version = plan.students_own.intersection(handed_in)
+    given = {name: content for name, content in plan.files.items() if name not in students_version}
     taken = {*given, *RECEIPT_FILES, *(f"{template.name}.ipynb" for template in plan.templates)}
     folders = {name[:end] for name in taken for end, char in enumerate(name) if char == "/"}
 

@@ -23,6 +23,8 @@ SCORING_RULES = "1"
 
 @dataclass(frozen=True)
 class GradingPlan:
+    """An assignment's notebooks, given files and expected results."""
+
     name: str
     templates: list[Template]
     files: Files
@@ -32,6 +34,7 @@ class GradingPlan:
 
 
 def prepare_plan(course: Course, assignment: Assignment) -> GradingPlan:
+    """Work out each judged test's inputs and expected results, once for the whole class."""
     from autograder.checks.loading import expand_checks, load_checks
 
     expectations_by_test = expand_checks(

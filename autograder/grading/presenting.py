@@ -23,6 +23,7 @@ def notebook_for_marker(
     notes: Sequence[str],
     show_schemes: bool,
 ) -> bytes:
+    """The notebook that formgrader shows: with hidden tests and notes, and safe to open."""
     cells = []
     if notes:
         text = "**Notes from the grader**\n\n" + "\n".join(f"- {note}" for note in notes)
@@ -42,9 +43,9 @@ def notebook_for_marker(
                 outputs = [*outputs, *_verdict(questions[cell.grade_id])]
             cell = replace(cell, outputs=defuse_outputs(outputs), execution_count=count)
         cells.append(cell)
-        key = template.with_solutions[step.slot] if step.slot is not None else cell
-        if show_schemes and key.is_answer and "MARK SCHEME" in key.source:
-            scheme = _REGION_MARK.sub("", key.source)
+        solved = template.with_solutions[step.slot] if step.slot is not None else cell
+        if show_schemes and solved.is_answer and "MARK SCHEME" in solved.source:
+            scheme = _REGION_MARK.sub("", solved.source)
             cells.append(
                 Cell("markdown", f"**For the marker: model answer and scheme**\n\n{scheme}")
             )
@@ -68,6 +69,7 @@ def _with_unique_ids(cells: Sequence[Cell]) -> list[Cell]:
 
 
 def cells_for_student(template: Template, steps: Sequence[Step]) -> list[ShownCell]:
+    """The cells of the student's feedback, with no hidden test or its output."""
     shown = []
     for step in steps:
         role: Literal["given", "answer", "added", "test"] = "added"
@@ -83,8 +85,8 @@ def cells_for_student(template: Template, steps: Sequence[Step]) -> list[ShownCe
 def _is_instructors(template: Template, step: Step) -> bool:
     if step.slot is None:
         return False
-    original, cell = template.with_hidden_tests[step.slot], step.cell
-    return (original.cell_type, original.source, original.attachments) == (
+    template_cell, cell = template.with_hidden_tests[step.slot], step.cell
+    return (template_cell.cell_type, template_cell.source, template_cell.attachments) == (
         cell.cell_type,
         cell.source,
         cell.attachments,

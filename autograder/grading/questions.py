@@ -35,10 +35,17 @@ def score_notebook(template: Template, steps: Sequence[Step]) -> tuple[list[Ques
     for step in steps:
         cell = step.cell
         if step.is_students and cell.cell_type == "code":
-            work, after_question = [*([] if after_question else work), step], False
+            if after_question:
+                work, after_question = [], False
+            work.append(step)
         if not cell.carries_points:
             continue
-        rests_on = work if cell.is_test else [step] if cell.is_answer else everything
+        if cell.is_test:
+            rests_on = work
+        elif cell.is_answer:
+            rests_on = [step]
+        else:  # A task is marked on the whole notebook.
+            rests_on = everything
         answered = not rests_on or not all(_is_blank(template, each) for each in rests_on)
         score = Score(0 if cell.is_answer and not answered else None)
         if cell.is_test:
@@ -57,12 +64,14 @@ def score_notebook(template: Template, steps: Sequence[Step]) -> tuple[list[Ques
                 doubted=bool(score.doubt),
             )
         )
-        doubts += [score.doubt] * bool(score.doubt)
+        if score.doubt:
+            doubts.append(score.doubt)
         after_question = True
     return questions, doubts
 
 
 def ungraded(template: Template) -> list[Question]:
+    """The questions of a notebook that could not be run, with no scores."""
     return [
         Question(template.name, cell.grade_id, cell.points, cell.is_test, None)
         for cell in template.with_hidden_tests
@@ -71,6 +80,7 @@ def ungraded(template: Template) -> list[Question]:
 
 
 def answers_in(template: Template, steps: Sequence[Step]) -> list[Answer]:
+    """A digest of each answer, by which a later change to it is noticed."""
     return [
         Answer(
             template.name, step.cell.grade_id, digest(step.cell.source), _is_blank(template, step)
@@ -86,6 +96,7 @@ def _is_blank(template: Template, step: Step) -> bool:
 
 
 def errors_in(step: Step) -> Iterator[Raised]:
+    """The errors that a cell raised, and those of the answer that it judged."""
     if isinstance(step.reply, CellReply) and step.reply.error:
         yield step.reply.error
     for outcomes in (step.public, step.hidden):
@@ -94,6 +105,7 @@ def errors_in(step: Step) -> Iterator[Raised]:
 
 
 def halts_in(steps: Sequence[Step]) -> Iterator[str]:
+    """A sentence for each time that the code was stopped."""
     for number, step in enumerate(steps, start=1):
         for result in (step.reply, step.public, step.hidden):
             if isinstance(result, Halt):
@@ -101,6 +113,7 @@ def halts_in(steps: Sequence[Step]) -> Iterator[str]:
 
 
 def doubts_from_surroundings(notebook: str, steps: Sequence[Step]) -> list[Doubt]:
+    """Doubts from errors that the student's own machine may not have given."""
     met = {
         error.name: error.message
         for step in reversed(steps)
@@ -114,6 +127,7 @@ def doubts_from_surroundings(notebook: str, steps: Sequence[Step]) -> list[Doubt
 
 
 def names_the_grader(error: Raised) -> bool:
+    """Whether the code tried to import what no student has on any machine."""
     return "mle_helpers" in error.message or "'autograder" in error.message
 
 
@@ -139,4 +153,6 @@ def fails_outright(step: Step) -> bool:
         return score != step.cell.points
     if not isinstance(step.reply, CellReply) or step.reply.error:
         return True
-    return score == 0 < step.cell.points and bool(statements(step.cell.source)[-1].uses)
+    if score != 0 or step.cell.points <= 0:
+        return False
+    return bool(statements(step.cell.source)[-1].uses)

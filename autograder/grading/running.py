@@ -36,19 +36,22 @@ class Step:
     public: Sequence[Outcome] | Halt | None = None  # of a judged test
     hidden: Sequence[Outcome] | Halt | None = None
     exposed: bool = False  # a plain hidden test ran before it, and may have left traces
-    quiet_when_right: bool = False  # with the key, it writes nothing to stderr
+    quiet_when_right: bool = False  # with the answer key, it writes nothing to stderr
     shown: list[Output] = field(default_factory=list)  # the outputs that the student may see
 
     @property
     def is_students(self) -> bool:
+        """Whether the cell is an answer, or one that the student added."""
         return self.slot is None or self.cell.is_answer
 
     @property
     def runs_hidden_code(self) -> bool:
+        """Whether it is a plain test with a hidden part, which runs in the student's process."""
         return self.expectations is None and self.cell.source != self.released
 
     @property
     def outputs(self) -> list[Output]:
+        """All that the cell showed. For the student, see `shown`."""
         if isinstance(self.reply, Halt):
             text = f"The code {self.reply.reason}, and was stopped."
             return [
@@ -62,6 +65,8 @@ Steps = dict[str, list[Step]]
 
 @dataclass(frozen=True)
 class Run:
+    """What came of running a submission."""
+
     steps: Steps
     given_up: str = ""  # why it did not reach the end
     files: Files = field(default_factory=dict)  # what the working folder held then
@@ -70,7 +75,8 @@ class Run:
 def run_submission(
     plan: GradingPlan, launcher: Launcher, notebooks: Mapping[str, list[AlignedCell]], files: Files
 ) -> Run:
-    steps = _plan(plan, notebooks)
+    """Run every notebook, and decide which outputs the student may see."""
+    steps = _steps_of(plan, notebooks)
     in_order = [step for notebook in steps.values() for step in notebook]
     files = {**files, **{f"{t.name}.ipynb": _as_handed_in(t, steps) for t in plan.templates}}
     code = [step.cell.source for step in in_order if step.cell.cell_type == "code"]
@@ -137,13 +143,13 @@ def _as_handed_in(template: Template, steps: Steps) -> bytes:
     return write_notebook(cells, template.metadata)
 
 
-def _plan(plan: GradingPlan, notebooks: Mapping[str, list[AlignedCell]]) -> Steps:
+def _steps_of(plan: GradingPlan, notebooks: Mapping[str, list[AlignedCell]]) -> Steps:
     def step(template: Template, aligned: AlignedCell) -> Step:
         cell, slot = aligned.cell, aligned.slot
-        if slot is None or not (
-            cell.is_test or cell.source == template.with_hidden_tests[slot].source
-        ):
+        if slot is None:
             return Step(cell, slot, cell.source, None)
+        if not cell.is_test and cell.source != template.with_hidden_tests[slot].source:
+            return Step(cell, slot, cell.source, None)  # The student has typed in it.
         expectations = plan.expectations_by_test.get((template.name, cell.grade_id))
         return Step(cell, slot, template.released[slot].source, expectations)
 
@@ -209,7 +215,8 @@ def _run_cell(session: Session, step: Step, *, draw: bool, keep_outputs: bool) -
     source = step.released if step.expectations else step.cell.source
     if not step.is_students:
         source = without_online_commands(source)  # the instructor's own `%pip install`
-    if not source.strip() or (step.expectations and _only_calls_selfcheck(source)):
+    is_redundant = step.expectations is not None and _only_calls_selfcheck(source)
+    if not source.strip() or is_redundant:
         step.reply = CellReply()
     else:
         step.reply = session.run(RunCell(source, draw=draw, students=step.is_students))

@@ -31,6 +31,8 @@ _FRACTION = re.compile(r"Fraction\((-?\d+), (\d+)\)")
 
 @dataclass(frozen=True)
 class Score:
+    """A test's points, or None if it has none yet, and what to say about them."""
+
     value: float | None
     findings: list[Finding] = field(default_factory=list)
     doubt: str = ""
@@ -38,6 +40,7 @@ class Score:
 
 
 def score_test(step: Step) -> Score:
+    """Score a test cell that has run, whether plain or judged."""
     for result in (step.reply, step.public, step.hidden):
         if isinstance(result, Halt):
             return Score(0, [Finding(f"During this test your code {result.reason}.")])
@@ -77,9 +80,9 @@ def stated_value(text: str) -> float | bool | None:
     if (word := text.removeprefix("np.").removesuffix("_")) in ("True", "False"):
         return word == "True"
     with contextlib.suppress(ValueError, ZeroDivisionError):
-        return float(
-            Fraction(_FRACTION.sub(r"\1/\2", text)) if "/" in text or "(" in text else text
-        )
+        if "/" in text or "(" in text:
+            return float(Fraction(_FRACTION.sub(r"\1/\2", text)))
+        return float(text)
     return None
 
 

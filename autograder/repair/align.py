@@ -25,36 +25,40 @@ _VALID_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 
 @dataclass(frozen=True)
 class Alignment:
+    """A repaired notebook, and the account of its repair."""
+
     cells: list[AlignedCell]
     answered: set[int]  # slots
     log: Log
 
     @property
     def has_work(self) -> bool:
+        """Whether the student answered anything, or added a cell."""
         own = (item.cell for item in self.cells if item.slot is None)
         return bool(self.answered) or any(cell.source.strip() for cell in own)
 
 
 def align(notebook: Notebook, template: Template) -> Alignment:
+    """Give each of the template's cells one handed-in cell, and keep the student's own."""
     log = Log(template.name)
     _note_format(notebook, template, log)
     cells, slots = notebook.cells, match_by_ids(notebook.cells, template)
     if slots != list(range(len(template.with_hidden_tests))):
         cells = rejoin(cells, slots, log)
         slots = match_by_content(cells, match_by_ids(cells, template), template)
-    working = lay_out(cells, slots, template, log)
-    remove_stub_copies(working)
-    gather_code_answers(working)
-    switch_off_online_lines(working)
-    remove_leftovers(working)
-    gather_written_answers(working)
-    doubt_fragments(working)
-    _note_absent(working)
-    _doubt_changed_questions(working)
-    _doubt_lost_set_up(working)
+    working_copy = lay_out(cells, slots, template, log)
+    remove_stub_copies(working_copy)
+    gather_code_answers(working_copy)
+    switch_off_online_lines(working_copy)
+    remove_leftovers(working_copy)
+    gather_written_answers(working_copy)
+    doubt_fragments(working_copy)
+    _note_absent(working_copy)
+    _doubt_changed_questions(working_copy)
+    _doubt_lost_set_up(working_copy)
     answers = (slot for slot, cell in enumerate(template.with_hidden_tests) if cell.is_answer)
-    answered = {slot for slot in answers if not is_blank(working, slot)}
-    return Alignment(_with_ids(running_order(working)), answered, log)
+    answered = {slot for slot in answers if not is_blank(working_copy, slot)}
+    return Alignment(_with_ids(running_order(working_copy)), answered, log)
 
 
 def _note_format(notebook: Notebook, template: Template, log: Log) -> None:
@@ -71,52 +75,57 @@ def _note_format(notebook: Notebook, template: Template, log: Log) -> None:
         log.guess("The file is not valid UTF-8, so some characters of its code were lost.")
 
 
-def _note_absent(working: WorkingCopy) -> None:
-    missing = [working.template.with_hidden_tests[slot] for slot in sorted(working.absent)]
+def _note_absent(working_copy: WorkingCopy) -> None:
+    missing = [
+        working_copy.template.with_hidden_tests[slot] for slot in sorted(working_copy.absent)
+    ]
     given = [cell for cell in missing if cell.source.strip()]
     if named := [cell.grade_id for cell in given if cell.grade_id]:
-        working.log.repair(f"Missing cells were restored: {listing(named)}.")
+        working_copy.log.repair(f"Missing cells were restored: {listing(named)}.")
     for kind in sorted({cell.cell_type for cell in given if not cell.grade_id}):
-        working.log.repair(f"Missing {kind} cells of the assignment were restored.")
+        working_copy.log.repair(f"Missing {kind} cells of the assignment were restored.")
     if asked := [cell for cell in missing if cell.is_answer or cell.is_task]:
         # Full marks on the tests say nothing of a question that is marked by hand.
-        tell = (
-            working.log.doubt if any(cell.carries_points for cell in asked) else working.log.guess
-        )
+        by_hand = any(cell.carries_points for cell in asked)
+        tell = working_copy.log.doubt if by_hand else working_copy.log.guess
         names = listing(cell.grade_id for cell in asked)
         tell(f"The notebook lacks {names}: deleted, or not in the release that the student got.")
 
 
-def _doubt_changed_questions(working: WorkingCopy) -> None:
+def _doubt_changed_questions(working_copy: WorkingCopy) -> None:
     """The student may have answered a question that has since been changed."""
-    if not working.changed:
+    if not working_copy.changed:
         return
-    written = [s for cell in working.student_code() for s in statements(cell.source)]
+    written = [s for cell in working_copy.student_code() for s in statements(cell.source)]
     defined = bound_by(written)
-    for slot, ask in working.asks.items():
-        if working.is_untouched(slot) or not working.changed & {slot - 1, slot, slot + 1}:
+    for slot, ask in working_copy.asks.items():
+        if working_copy.is_untouched(slot) or not working_copy.changed & {slot - 1, slot, slot + 1}:
             continue
-        stub = statements(working.template.with_hidden_tests[slot].source)
+        stub = statements(working_copy.template.with_hidden_tests[slot].source)
         counts = {(s.binds, s.parameters) for s in stub if s.binds & ask.functions}
-        differs = slot in working.changed and counts - {(s.binds, s.parameters) for s in written}
+        differs = slot in working_copy.changed and counts - {
+            (s.binds, s.parameters) for s in written
+        }
         if differs or ask.names - defined:
-            name = listing([working.label(slot)])
-            working.log.guess(
+            name = listing([working_copy.label(slot)])
+            working_copy.log.guess(
                 f"The answer to {name} seems to be for another version of the question."
             )
 
 
-def _doubt_lost_set_up(working: WorkingCopy) -> None:
+def _doubt_lost_set_up(working_copy: WorkingCopy) -> None:
     """An unlocked cell keeps the student's text, though today's tests may need today's."""
-    original = working.template.with_hidden_tests
-    edited = [slot for slot, _ in working.edited_code() if not original[slot].is_answer]
+    template_cells = working_copy.template.with_hidden_tests
+    edited = [slot for slot, _ in working_copy.edited_code() if not template_cells[slot].is_answer]
     if not edited:
         return
-    code = [cell for cell in working.cells if cell.cell_type == "code"] + working.own_code()
-    lost = bound_by(s for slot in edited for s in statements(original[slot].source))
+    code = [
+        cell for cell in working_copy.cells if cell.cell_type == "code"
+    ] + working_copy.own_code()
+    lost = bound_by(s for slot in edited for s in statements(template_cells[slot].source))
     lost -= bound_by(s for cell in code if not cell.is_test for s in statements(cell.source))
     if lost := lost & used_by(s for cell in code for s in statements(cell.source)):
-        working.log.guess(
+        working_copy.log.guess(
             f"A given cell was changed and no longer defines {listing(sorted(lost))}."
         )
 
@@ -124,14 +133,16 @@ def _doubt_lost_set_up(working: WorkingCopy) -> None:
 def _with_ids(cells: list[AlignedCell]) -> list[AlignedCell]:
     """Make ids valid and unique. The template's cells have first claim to theirs."""
     holders: dict[str, int] = {}
-    for position in sorted(range(len(cells)), key=lambda position: cells[position].slot is None):
-        if _VALID_ID.fullmatch(cells[position].cell.id):
-            holders.setdefault(cells[position].cell.id, position)
-    for position, item in enumerate(cells):
-        if holders.get(item.cell.id) != position:
-            new = f"added-{position}" if item.slot is None else f"given-{item.slot}"
+    for cell_index in sorted(
+        range(len(cells)), key=lambda cell_index: cells[cell_index].slot is None
+    ):
+        if _VALID_ID.fullmatch(cells[cell_index].cell.id):
+            holders.setdefault(cells[cell_index].cell.id, cell_index)
+    for cell_index, item in enumerate(cells):
+        if holders.get(item.cell.id) != cell_index:
+            new = f"added-{cell_index}" if item.slot is None else f"given-{item.slot}"
             suffix = 0
-            while holders.setdefault(f"{new}-{suffix}", position) != position:
+            while holders.setdefault(f"{new}-{suffix}", cell_index) != cell_index:
                 suffix += 1
-            cells[position] = AlignedCell(replace(item.cell, id=f"{new}-{suffix}"), item.slot)
+            cells[cell_index] = AlignedCell(replace(item.cell, id=f"{new}-{suffix}"), item.slot)
     return cells

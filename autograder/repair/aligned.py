@@ -31,6 +31,8 @@ class Doubt:
 
 @dataclass(frozen=True)
 class RepairedSubmission:
+    """Notebooks that are ready to run, with the notes and doubts from their repair."""
+
     notebooks: dict[str, list[AlignedCell]]  # by template name; an unreadable one is absent
     files: Files = field(default_factory=dict)  # the student's other files, to lie beside them
     repairs: list[str] = field(default_factory=list)

@@ -20,70 +20,74 @@ from autograder.repair.working_copy import WorkingCopy, unfenced
 
 
 def two_versions(names: Iterable[str]) -> str:
+    """The doubt to raise when an answer was given more than once."""
     return f"There are different versions of {listing(names)}, and the wrong one may have counted."
 
 
-def gather_code_answers(working: WorkingCopy) -> None:
-    _doubt_versions(working)
-    has_own_cells = any(working.gaps)
+def gather_code_answers(working_copy: WorkingCopy) -> None:
+    """Put code that answers a question from elsewhere where that question's test finds it."""
+    _doubt_versions(working_copy)
+    has_own_cells = any(working_copy.gaps)
     definers = defaultdict(set)
-    for slot, cell in working.edited_code():
+    for slot, cell in working_copy.edited_code():
         for name in plainly_bound(cell.source):
             definers[name].add(slot)
-    for ask in working.asks.values():
+    for ask in working_copy.asks.values():
         if has_own_cells:
-            _from_own_cells(working, ask)
+            _from_own_cells(working_copy, ask)
         if has_own_cells or any(definers[name] - {ask.slot} for name in ask.unique):
-            _from_other_slots(working, ask)
+            _from_other_slots(working_copy, ask)
     if has_own_cells:
-        for ask in working.asks.values():
-            _from_position(working, ask)
+        for ask in working_copy.asks.values():
+            _from_beside_the_stub(working_copy, ask)
 
 
-def _doubt_versions(working: WorkingCopy) -> None:
-    if not working.own_code():
+def _doubt_versions(working_copy: WorkingCopy) -> None:
+    if not working_copy.own_code():
         return
-    functions = {name for ask in working.asks.values() for name in ask.functions}
+    functions = {name for ask in working_copy.asks.values() for name in ask.functions}
     versions = defaultdict(set)
-    sources = [cell.source for cell in working.student_code()]
-    for statement in (s for source in sources for s in statements(source) if not s.empty):
-        for name in statement.binds & functions:
-            versions[name].add(statement.gist)
+    sources = [cell.source for cell in working_copy.student_code()]
+    for source in sources:
+        for statement in statements(source):
+            if not statement.empty:
+                for name in statement.binds & functions:
+                    versions[name].add(statement.gist)
     if names := sorted(name for name, found in versions.items() if len(found) > 1):
-        working.log.guess(two_versions(names))
+        working_copy.log.guess(two_versions(names))
 
 
-def _unfilled(working: WorkingCopy, ask: Ask) -> set[str]:
-    return set(ask.names - ask.filled(working.cells[ask.slot].source))
+def _unfilled(working_copy: WorkingCopy, ask: Ask) -> set[str]:
+    return set(ask.names - ask.filled(working_copy.cells[ask.slot].source))
 
 
-def _from_own_cells(working: WorkingCopy, ask: Ask) -> None:
-    slot, wanted = ask.slot, _unfilled(working, ask)
+def _from_own_cells(working_copy: WorkingCopy, ask: Ask) -> None:
+    slot, wanted = ask.slot, _unfilled(working_copy, ask)
     if not wanted:
         return
-    beside = working.gaps[slot] + working.gaps[slot + 1]
+    beside = working_copy.gaps[slot] + working_copy.gaps[slot + 1]
     near = _providers(ask, beside, wanted)
     wanted_far = (wanted & ask.unique).difference(*(_provided(ask, cell) for cell in near))
     others = [
-        cell for n, gap in enumerate(working.gaps) if n not in (slot, slot + 1) for cell in gap
+        cell for n, gap in enumerate(working_copy.gaps) if n not in (slot, slot + 1) for cell in gap
     ]
     far = _providers(ask, others, wanted_far)
     if not near and not far:
         return
-    source = working.cells[slot].source
+    source = working_copy.cells[slot].source
     provided = wanted & set().union(*(_provided(ask, cell) for cell in near + far))
     if ask.work(source):
-        if not _complete(working, ask, provided, far):
+        if not _complete(working_copy, ask, provided, far):
             return
     else:
-        working.remove(far)
-        _replace_stub(working, ask, beside, near, far, provided)
-    name = listing([working.label(slot)])
-    working.note_found(slot)
-    working.absent.discard(slot)
-    working.rearranged |= bool(far)
+        working_copy.remove(far)
+        _replace_stub(working_copy, ask, beside, near, far, provided)
+    name = listing([working_copy.label(slot)])
+    working_copy.note_found(slot)
+    working_copy.absent.discard(slot)
+    working_copy.rearranged |= bool(far)
     if far and not provided <= ask.functions:
-        working.log.guess(f"The answer to {name} was put together from cells elsewhere.")
+        working_copy.log.guess(f"The answer to {name} was put together from cells elsewhere.")
 
 
 def _provided(ask: Ask, cell: Cell) -> set[str]:
@@ -100,7 +104,7 @@ def _providers(ask: Ask, cells: list[Cell], names: set[str]) -> list[Cell]:
 
 
 def _replace_stub(
-    working: WorkingCopy,
+    working_copy: WorkingCopy,
     ask: Ask,
     beside: list[Cell],
     near: list[Cell],
@@ -115,99 +119,105 @@ def _replace_stub(
     else:
         before, after = beside[: last + 1], beside[last + 1 :]
     providers = {id(cell) for cell in near + far}
-    before = [_as_code(working, cell) if id(cell) in providers else cell for cell in before]
+    before = [_as_code(working_copy, cell) if id(cell) in providers else cell for cell in before]
     copied = {
         s.gist for cell in before if cell.cell_type == "code" for s in statements(cell.source)
     }
-    stub = statements(working.cells[slot].source)
+    stub = statements(working_copy.cells[slot].source)
     first = next(
-        (s.lines.start for s in stub if ask.is_placeholder(s)), len(working.cells[slot].source)
+        (s.lines.start for s in stub if ask.is_placeholder(s)), len(working_copy.cells[slot].source)
     )
-    given = [
-        s
-        for s in stub
-        if s.gist not in copied
-        and s.kind != "unread"
-        and not (ask.is_placeholder(s) and (s.binds & names or not s.binds))
-    ]
+    placeholders = [s for s in stub if ask.is_placeholder(s)]
+    superseded = [s for s in placeholders if s.binds & names or not s.binds]
+    readable = [s for s in stub if s.kind != "unread"]
+    given = [s for s in readable if s.gist not in copied and s not in superseded]
     head = [s for s in given if s.lines.start < first or s.kind == "definition"]
     tail = [s for s in given if s not in head]
-    working.fill(slot, before.pop())
-    working.gaps[slot] = [Cell("code", text_of(head))] * bool(head) + before
-    working.gaps[slot + 1] = [Cell("code", text_of(tail))] * bool(tail) + after
+    working_copy.fill(slot, before.pop())
+    working_copy.gaps[slot] = [Cell("code", text_of(head)), *before] if head else before
+    working_copy.gaps[slot + 1] = [Cell("code", text_of(tail)), *after] if tail else after
 
 
-def _as_code(working: WorkingCopy, cell: Cell) -> Cell:
+def _as_code(working_copy: WorkingCopy, cell: Cell) -> Cell:
     """Without copies of the visible tests, as one that failed would stop the code below it."""
     source = cell.source if cell.cell_type == "code" else unfenced(cell.source)
     tests = {
-        line for test in working.template.released if test.is_test for line in gist(test.source)
+        line
+        for test in working_copy.template.released
+        if test.is_test
+        for line in gist(test.source)
     }
     asserts = (s for s in statements(source) if s.kind == "assert" and tests.issuperset(s.gist))
     return replace(cell, cell_type="code", source=without(source, asserts), attachments={})
 
 
-def _complete(working: WorkingCopy, ask: Ask, names: set[str], far: list[Cell]) -> bool:
+def _complete(working_copy: WorkingCopy, ask: Ask, names: set[str], far: list[Cell]) -> bool:
     """Add to an answer that holds other work. False if it would already run as meant."""
-    cell = working.cells[ask.slot]
+    cell = working_copy.cells[ask.slot]
     stubs = [s for s in statements(cell.source) if ask.is_placeholder(s) and s.binds & names]
-    working.cells[ask.slot] = replace(cell, source=without(cell.source, stubs))
-    in_time = {id(own) for gap in working.gaps[: _next_test(working, ask.slot) + 1] for own in gap}
+    working_copy.cells[ask.slot] = replace(cell, source=without(cell.source, stubs))
+    in_time = {
+        id(own)
+        for gap in working_copy.gaps[: _next_test(working_copy, ask.slot) + 1]
+        for own in gap
+    }
     late = [own for own in far if id(own) not in in_time or own.cell_type != "code"]
-    working.remove(late)
-    working.gaps[ask.slot + 1] += [_as_code(working, own) for own in late]
+    working_copy.remove(late)
+    working_copy.gaps[ask.slot + 1] += [_as_code(working_copy, own) for own in late]
     return bool(stubs or late)
 
 
-def _next_test(working: WorkingCopy, slot: int) -> int:
-    later = range(slot + 1, len(working.cells))
-    return next((other for other in later if working.cells[other].is_test), len(working.cells))
+def _next_test(working_copy: WorkingCopy, slot: int) -> int:
+    later = range(slot + 1, len(working_copy.cells))
+    return next(
+        (other for other in later if working_copy.cells[other].is_test), len(working_copy.cells)
+    )
 
 
-def _from_other_slots(working: WorkingCopy, ask: Ask) -> None:
+def _from_other_slots(working_copy: WorkingCopy, ask: Ask) -> None:
     """Cells were merged, or the answer was typed under another question. That cell stays put."""
     slot = ask.slot
-    for other, cell in list(working.edited_code()):
+    for other, cell in list(working_copy.edited_code()):
         if other == slot or not any(name in cell.source for name in ask.unique):
             continue
         if not plainly_bound(cell.source) & ask.unique:
             continue
-        theirs = bound_by(statements(working.template.with_solutions[other].source))
-        names = (_unfilled(working, ask) & ask.unique & ask.filled(cell.source)) - theirs
+        theirs = bound_by(statements(working_copy.template.with_solutions[other].source))
+        names = (_unfilled(working_copy, ask) & ask.unique & ask.filled(cell.source)) - theirs
         if not names:
             continue
-        name = listing([working.label(slot)])
-        source = _as_code(working, cell).source
+        name = listing([working_copy.label(slot)])
+        source = _as_code(working_copy, cell).source
         if other < slot:
             found = [s for s in ask.work(source) if s.binds & names and s.kind == "definition"]
             source = text_of(found) or f"# Answered in an earlier cell: {', '.join(sorted(names))}"
         copy = Cell("code", source)
-        if ask.work(working.cells[slot].source):
-            _complete(working, ask, names, [copy])
+        if ask.work(working_copy.cells[slot].source):
+            _complete(working_copy, ask, names, [copy])
         else:
-            beside = working.gaps[slot] + working.gaps[slot + 1]
-            _replace_stub(working, ask, beside, [], [copy], names)
-        working.note_found(slot)
-        working.absent.discard(slot)
-        working.log.guess(f"The answer to {name} shares a cell with other code.")
+            beside = working_copy.gaps[slot] + working_copy.gaps[slot + 1]
+            _replace_stub(working_copy, ask, beside, [], [copy], names)
+        working_copy.note_found(slot)
+        working_copy.absent.discard(slot)
+        working_copy.log.guess(f"The answer to {name} shares a cell with other code.")
 
 
-def _from_position(working: WorkingCopy, ask: Ask) -> None:
+def _from_beside_the_stub(working_copy: WorkingCopy, ask: Ask) -> None:
     """Where no name tells, as with a plot to be marked by hand, take the code beside the stub."""
     slot = ask.slot
-    by_hand = working.template.with_hidden_tests[slot].carries_points
-    if ask.work(working.cells[slot].source) or (
-        ask.names and not by_hand and slot not in working.absent
-    ):
+    by_hand = working_copy.template.with_hidden_tests[slot].carries_points
+    if ask.work(working_copy.cells[slot].source):
         return
-    if slot in working.absent and {slot - 1, slot + 1} <= working.absent:
+    if ask.names and not by_hand and slot not in working_copy.absent:
+        return  # An answer would have been found by the names that it defines.
+    if slot in working_copy.absent and {slot - 1, slot + 1} <= working_copy.absent:
         return  # no sign that the student ever saw the question
-    beside = working.gaps[slot] + working.gaps[slot + 1]
+    beside = working_copy.gaps[slot] + working_copy.gaps[slot + 1]
     code = [cell for cell in beside if cell.cell_type == "code" and ask.work(cell.source)]
-    if code and (slot in working.absent or working.is_untouched(slot)):
-        _replace_stub(working, ask, beside, code, [], set())
-        name = listing([working.label(slot)])
-        working.note_found(slot)
-        if slot in working.absent and not by_hand:
-            working.log.guess(f"The answer to {name} was recognised only by its position.")
-        working.absent.discard(slot)
+    if code and (slot in working_copy.absent or working_copy.is_untouched(slot)):
+        _replace_stub(working_copy, ask, beside, code, [], set())
+        name = listing([working_copy.label(slot)])
+        working_copy.note_found(slot)
+        if slot in working_copy.absent and not by_hand:
+            working_copy.log.guess(f"The answer to {name} was recognised only by its position.")
+        working_copy.absent.discard(slot)

@@ -15,92 +15,106 @@ from autograder.repair.written import join_texts
 
 
 def lay_out(cells: Sequence[Cell], slots: Slots, template: Template, log: Log) -> WorkingCopy:
-    original = template.with_hidden_tests
-    working = WorkingCopy(
-        template, asks_of(template), log, list(original), [[] for _ in [*original, None]]
+    """Start the repair: fill each slot, and put the other cells in the gaps between slots."""
+    template_cells = template.with_hidden_tests
+    working_copy = WorkingCopy(
+        template,
+        asks_of(template),
+        log,
+        list(template_cells),
+        [[] for _ in [*template_cells, None]],
     )
     claims = defaultdict(list)
-    for position, slot in enumerate(slots):
+    for cell_index, slot in enumerate(slots):
         if slot is not None:
-            claims[slot].append(position)
-    working.absent = set(range(len(original))) - set(claims)
-    best = {slot: _choose(working, slot, cells, claims) for slot in claims}
+            claims[slot].append(cell_index)
+    working_copy.absent = set(range(len(template_cells))) - set(claims)
+    best = {slot: _choose(working_copy, slot, cells, claims) for slot in claims}
 
     edits: list[Edit] = []
-    gap = _gap_after(working, -1)
-    for position, (cell, slot) in enumerate(zip(cells, slots, strict=True)):
-        if slot is not None and position == best[slot]:
-            gap = _gap_after(working, slot)
-            _fill(working, slot, [cells[other] for other in claims[slot]], cell)
+    gap = _gap_after(working_copy, -1)
+    for cell_index, (cell, slot) in enumerate(zip(cells, slots, strict=True)):
+        if slot is not None and cell_index == best[slot]:
+            gap = _gap_after(working_copy, slot)
+            _fill(working_copy, slot, [cells[other] for other in claims[slot]], cell)
         if slot is None:
             if cell.is_test:  # of a question since removed, or forged
                 edits.append(Edit(cell, None, gap))
             else:
-                working.gaps[gap].append(as_own(cell))
-        elif original[slot].is_locked:
-            if cell.source not in (template.released[slot].source, original[slot].source):
-                edits.append(Edit(cell, slot, slot if original[slot].is_test else slot + 1))
-        elif position != best[slot] and _is_more_work(working, slot, cell, cells[best[slot]]):
-            working.gaps[gap].append(as_own(cell))
-    drop_pieces(working)
-    rescue_work(working, edits)
-    _note_order(working, sorted(best, key=best.__getitem__))
-    _note_labels(working, cells, slots, claims)
-    return working
+                working_copy.gaps[gap].append(as_own(cell))
+        elif template_cells[slot].is_locked:
+            if cell.source not in (template.released[slot].source, template_cells[slot].source):
+                edits.append(Edit(cell, slot, slot if template_cells[slot].is_test else slot + 1))
+        elif cell_index != best[slot] and _is_more_work(
+            working_copy, slot, cell, cells[best[slot]]
+        ):
+            working_copy.gaps[gap].append(as_own(cell))
+    drop_pieces(working_copy)
+    rescue_work(working_copy, edits)
+    _note_order(working_copy, sorted(best, key=best.__getitem__))
+    _note_labels(working_copy, cells, slots, claims)
+    return working_copy
 
 
-def _gap_after(working: WorkingCopy, slot: int) -> int:
+def _gap_after(working_copy: WorkingCopy, slot: int) -> int:
     """Where own cells that follow a slot run: after restored set-up, before restored tests."""
-    original = working.template.with_hidden_tests
+    template_cells = working_copy.template.with_hidden_tests
     gap = slot + 1
-    if gap in working.absent and (slot < 0 or not original[slot].is_answer):
-        while gap in working.absent and not original[gap].is_answer and not original[gap].is_test:
+    if gap in working_copy.absent and (slot < 0 or not template_cells[slot].is_answer):
+        while (
+            gap in working_copy.absent
+            and not template_cells[gap].is_answer
+            and not template_cells[gap].is_test
+        ):
             gap += 1
     return gap
 
 
 def _choose(
-    working: WorkingCopy, slot: int, cells: Sequence[Cell], claims: dict[int, list[int]]
+    working_copy: WorkingCopy, slot: int, cells: Sequence[Cell], claims: dict[int, list[int]]
 ) -> int:
     """Of several copies of a cell, the position of the one that stands for it."""
-    positions = claims[slot]
-    if len(positions) == 1:
-        return positions[0]
-    ask = working.asks.get(slot)
+    cell_indices = claims[slot]
+    if len(cell_indices) == 1:
+        return cell_indices[0]
+    ask = working_copy.asks.get(slot)
     previous = max((other for other in claims if other < slot), default=None)
     start = claims[previous][0] if previous is not None else -1
     if ask is None:
-        return min(positions, key=lambda position: (position < start, position))
+        return min(cell_indices, key=lambda cell_index: (cell_index < start, cell_index))
     following = min((other for other in claims if other > slot), default=None)
     end = claims[following][0] if following is not None else len(cells)
 
-    def merit(position: int) -> tuple[bool, bool, int, bool, int]:
+    def merit(cell_index: int) -> tuple[bool, bool, int, bool, int]:
         """Other things equal, the last copy before the test is the one that the student tested."""
-        work = ask.work(cells[position].source)
+        work = ask.work(cells[cell_index].source)
         runs = all(statement.kind != "unread" for statement in work)
-        return bool(work), runs, len(bound_by(work) & ask.names), position < end, position
+        return bool(work), runs, len(bound_by(work) & ask.names), cell_index < end, cell_index
 
-    return max(positions, key=merit)
+    return max(cell_indices, key=merit)
 
 
-def _fill(working: WorkingCopy, slot: int, copies: list[Cell], cell: Cell) -> None:
-    original, released = working.template.with_hidden_tests[slot], working.template.released[slot]
+def _fill(working_copy: WorkingCopy, slot: int, copies: list[Cell], cell: Cell) -> None:
+    template_cell = working_copy.template.with_hidden_tests[slot]
+    released = working_copy.template.released[slot]
     same = (cell.source, cell.cell_type) == (released.source, released.cell_type)
-    if same and len(copies) == 1 and cell.nbgrader == released.nbgrader and original.is_locked:
+    if same and len(copies) == 1 and cell.nbgrader == released.nbgrader and template_cell.is_locked:
         return
-    if cell.cell_type != original.cell_type:
-        name = f"The cell {listing([original.grade_id])}" if original.grade_id else "A given cell"
-        working.log.repair(f"{name} was changed back to a {original.cell_type} cell.")
-    if _is_outdated(cell, released) or (original.is_locked and cell.source != released.source):
-        working.changed.add(slot)
-    if original.is_locked:
+    if cell.cell_type != template_cell.cell_type:
+        name = "A given cell"
+        if template_cell.grade_id:
+            name = f"The cell {listing([template_cell.grade_id])}"
+        working_copy.log.repair(f"{name} was changed back to a {template_cell.cell_type} cell.")
+    if _is_outdated(cell, released) or (template_cell.is_locked and cell.source != released.source):
+        working_copy.changed.add(slot)
+    if template_cell.is_locked:
         return
-    if original.is_answer and original.cell_type != "code" and len(copies) > 1:
+    if template_cell.is_answer and template_cell.cell_type != "code" and len(copies) > 1:
         cell = join_texts(copies, released)
-    if original.is_answer or cell.source.strip() or not released.source.strip():
-        working.fill(slot, cell)
+    if template_cell.is_answer or cell.source.strip() or not released.source.strip():
+        working_copy.fill(slot, cell)
     else:
-        working.absent.add(slot)
+        working_copy.absent.add(slot)
 
 
 def _is_outdated(cell: Cell, released: Cell) -> bool:
@@ -109,15 +123,15 @@ def _is_outdated(cell: Cell, released: Cell) -> bool:
     return bool(theirs and ours and theirs != ours)
 
 
-def _is_more_work(working: WorkingCopy, slot: int, spare: Cell, kept: Cell) -> bool:
+def _is_more_work(working_copy: WorkingCopy, slot: int, spare: Cell, kept: Cell) -> bool:
     """Whether a spare copy of an unlocked cell should run as one of the student's own."""
-    if not working.template.with_hidden_tests[slot].is_answer:
+    if not working_copy.template.with_hidden_tests[slot].is_answer:
         return True
-    ask = working.asks.get(slot)  # None for a written answer, whose copies are joined
+    ask = working_copy.asks.get(slot)  # None for a written answer, whose copies are joined
     if ask is None or _gists(spare) == _gists(kept):
         return False
     if bound_by(ask.work(spare.source)) & bound_by(ask.work(kept.source)):
-        working.log.guess(two_versions([working.label(slot)]))
+        working_copy.log.guess(two_versions([working_copy.label(slot)]))
     return True
 
 
@@ -125,19 +139,19 @@ def _gists(cell: Cell) -> list[tuple[str, ...]]:
     return [statement.gist for statement in statements(cell.source)]
 
 
-def _note_order(working: WorkingCopy, order: list[int]) -> None:
+def _note_order(working_copy: WorkingCopy, order: list[int]) -> None:
     if order == sorted(order):
         return
-    working.log.repair("Cells that had been moved were put back in the assignment's order.")
-    code = [slot for slot in order if working.cells[slot].cell_type == "code"]
-    own = [cell for cell in working.own_code() if statements(cell.source)]
-    working.rearranged |= bool(own) or code != sorted(code)
+    working_copy.log.repair("Cells that had been moved were put back in the assignment's order.")
+    code = [slot for slot in order if working_copy.cells[slot].cell_type == "code"]
+    own = [cell for cell in working_copy.own_code() if statements(cell.source)]
+    working_copy.rearranged |= bool(own) or code != sorted(code)
 
 
 def _note_labels(
-    working: WorkingCopy, cells: Sequence[Cell], slots: Slots, claims: dict[int, list[int]]
+    working_copy: WorkingCopy, cells: Sequence[Cell], slots: Slots, claims: dict[int, list[int]]
 ) -> None:
-    released, log = working.template.released, working.log
+    released, log = working_copy.template.released, working_copy.log
     pairs = [(cell, released[s]) for cell, s in zip(cells, slots, strict=True) if s is not None]
     labelled = [(c, given) for c, given in pairs if c.nbgrader != given.nbgrader and given.grade_id]
     if lost := [given.grade_id for cell, given in labelled if cell.grade_id != given.grade_id]:
@@ -149,7 +163,9 @@ def _note_labels(
     elif any(_other_settings(cell, given) for cell, given in labelled):
         log.repair("The grading metadata was out of date or edited and was restored.")
     if copied := [
-        working.label(s) for s in sorted(claims) if len(claims[s]) > 1 and working.label(s)
+        working_copy.label(s)
+        for s in sorted(claims)
+        if len(claims[s]) > 1 and working_copy.label(s)
     ]:
         log.repair(f"There was more than one cell for {listing(copied)}. Only one counts as such.")
     strays = [cell for cell, slot in zip(cells, slots, strict=True) if slot is None]

@@ -18,40 +18,43 @@ class Edit:
     gap: int  # where its additions belong
 
 
-def rescue_work(working: WorkingCopy, edits: list[Edit]) -> None:
+def rescue_work(working_copy: WorkingCopy, edits: list[Edit]) -> None:
+    """Move what the student added to locked cells, and needs, into cells of their own."""
     if not edits:
         return
-    needed = used_by(s for cell in working.student_code() for s in statements(cell.source))
+    needed = used_by(s for cell in working_copy.student_code() for s in statements(cell.source))
     needed.add("*")  # as in `from math import *`
     for edit in reversed(edits):  # later work may need earlier work
-        given = edit.cell if edit.slot is None else working.template.released[edit.slot]
+        given = edit.cell if edit.slot is None else working_copy.template.released[edit.slot]
         is_edited = not _is_as_issued(edit.cell)
         if given.cell_type == "code":  # answers may need what an earlier release defined here
-            work = Cell("code", text_of(_added_code(working, edit, needed)))
+            work = Cell("code", text_of(_added_code(working_copy, edit, needed)))
         else:
             typed = "\n".join(added_lines(edit.cell.source, given)).strip() if is_edited else ""
             work = Cell("markdown", typed, attachments=edit.cell.attachments)
         if work.source:
-            gap = working.gaps[edit.gap]
+            gap = working_copy.gaps[edit.gap]
             gap.insert(len(gap) if given.is_test else 0, work)
-            working.log.repair(
+            working_copy.log.repair(
                 "What was added to {} was moved to a cell of its own.", given.grade_id
             )
         if is_edited and squeezed(edit.cell.source) != squeezed(given.source):
-            working.log.repair("Edits to locked cells were undone: {}.", given.grade_id)
+            working_copy.log.repair("Edits to locked cells were undone: {}.", given.grade_id)
 
 
-def drop_pieces(working: WorkingCopy) -> None:
+def drop_pieces(working_copy: WorkingCopy) -> None:
     """The pieces of a given cell that was split would run a second time, after the whole."""
-    if not any(working.gaps):
+    if not any(working_copy.gaps):
         return
-    lines = {id(cell): lines_of(cell.source) for gap in working.gaps for cell in gap}
-    for slot in working.changed | working.absent:
-        given = working.template.released[slot]
+    lines = {id(cell): lines_of(cell.source) for gap in working_copy.gaps for cell in gap}
+    for slot in working_copy.changed | working_copy.absent:
+        given = working_copy.template.released[slot]
         if not given.is_answer:
             whole = lines_of(given.source)
-            own = (cell for gap in working.gaps for cell in gap)
-            working.remove([cell for cell in own if lines[id(cell)] and lines[id(cell)] <= whole])
+            own = (cell for gap in working_copy.gaps for cell in gap)
+            working_copy.remove(
+                [cell for cell in own if lines[id(cell)] and lines[id(cell)] <= whole]
+            )
 
 
 def _is_as_issued(cell: Cell) -> bool:
@@ -60,33 +63,30 @@ def _is_as_issued(cell: Cell) -> bool:
     graded = bool(labels.get("grade"))
     flags = f"{graded}{cell.is_answer}{graded or bool(labels.get('locked'))}"
     points = labels.get("points")
-    worth = (
-        float(points) if graded and isinstance(points, int | float) and abs(points) < 1e9 else ""
-    )
+    worth = ""
+    if graded and isinstance(points, int | float) and abs(points) < 1e9:
+        worth = str(float(points))
     content = f"{cell.source}{cell.cell_type}{flags}{cell.grade_id}{worth}".encode()
     return hashlib.md5(content, usedforsecurity=False).hexdigest() == labels.get("checksum")
 
 
-def _added_code(working: WorkingCopy, edit: Edit, needed: set[str]) -> list[Statement]:
+def _added_code(working_copy: WorkingCopy, edit: Edit, needed: set[str]) -> list[Statement]:
     """The added statements that answer a question or that other work needs. Extends `needed`."""
     found = statements(edit.cell.source)
     known: set[tuple[str, ...]] = set()
     locked: set[str] = set()  # changing what the cell itself defines is what the lock forbids
     if edit.slot is not None:
-        released, original = (
-            working.template.released[edit.slot],
-            working.template.with_hidden_tests[edit.slot],
-        )
-        hidden = (s for s in statements(original.source) if s.kind != "import")
+        released = working_copy.template.released[edit.slot]
+        template_cell = working_copy.template.with_hidden_tests[edit.slot]
+        hidden = (s for s in statements(template_cell.source) if s.kind != "import")
         known = {s.gist for s in [*statements(released.source), *hidden]}
         locked = bound_by(statements(released.source))
         if any(statement.kind == "unread" for statement in found):
             found = statements("\n".join(added_lines(edit.cell.source, released)))
-    asked = {name for ask in working.asks.values() for name in ask.names}
+    asked = {name for ask in working_copy.asks.values() for name in ask.names}
     added = [s for s in found if s.gist not in known and s.kind != "assert" and gist(s.text)]
-    answers = {
-        s for s in added if (s.binds if s.kind == "definition" else s.binds - locked) & asked
-    }
+    answers = {s for s in added if s.kind == "definition" and s.binds & asked}
+    answers |= {s for s in added if (s.binds - locked) & asked}
     kept = []
     for statement in reversed(added):
         useful = bool(answers) or bool((statement.binds - locked) & needed)

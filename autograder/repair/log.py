@@ -8,12 +8,15 @@ from autograder.repair.aligned import Doubt
 
 @dataclass
 class Log:
+    """The notes and doubts of one repair."""
+
     notebook: str | None = None
     doubts: list[Doubt] = field(default_factory=list)
     _notes: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def repairs(self) -> list[str]:
+        """The notes, as sentences."""
         notes = self._notes.items()
         return [note.format(listing(names)) if names else note for note, names in notes]
 
@@ -22,6 +25,7 @@ class Log:
         self._notes.setdefault(note, []).extend(names)
 
     def doubt(self, cause: str) -> None:
+        """Send the submission to review, whatever it scores."""
         self.doubts.append(Doubt(cause, self.notebook))
 
     def guess(self, cause: str) -> None:

@@ -16,10 +16,12 @@ _COMPARED = 1000  # characters
 
 
 def squeezed(source: str) -> str:
+    """The text, for comparing without regard to blank space."""
     return " ".join(source.split())
 
 
 def match_by_ids(cells: Sequence[Cell], template: Template) -> Slots:
+    """The slot of each cell whose grade id or cell id the template knows."""
     released = template.released
     by_grade_id = {cell.grade_id: slot for slot, cell in enumerate(released) if cell.grade_id}
     # Some tools number cells 0, 1, 2 afresh at each save, which identifies nothing.
@@ -30,8 +32,9 @@ def match_by_ids(cells: Sequence[Cell], template: Template) -> Slots:
         if slot is None:
             slot = by_id.get(cell.id)
             if slot is not None and cell.source != released[slot].source:
-                others = (other for other in released if other.source == cell.source != "")
-                slot = slot if all(other.is_answer for other in others) else None
+                given = (other.source for other in released if not other.is_answer)
+                if cell.source and cell.source in given:
+                    slot = None  # It has one cell's id and another's text, and the text decides.
         if slot is not None and cell.is_answer and not released[slot].is_answer:
             slot = None
         slots.append(slot)
@@ -60,9 +63,9 @@ def _match_equal(slots: Slots, texts: list[str], wanted: list[str]) -> None:
         slots[block.a : block.a + block.size] = range(block.b, block.b + block.size)
     taken = set(slots)
     free = {text: slot for slot, text in enumerate(wanted) if text and slot not in taken}
-    for position, text in enumerate(texts):
-        if slots[position] is None:
-            slots[position] = free.pop(text, None)
+    for cell_index, text in enumerate(texts):
+        if slots[cell_index] is None:
+            slots[cell_index] = free.pop(text, None)
 
 
 def _match_alike(slots: Slots, cells: Sequence[Cell], template: Template) -> None:
@@ -74,15 +77,17 @@ def _match_alike(slots: Slots, cells: Sequence[Cell], template: Template) -> Non
         if given.is_answer or slot in slots:
             continue
         free = {
-            position: cell.source[:_COMPARED]
-            for position, cell in enumerate(cells)
-            if slots[position] is None and cell.cell_type == given.cell_type and not cell.is_answer
+            cell_index: cell.source[:_COMPARED]
+            for cell_index, cell in enumerate(cells)
+            if slots[cell_index] is None
+            and cell.cell_type == given.cell_type
+            and not cell.is_answer
         }
         # Where ids have survived, a similar cell in the same place is a new one.
         near = {
-            position: free[position]
-            for position in _gap(slots, slot)
-            if position in free and not keeps_ids
+            cell_index: free[cell_index]
+            for cell_index in _gap(slots, slot)
+            if cell_index in free and not keeps_ids
         }
         text = given.source[:_COMPARED]
         best = process.extractOne(text, near, scorer=fuzz.ratio, score_cutoff=_ALIKE_IN_PLACE)
@@ -102,7 +107,9 @@ def _pairs(slots: Slots, cells: Sequence[Cell], template: Template) -> list[tupl
 
 def _gap(slots: Slots, missing: int) -> range:
     """The run of unmatched cells after the one that should precede a missing cell."""
-    before = [(s, position) for position, s in enumerate(slots) if s is not None and s < missing]
+    before = [
+        (s, cell_index) for cell_index, s in enumerate(slots) if s is not None and s < missing
+    ]
     start = end = max(before)[1] + 1 if before else 0
     while end < len(slots) and slots[end] is None:
         end += 1

@@ -27,16 +27,18 @@ _SHELL_CELLS = ("%%bash", "%%sh")
 _HINTS = ("install", "colab", "/content", "clone", "%tensorflow", "%matplotlib", *_DOWNLOADERS)
 
 
-def switch_off_online_lines(working: WorkingCopy) -> None:
+def switch_off_online_lines(working_copy: WorkingCopy) -> None:
     """Turn such lines into comments in all the code that the student wrote, and note it."""
-    code = "\n".join(cell.source for cell in working.student_code())
+    code = "\n".join(cell.source for cell in working_copy.student_code())
     if not any(hint in code for hint in _HINTS):
         return
     colab_names: set[str] = set()
-    for slot, gap in enumerate(working.gaps):
-        gap[:] = [_switch_off(working, cell, colab_names) for cell in gap]
-        if slot < len(working.cells) and not working.is_untouched(slot):
-            working.cells[slot] = _switch_off(working, working.cells[slot], colab_names)
+    for slot, gap in enumerate(working_copy.gaps):
+        gap[:] = [_switch_off(working_copy, cell, colab_names) for cell in gap]
+        if slot < len(working_copy.cells) and not working_copy.is_untouched(slot):
+            working_copy.cells[slot] = _switch_off(
+                working_copy, working_copy.cells[slot], colab_names
+            )
 
 
 def without_online_commands(source: str) -> str:
@@ -93,23 +95,25 @@ def _disable_in_script(lines: list[str], span: range) -> None:
             lines[number] = f": # {lines[number]}"  # `:` is the shell's `pass`
 
 
-def _switch_off(working: WorkingCopy, cell: Cell, colab_names: set[str]) -> Cell:
+def _switch_off(working_copy: WorkingCopy, cell: Cell, colab_names: set[str]) -> Cell:
     if cell.cell_type != "code":
         return cell
     source = without_online_commands(cell.source)
     if source != cell.source:
-        working.log.repair(_NOTE)
+        working_copy.log.repair(_NOTE)
     lines = source.split("\n")
     # Only top-level lines: inside `try` or `if`, the student has provided for their failing.
     for statement in statements(source):
         if _needs_colab(statement, colab_names):
             _disable(lines, statement.lines)
-            working.log.repair(_NOTE)
+            working_copy.log.repair(_NOTE)
             if statement.kind == "import":
                 colab_names |= statement.binds
             elif statement.binds:
                 names = listing(sorted(statement.binds))
-                working.log.guess(f"The code gets {names} from Colab, which grading cannot reach.")
+                working_copy.log.guess(
+                    f"The code gets {names} from Colab, which grading cannot reach."
+                )
         else:
             colab_names -= statement.binds
     return replace(cell, source="\n".join(lines))

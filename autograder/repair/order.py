@@ -13,45 +13,50 @@ _BUILTINS = frozenset(dir(builtins))
 _LONGEST_CHAIN = 50  # of late cells that each need a later one
 
 
-def running_order(working: WorkingCopy) -> list[AlignedCell]:
+def running_order(working_copy: WorkingCopy) -> list[AlignedCell]:
+    """All the cells in one list, with a helper moved up if reordering left it too late."""
     cells = []
-    for slot, gap in enumerate(working.gaps):
+    for slot, gap in enumerate(working_copy.gaps):
         cells += [AlignedCell(cell, None) for cell in gap]
-        if slot < len(working.cells):
-            cells.append(AlignedCell(working.cells[slot], slot))
-    if not working.rearranged and not working.own_code():
+        if slot < len(working_copy.cells):
+            cells.append(AlignedCell(working_copy.cells[slot], slot))
+    if not working_copy.rearranged and not working_copy.own_code():
         return cells
-    schedule = _Schedule(working, cells)
-    for position in range(len(cells)):
-        schedule.run(position)
-    _doubt_overwriting(working)
+    schedule = _Schedule(working_copy, cells)
+    for cell_index in range(len(cells)):
+        schedule.run(cell_index)
+    _doubt_overwriting(working_copy)
     if not schedule.late:
         return cells
     names = listing(sorted(schedule.late))
-    if not working.rearranged:  # the student's own order stands, as in nbgrader
-        working.log.guess(f"An answer needs {names}, which the notebook defines only further down.")
+    if not working_copy.rearranged:  # the student's own order stands, as in nbgrader
+        working_copy.log.guess(
+            f"An answer needs {names}, which the notebook defines only further down."
+        )
         return cells
-    working.log.repair(f"The code for {names} was run earlier, because an answer needs it.")
-    working.log.guess(f"Cells were out of order, and the place for {names} was guessed.")
+    working_copy.log.repair(f"The code for {names} was run earlier, because an answer needs it.")
+    working_copy.log.guess(f"Cells were out of order, and the place for {names} was guessed.")
     return schedule.order
 
 
-def _doubt_overwriting(working: WorkingCopy) -> None:
+def _doubt_overwriting(working_copy: WorkingCopy) -> None:
     """Once the order has changed, an own cell may set a name before a test and not after it."""
-    restored = any(working.cells[slot].cell_type == "code" for slot in working.absent)
-    if not working.rearranged and not restored:
+    restored = any(working_copy.cells[slot].cell_type == "code" for slot in working_copy.absent)
+    if not working_copy.rearranged and not restored:
         return
-    shared = bound_by(s for cell in working.cells for s in _code(cell))
-    own = [s for cell in working.own_code() for s in _code(cell) if s.kind != "import"]
+    shared = bound_by(s for cell in working_copy.cells for s in _code(cell))
+    own = [s for cell in working_copy.own_code() for s in _code(cell) if s.kind != "import"]
     touched = bound_by(own) & shared
-    if working.rearranged:  # a statement may also change what it only mentions, or feed an answer
-        data = bound_by(s for cell in working.cells for s in _code(cell) if s.kind == "other")
+    if (
+        working_copy.rearranged
+    ):  # a statement may also change what it only mentions, or feed an answer
+        data = bound_by(s for cell in working_copy.cells for s in _code(cell) if s.kind == "other")
         touched |= used_by(s for s in own if s.kind == "other") & data
-        needed = used_by(s for _, cell in working.edited_code() for s in _code(cell))
+        needed = used_by(s for _, cell in working_copy.edited_code() for s in _code(cell))
         touched |= bound_by(s for s in own if s.kind != "definition") & needed
     if touched:
         names = listing(sorted(touched))
-        working.log.guess(
+        working_copy.log.guess(
             f"Cells were moved or missing, and added code that affects {names} may "
             "have run at the wrong time."
         )
@@ -64,9 +69,9 @@ def _code(cell: Cell) -> tuple[Statement, ...]:
 class _Schedule:
     """Goes down the cells, pulling forward any of the student's that an answer needs early."""
 
-    def __init__(self, working: WorkingCopy, cells: list[AlignedCell]) -> None:
+    def __init__(self, working_copy: WorkingCopy, cells: list[AlignedCell]) -> None:
         self.cells = cells
-        self.released = working.template.released
+        self.released = working_copy.template.released
         self.order: list[AlignedCell] = []
         self.late: set[str] = set()
         self.done: set[int] = set()
@@ -74,16 +79,16 @@ class _Schedule:
         self.followed: set[str] = set()
         self.untested: set[str] = set()
         self.definers: dict[str, list[int]] = defaultdict(list)
-        for position, item in enumerate(cells):
-            if item.slot is None or not working.is_untouched(item.slot):
+        for cell_index, item in enumerate(cells):
+            if item.slot is None or not working_copy.is_untouched(item.slot):
                 for name in bound_by(_code(item.cell)) - _BUILTINS:
-                    self.definers[name].append(position)
+                    self.definers[name].append(cell_index)
 
-    def run(self, position: int) -> None:
-        item = self.cells[position]
-        if position in self.done and item.slot is None:
+    def run(self, cell_index: int) -> None:
+        item = self.cells[cell_index]
+        if cell_index in self.done and item.slot is None:
             return
-        self.done.add(position)
+        self.done.add(cell_index)
         # What a hidden test defines is not the student's to rely on.
         seen = item.cell if item.slot is None or not item.cell.is_test else self.released[item.slot]
         self._define(seen, follow=item.cell.is_answer, depth=0)
@@ -114,12 +119,12 @@ class _Schedule:
             pending += sorted(self.needs.get(name, ()))
 
     def _pull_forward(self, name: str, depth: int) -> None:
-        position = next((p for p in self.definers.get(name, ()) if p not in self.done), None)
-        if position is None:
+        cell_index = next((p for p in self.definers.get(name, ()) if p not in self.done), None)
+        if cell_index is None:
             return
-        self.done.add(position)
+        self.done.add(cell_index)
         self.late.add(name)
-        cell, slot = self.cells[position].cell, self.cells[position].slot
+        cell, slot = self.cells[cell_index].cell, self.cells[cell_index].slot
         self._define(cell, follow=True, depth=depth + 1)
         # A template cell keeps its slot, so it is a copy that runs early.
         self.order.append(AlignedCell(cell if slot is None else Cell("code", cell.source), None))

@@ -1,4 +1,4 @@
-"""What a template asks for in each code answer, worked out once from its key and its stub."""
+"""What a template asks for in each code answer, worked out once from its solution and stub."""
 
 import functools
 import re
@@ -13,14 +13,17 @@ _WORD = re.compile(r"\w+")
 
 @dataclass(frozen=True)
 class Ask:
+    """What one code answer is asked to provide."""
+
     slot: int
     names: frozenset[str]  # what the answer must define
     functions: frozenset[str]  # those of the names that are functions or classes
     unique: frozenset[str]  # those that no other cell of the template defines
     stub: frozenset[tuple[str, ...]]  # the gists of the stub's statements
-    to_replace: frozenset[tuple[str, ...]]  # those of them that the key lacks
+    to_replace: frozenset[tuple[str, ...]]  # those of them that the solution lacks
 
     def is_placeholder(self, statement: Statement) -> bool:
+        """Whether the statement only holds the place of an answer."""
         return statement.empty or statement.gist in self.to_replace
 
     def work(self, source: str) -> list[Statement]:
@@ -28,6 +31,7 @@ class Ask:
         return [s for s in statements(source) if not s.empty and s.gist not in self.stub]
 
     def filled(self, source: str) -> set[str]:
+        """Which of the names asked for this code defines."""
         return bound_by(s for s in self.work(source) if s.kind != "import") & self.names
 
 
@@ -35,8 +39,10 @@ def asks_of(template: Template) -> dict[int, Ask]:
     """By slot."""
     return _asks(
         tuple(
-            (key.source, stub.source, stub.is_answer) if stub.cell_type == "code" else None
-            for key, stub in zip(template.with_solutions, template.with_hidden_tests, strict=True)
+            (solved.source, stub.source, stub.is_answer) if stub.cell_type == "code" else None
+            for solved, stub in zip(
+                template.with_solutions, template.with_hidden_tests, strict=True
+            )
         )
     )
 
@@ -44,14 +50,16 @@ def asks_of(template: Template) -> dict[int, Ask]:
 @functools.lru_cache(maxsize=64)
 def _asks(cells: tuple[tuple[str, str, bool] | None, ...]) -> dict[int, Ask]:
     code = {slot: cell for slot, cell in enumerate(cells) if cell}
-    definers = Counter(name for key, _, _ in code.values() for name in bound_by(statements(key)))
+    definers = Counter(
+        name for solved, _, _ in code.values() for name in bound_by(statements(solved))
+    )
     asks = {}
     mentioned_later: set[str] = set()
-    for slot, (key, stub, is_answer) in reversed(code.items()):
+    for slot, (solved, stub, is_answer) in reversed(code.items()):
         if is_answer:
             given = frozenset(statement.gist for statement in statements(stub))
-            solution = [s for s in statements(key) if s.gist not in given and s.kind != "import"]
-            # Other names are the key's own working, which a student need not share.
+            solution = [s for s in statements(solved) if s.gist not in given and s.kind != "import"]
+            # Other names are steps of the model answer, which a student need not share.
             names = bound_by(solution) & (mentioned_later | bound_by(statements(stub)))
             functions = names & bound_by(s for s in solution if s.kind == "definition")
             asks[slot] = Ask(
@@ -60,7 +68,7 @@ def _asks(cells: tuple[tuple[str, str, bool] | None, ...]) -> dict[int, Ask]:
                 frozenset(functions),
                 frozenset(functions | {name for name in names if definers[name] == 1}),
                 given,
-                given - {statement.gist for statement in statements(key)},
+                given - {statement.gist for statement in statements(solved)},
             )
         mentioned_later.update(_WORD.findall(stub))
     return dict(reversed(asks.items()))

@@ -21,14 +21,17 @@ class Resemblance:
 
     @property
     def strength(self) -> float:
+        """A number by which to rank templates for one notebook."""
         return self.text + (self.names or 0)
 
     @property
     def is_close(self) -> bool:
+        """Whether it has at least half of the template's given text."""
         return self.text >= 0.5
 
     @property
     def is_unrelated(self) -> bool:
+        """Whether it is safe to say that the notebook is for something else."""
         if self.names is None:
             return not self.is_close and (self.foreign or self.text == 0)
         # Half of a short notebook can be the header and imports that every week shares.
@@ -36,6 +39,7 @@ class Resemblance:
 
 
 def resemblance(notebook: Notebook, template: Template) -> Resemblance:
+    """How much of the template the notebook has."""
     given = _lines(tuple(cell.source for cell in template.released if not cell.is_answer))
     text = "\n".join(cell.source for cell in notebook.cells)
     lines = lines_of(text)

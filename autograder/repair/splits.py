@@ -18,14 +18,17 @@ _CONTINUATION = re.compile(r"\s|(?:else|elif|except|finally)\b|[)\]}]")
 
 
 def rejoin(cells: list[Cell], slots: Slots, log: Log) -> list[Cell]:
+    """The cells, with the pieces of each split statement joined into one."""
     joined = []
     start = 0
     while start < len(cells):
         ahead = slice(start, start + _MOST_PIECES)
         count = _count_pieces(cells[ahead], slots[ahead])
         if count > 1:
-            positions = range(start, start + count)
-            known = next((position for position in positions if slots[position] is not None), start)
+            cell_indices = range(start, start + count)
+            known = next(
+                (cell_index for cell_index in cell_indices if slots[cell_index] is not None), start
+            )
             joined.append(replace(cells[known], source=_join(cells[start : start + count])))
             log.repair("A cell that was split in the middle of a statement was joined again.")
         else:
@@ -39,11 +42,15 @@ def _count_pieces(cells: Sequence[Cell], slots: Sequence[int | None]) -> int:
     count = 1
     for end in range(2, len(cells) + 1):
         head, piece = cells[: end - 1], cells[end - 1]
-        if {cells[0].cell_type, piece.cell_type} != {"code"} or len({*slots[:end], None}) > 2:
+        both_code = cells[0].cell_type == piece.cell_type == "code"
+        template_slots = {slot for slot in slots[:end] if slot is not None}
+        if not both_code or len(template_slots) > 1:
             break
         if not gist(piece.source):
             continue
-        if not gist(cells[0].source) or (_runs(_join(head)) and not _continues(head, piece)):
+        if not gist(cells[0].source):
+            break
+        if _runs(_join(head)) and not _continues(head, piece):
             break
         if _runs(_join(cells[:end])):
             count = end
@@ -61,17 +68,23 @@ def _tries(cell: Cell, functions: set[str]) -> bool:
     return bool(functions & used_by(statements(cell.source)))
 
 
-def doubt_fragments(working: WorkingCopy) -> None:
+def doubt_fragments(working_copy: WorkingCopy) -> None:
     """What could not be joined, because a piece was moved or is of another type."""
-    if not any(working.gaps):
+    if not any(working_copy.gaps):
         return
-    answers = [working.cells[slot] for slot in working.asks]
-    beside = [cell for slot in working.asks for cell in working.gaps[slot] + working.gaps[slot + 1]]
+    answers = [working_copy.cells[slot] for slot in working_copy.asks]
+    beside = [
+        cell
+        for slot in working_copy.asks
+        for cell in working_copy.gaps[slot] + working_copy.gaps[slot + 1]
+    ]
     prose = [cell for cell in beside if cell.cell_type != "code"]
-    functions = {name for ask in working.asks.values() for name in ask.functions}
-    own = [cell for cell in working.own_code() if not _tries(cell, functions)]
+    functions = {name for ask in working_copy.asks.values() for name in ask.functions}
+    own = [cell for cell in working_copy.own_code() if not _tries(cell, functions)]
     if any(map(_is_fragment, answers + own)) or any(map(_is_code, prose)):
-        working.log.guess("A piece of code lies apart from the rest, and may belong to an answer.")
+        working_copy.log.guess(
+            "A piece of code lies apart from the rest, and may belong to an answer."
+        )
 
 
 def _is_fragment(cell: Cell) -> bool:

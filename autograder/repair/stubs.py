@@ -11,33 +11,35 @@ from autograder.repair.outline import Ask
 from autograder.repair.working_copy import WorkingCopy
 
 
-def remove_stub_copies(working: WorkingCopy) -> None:
+def remove_stub_copies(working_copy: WorkingCopy) -> None:
     """A copy of a stub among the student's own cells would overwrite the answer."""
-    if not working.own_code():
+    if not working_copy.own_code():
         return
-    for gap in working.gaps:
-        gap[:] = [kept for cell in gap if (kept := _without_stubs(working, cell))]
+    for gap in working_copy.gaps:
+        gap[:] = [kept for cell in gap if (kept := _without_stubs(working_copy, cell))]
 
 
-def _without_stubs(working: WorkingCopy, cell: Cell) -> Cell | None:
+def _without_stubs(working_copy: WorkingCopy, cell: Cell) -> Cell | None:
     if cell.cell_type != "code":
         return cell
-    for slot, ask in working.asks.items():
+    for slot, ask in working_copy.asks.items():
         found = statements(cell.source)
         stubs = [s for s in found if ask.is_placeholder(s) and s.binds & ask.names]
         is_copy = bool(found) and {s.gist for s in found} == ask.stub
         if stubs or is_copy:
-            working.log.repair("An unanswered copy of {} was left out.", working.label(slot))
+            working_copy.log.repair(
+                "An unanswered copy of {} was left out.", working_copy.label(slot)
+            )
             cell = replace(cell, source="" if is_copy else without(cell.source, stubs))
             if not gist(cell.source):
                 return None
     return cell
 
 
-def remove_leftovers(working: WorkingCopy) -> None:
+def remove_leftovers(working_copy: WorkingCopy) -> None:
     """Within an answer: a stub beside the finished function, and the stub's `raise`."""
-    for slot, ask in working.asks.items():
-        cell, stub = working.cells[slot], working.template.with_hidden_tests[slot].source
+    for slot, ask in working_copy.asks.items():
+        cell, stub = working_copy.cells[slot], working_copy.template.with_hidden_tests[slot].source
         source = cell.source
         if source == stub:
             continue
@@ -46,9 +48,9 @@ def remove_leftovers(working: WorkingCopy) -> None:
         if "NotImplementedError" in source:
             source = _without_raises(source, stub)
         if source != cell.source:
-            working.cells[slot] = replace(cell, source=source)
-            working.log.repair(
-                "A leftover part of the stub was removed from {}.", working.label(slot)
+            working_copy.cells[slot] = replace(cell, source=source)
+            working_copy.log.repair(
+                "A leftover part of the stub was removed from {}.", working_copy.label(slot)
             )
 
 

@@ -15,6 +15,8 @@ _FENCED = re.compile(r"```\w*\n(.*)\n```", re.S)
 
 @dataclass
 class WorkingCopy:
+    """One cell for each slot of the template, and the student's own cells between them."""
+
     template: Template
     asks: dict[int, Ask]
     log: Log
@@ -25,27 +27,29 @@ class WorkingCopy:
     rearranged: bool = False  # code will not run in the order in which it was handed in
 
     def label(self, slot: int) -> str:
+        """The slot's grade id, by which notes name it."""
         return self.template.with_hidden_tests[slot].grade_id
 
     def is_untouched(self, slot: int) -> bool:
+        """Whether the slot still holds the template's text."""
         return self.cells[slot].source == self.template.with_hidden_tests[slot].source
 
     def fill(self, slot: int, cell: Cell) -> None:
         """Put the student's text in a slot, under the original cell's type, id and metadata."""
-        original = self.template.with_hidden_tests[slot]
+        template_cell = self.template.with_hidden_tests[slot]
         source = cell.source
-        if original.cell_type == "code" and cell.cell_type != "code":
+        if template_cell.cell_type == "code" and cell.cell_type != "code":
             source = unfenced(source)
-        if source != original.source:
+        if source != template_cell.source:
             stub = self.template.released[slot].source
-            if source.split() == stub.split() and (original.is_answer or source == stub):
-                source = original.source
-        if original.cell_type == "code":
+            if source.split() == stub.split() and (template_cell.is_answer or source == stub):
+                source = template_cell.source
+        if template_cell.cell_type == "code":
             saved = {"outputs": cell.outputs, "execution_count": cell.execution_count}
-            self.cells[slot] = replace(original, source=source, **saved)
+            self.cells[slot] = replace(template_cell, source=source, **saved)
         else:
-            attachments = original.attachments | cell.attachments
-            self.cells[slot] = replace(original, source=source, attachments=attachments)
+            attachments = template_cell.attachments | cell.attachments
+            self.cells[slot] = replace(template_cell, source=source, attachments=attachments)
 
     def note_found(self, slot: int) -> None:
         """Record that an answer came from some other cell than the one labelled as its own."""
@@ -57,6 +61,7 @@ class WorkingCopy:
             )
 
     def own_code(self) -> list[Cell]:
+        """The code cells that the student added."""
         return [cell for gap in self.gaps for cell in gap if cell.cell_type == "code"]
 
     def edited_code(self) -> Iterator[tuple[int, Cell]]:
@@ -66,9 +71,11 @@ class WorkingCopy:
                 yield slot, cell
 
     def student_code(self) -> list[Cell]:
+        """The code cells that the student added or typed in."""
         return self.own_code() + [cell for _, cell in self.edited_code()]
 
     def remove(self, unwanted: list[Cell]) -> None:
+        """Take these very cells out of the gaps. Equal ones stay."""
         gone = {id(cell) for cell in unwanted}
         self.gaps = [[cell for cell in gap if id(cell) not in gone] for gap in self.gaps]
 
@@ -80,6 +87,7 @@ def unfenced(source: str) -> str:
 
 
 def lines_of(source: str) -> set[str]:
+    """The different lines of a text, without their indentation."""
     return set(map(str.strip, source.split("\n"))) - {""}
 
 

@@ -28,42 +28,54 @@ def join_texts(cells: Sequence[Cell], stub: Cell) -> Cell:
     return Cell(stub.cell_type, "\n\n".join(texts) or stub.source, attachments=attachments)
 
 
-def is_blank(working: WorkingCopy, slot: int) -> bool:
-    return working.is_untouched(slot) or not working.cells[slot].source.strip()
+def is_blank(working_copy: WorkingCopy, slot: int) -> bool:
+    """Whether the slot is empty, or still holds its stub."""
+    return working_copy.is_untouched(slot) or not working_copy.cells[slot].source.strip()
 
 
-def gather_written_answers(working: WorkingCopy) -> None:
-    original = working.template.with_hidden_tests
-    written = [s for s, cell in enumerate(original) if cell.is_answer and cell.cell_type != "code"]
-    blank = [slot for slot in written if is_blank(working, slot)]
+def gather_written_answers(working_copy: WorkingCopy) -> None:
+    """Fill each blank written answer with text that the student typed elsewhere."""
+    template_cells = working_copy.template.with_hidden_tests
+    written = [
+        s for s, cell in enumerate(template_cells) if cell.is_answer and cell.cell_type != "code"
+    ]
+    blank = [slot for slot in written if is_blank(working_copy, slot)]
     if not blank:
         return
-    near = {slot: _texts_near(working, slot) for slot in blank}
+    near = {slot: _texts_near(working_copy, slot) for slot in blank}
     # Text after the last cell, or a run of texts, may answer other questions as well.
     pooled = [cell for cells in near.values() if len(cells) > 1 for cell in cells]
-    pooled += filter(_is_prose, working.gaps[-1])
-    working.remove([cell for cells in near.values() for cell in cells])
-    strays = list(filter(_is_prose, (cell for gap in working.gaps for cell in gap)))
+    pooled += filter(_is_prose, working_copy.gaps[-1])
+    working_copy.remove([cell for cells in near.values() for cell in cells])
+    strays = list(filter(_is_prose, (cell for gap in working_copy.gaps for cell in gap)))
     for slot in blank:
         if near[slot]:
-            working.note_found(slot)
-            if slot - 1 not in working.absent:  # otherwise the question may never have been seen
-                working.absent.discard(slot)
+            working_copy.note_found(slot)
+            if (
+                slot - 1 not in working_copy.absent
+            ):  # otherwise the question may never have been seen
+                working_copy.absent.discard(slot)
         elif strays or pooled:
-            working.log.repair(
-                "Text from new cells was copied into the blank {}.", working.label(slot)
+            working_copy.log.repair(
+                "Text from new cells was copied into the blank {}.", working_copy.label(slot)
             )
         else:
             continue
         elsewhere = strays if near[slot] else strays + pooled
-        preface = [Cell("markdown", "*Found elsewhere in the notebook:*")] * bool(elsewhere)
-        working.fill(slot, join_texts(near[slot] + preface + elsewhere, original[slot]))
+        if elsewhere:
+            elsewhere = [Cell("markdown", "*Found elsewhere in the notebook:*"), *elsewhere]
+        working_copy.fill(slot, join_texts(near[slot] + elsewhere, template_cells[slot]))
 
 
-def _texts_near(working: WorkingCopy, slot: int) -> list[Cell]:
-    texts = [cell for cell in working.gaps[slot] + working.gaps[slot + 1] if _is_text(cell)]
-    if slot and not texts and working.cells[slot - 1].cell_type != "code":
-        prompt, given = working.cells[slot - 1], working.template.with_hidden_tests[slot - 1]
+def _texts_near(working_copy: WorkingCopy, slot: int) -> list[Cell]:
+    texts = [
+        cell for cell in working_copy.gaps[slot] + working_copy.gaps[slot + 1] if _is_text(cell)
+    ]
+    if slot > 0 and not texts and working_copy.cells[slot - 1].cell_type != "code":
+        prompt, given = (
+            working_copy.cells[slot - 1],
+            working_copy.template.with_hidden_tests[slot - 1],
+        )
         if not given.is_answer and squeezed(given.source) in squeezed(prompt.source):
             typed = "\n".join(added_lines(prompt.source, given)).strip()
             texts = [Cell("markdown", typed, attachments=prompt.attachments)] if typed else []
