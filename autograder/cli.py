@@ -42,6 +42,7 @@ app.command()(refresh)
 
 
 def main() -> None:
+    """Run the `mle-course` command."""
     skip_iri_checker()
     gc.set_threshold(20_000)  # imports are most of a short command, and make little garbage
     try:

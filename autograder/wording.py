@@ -2,6 +2,7 @@
 
 
 def count(number: int, noun: str) -> str:
+    """A number with its noun, in the singular or the plural as it needs."""
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 

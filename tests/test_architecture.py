@@ -12,6 +12,9 @@ LAYERS = [
     *("reporting", "lms", "marking", "releasing", "publishing", "nbgrader_plugin", "demo"),
     "commands",
 ]
+# Not yet held to the rules on docstrings and on multiplying by a boolean.
+UNTIDY = {"repair", "execution", "grading", "gradebook", "batch", "lms", "commands"}
+UNTIDY |= {"report.py", "course.py"}
 TREES = {
     path.relative_to(REPO): ast.parse(path.read_text(encoding="utf-8"))
     for package in ("autograder", "mle_helpers")
@@ -53,6 +56,68 @@ def test_no_two_types_share_a_name():
         if isinstance(node, ast.ClassDef) and path.parts[0] == "autograder"
     )
     assert [name for name, times in names.items() if times > 1] == []
+
+
+def is_boolean(node):
+    if isinstance(node, ast.Call):
+        name = getattr(node.func, "id", getattr(node.func, "attr", ""))
+        return name in ("bool", "any", "all", "isinstance", "startswith", "endswith")
+    if isinstance(node, ast.UnaryOp):
+        return isinstance(node.op, ast.Not)
+    if isinstance(node, ast.BoolOp):
+        return all(map(is_boolean, node.values))
+    return isinstance(node, ast.Compare)
+
+
+def boolean_products(tree):
+    """Lines that multiply by a condition, or by a name that the module binds to one."""
+    flags = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assign) and is_boolean(node.value):
+            flags.update(ast.unparse(target) for target in node.targets)
+        elif isinstance(node, ast.arg) and getattr(node.annotation, "id", "") == "bool":
+            flags.add(node.arg)
+    return [
+        node.lineno
+        for node in ast.walk(tree)
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
+        if any(is_boolean(side) or ast.unparse(side) in flags for side in (node.left, node.right))
+    ]
+
+
+def test_nothing_is_multiplied_by_a_boolean():
+    sample = "few = n < 3\n'a' * few\n[x] * bool(y)\n's' * (n != 1)\n'-' * n"
+    assert boolean_products(ast.parse(sample)) == [2, 3, 4]
+    # mle_helpers is left out: there, multiplying by a mask is mathematics.
+    found = [
+        f"{path}:{line}"
+        for path, tree in TREES.items()
+        if path.parts[0] == "autograder" and UNTIDY.isdisjoint(path.parts)
+        for line in boolean_products(tree)
+    ]
+    assert found == []
+
+
+def public_functions(scope):
+    """The functions and methods that other modules may call. A property reads as a field."""
+    for node in scope.body:
+        if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
+            yield from public_functions(node)
+        elif isinstance(node, ast.FunctionDef) and not node.name.startswith("_"):
+            decorators = [ast.unparse(decorator) for decorator in node.decorator_list]
+            if not any(name.endswith(("property", "overload")) for name in decorators):
+                yield node
+
+
+def test_public_functions_say_what_they_are_for():
+    silent = [
+        f"{path}:{function.name}"
+        for path, tree in TREES.items()
+        if not path.match("_[!_]*.py") and UNTIDY.isdisjoint(path.parts)
+        for function in public_functions(tree)
+        if not ast.get_docstring(function)
+    ]
+    assert silent == []
 
 
 def test_help_imports_nothing_heavy():

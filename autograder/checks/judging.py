@@ -42,6 +42,7 @@ def judge(
 
 
 def points_earned(points: float, fraction: float) -> float:
+    """A share of the points, rounded to two decimals unless it is all of them."""
     return float(points if fraction == 1 else min(points, round(points * fraction, 2)))
 
 

@@ -15,6 +15,7 @@ from autograder.workspace.course import Course
 
 
 def load_checks(course: Course, assignment: Assignment) -> dict[QuestionKey, Check]:
+    """Run the hidden part of each judged test, to learn what it passes to `judge`."""
     checks = {}
     for template in assignment.templates:
         for cell in template.with_hidden_tests:
@@ -33,6 +34,7 @@ def load_checks(course: Course, assignment: Assignment) -> dict[QuestionKey, Che
 def expand_checks(
     course: Course, assignment: Assignment, checks: dict[QuestionKey, Check], seed: int
 ) -> dict[QuestionKey, Expectations]:
+    """Draw each check's inputs from `seed`, and work out the results to expect."""
     expectations_by_test = {}
     for (notebook, grade_id), check in checks.items():
         with _as_instructor(course, assignment, grade_id):

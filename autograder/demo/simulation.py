@@ -17,6 +17,7 @@ _STUB = re.compile(r"^( *)# YOUR CODE HERE\n *raise NotImplementedError\(\)", re
 
 
 def simulate_class(course: Course) -> None:
+    """Write the submissions of a simulated class."""
     (template,) = load_assignment(course, answers.ASSIGNMENT).templates
     rng = random.Random(2)
     for number in range(1, CLASS_SIZE + 1):

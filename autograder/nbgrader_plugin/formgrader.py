@@ -42,6 +42,7 @@ class MarkingPage(Preprocessor):
     def preprocess(
         self, nb: NotebookNode, resources: dict[str, Any]
     ) -> tuple[NotebookNode, dict[str, Any]]:
+        """Leave out the hidden part of judged tests, and typeset outputs that are LaTeX."""
         for cell in nb.cells:
             # A judged test's inputs and known mistakes fill a screen or two between answers.
             if test := split_judged_test(well_formed_cell(cell), self.config):

@@ -1,15 +1,11 @@
 """The hidden part of a test cell, and whether it is judged."""
 
-import ast
-import contextlib
-import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from autograder.notebooks.cells import Cell
-
-_CHECKS_PACKAGE = "autograder.checks"
+from autograder.notebooks.syntax import imported_modules
 
 
 @dataclass(frozen=True)
@@ -28,10 +24,7 @@ def split_judged_test(cell: Cell, config: Mapping[str, Any]) -> SplitTest | None
     if not cell.is_test:
         return None
     test = _split(cell.source, config.get("ClearHiddenTests", {}))
-    for name in _imported_names(test.hidden):
-        if name == _CHECKS_PACKAGE or name.startswith(f"{_CHECKS_PACKAGE}."):
-            return test
-    return None
+    return test if "autograder.checks" in imported_modules(test.hidden) else None
 
 
 def _split(source: str, options: Mapping[str, Any]) -> SplitTest:
@@ -50,30 +43,3 @@ def _split(source: str, options: Mapping[str, Any]) -> SplitTest:
         else:
             visible.append(f"{line}\n")
     return SplitTest("".join(visible), "".join(hidden))
-
-
-def _imported_names(code: str) -> Iterator[str]:
-    with warnings.catch_warnings(action="ignore"):  # running the test will give them
-        trees = _syntax_trees(code)
-    for tree in trees:
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and not node.level:
-                yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-def _syntax_trees(code: str) -> list[ast.Module]:
-    """The code's tree or, if it is not valid Python, the tree of each line that is.
-
-    A judged test with a typo must still count as judged. It is then reported as broken, where a
-    plain test would run in the students' process and fail them all.
-    """
-    with contextlib.suppress(SyntaxError, ValueError):
-        return [ast.parse(code)]
-    trees = []
-    for line in code.split("\n"):
-        for ending in ("", " _)"):  # the second closes `from module import (`
-            with contextlib.suppress(SyntaxError, ValueError):
-                trees.append(ast.parse(line.strip() + ending))
-    return trees

@@ -28,6 +28,7 @@ def source_html(
     *,
     trusted: bool = False,
 ) -> Markup:
+    """A cell without its outputs. `read_file` supplies the pictures that its Markdown names."""
     if cell.cell_type == "code":
         return code_html(cell.source)
     if cell.cell_type != "markdown":
@@ -36,9 +37,9 @@ def source_html(
 
 
 def _pictures(cell: Cell, read_file: ReadFile) -> Pictures:
-    attachments = cell.attachments and (
-        defuse_cell(msgspec.structs.replace(cell, source="")).attachments
-    )
+    attachments = {}
+    if cell.attachments:
+        attachments = defuse_cell(msgspec.structs.replace(cell, source="")).attachments
     shown: set[str] = set()
 
     def find(address: str) -> str | None:
@@ -56,6 +57,7 @@ def _pictures(cell: Cell, read_file: ReadFile) -> Pictures:
 
 
 def outputs_html(outputs: list[Output], typesetter: Typesetter) -> Markup:
+    """A cell's outputs, each in its richest form that is safe to show."""
     return Markup("".join(_output_html(output, typesetter) for output in defuse_outputs(outputs)))
 
 
@@ -81,4 +83,6 @@ def _printed(text: str, kind: str) -> str:
     shown = _TERMINAL_CODE.sub("", text[:MAX_TEXT_CHARACTERS]).rstrip()
     if len(text) > MAX_TEXT_CHARACTERS:
         shown += f"\n[{len(text) - MAX_TEXT_CHARACTERS:,} more characters are left out.]"
-    return shown and f'<pre class="printed {kind}">{escape(shown, quote=False)}</pre>'
+    if not shown:
+        return ""
+    return f'<pre class="printed {kind}">{escape(shown, quote=False)}</pre>'

@@ -25,6 +25,7 @@ class Destination:
 
 
 def inspect_destination(course: Course, folder: Path) -> Destination:
+    """Learn what `folder` already holds, and refuse it if it is no place to publish to."""
     advice = "Name a new or empty folder, such as `--out public`."
     kept = [LECTURE_FOLDER, course.state.name]
     kept += [
@@ -51,6 +52,7 @@ def inspect_destination(course: Course, folder: Path) -> Destination:
 
 
 def write_destination(destination: Destination, files: Files) -> None:
+    """Replace what was published before with `files`, and leave the user's own files alone."""
     folder = destination.folder
     for name in sorted(destination.foreign & files.keys()):
         if (folder / name).read_bytes() != files[name]:
@@ -68,6 +70,7 @@ def write_destination(destination: Destination, files: Files) -> None:
 
 
 def update_file(path: Path, content: bytes) -> None:
+    """Write the file only if it would change, so that its modification time means something."""
     if not path.is_file() or path.read_bytes() != content:
         replace_file(path, content)
 

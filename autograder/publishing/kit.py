@@ -23,6 +23,7 @@ _PACKAGES = [
 
 
 def build_kit(edition: Edition) -> Files:
+    """The files that students download: lectures, assignments and how to install."""
     texts = {
         "README.md": render("kit-readme.md", edition=edition),
         "environment.yml": render("environment.yml", conda=_PACKAGES, pip=edition.requirements),
@@ -51,6 +52,7 @@ def build_downloads(edition: Edition, kit: Files) -> Files:
 
 
 def inside(folder: str, files: Files) -> dict[str, bytes]:
+    """The same files, one folder down."""
     return {f"{folder}/{name}": content for name, content in files.items()}
 
 

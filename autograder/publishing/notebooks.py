@@ -15,8 +15,10 @@ def code_cells(cells: Sequence[Cell]) -> list[Cell]:
 
 
 def is_slider(cell: Cell) -> bool:
+    """Whether the cell shows a widget, which needs a running kernel."""
     return SLIDER_TAG in cell.metadata.get("tags", [])
 
 
 def strip_colour(text: str) -> str:
+    """The text without a terminal's colour codes."""
     return Text.from_ansi(text).plain

@@ -32,6 +32,7 @@ Outcomes = Iterator[str | CourseError]
 
 
 def refresh_lectures(course: Course, weeks: list[Week], *, force: bool = False) -> Outcomes:
+    """Run each lecture whose stored outputs are out of date, or every one with `force`."""
     support = read_support(course)
     for week in weeks:
         if week.lecture:
@@ -42,6 +43,7 @@ def refresh_lectures(course: Course, weeks: list[Week], *, force: bool = False) 
 
 
 def check_solutions(course: Course, weeks: list[Week]) -> Outcomes:
+    """Run each week's source notebooks under nbval."""
     for week in weeks:
         for path in sorted(course.folder("source", week.name).glob("[!.]*.ipynb")):
             yield _run_nbval(path, os.path.relpath(path, course.root))

@@ -22,6 +22,7 @@ class Week:
 
 
 def list_weeks(course: Course) -> list[Week]:
+    """Every week of the course in order, whether or not it is out yet."""
     lectures = {
         path.stem: path
         for path in (course.root / LECTURE_FOLDER).glob("*.ipynb")

@@ -34,6 +34,7 @@ class SitePlan:
 
 
 def plan_site(edition: Edition, kit: Files, withheld: Collection[str]) -> SitePlan:
+    """Lay out the site's pages. `withheld` names the weeks that are not out yet."""
     targets = _places(edition, kit, withheld)
     lectures: dict[str, bytes] = {}
     assignments: dict[str, bytes] = {}

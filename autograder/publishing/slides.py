@@ -40,6 +40,7 @@ class _Slide:
 
 
 def build_deck(name: str, lecture: WebNotebook, course_title: str) -> bytes:
+    """A lecture as one HTML page of reveal.js slides."""
     slides: list[_Slide] = []
     section = ""
     for cell in lecture.cells:

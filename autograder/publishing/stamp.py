@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from autograder.fingerprint import digest
+from autograder.notebooks.cells import Cell
 from autograder.notebooks.reading import Notebook, parse_course_notebook
 from autograder.publishing.notebooks import code_cells, is_slider
 from autograder.publishing.support import needed_to_run
@@ -21,14 +22,13 @@ _SHOWN = ("output_type", "name", "text", "data")
 
 
 def read_lecture(path: Path) -> Notebook:
+    """Read a notebook of the lecture folder, or say why it cannot be read."""
     return parse_course_notebook(f"{LECTURE_FOLDER}/{path.name}", path.read_bytes())
 
 
 def stamp(lecture: Notebook, support: Files) -> str:
-    cells = [
-        (cell.source, [] if is_slider(cell) else [[o.get(k) for k in _SHOWN] for o in cell.outputs])
-        for cell in code_cells(lecture.cells)
-    ]
+    """A digest of a lecture's code, its outputs and the files that it runs on."""
+    cells = [(cell.source, _shown_outputs(cell)) for cell in code_cells(lecture.cells)]
     # git may change line endings on checkout.
     files = {
         name: content.replace(b"\r\n", b"\n")
@@ -37,6 +37,13 @@ def stamp(lecture: Notebook, support: Files) -> str:
     return digest(msgspec.json.encode(cells, order="sorted"), files)
 
 
+def _shown_outputs(cell: Cell) -> list[list[object]]:
+    if is_slider(cell):
+        return []
+    return [[output.get(field) for field in _SHOWN] for output in cell.outputs]
+
+
 def is_fresh(lecture: Notebook, support: Files) -> bool:
+    """Whether the stored outputs were made by the lecture's present code and files."""
     has_code = bool(code_cells(lecture.cells))
     return not has_code or lecture.metadata.get(STAMP_KEY) == stamp(lecture, support)

@@ -65,19 +65,19 @@ def create_course(target: Path) -> None:
         raise CourseError(
             f"{target} already exists and is not an empty folder. Name a new or empty one."
         )
-    original = _original()
+    shipped = _shipped_course()
     files = {
         f"{folder}/{name}": content
         for folder in _FOLDERS
-        if (original / folder).is_dir()
-        for name, content in read_files(original / folder, _NOT_COPIED).items()
+        if (shipped / folder).is_dir()
+        for name, content in read_files(shipped / folder, _NOT_COPIED).items()
     }
-    files[SETTINGS_FILE] = _reseeded((original / SETTINGS_FILE).read_bytes())
-    files[CONFIG_FILE] = (original / CONFIG_FILE).read_bytes()
+    files[SETTINGS_FILE] = _reseeded((shipped / SETTINGS_FILE).read_bytes())
+    files[CONFIG_FILE] = (shipped / CONFIG_FILE).read_bytes()
     write_files(target, files | {".gitignore": _GITIGNORE.encode(), "README.md": _README.encode()})
 
 
-def _original() -> Path:
+def _shipped_course() -> Path:
     """A wheel carries the course inside the package. A checkout has it beside the package."""
     shipped = _PACKAGE / "shipped"
     return shipped if shipped.is_dir() else _PACKAGE.parent

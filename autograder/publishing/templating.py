@@ -34,4 +34,5 @@ _TEMPLATES.filters |= {"day": _day, "deadline": _deadline}
 
 
 def render(template: str, **values: object) -> str:
+    """Fill in one of the files in `templates/`."""
     return _TEMPLATES.get_template(template).render(values)

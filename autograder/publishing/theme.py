@@ -57,6 +57,7 @@ _SETTINGS = {
 
 
 def run_sphinx(title: str, sources: Path, pages: Path, doctrees: Path) -> None:
+    """Have Sphinx build the site's pages."""
     warnings = io.StringIO()
     settings = _SETTINGS | {"project": title, "html_title": title}
     try:

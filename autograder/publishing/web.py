@@ -59,6 +59,7 @@ def for_the_web(notebook: Notebook, folder: str, targets: LinkTargets) -> WebNot
 
 
 def draws(cell: Cell) -> bool:
+    """Whether a cell from `for_the_web` shows a picture."""
     return any(output.get("metadata", {}).get("picture") for output in cell.outputs)
 
 
@@ -105,7 +106,9 @@ def _relinked(cell: Cell, folder: str, targets: LinkTargets, pictures: dict[str,
         # JupyterLab keeps a heading's capitals and punctuation in its anchor. Sphinx does not.
         anchor = mark + re.sub(r"[^a-z0-9]+", "-", heading.lower()).lstrip("-0123456789").strip("-")
         page = targets.by_kit_path.get(posixpath.normpath(f"{folder}/{path}"))
-        return f"../{quote(page)}{anchor}" if page else None if path else anchor
+        if page:
+            return f"../{quote(page)}{anchor}"
+        return None if path else anchor
 
     def link(found: re.Match[str]) -> str:
         is_image, text, target = found.groups()

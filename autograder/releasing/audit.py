@@ -34,7 +34,8 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> tuple[F
     by_seed = [expand_checks(course, assignment, checks, seed) for seed in seeds]
     files = released_files(assignment, by_seed[0].values())
     plans = [
-        GradingPlan(assignment.name, assignment.templates, assignment.files, r) for r in by_seed
+        GradingPlan(assignment.name, assignment.templates, assignment.files, expectations)
+        for expectations in by_seed
     ]
 
     faults = stray_marks(assignment) or find_leaks(files, [assignment])
@@ -53,18 +54,19 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> tuple[F
                 )
     graders = [Grader(plan, launcher) for plan in plans]
     for grader in graders:
-        faults += _key_faults(grader)
+        faults += _answer_key_faults(grader)
         faults += _mistake_faults(grader.plan.expectations_by_test)
     faults += _blank_faults(graders[0])
     faults += _example_faults(by_seed[0])
-    if not faults:  # else it would only repeat them
+    if not faults:  # Otherwise this run would only repeat them.
         faults += _visible_faults(plans[0], files, launcher)
     return files, list(dict.fromkeys(faults))
 
 
-def _key_faults(grader: Grader) -> Iterator[str]:
+def _answer_key_faults(grader: Grader) -> Iterator[str]:
     plan, run = grader.plan, grader.key_run
-    yield from [f"With the key: {run.given_up}"] * bool(run.given_up)
+    if run.given_up:
+        yield f"With the answer key: {run.given_up}"
     for template in plan.templates:
         notebook = run.steps[template.name]
         questions, odd_scores = score_notebook(template, notebook)
@@ -73,7 +75,7 @@ def _key_faults(grader: Grader) -> Iterator[str]:
         for question in lost:
             said = " ".join(finding.text for finding in question.findings)
             yield (
-                f"The key earns {points(question.score)} of {question.points:g} "
+                f"The answer key earns {points(question.score)} of {question.points:g} "
                 f"on {question.grade_id}. {said}"
             ).strip()
         if lost or plan.expectations_by_test:  # a plain course may show an error on purpose
@@ -81,7 +83,7 @@ def _key_faults(grader: Grader) -> Iterator[str]:
             for step in notebook:
                 if error := next(errors_in(step), None):
                     where = step.cell.grade_id or "a cell"
-                    yield f"With the key, {where} raises {error.name}: {error.message}"
+                    yield f"With the answer key, {where} raises {error.name}: {error.message}"
 
 
 def _blank_faults(grader: Grader) -> Iterator[str]:
@@ -120,7 +122,7 @@ def _example_faults(expectations_by_test: Mapping[QuestionKey, Expectations]) ->
 
 
 def _visible_faults(plan: GradingPlan, files: Files, launcher: Launcher) -> Iterator[str]:
-    """Run the released folder alone: the key must pass its tests, and a blank must not."""
+    """Run the released folder alone: the answer key must pass its tests, and a blank must not."""
     templates = [
         replace(template, with_hidden_tests=template.released) for template in plan.templates
     ]
@@ -135,11 +137,8 @@ def _visible_faults(plan: GradingPlan, files: Files, launcher: Launcher) -> Iter
                 grade_id = step.cell.grade_id
                 if solved and fails_outright(step):
                     cause = "".join(f": {e.name}: {e.message}" for e in errors_in(step))
-                    yield f"In the released folder alone, the key fails {grade_id}{cause}"
-                if (
-                    not solved
-                    and (name, grade_id) in plan.expectations_by_test
-                    and not fails_outright(step)
-                ):
+                    yield f"In the released folder alone, the answer key fails {grade_id}{cause}"
+                is_judged = (name, grade_id) in plan.expectations_by_test
+                if is_judged and not solved and not fails_outright(step):
                     call = f'selfcheck("{plan.expectations_by_test[name, grade_id].name}")'
                     yield f"{grade_id}: a blank passes the visible test. Call {call} in it."

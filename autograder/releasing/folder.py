@@ -17,12 +17,13 @@ _EXAMPLES = f"selfcheck/{EXAMPLES_FILE}"
 
 
 def released_files(assignment: Assignment, expectations_by_test: Iterable[Expectations]) -> Files:
+    """All that students get: notebooks, data and, for judged tests, `selfcheck`."""
     files = {**assignment.files, **assignment.released_notebooks}
     if assignment.judged:
         package = read_files(_CHECKS / "selfcheck", ["__pycache__"])
         files |= {f"selfcheck/{name}": code for name, code in package.items()}
         files[_EXAMPLES] = write_examples(expectations_by_test).encode()
-        # The examples' last digits depend on the machine, so this stands for them in `is_current`.
+        # The examples' last digits depend on the machine, so `matches_source` compares this.
         tests = [
             cell.source
             for t in assignment.templates
@@ -34,6 +35,7 @@ def released_files(assignment: Assignment, expectations_by_test: Iterable[Expect
 
 
 def matches_source(course: Course, assignment: Assignment) -> bool:
+    """Whether the released folder is what releasing the source now would write."""
     folder = course.folder("release", assignment.name)
     found = read_files(folder, course.ignore) if folder.is_dir() else {}
     wanted = dict(released_files(assignment, []))

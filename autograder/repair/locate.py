@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from autograder.errors import Unreadable
 from autograder.notebooks.cells import Template
@@ -38,10 +39,12 @@ class Choice:
 
 
 def is_checkpoint(path: str) -> bool:
+    """Whether the file is a copy that Jupyter or an editor saved by itself."""
     return CHECKPOINTS in path or bool(_BACKUP.search(path))
 
 
 def is_named(path: str, template: Template) -> bool:
+    """Whether the file has exactly the name that the notebook was released under."""
     return path.rpartition("/")[2] == f"{template.name}.ipynb"
 
 
@@ -52,7 +55,8 @@ def read_notebooks(files: Files, limits: Limits) -> tuple[dict[str, Notebook], d
         claims = _NOTEBOOK_NAME.search(path) and not path.lower().endswith(_EXPORTS)
         if content.startswith(b"PK") and any(inner.startswith(f"{path}/") for inner in files):
             continue  # an archive that has been unpacked
-        if claims or (b"{" in content[:8] and b'"nbformat_minor"' in content):
+        looks_like_one = b"{" in content[:8] and b'"nbformat_minor"' in content
+        if claims or looks_like_one:
             try:
                 notebooks[path] = parse_notebook(content, limits.nesting)
             except Unreadable as cause:
@@ -68,9 +72,7 @@ def share_out(
     for path, notebook in notebooks.items():
         options = [(template, resemblance(notebook, template)) for template in templates]
         if related := [option for option in options if not option[1].is_unrelated]:
-            template, likeness = max(
-                related, key=lambda o: o[1].strength + is_named(path, o[0]) / 10
-            )
+            template, likeness = max(related, key=partial(_fit, path))
             shares[template.name].append(Candidate(path, notebook, likeness))
     taken = {candidate.path for share in shares.values() for candidate in share}
     for template in (template for template in templates if not shares[template.name]):
@@ -86,13 +88,20 @@ def share_out(
     return shares
 
 
+def _fit(path: str, option: tuple[Template, Resemblance]) -> float:
+    template, likeness = option
+    return likeness.strength + (0.1 if is_named(path, template) else 0)
+
+
 def choose(candidates: list[Candidate], template: Template, log: Log) -> Choice:
-    def scorecard(one: Candidate) -> tuple[bool, bool, bool, int]:
+    """Pick the version to grade, and log any reason to think that another was meant."""
+
+    def preference(one: Candidate) -> tuple[bool, bool, bool, int]:
         depth = one.path.count("/")
         return not one.is_checkpoint, one.likeness.is_close, is_named(one.path, template), -depth
 
     versions: dict[tuple[str, ...], Candidate] = {}
-    for candidate in sorted(candidates, key=scorecard, reverse=True):
+    for candidate in sorted(candidates, key=preference, reverse=True):
         versions.setdefault(tuple(cell.source for cell in candidate.notebook.cells), candidate)
     if len(versions) > _MOST_COMPARED:
         log.doubt(f"There are {len(versions)} versions of the notebook, too many to compare.")
@@ -100,7 +109,7 @@ def choose(candidates: list[Candidate], template: Template, log: Log) -> Choice:
 
     def merit(pair: tuple[Candidate, Alignment]) -> tuple[object, ...]:
         one, aligned = pair
-        return bool(aligned.answered), aligned.has_work, scorecard(one), len(aligned.answered)
+        return bool(aligned.answered), aligned.has_work, preference(one), len(aligned.answered)
 
     chosen, alignment = max(compared, key=merit)
     graded = listing([chosen.path])
@@ -120,9 +129,8 @@ def choose(candidates: list[Candidate], template: Template, log: Log) -> Choice:
         tell(
             f"Only the checkpoint or backup {graded} could be graded. It may not be the final work."
         )
-    if chosen.likeness.is_unrelated or (
-        not chosen.likeness.is_close and (chosen.likeness.foreign or alignment.log.doubts)
-    ):
+    has_oddities = chosen.likeness.foreign or alignment.log.doubts
+    if chosen.likeness.is_unrelated or (has_oddities and not chosen.likeness.is_close):
         log.guess(f"{graded} has little of this assignment's text. It may be the wrong assignment.")
     if chosen.path != f"{template.name}.ipynb":
         log.repair(f"{graded} was graded as `{template.name}.ipynb`.")

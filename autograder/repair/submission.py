@@ -65,9 +65,8 @@ def _take_in(handed_in: Files, templates: Sequence[Template], limits: Limits) ->
         else:
             wrong = [path for path in notebooks if is_named(path, template)] or unrelated
             log.doubt(_why_missing(template, list(broken.values()), wrong, others))
-        has_tests = any(
-            cell.is_test for cell in template.with_hidden_tests
-        )  # or nothing can prove a guess
+        # Only full marks on tests can prove a guess right. Without tests, it stays a doubt.
+        has_tests = any(cell.is_test for cell in template.with_hidden_tests)
         for each in logs:
             repairs += [f"{template.name}: {note}" if rest else note for note in each.repairs]
             doubts += [d if has_tests else Doubt(d.cause, d.notebook) for d in each.doubts]

@@ -47,6 +47,7 @@ class Distribution:
 
 
 def outcome(mark: QuestionScore) -> str:
+    """How an answer went, in a word: waiting, full, part, none or blank."""
     if mark.waiting or mark.score is None:
         return "waiting"
     if mark.score >= mark.question.points:
@@ -79,6 +80,7 @@ def distribution(graded: Sequence[Scorecard]) -> Distribution | None:
 
 
 def summarise_questions(graded: Sequence[Scorecard]) -> list[QuestionSummary]:
+    """How the class did on each question, with its wrong answers in groups."""
     marks: dict[QuestionKey, dict[str, QuestionScore]] = defaultdict(dict)
     for scorecard in graded:
         for mark in scorecard.marks:
@@ -106,7 +108,7 @@ def _summarise(marks: dict[str, QuestionScore]) -> QuestionSummary:
     if tally["waiting"] and len(scores) == tally["blank"]:
         scores = []  # blanks get their zero at once, and alone say nothing of the rest
     question = next(iter(marks.values())).question
-    alike = [*mistakes.values(), *(group for key, group in unrecognised.items() if key)]
+    alike = [*mistakes.values(), *(group for behaviour, group in unrecognised.items() if behaviour)]
     return QuestionSummary(
         question,
         tally,
@@ -119,6 +121,7 @@ def _summarise(marks: dict[str, QuestionScore]) -> QuestionSummary:
 
 
 def commonest_first(groups: Iterable[AnswerGroup]) -> list[AnswerGroup]:
+    """The groups, from most students to fewest."""
     return sorted(groups, key=lambda group: -len(group.students))
 
 

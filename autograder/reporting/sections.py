@@ -85,6 +85,7 @@ class NotebookRenderer:
         results: Mapping[QuestionKey, Result],
         comments: Mapping[QuestionKey, str],
     ) -> list[Section]:
+        """Lay the notebook out in sections, with each result and comment beside its cell."""
         sections = [Section(Markup())]
         unplaced = {key: result for key, result in results.items() if key[0] == self._name}
         unsaid = {key: text for key, text in comments.items() if key[0] == self._name}
@@ -124,14 +125,14 @@ class NotebookRenderer:
         cell = shown.cell
         if shown.role in ("answer", "added"):
             return [(Markup(), source_html(cell, self._typesetter))]
-        key = (cell.cell_type, cell.source)
-        if key not in self._given:
+        content = (cell.cell_type, cell.source)
+        if content not in self._given:
             pieces = split_at_headings(cell.source) if cell.cell_type == "markdown" else None
-            self._given[key] = [
+            self._given[content] = [
                 (heading, self._given_html(msgspec.structs.replace(cell, source=text)))
                 for heading, text in pieces or [(Markup(), cell.source)]
             ]
-        return self._given[key]
+        return self._given[content]
 
     def _given_html(self, cell: Cell) -> Markup:
         return source_html(cell, self._typesetter, self._files.get, trusted=True)

@@ -36,6 +36,7 @@ def read_files(folder: Path, ignore: Sequence[str] = ()) -> dict[str, bytes]:
 
 
 def write_files(folder: Path, files: Files) -> None:
+    """Add `files` to `folder`, making any folders that they need."""
     for parent in {(folder / name).parent for name in files} | {folder}:
         parent.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
@@ -43,20 +44,21 @@ def write_files(folder: Path, files: Files) -> None:
 
 
 def replace_file(path: Path, content: bytes) -> None:
+    """Write a file in one step, so that a reader sees either the old content or the new."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}.new")
-    unfinished.write_bytes(content)
-    unfinished.replace(path)
+    staged = path.with_name(f".{path.name}.{os.getpid()}.new")
+    staged.write_bytes(content)
+    staged.replace(path)
 
 
 def replace_folder(folder: Path, files: Files) -> None:
     """Make `folder` hold exactly `files`. If writing fails, the old folder stays whole."""
-    unfinished, old = (folder.with_name(f".{folder.name}.{stage}") for stage in ("new", "old"))
-    if unfinished.exists():
-        shutil.rmtree(unfinished)
-    write_files(unfinished, files)
+    staged, old = (folder.with_name(f".{folder.name}.{stage}") for stage in ("new", "old"))
+    if staged.exists():
+        shutil.rmtree(staged)
+    write_files(staged, files)
     if folder.exists():
         shutil.rmtree(old, ignore_errors=True)
         folder.rename(old)
-    unfinished.rename(folder)
+    staged.rename(folder)
     shutil.rmtree(old, ignore_errors=True)

@@ -26,6 +26,7 @@ class Submission:
     links: list[str] = field(default_factory=list)  # they could lead to the solutions
 
     def fingerprint(self, plan_fingerprint: str) -> str:
+        """A digest that changes whenever the submission needs grading again."""
         return digest(plan_fingerprint, self.files, self.receipt, self.refusal, *self.links)
 
     @property
@@ -34,6 +35,7 @@ class Submission:
 
 
 def read_receipt(folder: Path) -> Files:
+    """The files that record how a submission arrived, such as its timestamp."""
     receipt = {}
     for name in RECEIPT_FILES:
         if (path := folder / name).is_file() and not path.is_symlink():
@@ -54,7 +56,8 @@ def read_submission(course: Course, assignment: str, student: str, given: Files)
         ignored = [pattern for pattern in course.ignore if pattern != ".ipynb_checkpoints"]
         for name, entry in walk_files(folder, ignored):
             name = encodable(name)
-            count += name not in given
+            if name not in given:
+                count += 1
             if not entry.is_file(follow_symlinks=False):
                 links.append(name)
             elif name not in RECEIPT_FILES:
@@ -73,13 +76,16 @@ def _excess(limits: Limits, size: int, count: int, depth: int) -> str:
         return f"is larger than {limits.input_mb} MB (input_mb)"
     if count > limits.files:
         return f"holds more than {limits.files} files (files)"
-    return f"nests more than {limits.nesting} folders (nesting)" * (depth > limits.nesting)
+    if depth > limits.nesting:
+        return f"nests more than {limits.nesting} folders (nesting)"
+    return ""
 
 
 def parse_timestamp(content: bytes) -> datetime | None:
     """nbgrader's form: a date, a time and perhaps a zone, which is UTC if left out."""
     words = content.decode("utf-8-sig", errors="replace").split()
-    zone = dateutil.tz.gettz(words[-1]) if len(words) == 3 and words[-1][0].isalpha() else None
+    names_a_zone = len(words) == 3 and words[-1][0].isalpha()
+    zone = dateutil.tz.gettz(words[-1]) if names_a_zone else None
     try:
         moment = dateutil.parser.parse(" ".join(words[:2] if zone else words))
         return moment.replace(tzinfo=moment.tzinfo or zone or UTC).astimezone(UTC)

@@ -50,7 +50,7 @@ FAULTY = {
     "no_visible": ([SETUP, KEY, graded("t", 4, "", JUDGED)], "t: a blank passes the visible test"),
     "needs_hidden": (
         [F, graded("a", 1, "f()", "two = 2"), graded("b", 1, "assert 2 * f() == two")],
-        "alone, the key fails b",
+        "alone, the answer key fails b",
     ),
     "mistyped": (
         [F, graded("t", 1, "f()\n### BEGIN HIDDEN TEST\nf()\n### END HIDDEN TEST")],

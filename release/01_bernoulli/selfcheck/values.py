@@ -59,6 +59,7 @@ def plain(thing: Any, depth: int = 0) -> Value:
 
 
 def count_items(value: Value) -> int:
+    """How many items the lists in a value hold, at every depth. An array counts as one."""
     return len(value) + sum(map(count_items, value)) if isinstance(value, list) else 0
 
 
@@ -114,6 +115,7 @@ def close(actual: Value, expected: Value, rtol: float, atol: float) -> bool:
 
 
 def is_finite(value: Value) -> bool:
+    """Whether the value is made of numbers, none of them infinite or NaN."""
     pair = numbers(value, value)
     return pair is not None and bool(np.isfinite(pair[0]).all())
 
@@ -130,12 +132,15 @@ def form(value: Value) -> str:
 
 
 def show(value: Value) -> str:
+    """A value as short text, for a hint."""
     if isinstance(value, float):
         return f"{value:.10g}"
     if isinstance(value, Other):
         return f"<{value.kind[:40]}>"
     if isinstance(value, np.ndarray | list):
-        shown = [show(plain(item)) for item in value[:12]] + ["..."] * (len(value) > 12)
+        shown = [show(plain(item)) for item in value[:12]]
+        if len(value) > 12:
+            shown.append("...")
         text = f"[{', '.join(shown)}]"
         return text if len(text) <= 400 else text[:400] + " ..."
     return repr(value)

@@ -32,6 +32,7 @@ def write_examples(expectations_by_test: Iterable[Expectations]) -> str:
 
 
 def read_examples(text: str) -> dict[str, Expectations]:
+    """The public examples that `write_examples` wrote, by the name of the answer."""
     return {
         expectations.name: expectations for expectations in json.loads(text, object_hook=_from_json)
     }

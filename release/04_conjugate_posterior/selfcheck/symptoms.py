@@ -111,14 +111,18 @@ def _pattern(expectations: Expectations, tried: Sequence[Trial], part: int) -> s
         return ""
     backwards = np.concatenate([e[::-1] for _, e in pairs])
     first = int(np.argmax(finite & (expected != 0)))
-    known = first < sum(len(e) for _, e in pairs[: sum(bool(c.input.text) for c, _ in tried)])
+    public_cases = sum(1 for case, _ in tried if case.input.text)
+    is_public = first < sum(len(e) for _, e in pairs[:public_cases])
     with np.errstate(all="ignore"):
         factor, shift = actual[first] / expected[first], actual[first] - expected[first]
+        # The size of the error on a hidden input would tell of that input.
+        of_factor = f" of {factor:.4g}" if is_public else ""
+        of_shift = f" of {shift:+.4g}" if is_public else ""
         relations = [
             (-expected, "The sign is wrong."),
             (backwards, "The numbers are right, but in reverse order."),
-            (expected * factor, f"It is off by a constant factor{f' of {factor:.4g}' * known}."),
-            (expected + shift, f"It is off by a constant shift{f' of {shift:+.4g}' * known}."),
+            (expected * factor, f"It is off by a constant factor{of_factor}."),
+            (expected + shift, f"It is off by a constant shift{of_shift}."),
             (np.sqrt(expected), "It is the square root of the right value."),
             (expected**2, "It is the square of the right value."),
             (1 / expected, "It is the reciprocal of the right value."),

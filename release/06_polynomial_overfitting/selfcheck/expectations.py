@@ -66,6 +66,7 @@ class Expectations:
         return [self.measured(case.expected, case) for case in self.cases]
 
     def split(self, value: Value) -> list[Value]:
+        """A result as the parts that earn credit separately. All are None if it lacks them."""
         if not self.parts:
             return [value]
         return pieces(value, len(self.parts)) or [None] * len(self.parts)
@@ -78,6 +79,7 @@ class Expectations:
         return [close(a, e, case.rtol, case.atol) for a, e in pairs]
 
     def alike(self, case: Case, one: Outcome, other: Outcome) -> bool:
+        """Whether two outcomes of a case agree: the same error, or results within tolerance."""
         if one.error or other.error:
             return (one.error, one.message) == (other.error, other.message)
         a, b = self.measured(one.value, case), self.measured(other.value, case)
