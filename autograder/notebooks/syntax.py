@@ -34,7 +34,18 @@ def parse(source: str) -> ast.Module | None:
 
     Magics and `!` lines are calls on `get_ipython()`: see `magic_of`.
     """
-    return _parse(source) if len(source) <= LONGEST_READ else None
+    return None if is_past_limits(source) else _parse(source)
+
+
+def is_past_limits(source: str) -> bool:
+    """Whether the cell would take too long to read. It may be valid code all the same."""
+    if len(source) > LONGEST_READ:
+        return True
+    if source.count("\n") + 1 < _MOST_COMMANDS:
+        return False
+    return (
+        sum(line.lstrip().startswith(("!", "%")) for line in source.split("\n")) >= _MOST_COMMANDS
+    )
 
 
 @functools.lru_cache(maxsize=256)
@@ -61,7 +72,8 @@ def _ipython_tree(source: str) -> ast.Module | None:
     from IPython.core.inputtransformer2 import TransformerManager  # slow to import
 
     transformer = TransformerManager()
-    typed = [f"{line}\n" for line in source.split("\n")]
+    # IPython also breaks lines at such things as form feeds, which would shift the numbers.
+    typed = [" ".join(line.splitlines()) + "\n" for line in source.split("\n")]
     lines = typed
     cleanups: list[Any] = transformer.cleanup_transforms  # blank lines, indentation and prompts
     for clean in cleanups:

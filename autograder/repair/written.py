@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.statements import Statement, gist, statements
-from autograder.notebooks.syntax import LONGEST_READ, parse
+from autograder.notebooks.syntax import is_past_limits, parse
 from autograder.repair.match import squeezed
 from autograder.repair.working_copy import WorkingCopy, added_lines
 
@@ -95,7 +95,7 @@ def _is_text(cell: Cell) -> bool:
         return False
     if cell.cell_type != "code":
         return True
-    return len(cell.source) <= LONGEST_READ and all(map(_only_says, statements(cell.source)))
+    return not is_past_limits(cell.source) and all(map(_only_says, statements(cell.source)))
 
 
 def _only_says(statement: Statement) -> bool:

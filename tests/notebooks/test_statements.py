@@ -44,6 +44,7 @@ def test_names_are_found_among_ipython_lines():
         (">>> x = 1", [([0], {"x"}, set())]),
         ("x = (a\n%b)\n!ls", [([0, 1], {"x"}, {"a", "b"}), ([2], set(), set())]),
         ("%%writefile a.py\nx = 1", [([0, 1], set(), set())]),
+        ("!a\x0cb\nx = 1", [([0], set(), set()), ([1], {"x"}, set())]),
         ("pip install a\nx = 1", [([0], set(), set()), ([1], {"x"}, set())]),
     ],
 )

@@ -36,6 +36,7 @@ def beside_a_blank_essay(source):
         "print('the fit gives us', fit())",
         "os.chdir('/contents')",
         pytest.param(f"data = {[1] * 20_000}", id="pasted data"),
+        pytest.param("!ls\n" * 200 + "x = 1", id="many commands"),
     ],
 )
 def test_code_stays_as_it_is(source):
