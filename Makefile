@@ -13,14 +13,17 @@ test-system: .venv-dev/installed
 	.venv-dev/bin/python -m pytest tests/system
 
 # Tries the lower bounds of pyproject.toml. The environment is made anew each time, since an
-# installer would keep any newer version that it found there.
+# installer would keep any newer version that it found there. The demo uses neither --help nor
+# nbconvert, which draws formgrader's pages, so each has a line of its own.
 test-lowest: .venv-dev/installed
 	rm -rf .venv-lowest
 	$(PYTHON) -m venv --without-pip .venv-lowest
 	.venv-dev/bin/uv pip install --quiet --python .venv-lowest --resolution lowest-direct \
 		--editable ".[site,cluster]"
 	.venv-lowest/bin/mle-course demo .venv-lowest/demo
-	cd .venv-lowest/demo && ../bin/mle-course refresh 02_gaussian
+	.venv-lowest/bin/mle-course grade --help >/dev/null
+	.venv-lowest/bin/jupyter-nbconvert --to html --stdout source/02_gaussian/*.ipynb >/dev/null
+	cd .venv-lowest/demo && ../bin/mle-course refresh
 	cd .venv-lowest/demo && ../bin/mle-course publish --out site
 
 lint: .venv-dev/installed

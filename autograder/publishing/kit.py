@@ -15,10 +15,10 @@ ASSIGNMENTS = "assignments"
 _PACKAGES = [
     "jupyterlab>=4.2",
     "ipywidgets>=8.1",
-    "matplotlib>=3.8",
+    "matplotlib>=3.8.4",
     "numpy>=2.0",
     "scipy>=1.13",
-    "sympy>=1.12",
+    "sympy>=1.12.1",
 ]
 
 
