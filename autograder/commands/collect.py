@@ -64,6 +64,8 @@ def listed(heading: str, items: Sequence[str]) -> Iterator[str]:
 
 
 def _summary(course: "Course", name: str, done: "Collection") -> Iterator[str]:
+    from autograder.lms.systems import lms_named
+
     outcomes = Counter(done.outcomes.values())
     attempts = {student: history.current for student, history in done.histories.items()}
 
@@ -82,12 +84,13 @@ def _summary(course: "Course", name: str, done: "Collection") -> Iterator[str]:
     yield from listed("Not submitted", labelled(done.missing))
     yield from listed("Collected, but not found on the roster", labelled(done.not_on_roster))
     late = [student for student, attempt in attempts.items() if attempt.late]
-    yield from listed("Late, though Canvas does not say by how much", late)
+    yield from listed(f"Late, though {done.lms or 'the LMS'} does not say by how much", late)
     yield from done.notes
     if any(attempt.zone for attempt in attempts.values()):
         yield f"Times were read as {course.settings.timezone}: the timezone of course.toml."
-    if done.lms == "Moodle" and not any(attempt.time for attempt in attempts.values()):
-        yield "Moodle's download has no times. For those, add --roster with the grading worksheet."
+    lms = lms_named(done.lms)
+    if lms.missing_time == "ask" and not any(attempt.time for attempt in attempts.values()):
+        yield lms.time_advice(name)
     where = os.path.relpath(course.folder("submitted", name, "STUDENT"))
     yield (
         f"{done.lms or 'Plain folder'}: {count(len(done.outcomes), 'submission')} in {where}/: "

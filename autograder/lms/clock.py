@@ -45,19 +45,21 @@ def with_abbreviation(clock: datetime, abbreviation: str, zone: ZoneInfo) -> dat
 
 
 def _day(text: str) -> tuple[int, int, int] | None:
+    """The year, month and day of a date that ends in its year."""
     *numbers, year = map(int, re.findall(r"\d+", text))
     words = re.findall(r"[^\W\d_]+", text)
-    months = {_months()[word] for word in words if word in _months()}
-    months = months or {_all_months()[word] for word in words if word in _all_months()}
+    months = {_english_months()[word] for word in words if word in _english_months()}
+    if not months:
+        months = {_all_months()[word] for word in words if word in _all_months()}
     if len(numbers) == len(months) == 1:
         return year, months.pop(), numbers[0]
     if len(numbers) == 2 and (max(numbers) > 12 or numbers[0] == numbers[1]):
         return year, min(numbers), max(numbers)
-    return None  # 2/3/2026 is in February or in March
+    return None  # 2/3/2026 may be in February or in March.
 
 
 @cache
-def _months() -> dict[str, int]:
+def _english_months() -> dict[str, int]:
     names = enumerate(_ENGLISH.split(), 1)
     return {name[:length]: number for number, name in names for length in (3, 4, None)}
 

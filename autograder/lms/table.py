@@ -21,6 +21,8 @@ Edits = Mapping[tuple[int, int], float]
 
 @dataclass(frozen=True)
 class Table:
+    """One reading of a file, with all that is needed to write it back as it was."""
+
     path: Path
     rows: list[list[str]]
     worksheet: str = ""  # of an .xlsx file; the fields below are a text file's
@@ -72,10 +74,11 @@ def _worksheets(path: Path) -> list[Table]:
             book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), data_only=True)
         if sum(sheet.max_row * sheet.max_column for sheet in book.worksheets) > MAX_CELLS:
             raise ValueError(f"it has more than {MAX_CELLS:,} cells")
-        return [
-            Table(path, [[_text(c.value, c.number_format) for c in r] for r in s.rows], s.title)
-            for s in book.worksheets
-        ]
+        tables = []
+        for sheet in book.worksheets:
+            rows = [[_text(cell.value, cell.number_format) for cell in row] for row in sheet.rows]
+            tables.append(Table(path, rows, sheet.title))
+        return tables
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise CourseError(
             f"{path} cannot be read as an .xlsx workbook ({error}). Save it as CSV or .xlsx."
@@ -83,12 +86,14 @@ def _worksheets(path: Path) -> list[Table]:
 
 
 def _text(value: object, number_format: str) -> str:
+    """A cell as text, with the leading zeros that a format such as 0000 shows."""
     if isinstance(value, int | float) and re.fullmatch("0+", number_format):
         return f"{value:0{len(number_format)}}"
     return "" if value is None else str(value)
 
 
 def is_workbook(path: Path) -> bool:
+    """Whether a file of this name is to be written as an Excel workbook."""
     return path.suffix.lower() == ".xlsx"
 
 
@@ -115,14 +120,17 @@ def filled(table: Table, edits: Edits, out: Path) -> bytes:
 
 
 def number_text(number: float) -> str:
+    """Spell a number with at most six decimals, and no zeros at their end."""
     return f"{number:.6f}".rstrip("0").rstrip(".")
 
 
 def _decimal_mark(table: Table) -> str:
+    """The decimal mark that most of the table's numbers have."""
     numbers = (re.fullmatch(r"\d+([.,])\d\d?", cell.strip()) for row in table.rows for cell in row)
     marks = [number[1] for number in numbers if number]
     if marks.count(",") == marks.count("."):
-        return "," if table.separator == ";" else "."  # where Excel uses ";", 8.5 is 8 May
+        # Where Excel separates cells with ";", it reads 8.5 as 8 May.
+        return "," if table.separator == ";" else "."
     return max(",.", key=marks.count)
 
 
@@ -130,7 +138,9 @@ def _splice(table: Table, row: int, column: int, text: str) -> str:
     """A row with one cell replaced. Rewriting it all would lose its quoting, which LMSs mind."""
     line, cells, start = table.lines[row], [], 0
     for value in table.rows[row]:
-        width = len(value) + (2 + value.count('"') if line.startswith('"', start) else 0)
+        width = len(value)
+        if line.startswith('"', start):
+            width += 2 + value.count('"')  # Quotes surround it, and those inside are doubled.
         cells.append(line[start : start + width])
         start += width + 1
     cells += [""] * (column + 1 - len(cells))
