@@ -6,6 +6,7 @@ import re
 import secrets
 from collections.abc import Callable
 from html import escape, unescape
+from typing import Any
 from urllib.parse import unquote
 
 import nh3
@@ -20,7 +21,7 @@ Pictures = Callable[[str], str | None]
 """Gives the data URL for a picture's address in Markdown, if there is such a picture."""
 
 MAX_MARKDOWN_CHARACTERS = 50_000  # without embedded pictures; a longer text is shown as typed
-MAX_COLOURED_CHARACTERS = 10_000  # Pygments takes quadratic time over some texts
+MAX_COLOURED_CHARACTERS = 10_000  # a longer cell is pasted data, and slow to colour
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -117,7 +118,7 @@ def _coloured(code: str) -> str:
 
 
 @functools.cache
-def _colour(token_type: tuple[str, ...]) -> str:
+def _colour(token_type: Any) -> str:
     return next((colour for family, colour in _COLOURS.items() if token_type in family), "")
 
 

@@ -68,7 +68,9 @@ def _release_inputs(course: Course) -> str:
     """A fingerprint of all else that nbgrader's preprocessors read."""
     named = [course.option("IncludeHeaderFooter", part, "") for part in ("header", "footer")]
     paths = [course.root / name for name in [*named, "autotests.yml"]]
-    paths.append(Path(__file__).with_name("preprocess.py"))
+    package = Path(__file__).parents[1]  # A new version of this code may prepare them differently.
+    ours = ("workspace/preprocess.py", "notebooks/reading.py", "notebooks/wellformed.py")
+    paths += [package / name for name in ours]
     config = msgspec.json.encode(course.config, enc_hook=_describe, order="sorted")
     return digest(config, *(path.read_bytes() for path in paths if path.is_file()))
 
