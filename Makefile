@@ -31,6 +31,7 @@ lint: .venv-dev/installed
 	.venv-dev/bin/ruff format --check .
 	.venv-dev/bin/mypy
 	.venv-dev/bin/deptry .
+	.venv-dev/bin/deptry . --exclude '\.venv' --ignore DEP004  # now with tests/, which may use the dev extra
 
 benchmark: .venv-dev/installed
 	.venv-dev/bin/python -m tests.benchmarks.grading
