@@ -19,6 +19,13 @@ if "nbgrader" in sys.modules:  # it wants the folder to exist
     with contextlib.suppress(OSError):
         exchange.mkdir(exist_ok=True)
 
+    # Left to itself, it would take a ? or a %20 in this folder's path for part of an address.
+    if {"?", "%"} & set(str(exchange)):
+        from sqlalchemy import URL
+
+        gradebook = URL.create("sqlite", database=str(exchange.with_name("gradebook.db")))
+        c.CourseDirectory.db_url = gradebook.render_as_string()
+
 # nbgrader's commands and formgrader's buttons run mle-course's release, grade and feedback.
 # Without these lines, students' code runs unconfined and their feedback shows the hidden tests.
 c.GenerateAssignment.exporter_class = "autograder.nbgrader_plugin.commands.Release"

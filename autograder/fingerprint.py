@@ -14,3 +14,8 @@ def digest(*parts: str | bytes | Mapping[str, bytes]) -> str:
         hasher.update(b"%d:" % len(content))
         hasher.update(content)
     return hasher.hexdigest()[:32]
+
+
+def same_everywhere(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The files with one kind of line ending, since git may change those of text on checkout."""
+    return {name: content.replace(b"\r\n", b"\n") for name, content in files.items()}

@@ -9,3 +9,8 @@ def count(number: int, noun: str) -> str:
 def encodable(text: str) -> str:
     """Without lone surrogates, which UTF-8 cannot carry."""
     return text.encode(errors="replace").decode()
+
+
+def points(score: float | None) -> str:
+    """A score as a message gives it."""
+    return "none" if score is None else f"{score:g}"

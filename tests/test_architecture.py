@@ -12,9 +12,7 @@ LAYERS = [
     *("reporting", "lms", "marking", "releasing", "publishing", "nbgrader_plugin", "demo"),
     "commands",
 ]
-# Not yet held to the rules on docstrings and on multiplying by a boolean.
-UNTIDY = {"repair", "execution", "grading", "gradebook", "batch", "lms", "commands"}
-UNTIDY |= {"report.py", "course.py"}
+NO_METHODS_TO_OVERRIDE = {"ABC", "Protocol", "NamedTuple", "msgspec.Struct"}
 TREES = {
     path.relative_to(REPO): ast.parse(path.read_text(encoding="utf-8"))
     for package in ("autograder", "mle_helpers")
@@ -92,7 +90,7 @@ def test_nothing_is_multiplied_by_a_boolean():
     found = [
         f"{path}:{line}"
         for path, tree in TREES.items()
-        if path.parts[0] == "autograder" and UNTIDY.isdisjoint(path.parts)
+        if path.parts[0] == "autograder"
         for line in boolean_products(tree)
     ]
     assert found == []
@@ -102,7 +100,9 @@ def public_functions(scope):
     """The functions and methods that other modules may call. A property reads as a field."""
     for node in scope.body:
         if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
-            yield from public_functions(node)
+            # A subclass's methods are mostly overrides, which their base class describes.
+            if {ast.unparse(base) for base in node.bases} <= NO_METHODS_TO_OVERRIDE:
+                yield from public_functions(node)
         elif isinstance(node, ast.FunctionDef) and not node.name.startswith("_"):
             decorators = [ast.unparse(decorator) for decorator in node.decorator_list]
             if not any(name.endswith(("property", "overload")) for name in decorators):
@@ -113,7 +113,7 @@ def test_public_functions_say_what_they_are_for():
     silent = [
         f"{path}:{function.name}"
         for path, tree in TREES.items()
-        if not path.match("_[!_]*.py") and UNTIDY.isdisjoint(path.parts)
+        if not path.match("_[!_]*.py")
         for function in public_functions(tree)
         if not ast.get_docstring(function)
     ]

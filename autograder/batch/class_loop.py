@@ -1,7 +1,7 @@
 """The class loop: grade what is out of date, and store each result so that a crash loses none.
 
-A result goes to `autograded/`, then the gradebook, then the records. Only the record makes it
-current, so after an interruption at any point the next run does it again.
+A result goes to `autograded/`, and then to the gradebook. Only the gradebook makes it current, so
+after an interruption at any point the next run does it again.
 """
 
 import contextlib
@@ -15,12 +15,14 @@ import filelock
 from msgspec.structs import replace
 
 from autograder.errors import CourseError
-from autograder.gradebook import grade_rows as book
 from autograder.gradebook.database import reading, transaction
+from autograder.gradebook.folios import open_folios, save_folios
+from autograder.gradebook.grade_rows import read_submission_times
 from autograder.gradebook.lateness import record_penalties
-from autograder.gradebook.records import load_records, save_records
+from autograder.gradebook.records import PAGES_FILE, graded_students
+from autograder.gradebook.recovery import follow_renaming
 from autograder.gradebook.registering import register, removals
-from autograder.gradebook.regrading import Change, changes, settle, withdrawn
+from autograder.gradebook.regrading import Change, take_result, withdraw_scores
 from autograder.gradebook.scorecards import Scorecard, read_scorecards, scorecard_of
 from autograder.grading.plan import GradingPlan, plan_fingerprint, prepare_plan
 from autograder.grading.results import Record
@@ -34,7 +36,6 @@ if TYPE_CHECKING:  # a run with nothing to do never loads the engine
     from autograder.grading.grader import Graded
 
 _BATCH_SECONDS = 1
-_BATCH_BYTES = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ Progress = Callable[[int, int], None]
 def grade_class(
     course: Course, name: str, options: Options, progress: Progress = lambda done, total: None
 ) -> ClassResult:
+    """Grade the submissions of one assignment that are new or out of date."""
     students = course.students(name)
     if unknown := sorted(set(options.students) - set(students)):
         raise CourseError(
@@ -70,25 +72,31 @@ def grade_class(
         raise CourseError(f"Nobody has submitted {name}. Run `mle-course collect {name} DOWNLOAD`.")
     chosen = set(options.students or students)
     with only_grader(course, name), contextlib.ExitStack() as cleanup:
-        records = load_records(course, name)
         pool = None
-        if chosen - records.keys():  # let the warm parents load while we do
+        with reading(course) as db:
+            never_graded = chosen - graded_students(db, name)
+        if never_graded:  # The warm parents can load while we do.
             pool = cleanup.enter_context(_open_pool(course, options, len(chosen)))
         assignment = load_assignment(course, name)
-        scorecards = read_scorecards(course, assignment, students, records)
-        result = ClassResult({scorecard.student: scorecard for scorecard in scorecards})
+        notes = [] if options.dry_run else follow_renaming(course, assignment)
+        scorecards = read_scorecards(course, assignment, students, adopt=not options.dry_run)
+        result = ClassResult(
+            {scorecard.student: scorecard for scorecard in scorecards}, notes=notes
+        )
         result.graded = [s.student for s in scorecards if s.student in chosen and not s.current]
         if result.graded:
-            if not options.dry_run:
-                _withdraw_old_scores(course, name, [result.scorecards[s] for s in result.graded])
+            stale = [s.student for s in scorecards if s.record and not s.current]
+            if stale and not options.dry_run:
+                with transaction(course) as db:
+                    withdraw_scores(db, name, stale)
             pool = pool or cleanup.enter_context(_open_pool(course, options, len(result.graded)))
             plan = prepare_plan(course, assignment)
             pool.load(plan)
-            result.notes = (removals if options.dry_run else register)(course, assignment)
-            run = _Run(course, plan, plan_fingerprint(course, assignment), records, result, options)
+            result.notes += (removals if options.dry_run else register)(course, assignment)
+            run = _Run(course, plan, plan_fingerprint(course, assignment), result, options)
             run.grade(pool, progress)
         if not options.dry_run:
-            record_penalties(course, name)
+            record_penalties(course, name, list(result.scorecards.values()))
     result.changes.sort(key=lambda change: change.student)
     return result
 
@@ -122,36 +130,24 @@ def _open_pool(course: Course, options: Options, most: int) -> "contextlib.closi
     )
 
 
-def _withdraw_old_scores(course: Course, name: str, scorecards: Sequence[Scorecard]) -> None:
-    stale = {s.student: s.record for s in scorecards if s.record}
-    if stale:
-        with transaction(course) as db:
-            rows_by_student = book.read_student_rows(db, name, list(stale))
-            book.write_grades(
-                db, [g for s, old in stale.items() for g in withdrawn(old, rows_by_student[s])]
-            )
-
-
 @dataclass
 class _Run:
     course: Course
     plan: GradingPlan
     fingerprint: str
-    previous: dict[str, Record]
     result: ClassResult
     options: Options
-    unsaved: dict[str, tuple[Record, bytes]] = field(default_factory=dict)
+    unsaved: dict[str, Record] = field(default_factory=dict)
 
     def grade(self, pool: "Pool", progress: Progress) -> None:
-        saved_at, total, size = time.monotonic(), len(self.result.graded), 0
+        saved_at, total = time.monotonic(), len(self.result.graded)
         progress(0, total)
         try:
             for done, (student, submission, graded) in enumerate(self._results(pool), start=1):
                 self._keep(student, submission, graded)
-                size += len(graded.pages)
-                if time.monotonic() - saved_at > _BATCH_SECONDS or size > _BATCH_BYTES:
+                if time.monotonic() - saved_at > _BATCH_SECONDS:
                     self._save()
-                    saved_at, size = time.monotonic(), 0
+                    saved_at = time.monotonic()
                 progress(done, total)
         finally:
             self._save()
@@ -176,7 +172,9 @@ class _Run:
 
     def _keep(self, student: str, submission: Submission, graded: "Graded") -> None:
         fingerprint = submission.fingerprint(self.fingerprint)
-        record = replace(graded.record, student=student, fingerprint=fingerprint)
+        record = replace(
+            graded.record, student=student, fingerprint=fingerprint, work=submission.digest
+        )
         if submission.receipt.get(TIMESTAMP_FILE, b"").strip() and not submission.submitted_at:
             note = f"{TIMESTAMP_FILE} holds no date, so lateness is not known."
             record = replace(record, notes=[*record.notes, note])
@@ -185,8 +183,10 @@ class _Run:
             record = replace(record, notes=[*record.notes, note])
         if not self.options.dry_run:
             folder = self.course.folder("autograded", self.plan.name, student)
-            replace_folder(folder, {**graded.autograded, **submission.receipt})
-        self.unsaved[student] = record, graded.pages
+            replace_folder(
+                folder, {**graded.autograded, **submission.receipt, PAGES_FILE: graded.pages}
+            )
+        self.unsaved[student] = record
 
     def _save(self) -> None:
         batch, self.unsaved = self.unsaved, {}
@@ -194,26 +194,12 @@ class _Run:
             return
         name, students, scorecards = self.plan.name, list(batch), self.result.scorecards
         with (reading if self.options.dry_run else transaction)(self.course) as db:
+            folios = open_folios(db, name, students)
+            marked_at = read_submission_times(db, name, students)
+            for student, folio in folios.items():
+                old = scorecards[student]
+                resubmitted = marked_at.get(student, old.submitted_at) != old.submitted_at
+                self.result.changes += take_result(folio, batch[student], resubmitted=resubmitted)
+                scorecards[student] = scorecard_of(folio, old.name, old.submitted_at, True)
             if db and not self.options.dry_run:
-                book.add_missing_rows(db, name, students)
-            rows_by_student = book.read_student_rows(db, name, students)
-            records, flags = {}, {}
-            grades: list[book.GradeRow] = []
-            for student, (record, _) in batch.items():
-                old, previous = scorecards[student], self.previous.get(student)
-                self.result.changes += changes(record, previous, rows_by_student[student])
-                records[student], student_rows = settle(record, previous, rows_by_student[student])
-                grades += student_rows.grades.values()
-                new = scorecard_of(
-                    student, old.name, old.submitted_at, records[student], student_rows, True
-                )
-                scorecards[student] = new
-                if new.review or (previous and previous.doubts):  # other flags are the TAs' own
-                    flags[student] = bool(new.review)
-            if not db or self.options.dry_run:
-                return
-            book.write_grades(db, grades)
-            book.write_details(
-                db, name, records, {s: scorecards[s].submitted_at for s in batch}, flags
-            )
-        save_records(self.course, name, [(records[s], pages) for s, (_, pages) in batch.items()])
+                save_folios(db, name, folios.values())

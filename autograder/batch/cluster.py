@@ -9,7 +9,7 @@ import uuid
 from concurrent.futures import Future
 from typing import Any
 
-from autograder.batch.pool import require_confinement
+from autograder.batch.pool import Pool, require_confinement
 from autograder.errors import CourseError
 from autograder.execution.launchers import Sandbox, open_launcher
 from autograder.grading.grader import Graded, Grader
@@ -24,7 +24,7 @@ _ended: set[str] = set()
 _lock = threading.Lock()
 
 
-class ClusterPool:
+class ClusterPool(Pool):
     def __init__(self, sandbox: Sandbox, address: str) -> None:
         try:
             from distributed import Client
@@ -98,6 +98,7 @@ class _Sealed:
 
 
 def versions() -> dict[str, str]:
+    """The versions of all that must be the same on every worker for scores to be the same."""
     found = {name: importlib.metadata.version(name) for name in _BEAR_ON_SCORES}
     python = ".".join(platform.python_version_tuple()[:2])
     return {"Python": python, "mle-course": package_digest("autograder"), **found}

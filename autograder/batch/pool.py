@@ -16,25 +16,33 @@ from autograder.workspace.files import Files
 
 
 class Pool(Protocol):
+    """Somewhere to grade several submissions at once."""
+
     @property
     def slots(self) -> int: ...
 
-    def load(self, plan: GradingPlan) -> None: ...
+    def load(self, plan: GradingPlan) -> None:
+        """Say which assignment the submissions will be of."""
 
-    def submit(self, files: Files) -> Future[Graded]: ...
+    def submit(self, files: Files) -> Future[Graded]:
+        """Start to grade one submission."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Stop whatever is running, and free its processes."""
 
 
-class LocalPool:
+class LocalPool(Pool):
     """The threads mostly wait: the work is done in the students' processes."""
 
     def __init__(self, sandbox: Sandbox, jobs: int) -> None:
         require_confinement(sandbox)
-        self.slots = jobs
         self._launchers = [open_launcher(sandbox) for _ in range(jobs)]
         self._idle: queue.SimpleQueue[Grader] = queue.SimpleQueue()
         self._threads = ThreadPoolExecutor(jobs)
+
+    @property
+    def slots(self) -> int:
+        return len(self._launchers)
 
     def load(self, plan: GradingPlan) -> None:
         for launcher in self._launchers:
@@ -59,6 +67,7 @@ class LocalPool:
 
 
 def require_confinement(sandbox: Sandbox) -> None:
+    """Refuse to go on if confinement is asked for and this machine cannot give it."""
     if sandbox.confined and (reason := why_not_confinable()):
         raise CourseError(
             f"Students' code cannot be confined here: {reason}. Grade on a Linux machine, or pass "

@@ -25,7 +25,7 @@ def collect(
     ],
     roster: Annotated[
         Path | None,
-        typer.Option(metavar="SHEET", help="The LMS's sheet: names, ids, groups, Moodle's times."),
+        typer.Option(metavar="SHEET", help="The LMS's sheet: names, ids, groups and times."),
     ] = None,
     force: Annotated[
         bool,
@@ -36,7 +36,7 @@ def collect(
     import filelock
 
     from autograder.batch.class_loop import only_grader
-    from autograder.gradebook.people import enrol, known_people
+    from autograder.gradebook.people import known_people
     from autograder.lms import collecting
     from autograder.workspace.course import open_course
 
@@ -44,7 +44,6 @@ def collect(
     name = course.find_assignment(assignment)
     with only_grader(course, name), filelock.FileLock(course.state / "people.lock"):
         done = collecting.collect(course, name, download, known_people(course, name), roster, force)
-        enrol(course, done.people)
     for line in _summary(course, name, done):
         say(line)
     if done.refused:
@@ -64,7 +63,6 @@ def listed(heading: str, items: Sequence[str]) -> Iterator[str]:
 
 
 def _summary(course: "Course", name: str, done: "Collection") -> Iterator[str]:
-    from autograder.lms.systems import lms_named
 
     outcomes = Counter(done.outcomes.values())
     attempts = {student: history.current for student, history in done.histories.items()}
@@ -83,14 +81,13 @@ def _summary(course: "Course", name: str, done: "Collection") -> Iterator[str]:
     yield from listed("Older than what was collected, so set aside (see --force)", having("older"))
     yield from listed("Not submitted", labelled(done.missing))
     yield from listed("Collected, but not found on the roster", labelled(done.not_on_roster))
-    late = [student for student, attempt in attempts.items() if attempt.late]
-    yield from listed(f"Late, though {done.lms or 'the LMS'} does not say by how much", late)
+    late = [student for student, attempt in attempts.items() if attempt.missing_time == "late"]
+    yield from listed(f"Late, though {done.lms} does not say by how much", late)
     yield from done.notes
     if any(attempt.zone for attempt in attempts.values()):
         yield f"Times were read as {course.settings.timezone}: the timezone of course.toml."
-    lms = lms_named(done.lms)
-    if lms.missing_time == "ask" and not any(attempt.time for attempt in attempts.values()):
-        yield lms.time_advice(name)
+    if any(attempt.missing_time == "ask" and not attempt.time for attempt in attempts.values()):
+        yield f"{done.lms}'s download has no times. Add --roster with its grading worksheet."
     where = os.path.relpath(course.folder("submitted", name, "STUDENT"))
     yield (
         f"{done.lms or 'Plain folder'}: {count(len(done.outcomes), 'submission')} in {where}/: "

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from autograder.commands.console import AssignmentName, say
-from autograder.wording import count
+from autograder.wording import count, points
 
 if TYPE_CHECKING:
     from autograder.batch.class_loop import ClassResult
@@ -62,6 +62,7 @@ def grade(
 
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """Gives a function to call with how many are done, and of how many. Only a terminal sees it."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
@@ -85,8 +86,7 @@ def _row(scorecard: "Scorecard") -> dict[str, Any]:
 
 
 def summary(name: str, result: "ClassResult", seconds: float) -> Iterator[str]:
-    from autograder.gradebook.regrading import points
-
+    """What to tell the TA after a run, line by line."""
     yield from result.notes
     if result.changes:
         yield "Changed scores:"
@@ -100,7 +100,8 @@ def summary(name: str, result: "ClassResult", seconds: float) -> Iterator[str]:
     graded = set(result.graded)
     noted = [s for s in current if s.notes and not s.review and s.student in graded]
     for heading, scorecards in (("Notes:", noted), ("To review:", review)):
-        yield from [heading] * bool(scorecards)
+        if scorecards:
+            yield heading
         yield from (f"  {s.student}: {note}" for s in scorecards for note in s.notes)
 
     yield (

@@ -32,8 +32,9 @@ def status(
         everyone: dict[str, Total] = {}
         if course.students(name):
             from autograder.gradebook.totals import totals
+            from autograder.workspace.assignment import load_assignment
 
-            everyone, warnings = totals(course, name)
+            everyone, warnings = totals(course, load_assignment(course, name))
             notes += [f"{name}: {warning}" for warning in warnings]
         states = Counter(total.state for total in everyone.values())
         graded = len(everyone) - states["out of date"]

@@ -1,131 +1,136 @@
-"""Access to nbgrader's gradebook in bulk.
+"""Opening the gradebook: making it, migrating it, and keeping writers out of each other's way.
 
-The tables are nbgrader's. Its `Gradebook` commits after every row and takes seconds to import,
-so rows go through SQLAlchemy directly, a batch in one transaction.
+nbgrader's `Gradebook` commits after every row and takes seconds to import, so rows go through
+SQLAlchemy directly, a batch in one transaction.
 """
 
 import contextlib
-import uuid
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+import functools
+from collections.abc import Iterator
 
 import filelock
 import sqlalchemy as sql
 
 from autograder.errors import CourseError
+from autograder.gradebook.tables import FORMAT, VERSION
 from autograder.workspace.course import Course
+
+_WAIT_SECONDS = 60  # for another writer
 
 
 @contextlib.contextmanager
 def transaction(course: Course) -> Iterator[sql.Connection]:
     """Change the gradebook, making it if need be. No other writer gets between reads and writes."""
-    with _connect(course) as connection:
-        if course.db_file:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-        yield connection
-        connection.commit()
+    with _connect(course, create=True) as db:
+        assert db
+        _exclude_other_writers(db)
+        yield db
+        db.commit()
+
+
+def reading(course: Course) -> contextlib.AbstractContextManager[sql.Connection | None]:
+    """Read the gradebook as it is at one moment. Gives None if there is none yet."""
+    return _connect(course, create=False)
+
+
+def gradebook_name(course: Course) -> str:
+    """What to call the gradebook in a message: its file, or its address without the password."""
+    return str(course.db_file or sql.make_url(course.db_url))
+
+
+def _exclude_other_writers(db: sql.Connection) -> None:
+    """Formgrader is one of them, so the lock must cover the tables that it writes."""
+    db.rollback()
+    if db.dialect.name == "sqlite":
+        db.exec_driver_sql("BEGIN IMMEDIATE")
+    elif db.dialect.name == "postgresql":
+        db.execution_options(isolation_level="READ COMMITTED")
+        db.exec_driver_sql("LOCK TABLE grade, comment IN EXCLUSIVE MODE")
+    else:
+        db.execute(sql.text("SELECT id FROM course FOR UPDATE"))
 
 
 @contextlib.contextmanager
-def reading(course: Course) -> Iterator[sql.Connection | None]:
-    """Read the gradebook. Gives None if there is none yet."""
-    if not _exists(course):
-        yield None
-        return
-    with _connect(course) as connection:
-        yield connection
-
-
-def _exists(course: Course) -> bool:
-    if course.db_file:
-        return course.db_file.exists() and course.db_file.stat().st_size > 0
-    with _engine(course).connect() as connection:
-        return sql.inspect(connection).has_table("grade")
-
-
-_engines: dict[str, sql.Engine] = {}
-
-
-def _engine(course: Course) -> sql.Engine:
-    if course.db_url not in _engines:
-        options = {"timeout": 60} if course.db_file else {}
-        _engines[course.db_url] = sql.create_engine(
-            course.db_url, poolclass=sql.NullPool, connect_args=options
-        )
-    return _engines[course.db_url]
-
-
-@contextlib.contextmanager
-def _connect(course: Course) -> Iterator[sql.Connection]:
+def _connect(course: Course, *, create: bool) -> Iterator[sql.Connection | None]:
     try:
-        if not _exists(course):
-            _create(course)
-        with _engine(course).connect() as connection:
-            yield connection
+        engine = _engine(_url(course))
+        tables = _table_names(course, engine)
+        if VERSION.name not in tables:
+            from autograder.gradebook.migration import refuse_if_records_are_orphaned
+
+            if "grade" not in tables:
+                refuse_if_records_are_orphaned(course)
+                if not create:
+                    yield None
+                    return
+            _set_up(course, engine)
+        with engine.connect() as db:
+            if db.dialect.name == "sqlite":
+                db.exec_driver_sql("BEGIN")  # the driver would give each SELECT its own moment
+            if (db.scalar(sql.select(VERSION.c.version)) or FORMAT) > FORMAT:
+                raise CourseError(
+                    f"{gradebook_name(course)} was written by a later mle-course. Upgrade this one."
+                )
+            yield db
     except sql.exc.DBAPIError as error:
         old = "no such" in str(error.orig)
         advice = "Back it up and run `nbgrader db upgrade`." if old else "Mend that and run again."
-        name = course.db_file or sql.make_url(course.db_url)
-        raise CourseError(f"The gradebook {name} cannot be used: {error.orig}. {advice}") from error
+        raise CourseError(
+            f"The gradebook {gradebook_name(course)} cannot be used: {error.orig}. {advice}"
+        ) from error
 
 
-def _create(course: Course) -> None:
+def _url(course: Course) -> sql.URL:
+    """A file's path is never parsed as an address, in which `?` and `%` have meanings."""
+    if course.db_file:
+        return sql.URL.create("sqlite", database=str(course.db_file))
+    return sql.make_url(course.db_url)
+
+
+@functools.cache
+def _engine(url: sql.URL) -> sql.Engine:
+    if url.get_backend_name() == "sqlite":
+        waits = {"timeout": _WAIT_SECONDS}
+        return sql.create_engine(url, poolclass=sql.NullPool, connect_args=waits)
+    try:
+        return sql.create_engine(url, poolclass=sql.NullPool, isolation_level="REPEATABLE READ")
+    except ImportError as error:
+        raise CourseError(f"The gradebook {url} needs a driver: {error}. Install it.") from error
+
+
+def _table_names(course: Course, engine: sql.Engine) -> list[str]:
+    if course.db_file and not course.db_file.exists():  # connecting would make the file
+        return []
+    return sql.inspect(engine).get_table_names()
+
+
+def _set_up(course: Course, engine: sql.Engine) -> None:
+    """Make nbgrader's tables if there are none, and then ours."""
+    from autograder.gradebook import migration
+
     course.state.mkdir(exist_ok=True)
-    with filelock.FileLock(course.state / "gradebook.lock"):
-        if _exists(course):
+    with filelock.FileLock(course.state / "gradebook.lock"), engine.connect() as db:
+        tables = sql.inspect(db).get_table_names()
+        if VERSION.name in tables:  # another process was quicker
             return
-        if course.db_file is None:
-            _create_tables(course.db_url)
-            return
-        unfinished = course.db_file.with_name(f"{course.db_file.name}.new")
-        unfinished.unlink(missing_ok=True)
-        _create_tables(f"sqlite:///{unfinished}")
-        unfinished.replace(course.db_file)
+        if "grade" in tables:
+            _exclude_other_writers(db)
+            migration.back_up(course, db)
+        else:
+            if db.dialect.name == "sqlite":
+                db.exec_driver_sql("BEGIN IMMEDIATE")
+            _create_nbgraders_tables(db)
+        migration.migrate(course, db)
+        db.commit()
+        migration.put_old_files_away(course)
 
 
-def _create_tables(url: str) -> None:
+def _create_nbgraders_tables(db: sql.Connection) -> None:
     """As `Gradebook` does, but it runs `alembic` from PATH, which is slow and may not be there."""
     from alembic.migration import MigrationContext
     from alembic.script import ScriptDirectory
     from nbgrader.api import Base
     from nbgrader.dbutil import ALEMBIC_DIR
 
-    with sql.create_engine(url, poolclass=sql.NullPool).begin() as connection:
-        Base.metadata.create_all(connection)
-        MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
-
-
-def query(connection: sql.Connection, statement: str, **values: Any) -> Sequence[Any]:
-    """Rows of a SELECT. A list among the values stands for an SQL list."""
-    bound: list[Any] = [
-        sql.bindparam(k, v, expanding=isinstance(v, list)) for k, v in values.items()
-    ]
-    return connection.execute(sql.text(statement).bindparams(*bound)).all()
-
-
-def insert(connection: sql.Connection, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
-    if rows:
-        connection.execute(_table(table, rows[0]).insert(), rows)
-
-
-def update(connection: sql.Connection, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Set the columns that the rows name, in the row with each one's `id`."""
-    if rows:
-        target = _table(table, rows[0])
-        changes = [{("row" if k == "id" else k): v for k, v in row.items()} for row in rows]
-        connection.execute(target.update().where(target.c.id == sql.bindparam("row")), changes)
-
-
-def delete(connection: sql.Connection, table: str, column: str, values: Sequence[str]) -> None:
-    if values:
-        target = _table(table, {column: None})
-        connection.execute(target.delete().where(target.c[column].in_(values)))
-
-
-def _table(name: str, row: Mapping[str, Any]) -> sql.TableClause:
-    kinds = {"timestamp": sql.DateTime(), "duedate": sql.DateTime()}
-    return sql.table(name, *(sql.column(column, kinds.get(column)) for column in row))
-
-
-def new_id() -> str:
-    return uuid.uuid4().hex
+    Base.metadata.create_all(db)
+    MigrationContext.configure(db).stamp(ScriptDirectory(ALEMBIC_DIR), "head")

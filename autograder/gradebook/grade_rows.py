@@ -1,15 +1,14 @@
-"""Each student's rows in the gradebook. The grader writes only the automatic columns."""
+"""Each student's rows in nbgrader's tables, which formgrader shows and edits."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sql
 
-from autograder.gradebook.database import insert, new_id, query, update
-from autograder.grading.results import Record
+from autograder.gradebook.tables import in_batches, insert, new_id, query, update
 from autograder.notebooks.cells import QuestionKey
 
 _NOTEBOOKS = """
@@ -30,46 +29,88 @@ class GradeRow(NamedTuple):
     needs_marking: bool = True
 
 
+class CommentRow(NamedTuple):
+    id: str = ""
+    auto: str | None = None
+    manual: str | None = None
+
+
 @dataclass
 class StudentRows:
     grades: dict[QuestionKey, GradeRow] = field(default_factory=dict)
-    comments: dict[QuestionKey, str] = field(default_factory=dict)  # the TA's
+    comments: dict[QuestionKey, CommentRow] = field(default_factory=dict)
 
 
 def read_student_rows(
-    db: sql.Connection | None, assignment: str, students: list[str]
+    db: sql.Connection | None, assignment: str, students: Sequence[str]
 ) -> dict[str, StudentRows]:
-    rows_by_student: dict[str, StudentRows] = defaultdict(StudentRows)
+    """The rows of these students. One who has none gets an empty set."""
+    found: dict[str, StudentRows] = defaultdict(StudentRows)
+    if db is None:
+        return found
     grades = f"""
         SELECT sa.student_id, n.name, c.name,
                g.id, g.auto_score, g.manual_score, g.extra_credit, g.needs_manual_grade
         FROM {_CELLS} JOIN grade g ON g.cell_id = c.id AND g.notebook_id = sn.id {_OF_STUDENTS}"""
     comments = f"""
-        SELECT sa.student_id, n.name, c.name, m.manual_comment
-        FROM {_CELLS} JOIN comment m ON m.cell_id = c.id AND m.notebook_id = sn.id {_OF_STUDENTS}
-        AND m.manual_comment <> ''"""
-    for start in range(0, len(students) if db else 0, 10_000):  # SQLite limits a list's length
-        assert db
-        some = students[start : start + 10_000]
-        for student, notebook, cell, *grade in query(
+        SELECT sa.student_id, n.name, c.name, m.id, m.auto_comment, m.manual_comment
+        FROM {_CELLS} JOIN comment m ON m.cell_id = c.id AND m.notebook_id = sn.id {_OF_STUDENTS}"""
+    for some in in_batches(students):
+        for student, notebook, cell, *row in query(
             db, grades, assignment=assignment, students=some
         ):
-            rows_by_student[student].grades[notebook, cell] = GradeRow(*grade)
-        for student, notebook, cell, text in query(
+            found[student].grades[notebook, cell] = GradeRow(*row)
+        for student, notebook, cell, *row in query(
             db, comments, assignment=assignment, students=some
         ):
-            rows_by_student[student].comments[notebook, cell] = text
-    return rows_by_student
+            found[student].comments[notebook, cell] = CommentRow(*row)
+    return found
+
+
+def students_with_rows(db: sql.Connection, assignment: str) -> list[str]:
+    """Who has a submission of this assignment in nbgrader's tables."""
+    statement = """SELECT sa.student_id FROM submitted_assignment sa
+                   JOIN assignment a ON a.id = sa.assignment_id WHERE a.name = :name"""
+    return [student for (student,) in query(db, statement, name=assignment)]
+
+
+def read_submission_times(
+    db: sql.Connection | None, assignment: str, students: Sequence[str]
+) -> dict[str, datetime]:
+    """When the work that nbgrader's rows stand for was handed in, where they say."""
+    statement = sql.text(
+        f"SELECT sa.student_id, sa.timestamp FROM {_NOTEBOOKS} {_OF_STUDENTS}"
+    ).bindparams(sql.bindparam("students", expanding=True), assignment=assignment)
+    typed = statement.columns(student_id=sql.String, timestamp=sql.DateTime)
+    return {
+        student: time.replace(tzinfo=UTC)
+        for some in in_batches(students)
+        for student, time in (db.execute(typed, {"students": some}) if db else [])
+        if time
+    }
 
 
 def read_names(db: sql.Connection | None) -> dict[str, str]:
+    """Each student's name, which may be empty."""
     rows = query(db, "SELECT id, first_name, last_name FROM student") if db else []
     return {student: " ".join(filter(None, names)) for student, *names in rows}
 
 
-def add_missing_rows(db: sql.Connection, assignment: str, students: list[str]) -> None:
-    """Give these students every row that nbgrader's `add_submission` would."""
+def set_flags(db: sql.Connection, assignment: str, students: Sequence[str], flagged: bool) -> None:
+    """Raise or lower formgrader's flag on all notebooks of these students."""
+    statement = f"SELECT sn.id FROM {_NOTEBOOKS} JOIN {_SUBMITTED} {_OF_STUDENTS}"
+    for some in in_batches(students):
+        rows = query(db, statement, assignment=assignment, students=some)
+        update(db, "submitted_notebook", [{"id": row, "flagged": flagged} for (row,) in rows])
 
+
+def add_missing_rows(db: sql.Connection, assignment: str, students: Sequence[str]) -> None:
+    """Give these students every row that nbgrader's `add_submission` would."""
+    for some in in_batches(students):
+        _add_missing_rows(db, assignment, some)
+
+
+def _add_missing_rows(db: sql.Connection, assignment: str, students: list[str]) -> None:
     def select(statement: str) -> Sequence[Any]:
         return query(db, statement, assignment=assignment, students=students)
 
@@ -102,44 +143,3 @@ def add_missing_rows(db: sql.Connection, assignment: str, students: list[str]) -
             table,
             [{"id": new_id(), "notebook_id": n, "cell_id": c, **columns} for n, c in absent],
         )
-
-
-def write_grades(db: sql.Connection, grades: Sequence[GradeRow]) -> None:
-    rows = [
-        {"id": g.id, "auto_score": g.auto, "needs_manual_grade": g.needs_marking} for g in grades
-    ]
-    update(db, "grade", rows)
-
-
-def write_details(
-    db: sql.Connection,
-    assignment: str,
-    records: Mapping[str, Record],
-    times: Mapping[str, datetime | None],
-    flags: Mapping[str, bool],
-) -> None:
-    """Write times of submission, review flags and nbgrader's "No response." comments."""
-    students = list(records)
-    statement = (
-        f"SELECT sa.student_id, sa.id, sn.id FROM {_NOTEBOOKS} JOIN {_SUBMITTED} {_OF_STUDENTS}"
-    )
-    rows = query(db, statement, assignment=assignment, students=students)
-    stamps = [(row, time) for student, row, _ in rows if (time := times[student])]
-    update(
-        db,
-        "submitted_assignment",
-        [{"id": r, "timestamp": t.replace(tzinfo=None)} for r, t in stamps],
-    )
-    update(
-        db, "submitted_notebook", [{"id": r, "flagged": flags[s]} for s, _, r in rows if s in flags]
-    )
-
-    blank = {(s, a.notebook, a.grade_id) for s in records for a in records[s].answers if a.blank}
-    statement = f"""
-        SELECT m.id, m.auto_comment, sa.student_id, n.name, c.name
-        FROM {_CELLS} JOIN comment m ON m.cell_id = c.id AND m.notebook_id = sn.id {_OF_STUDENTS}"""
-    changes = []
-    for row, stored, *answer in query(db, statement, assignment=assignment, students=students):
-        if (comment := "No response." if tuple(answer) in blank else None) != stored:
-            changes.append({"id": row, "auto_comment": comment})
-    update(db, "comment", changes)

@@ -13,7 +13,8 @@ import msgspec
 
 # The kinds of key, strongest first. Moodle's and anonymous ids hold for one assignment, whose name
 # is added to the kind, as in "moodle/ps1".
-KINDS = ("folder", "canvas", "brightspace", "moodle", "anonymous", "email", "login", "number")
+LMS_USER = "canvas"  # the number that nbgrader calls lms_user_id, under its stored name
+KINDS = ("folder", LMS_USER, "brightspace", "moodle", "anonymous", "email", "login", "number")
 _REGISTERED = ("email", "login", "number")
 
 Key = tuple[str, str]
@@ -28,6 +29,7 @@ class Identity(msgspec.Struct, frozen=True, omit_defaults=True):
     login: str = ""
 
     def values(self, *kinds: str) -> set[str]:
+        """This person's keys of these kinds."""
         return {value for kind, value in self.keys if kind in kinds}
 
     def joined(self, newer: "Identity") -> "Identity":
@@ -36,6 +38,11 @@ class Identity(msgspec.Struct, frozen=True, omit_defaults=True):
         keys = self.keys | newer.keys
         email, login = newer.email or self.email, newer.login or self.login
         return Identity(named.name, keys, named.first, named.last, email, login)
+
+    @property
+    def has_run_on_name(self) -> bool:
+        """Whether all that is known is a name such as "familygiven", from a file's name."""
+        return " " not in self.name and bool(self.values(LMS_USER))
 
     @property
     def label(self) -> str:
@@ -79,6 +86,7 @@ def words(text: str) -> tuple[str, ...]:
 
 
 def slug(text: str) -> str:
+    """A name or heading without case, accents, spaces or punctuation."""
     return "".join(words(text))
 
 
@@ -140,7 +148,7 @@ def _folders(who: Identity) -> set[str]:
 def _aliases(who: Identity) -> set[str]:
     """What a TA might have named this person's folder."""
     mailboxes = {email.split("@")[0] for email in who.values("email")}
-    return who.values("canvas", *_REGISTERED) | mailboxes | _folders(who)
+    return who.values(LMS_USER, *_REGISTERED) | mailboxes | _folders(who)
 
 
 def _exact_name(who: Identity) -> set[str]:

@@ -11,11 +11,14 @@ from typing import Any
 import sqlalchemy as sql
 
 from autograder.errors import CourseError
-from autograder.gradebook import attempts as records
 from autograder.gradebook import deadlines as dates
-from autograder.gradebook.database import query, transaction, update
+from autograder.gradebook.attempts import Attempt, load_histories
+from autograder.gradebook.database import reading, transaction
 from autograder.gradebook.deadlines import ASSIGNMENTS, SUBMISSIONS, Deadlines
+from autograder.gradebook.facts import CopiedDates, load_fact, save_fact
 from autograder.gradebook.scorecards import Scorecard
+from autograder.gradebook.tables import query, update
+from autograder.wording import count
 from autograder.workspace.course import Course
 from autograder.workspace.settings import LateRule, WeekSettings
 
@@ -40,16 +43,10 @@ class ClassLateness:
     warnings: list[str]  # for the TA
 
 
-def lateness(
-    course: Course, assignment: str, scorecards: Sequence[Scorecard]
-) -> dict[str, Lateness]:
-    """The lateness of each scorecard, by student id. Call it once for the class."""
-    return class_lateness(course, assignment, scorecards).students
-
-
 def class_lateness(
     course: Course, assignment: str, scorecards: Sequence[Scorecard]
 ) -> ClassLateness:
+    """What lateness costs each of these students."""
     scores: dict[str, dict[str, float]] = {s.student: defaultdict(float) for s in scorecards}
     for scorecard in scorecards:
         for mark in scorecard.marks:
@@ -70,6 +67,7 @@ def days_late(when: datetime, due: datetime, grace_minutes: float = 0) -> int:
 
 
 def fraction_lost(days: int, rule: LateRule) -> float:
+    """The share of the score that so many days cost."""
     if rule.cutoff_days is not None and days > rule.cutoff_days:
         return 1
     return min(days * rule.percent_per_day, rule.max_percent) / 100
@@ -80,8 +78,8 @@ def _assess(
 ) -> ClassLateness:
     rule = _rule(course) if times.due else None
     grace = (course.settings.late or LateRule()).grace_minutes
-    histories = records.load_ledger(course, assignment).students
-    source = {student: history.current.lms for student, history in histories.items()}
+    with reading(course) as db:
+        latest = {s: history.current for s, history in load_histories(db, assignment).items()}
     found, untimed = {}, []
     for student, notebooks in scores.items():
         score = round(sum(notebooks.values()), 6)
@@ -90,22 +88,27 @@ def _assess(
         if when and due and (days := days_late(when, due, grace)):
             lost = {n: rule(student, s, when, due) for n, s in notebooks.items()} if rule else {}
             found[student] = _late(score, lost, days, when, due)
-        elif student in times.marked_late:
-            text = "Canvas marks this as late, but does not say by how much."
-            advice = (
-                f"{text} Put the time under [assignments.{assignment}.handed_in] in course.toml."
-            )
+            continue
+        attempt = latest.get(student, Attempt(""))
+        lms, table = attempt.lms or "The LMS", f"[assignments.{assignment}.handed_in]"
+        if student in times.marked_late:
+            text = f"{lms} marks this as late, but does not say by how much."
+            advice = f"{text} Put the time under {table} in course.toml."
             found[student] = Lateness(score, 0, text, True, advice if rule else "")
-        elif rule and not when and source.get(student) == "Moodle":
+        elif rule and not when and attempt.missing_time == "ask":
             advice = (
-                "Moodle's download has no times. Collect it again with the grading worksheet as "
-                f"--roster, or put the time under [assignments.{assignment}.handed_in]."
+                f"{lms}'s download has no times. Collect it again with the grading worksheet as "
+                f"--roster, or put the time under {table}."
             )
             found[student] = Lateness(score, undecided=advice)
-        elif rule and not when and source.get(student) != "Canvas":
+        elif rule and not when and attempt.missing_time == "unknown":
             untimed.append(student)
-    warning = f"No time is known, so no late penalty is taken, for: {', '.join(untimed)}."
-    return ClassLateness(found, times.warnings + [warning] * bool(untimed))
+    warnings = list(times.warnings)
+    if untimed:
+        warnings.append(
+            f"No time is known, so no late penalty is taken, for: {', '.join(untimed)}."
+        )
+    return ClassLateness(found, warnings)
 
 
 def _late(
@@ -116,7 +119,7 @@ def _late(
     cost = f"{round(100 * fraction, 1):g}% of the score is lost" if fraction else "nothing is lost"
     description = (
         f"Due {due:%Y-%m-%d %H:%M %Z} and handed in {when.astimezone(due.tzinfo):%Y-%m-%d %H:%M %Z}"
-        f", which counts as {days} day{'s' * (days > 1)} late: {cost}."
+        f", which counts as {count(days, 'day')} late: {cost}."
     )
     total = round(score - sum(penalties.values()), 6)
     return Lateness(total, fraction, description, handed_in=when, penalties=penalties)
@@ -158,55 +161,44 @@ def _plugin_rule(course: Course) -> Rule:
     return rule
 
 
-_NOTEBOOK_SCORES = """
-    SELECT sa.student_id, n.name, sn.id, sn.late_submission_penalty,
-           SUM(COALESCE(g.manual_score, g.auto_score, 0) + COALESCE(g.extra_credit, 0))
+_PENALTIES = """
+    SELECT sa.student_id, n.name, sn.id, sn.late_submission_penalty
     FROM submitted_assignment sa
     JOIN submitted_notebook sn ON sn.assignment_id = sa.id
     JOIN notebook n ON n.id = sn.notebook_id
-    JOIN grade g ON g.notebook_id = sn.id
-    WHERE sa.assignment_id = :id
-    GROUP BY sa.student_id, n.name, sn.id, sn.late_submission_penalty"""
+    WHERE sa.assignment_id = :id"""
 
 
-def record_penalties(course: Course, assignment: str) -> None:
-    """Write the due date, extensions and penalties into the gradebook, for `nbgrader export`."""
+def record_penalties(course: Course, assignment: str, scorecards: Sequence[Scorecard]) -> None:
+    """Copy the class's due dates, times and penalties into nbgrader's tables, for formgrader."""
     week = course.settings.assignments.get(assignment, WeekSettings())
-    path = dates.written_path(course, assignment)
-    before = records.load(path, records.Written)
-    idle = week == WeekSettings(week.release) and before == records.Written()
-    if idle and not dates.gradebook_dates(course, assignment)[0]:
-        return
-    folders = {s: course.folder("submitted", assignment, s) for s in course.students(assignment)}
-    stamps = {student: records.stamped_time(folder) for student, folder in folders.items()}
-    times = dates.deadlines(course, assignment, stamps)
+    times = dates.deadlines(course, assignment, {s.student: s.submitted_at for s in scorecards})
+    late = class_lateness(course, assignment, scorecards).students
     with transaction(course) as db:
+        before = load_fact(db, assignment, CopiedDates)
         row = db.scalar(sql.select(ASSIGNMENTS.c.id).where(ASSIGNMENTS.c.name == assignment))
         if row is None:
             return
+        changed = ASSIGNMENTS.c.duedate.is_distinct_from(_naive(times.due))
         db.execute(
-            ASSIGNMENTS.update().where(ASSIGNMENTS.c.id == row).values(duedate=_naive(times.due))
+            ASSIGNMENTS.update()
+            .where(ASSIGNMENTS.c.id == row, changed)
+            .values(duedate=_naive(times.due))
         )
         extensions = _write_dates(db, row, times, before)
-        rows = [r for r in query(db, _NOTEBOOK_SCORES, id=row) if r[0] in stamps]
-        scores: dict[str, dict[str, float]] = defaultdict(dict)
-        for student, notebook, _, _, score in rows:
-            scores[student][notebook] = score
-        late = _assess(course, assignment, times, scores).students
-        penalties = any(each.penalties for each in late.values())
         changes = [
             {"id": submitted, "late_submission_penalty": late[student].penalties.get(notebook)}
-            for student, notebook, submitted, stored, _ in rows
-            if late[student].penalties.get(notebook) != stored
+            for student, notebook, submitted, stored in query(db, _PENALTIES, id=row)
+            if times.due or before.due
+            if student in late and late[student].penalties.get(notebook) != stored
         ]
         update(db, "submitted_notebook", changes)
-    written = records.Written(records.FORMAT, _naive(week.due), extensions, penalties)
-    if written != before:
-        records.save(path, written)
+        if (copied := CopiedDates(_naive(week.due), extensions)) != before:
+            save_fact(db, assignment, copied)
 
 
 def _write_dates(
-    db: sql.Connection, assignment_id: str, times: Deadlines, before: records.Written
+    db: sql.Connection, assignment_id: str, times: Deadlines, before: CopiedDates
 ) -> dict[str, timedelta]:
     """Update each submission's time and extension. Returns the extensions that are ours."""
     ours = {

@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+import msgspec
+import sqlalchemy as sql
+
 from autograder.errors import CourseError
-from autograder.gradebook.attempts import People, load, people_path
-from autograder.gradebook.database import insert, query, reading, transaction, update
-from autograder.gradebook.identity import Identity, canonical, identity
+from autograder.gradebook.database import reading, transaction
+from autograder.gradebook.identity import LMS_USER, Identity, canonical, identity
+from autograder.gradebook.tables import PEOPLE, insert, put, query, update
 from autograder.workspace.course import Course
 
 _COLUMNS = ("first_name", "last_name", "email")
@@ -14,35 +17,45 @@ _STUDENTS = f"SELECT id, {', '.join(_COLUMNS)}, lms_user_id FROM student"
 
 
 def known_people(course: Course, assignment: str) -> dict[str, Identity]:
-    people = dict(load(people_path(course), People).students)
+    """Everyone who has an id in the course, or a folder for this assignment, by that id."""
+    decode = msgspec.json.Decoder(Identity).decode
     with reading(course) as db:
+        people = {r.student: decode(r.identity) for r in db.execute(PEOPLE.select())} if db else {}
         rows = query(db, _STUDENTS) if db else []
     for student, *columns in rows:
         first, last, email, lms_id = (text or "" for text in columns)
         if student in people:  # a TA may have added an address, to tell namesakes apart
             people[student] = people[student].joined(identity(email=email))
         else:
-            canvas = lms_id if lms_id.isdigit() else ""
-            people[student] = identity(
-                first=first, last=last, email=email, folder=student, canvas=canvas
-            )
+            keys = {"email": email, "folder": student, LMS_USER: lms_id if lms_id.isdigit() else ""}
+            people[student] = identity(first=first, last=last, **keys)
     for student in course.students(assignment):
         if student not in people:
             people[student] = identity(folder=student)
     return people
 
 
+def save_identities(db: sql.Connection, people: Mapping[str, Identity]) -> None:
+    """Remember all that is known of these students. An id, once given, is never changed."""
+    rows = [
+        {"student": student, "identity": msgspec.json.encode(who, order="sorted").decode()}
+        for student, who in people.items()
+    ]
+    put(db, PEOPLE, rows)
+
+
 def enrol(course: Course, people: Mapping[str, Identity]) -> None:
-    """Put names and addresses in the gradebook. What is there gives way only to a roster's."""
+    """Remember these students. A name or address in nbgrader's table gives way to a roster's."""
     with transaction(course) as db:
+        save_identities(db, people)
         stored = {row[0]: tuple(row[1:4]) for row in query(db, _STUDENTS)}
         new, changed = [], []
         for student, who in people.items():
             first, last, email = stored.get(student, (None, None, None))
             if who.last:
                 first, last = who.first, who.last
-            elif not (first or last) and (" " in who.name or not who.values("canvas")):
-                first, _, last = who.name.rpartition(" ")  # Canvas's "familygiven" is no name
+            elif not (first or last) and not who.has_run_on_name:
+                first, _, last = who.name.rpartition(" ")
             values = tuple(
                 text[:128] if text else None for text in (first, last, who.email or email)
             )
@@ -60,7 +73,7 @@ def find_students(typed: Iterable[str], people: Mapping[str, Identity]) -> dict[
     owners = defaultdict(set)
     for student, who in people.items():
         names = [student, who.name, f"{who.last}, {who.first}"]
-        for text in [*names, *who.values("login", "email", "number", "canvas")]:
+        for text in [*names, *who.values("login", "email", "number", LMS_USER)]:
             owners[canonical(text)].add(student)
     found = {}
     for text in typed:

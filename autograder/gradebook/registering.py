@@ -1,29 +1,19 @@
 """Making the gradebook's notebooks and cells match the source, also after submissions exist."""
 
-import contextlib
 import json
-import sqlite3
 from collections.abc import Iterator
-from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
 
-from autograder.gradebook.database import (
-    delete,
-    insert,
-    new_id,
-    query,
-    reading,
-    transaction,
-    update,
-)
-from autograder.gradebook.grade_rows import add_missing_rows
+from autograder.gradebook.database import reading, transaction
+from autograder.gradebook.facts import Registered, save_fact
+from autograder.gradebook.folios import open_folios, save_folios
+from autograder.gradebook.grade_rows import add_missing_rows, read_student_rows, students_with_rows
+from autograder.gradebook.tables import delete, insert, new_id, query, update
 from autograder.notebooks.cells import Template
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
-from autograder.workspace.files import replace_file
 
 _TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
 _Cells = dict[tuple[str, str], dict[str, Any]]
@@ -32,69 +22,81 @@ _Cells = dict[tuple[str, str], dict[str, Any]]
 
 def register(course: Course, assignment: Assignment) -> list[str]:
     """Bring the gradebook in line with the source. Returns what the TA should know."""
+    name = assignment.name
     wanted = {template.name: dict(_wanted(template)) for template in assignment.templates}
     with transaction(course) as db:
-        assignment_id = _assignment_id(db, course, assignment.name)
-        notebook_ids, stored = _notebooks(db, assignment.name, wanted)
-        update(db, "notebook", [{"id": row, "name": name} for name, row in notebook_ids.items()])
-        if wanted == {name: _without_ids(cells) for name, cells in stored.items()}:
+        save_fact(db, name, Registered())
+        assignment_id = _assignment_id(db, course, name)
+        notebook_ids, stored = _notebooks(db, name)
+        if wanted == {notebook: _without_ids(cells) for notebook, cells in stored.items()}:
             return []
-        statement = "SELECT student_id FROM submitted_assignment WHERE assignment_id = :id"
-        students = [student for (student,) in query(db, statement, id=assignment_id)]
-        notes = []
-        if students and (removed := _removed(stored, wanted)):
-            backup = _back_up(course, db).relative_to(course.root)
-            notes = [removed, f"The gradebook was first saved as {backup}."]
+        students = students_with_rows(db, name)
+        # Whatever was typed into rows that are about to go is adopted first.
+        folios = open_folios(db, name, students)
         for template in assignment.templates:
             if template.name not in notebook_ids:
-                notebook_ids[template.name] = new_id()
-                kernel = json.dumps(template.metadata.get("kernelspec", {}))
-                row = {
-                    "id": notebook_ids[template.name],
-                    "name": template.name,
-                    "kernelspec": kernel,
-                }
-                insert(db, "notebook", [row | {"assignment_id": assignment_id}])
-        for name, notebook_id in notebook_ids.items():
-            _change_cells(db, notebook_id, stored.get(name, {}), wanted.get(name, {}))
-            if name not in wanted:
-                delete(db, "submitted_notebook", "notebook_id", [notebook_id])
-                delete(db, "notebook", "id", [notebook_id])
-        for start in range(0, len(students), 500):
-            add_missing_rows(db, assignment.name, students[start : start + 500])
-        return notes
+                notebook_ids[template.name] = _add_notebook(db, assignment_id, template)
+        for notebook, notebook_id in notebook_ids.items():
+            if notebook in wanted:
+                _change_cells(db, notebook_id, stored.get(notebook, {}), wanted[notebook])
+            else:
+                _remove_notebook(db, notebook_id)
+        add_missing_rows(db, name, students)
+        for student, rows in read_student_rows(db, name, students).items():
+            folios[student].rows = rows
+        save_folios(db, name, folios.values())
+        return _removed(stored, wanted) if students else []
 
 
 def removals(course: Course, assignment: Assignment) -> list[str]:
-    """What `register` would remove."""
+    """What `register` would say."""
     wanted = {template.name: dict(_wanted(template)) for template in assignment.templates}
     with reading(course) as db:
-        removed = _removed(_notebooks(db, assignment.name, wanted)[1], wanted) if db else ""
-    return [removed] * bool(removed)
+        return _removed(_notebooks(db, assignment.name)[1], wanted) if db else []
 
 
-def _removed(stored: dict[str, _Cells], wanted: dict[str, _Cells]) -> str:
-    names = stored.keys() - wanted.keys()
-    for notebook, cells in stored.items():
-        names |= {name for _, name in cells.keys() - wanted.get(notebook, {}).keys()}
-    text = "No longer in the source, so removed with any marks and comments: {}."
-    return text.format(", ".join(sorted(names))) if names else ""
+def remove_assignment(db: sql.Connection, name: str) -> None:
+    """Take an assignment out of nbgrader's tables. Its marks stay in ours."""
+    save_folios(db, name, open_folios(db, name, students_with_rows(db, name)).values())
+    for notebook_id in _notebooks(db, name)[0].values():
+        _remove_notebook(db, notebook_id)
+    ids = [row.id for row in query(db, "SELECT id FROM assignment WHERE name = :name", name=name)]
+    delete(db, "submitted_assignment", "assignment_id", ids)
+    delete(db, "assignment", "id", ids)
 
 
-def _notebooks(
-    db: sql.Connection, assignment: str, wanted: dict[str, _Cells]
-) -> tuple[dict[str, str], dict[str, _Cells]]:
-    """The stored notebooks' ids and cells. One that was renamed is given under its new name."""
+def _removed(stored: dict[str, _Cells], wanted: dict[str, _Cells]) -> list[str]:
+    def grade_ids(notebooks: dict[str, _Cells]) -> set[str]:
+        return {name for cells in notebooks.values() for kind, name in cells if kind != "source"}
+
+    gone = sorted(grade_ids(stored) - grade_ids(wanted))
+    if not gone:
+        return []
+    return [
+        f"No longer in the source: {', '.join(gone)}. Marks and comments go to a cell that has "
+        "come in the place of one. Otherwise they are kept, and count again if it comes back."
+    ]
+
+
+def _notebooks(db: sql.Connection, assignment: str) -> tuple[dict[str, str], dict[str, _Cells]]:
+    """The stored notebooks' ids and cells."""
     statement = """SELECT n.name, n.id FROM notebook n JOIN assignment a ON a.id = n.assignment_id
                    WHERE a.name = :name"""
     ids = {row.name: row.id for row in query(db, statement, name=assignment)}
-    stored = {name: _stored(db, row) for name, row in ids.items()}
-    for old in sorted(stored.keys() - wanted.keys()):
-        shared = {n: len(wanted[n].keys() & stored[old].keys()) for n in wanted if n not in stored}
-        new = max(shared, key=shared.__getitem__, default=None)
-        if new and 2 * shared[new] > len(stored[old]):
-            ids[new], stored[new] = ids.pop(old), stored.pop(old)
-    return ids, stored
+    return ids, {name: _stored(db, row) for name, row in ids.items()}
+
+
+def _add_notebook(db: sql.Connection, assignment_id: str, template: Template) -> str:
+    kernel = json.dumps(template.metadata.get("kernelspec", {}))
+    row = {"id": new_id(), "name": template.name, "kernelspec": kernel}
+    insert(db, "notebook", [row | {"assignment_id": assignment_id}])
+    return row["id"]
+
+
+def _remove_notebook(db: sql.Connection, notebook_id: str) -> None:
+    _change_cells(db, notebook_id, _stored(db, notebook_id), {})
+    delete(db, "submitted_notebook", "notebook_id", [notebook_id])
+    delete(db, "notebook", "id", [notebook_id])
 
 
 def _assignment_id(db: sql.Connection, course: Course, name: str) -> str:
@@ -154,19 +156,3 @@ def _change_cells(db: sql.Connection, notebook_id: str, stored: _Cells, wanted: 
         else:
             insert(db, "base_cell", [identity | {"type": kind}])
             insert(db, table, [{"id": identity["id"]} | columns])
-
-
-def _back_up(course: Course, db: sql.Connection) -> Path:
-    """A copy of an SQLite gradebook, or the rows of any other as JSON."""
-    stem = course.state / "backups" / f"gradebook-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
-    if course.db_file:
-        with contextlib.closing(sqlite3.connect(course.db_file)) as original:
-            path, content = stem.with_suffix(".db"), original.serialize()
-    else:
-        tables = {
-            name: [row._asdict() for row in query(db, f"SELECT * FROM {name}")]
-            for name in sql.inspect(db).get_table_names()
-        }
-        path, content = stem.with_suffix(".json"), json.dumps(tables, default=str).encode()
-    replace_file(path, content)
-    return path

@@ -1,12 +1,17 @@
-"""Settling a new result with what the TAs have already marked."""
+"""Putting a new result in a folio, so that the marks already given follow their answers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import sqlalchemy as sql
 from msgspec.structs import replace
 
-from autograder.gradebook.grade_rows import GradeRow, StudentRows
-from autograder.grading.results import Question, Record
+from autograder.gradebook.folios import Folio, open_folios, save_folios
+from autograder.gradebook.grade_rows import read_student_rows
+from autograder.gradebook.marks import Mark, Markable, markables
+from autograder.gradebook.tables import update
+from autograder.grading.results import Record
+from autograder.notebooks.cells import QuestionKey
 
 
 @dataclass(frozen=True)
@@ -19,63 +24,88 @@ class Change:
     after: float | None
 
 
-def settle(
-    record: Record, previous: Record | None, student_rows: StudentRows
-) -> tuple[Record, StudentRows]:
-    """The record with its outdated marks and comments noted, and the entry with the new scores."""
-    earlier = {question.key: question for question in previous.questions} if previous else {}
-    pending = {(n, g, mark): why for n, g, mark, why in previous.outdated_marks} if previous else {}
-    same_doubts = previous is not None and previous.doubts == record.doubts
-    grades, outdated = {}, []
-    for question in record.questions:
-        grade, before = student_rows.grades.get(question.key, GradeRow()), earlier.get(question.key)
-        why = _what_changed(question, before, grade)
-        if grade.manual is not None:
-            if grade.needs_marking:
-                why = why or pending.get((*question.key, grade.manual), "")
-                if previous is None and question.automatic:  # flagged by nbgrader, or a lost run
-                    why = why or "was given before the test was last run"
-            outdated += [(*question.key, grade.manual, why)] * bool(why)
-            needs_marking = bool(why)
-        else:
-            resolved = same_doubts and not why and not grade.needs_marking
-            needs_marking = question.score is None or (question.doubted and not resolved)
-        grades[question.key] = grade._replace(auto=question.score, needs_marking=needs_marking)
-    comments = list(_outdated_comments(record, previous, student_rows)) if previous else []
-    record = replace(record, outdated_marks=outdated, outdated_comments=comments)
-    return record, StudentRows(grades, student_rows.comments)
+def take_result(folio: Folio, record: Record, *, resubmitted: bool) -> list[Change]:
+    """Make `record` the folio's result. Returns the automatic scores that this changes.
+
+    `resubmitted` is the only evidence on marks that were given before mle-course graded the work.
+    """
+    changes = _changes(folio, record)
+    before, after = folio.cells, markables(record)
+    for mark, cell in _renamed(folio, before, after):
+        folio.add(replace(mark, id=0, notebook=cell.key[0], grade_id=cell.key[1]))
+    folio.changed_answers |= {
+        key for key in before.keys() & after.keys() if before[key].answer != after[key].answer
+    }
+    folio.record, folio.cells, folio.has_new_record = record, after, True
+    for key, cell in after.items():
+        if (unbound := folio.mark(key)) and unbound.answer is None:
+            folio.add(_bound(unbound, cell, resubmitted))
+    return changes
 
 
-def _what_changed(question: Question, before: Question | None, grade: GradeRow) -> str:
-    if before and before.answer_digest != question.answer_digest:
-        return "is for an answer that has since been resubmitted"
-    old = before.score if before else grade.auto
-    if old != question.score and (before or old is not None):
-        return f"hides an automatic score that went from {points(old)} to {points(question.score)}"
-    if before and before.points != question.points:
-        return (
-            f"was given out of {before.points:g}, and the question is now worth {question.points:g}"
-        )
-    return ""
+def _bound(mark: Mark, cell: Markable, resubmitted: bool) -> Mark:
+    """Tie a mark that was given before we graded the work to the answer that is there now."""
+    hold = "is for an answer that has since been resubmitted" if resubmitted else mark.hold
+    return replace(
+        mark,
+        id=0,
+        answer=cell.answer,
+        comment_answer=None if resubmitted else cell.answer,
+        automatic=cell.automatic if mark.automatic is None else mark.automatic,
+        out_of=cell.out_of,
+        hold=hold,
+    )
 
 
-def _outdated_comments(
-    record: Record, previous: Record, student_rows: StudentRows
-) -> Iterator[tuple[str, str, str]]:
-    earlier = {(answer.notebook, answer.grade_id): answer.digest for answer in previous.answers}
-    for answer in record.answers:
-        key = answer.notebook, answer.grade_id
-        if comment := student_rows.comments.get(key):
-            noted = (*key, comment)
-            if earlier.get(key) != answer.digest or noted in previous.outdated_comments:
-                yield noted
+def _renamed(
+    folio: Folio, before: dict[QuestionKey, Markable], after: dict[QuestionKey, Markable]
+) -> list[tuple[Mark, Markable]]:
+    """Pair the marks of cells that are gone with the cells that have come in their place.
+
+    A wrong pair does no harm: its answer differs, so the mark is held for a person.
+    """
+    gone = {key: mark for key in folio.history if key not in after and (mark := folio.mark(key))}
+    arrived = [cell for key, cell in after.items() if key not in before]
+    pairs = []
+    for key, cell in _likeliest_first(gone, before, arrived):
+        if key in gone and cell in arrived:
+            mark = gone.pop(key)
+            arrived.remove(cell)
+            own = folio.history.get(cell.key)
+            if not own or own[-1].time < mark.time:
+                pairs.append((mark, cell))
+    return pairs
 
 
-def changes(record: Record, previous: Record | None, student_rows: StudentRows) -> list[Change]:
+def _likeliest_first(
+    gone: dict[QuestionKey, Mark], before: dict[QuestionKey, Markable], arrived: Sequence[Markable]
+) -> list[tuple[QuestionKey, Markable]]:
+    return [
+        *((key, cell) for key in gone for cell in arrived if key[1] == cell.key[1]),
+        *((k, c) for k, mark in gone.items() for c in _same_answer(mark, arrived)),
+        *((k, c) for k in gone for c in arrived if _could_replace(c, gone[k], before.get(k))),
+    ]
+
+
+def _same_answer(mark: Mark, cells: Sequence[Markable]) -> Iterator[Markable]:
+    """A test and its answer cell have one digest, and only the test has points."""
+    for cell in cells:
+        if cell.answer == mark.answer and (cell.out_of is None) == (mark.out_of is None):
+            yield cell
+
+
+def _could_replace(cell: Markable, mark: Mark, old: Markable | None) -> bool:
+    """Whether a cell is of the kind of one that has just gone."""
+    if old is None or mark.answer is None:
+        return False
+    return cell.is_test == old.is_test and (cell.out_of is None) == (old.out_of is None)
+
+
+def _changes(folio: Folio, record: Record) -> list[Change]:
     """Without an earlier record, the scores before are those that nbgrader itself left."""
-    before = {key: grade.auto for key, grade in student_rows.grades.items()}
-    if previous:
-        before = {question.key: question.score for question in previous.questions}
+    before = {key: row.auto for key, row in folio.rows.grades.items()}
+    if folio.record:
+        before = {question.key: question.score for question in folio.record.questions}
     elif all(score is None for score in before.values()):
         return []
     after = {question.key: question.score for question in record.questions}
@@ -86,17 +116,16 @@ def changes(record: Record, previous: Record | None, student_rows: StudentRows) 
     ]
 
 
-def withdrawn(previous: Record, student_rows: StudentRows) -> list[GradeRow]:
-    """An out-of-date record's rows without their scores, so that none passes as current."""
-    doubted = {question.key for question in previous.questions if question.doubted}
-    return [
-        grade._replace(
-            auto=None,
-            needs_marking=grade.needs_marking or (grade.manual is None and key not in doubted),
-        )
-        for key, grade in student_rows.grades.items()
+def withdraw_scores(db: sql.Connection, assignment: str, students: Sequence[str]) -> None:
+    """Take out-of-date automatic scores out of nbgrader's rows, so that none passes as current."""
+    save_folios(db, assignment, open_folios(db, assignment, students).values())
+    rows = [
+        {
+            "id": row.id,
+            "auto_score": None,
+            "needs_manual_grade": bool(row.needs_marking) or row.manual is None,
+        }
+        for each in read_student_rows(db, assignment, students).values()
+        for row in each.grades.values()
     ]
-
-
-def points(score: float | None) -> str:
-    return "none" if score is None else f"{score:g}"
+    update(db, "grade", rows)

@@ -1,16 +1,19 @@
-"""Where each student stands: the grading record joined with the TA's marks."""
+"""Where each student stands: the grading result joined with people's marks."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
-from autograder.gradebook.database import reading
-from autograder.gradebook.grade_rows import GradeRow, StudentRows, read_names, read_student_rows
-from autograder.gradebook.records import load_records
+from autograder.gradebook.database import reading, transaction
+from autograder.gradebook.folios import Folio, open_folios, save_folios
+from autograder.gradebook.grade_rows import read_names
+from autograder.gradebook.marks import why_held
+from autograder.gradebook.records import PAGES_FILE
+from autograder.gradebook.recovery import refuse_if_gradebook_was_lost
 from autograder.grading.plan import plan_fingerprint
 from autograder.grading.results import Question, Record
 from autograder.notebooks.cells import QuestionKey
-from autograder.workspace.assignment import Assignment, load_assignment
+from autograder.wording import points
+from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
 from autograder.workspace.submissions import read_submission
 
@@ -30,10 +33,11 @@ class Scorecard:
     submitted_at: datetime | None  # from timestamp.txt, in UTC with its time zone set
     record: Record | None  # None: never graded
     current: bool  # the record is of today's submission, tests, reference and settings
-    marks: list[QuestionScore]
-    comments: dict[QuestionKey, str]  # the TA's, by the grade id of an answer or task cell
-    review: list[str]  # the causes of a review that no TA has cleared
-    notes: list[str]  # all that the TA should read, `review` included
+    marks: list[QuestionScore] = field(default_factory=list)
+    comments: dict[QuestionKey, str] = field(default_factory=dict)  # the TA's, by cell
+    review: list[str] = field(default_factory=list)  # the causes of one that nobody has settled
+    notes: list[str] = field(default_factory=list)  # all that the TA should read, `review` too
+    outdated_comments: frozenset[QuestionKey] = frozenset()  # written for an earlier answer
 
     @property
     def unmarked(self) -> bool:
@@ -53,76 +57,78 @@ class Scorecard:
         return self.record.max_score if self.record else 0
 
 
-def scorecards(course: Course, assignment: str) -> list[Scorecard]:
-    """One scorecard for each folder in `submitted/`, in order of student id."""
-    loaded = load_assignment(course, assignment)
-    return read_scorecards(
-        course, loaded, course.students(assignment), load_records(course, assignment)
-    )
-
-
 def read_scorecards(
-    course: Course, assignment: Assignment, students: list[str], records: Mapping[str, Record]
+    course: Course, assignment: Assignment, students: list[str], *, adopt: bool = True
 ) -> list[Scorecard]:
+    """One scorecard for each of `students`, who have folders in `submitted/`.
+
+    Marks that were made in formgrader count either way. With `adopt` they are also stored.
+    """
+    name = assignment.name
     with reading(course) as db:
-        rows_by_student, names = read_student_rows(db, assignment.name, students), read_names(db)
+        refuse_if_gradebook_was_lost(course, db, name)
+        folios, names = open_folios(db, name, students), read_names(db)
+    if adopt and (typed := [student for student in students if folios[student].unsaved]):
+        with transaction(course) as db:
+            folios |= open_folios(db, name, typed)
+            save_folios(db, name, [folios[student] for student in typed])
     plan = plan_fingerprint(course, assignment)
+    results = [PAGES_FILE, *(f"{template.name}.ipynb" for template in assignment.templates)]
     found = []
-    for student in students:
-        submission = read_submission(course, assignment.name, student, assignment.files)
-        record, student_rows = records.get(student), rows_by_student[student]
-        autograded = course.folder("autograded", assignment.name, student)
+    for student, folio in folios.items():
+        submission = read_submission(course, name, student, assignment.files)
+        autograded = course.folder("autograded", name, student)
         current = (
-            record is not None
-            and record.fingerprint == submission.fingerprint(plan)
-            and {q.key: q.score for q in record.questions}
-            == {k: g.auto for k, g in student_rows.grades.items()}
-            and all((autograded / f"{t.name}.ipynb").exists() for t in assignment.templates)
+            folio.record is not None
+            and folio.record.fingerprint == submission.fingerprint(plan)
+            and {question.key: question.score for question in folio.record.questions}
+            == {key: row.auto for key, row in folio.rows.grades.items()}
+            and all((autograded / file).exists() for file in results)
         )
-        name = names.get(student, "")
-        found.append(
-            scorecard_of(student, name, submission.submitted_at, record, student_rows, current)
-        )
+        found.append(scorecard_of(folio, names.get(student, ""), submission.submitted_at, current))
     return found
 
 
 def scorecard_of(
-    student: str,
-    name: str,
-    submitted_at: datetime | None,
-    record: Record | None,
-    student_rows: StudentRows,
-    current: bool,
+    folio: Folio, name: str, submitted_at: datetime | None, current: bool
 ) -> Scorecard:
+    """What a folio comes to."""
+    record = folio.record
     if record is None:
-        return Scorecard(
-            student, name, submitted_at, None, False, [], student_rows.comments, [], []
-        )
-    outdated = {(notebook, cell, mark): why for notebook, cell, mark, why in record.outdated_marks}
-    marks, notes = [], []
-    for question in record.questions:
-        grade = student_rows.grades.get(question.key, GradeRow())
-        if grade.manual is None:
-            score = question.score
-            waiting = score is None or (question.doubted and bool(grade.needs_marking))
-        else:
-            score = grade.manual
-            why = outdated.get((*question.key, grade.manual), "") if grade.needs_marking else ""
-            if waiting := bool(why):
-                notes.append(
-                    f"The manual mark of {score:g} on {question.grade_id} {why}. "
-                    "Change it, or press Resolve, in formgrader."
-                )
-        total = None if score is None else score + (grade.extra or 0)
-        marks.append(QuestionScore(question, total, grade.manual is not None, waiting))
+        return Scorecard(folio.student, name, submitted_at, None, False)
+    comments, outdated, notes = {}, [], []
+    for key, cell in folio.cells.items():
+        mark = folio.mark(key)
+        if mark and (why := why_held(mark, cell)):
+            given = points(mark.extra if mark.score is None else mark.score)
+            notes.append(f"The manual mark of {given} on {key[1]} {why}. Change or confirm it.")
+        if mark and mark.comment:
+            comments[key] = mark.comment
+            if mark.comment_answer != cell.answer:
+                outdated.append(key)
     notes += [
-        f"The comment on {cell} is for an answer that has since been resubmitted."
-        for notebook, cell, comment in record.outdated_comments
-        if student_rows.comments.get((notebook, cell)) == comment
+        f"The comment on {grade_id} is for an answer that has since been resubmitted."
+        for _, grade_id in outdated
     ]
-    open_doubt = not marks or any(mark.waiting and mark.question.doubted for mark in marks)
-    review = record.doubts if open_doubt else []
-    notes = [*review, *notes, *record.repairs, *record.notes]
+    review = folio.review
     return Scorecard(
-        student, name, submitted_at, record, current, marks, student_rows.comments, review, notes
+        folio.student,
+        name,
+        submitted_at,
+        record,
+        current,
+        [_question_score(folio, question) for question in record.questions],
+        comments,
+        review,
+        [*review, *notes, *record.repairs, *record.notes],
+        frozenset(outdated),
     )
+
+
+def _question_score(folio: Folio, question: Question) -> QuestionScore:
+    mark = folio.mark(question.key)
+    by_hand = mark is not None and mark.score is not None
+    score = mark.score if mark and by_hand else question.score
+    if mark and mark.extra and score is not None:
+        score += mark.extra
+    return QuestionScore(question, score, by_hand, folio.waits(question.key))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from autograder.gradebook.lateness import Lateness, class_lateness
-from autograder.gradebook.scorecards import Scorecard, scorecards
+from autograder.gradebook.scorecards import Scorecard, read_scorecards
+from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
 
 State = Literal["final", "out of date", "in review", "unmarked", "time unknown"]
@@ -22,10 +23,10 @@ class Total:
         return self.late.total if self.state == "final" else None
 
 
-def totals(course: Course, assignment: str) -> tuple[dict[str, Total], list[str]]:
-    """The totals by student id, and warnings for the TA."""
-    everyone = scorecards(course, assignment)
-    late = class_lateness(course, assignment, everyone)
+def totals(course: Course, assignment: Assignment) -> tuple[dict[str, Total], list[str]]:
+    """The totals by student id, and warnings for the TA. Every page and export shows these."""
+    everyone = read_scorecards(course, assignment, course.students(assignment.name))
+    late = class_lateness(course, assignment.name, everyone)
     found = {s.student: _total(s, late.students[s.student]) for s in everyone}
     return found, late.warnings
 

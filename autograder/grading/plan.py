@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from autograder.fingerprint import digest
+from autograder.fingerprint import digest, same_everywhere
 from autograder.notebooks.cells import QuestionKey, Template
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
@@ -55,8 +55,8 @@ def plan_fingerprint(course: Course, assignment: Assignment) -> str:
     return digest(
         SCORING_RULES,
         msgspec.json.encode([assignment.templates, settings], order="sorted"),
-        assignment.files,
-        assignment.private_files,
+        same_everywhere(assignment.files),
+        same_everywhere(assignment.private_files),
         *(judged if assignment.judged else []),
     )
 
@@ -72,4 +72,4 @@ def package_digest(package: str) -> str:
     spec = find_spec(top)
     assert spec and spec.origin
     files = read_files(Path(spec.origin).parent.joinpath(*inner), ["__pycache__", "shipped"])
-    return digest({name: code for name, code in files.items() if name.endswith(".py")})
+    return digest(same_everywhere({n: code for n, code in files.items() if n.endswith(".py")}))

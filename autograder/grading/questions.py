@@ -7,8 +7,7 @@ from msgspec.structs import replace
 from autograder.checks.selfcheck.calls import Outcome
 from autograder.execution.messages import CellReply, Raised
 from autograder.execution.session import Halt
-from autograder.fingerprint import digest
-from autograder.grading.results import Answer, Question
+from autograder.grading.results import Answer, Question, answer_digest
 from autograder.grading.running import Step
 from autograder.grading.scoring import Score, score_test
 from autograder.notebooks.cells import QuestionKey, Template
@@ -60,7 +59,7 @@ def score_notebook(template: Template, steps: Sequence[Step]) -> tuple[list[Ques
                 findings=score.findings,
                 answered=answered or bool(score.value),
                 behaviour=score.behaviour,
-                answer_digest=digest(*(each.cell.source for each in rests_on)),
+                answer_digest=answer_digest(each.cell for each in rests_on),
                 doubted=bool(score.doubt),
             )
         )
@@ -83,7 +82,7 @@ def answers_in(template: Template, steps: Sequence[Step]) -> list[Answer]:
     """A digest of each answer, by which a later change to it is noticed."""
     return [
         Answer(
-            template.name, step.cell.grade_id, digest(step.cell.source), _is_blank(template, step)
+            template.name, step.cell.grade_id, answer_digest([step.cell]), _is_blank(template, step)
         )
         for step in steps
         if step.cell.is_answer

@@ -1,9 +1,11 @@
-"""What grading one submission yields. These are stored: see `records.FORMAT` before a change."""
+"""What grading one submission yields. These are stored: see `tables.FORMAT` before a change."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import msgspec
 
+from autograder.fingerprint import digest
 from autograder.notebooks.cells import Cell, QuestionKey
 
 
@@ -65,10 +67,8 @@ class Record(msgspec.Struct, frozen=True):
     repairs: list[str] = []  # for the TA and the student
     doubts: list[str] = []  # for the TA: why the submission went to review
     notes: list[str] = []  # for the TA: limits that were hit, and the like
-    # Manual marks that predate a change and want confirming: notebook, grade id, mark, why.
-    outdated_marks: list[tuple[str, str, float, str]] = []
     answers: list[Answer] = []
-    outdated_comments: list[tuple[str, str, str]] = []  # notebook, grade id, the TA's comment
+    work: str = ""  # a digest of the files that were handed in
 
     @property
     def score(self) -> float | None:
@@ -79,3 +79,13 @@ class Record(msgspec.Struct, frozen=True):
     @property
     def max_score(self) -> float:
         return round(sum(question.points for question in self.questions), 6)
+
+
+def answer_digest(cells: Iterable[Cell]) -> str:
+    """What a marker sees of these cells. Stored marks hold it, so a change needs a migration."""
+    parts: list[str | bytes] = []
+    for cell in cells:
+        parts.append(cell.source)
+        if cell.attachments:
+            parts.append(msgspec.json.encode(cell.attachments, order="sorted"))
+    return digest(*parts)

@@ -7,9 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.gradebook import attempts as records
-from autograder.gradebook.attempts import History, Ledger, People, in_utc
+from autograder.gradebook.attempts import History, in_utc, load_histories, save_histories
+from autograder.gradebook.database import reading, transaction
+from autograder.gradebook.facts import Collected, load_fact, save_fact
 from autograder.gradebook.identity import Identity, slug
+from autograder.gradebook.people import enrol
+from autograder.gradebook.recovery import refuse_if_gradebook_was_lost
 from autograder.lms.formats import Download, recognise
 from autograder.lms.handin import Context, is_work
 from autograder.lms.members import Member, assign_ids, members
@@ -56,7 +59,9 @@ def collect(
 ) -> Collection:
     """Collect the download at `path`. `known` is everyone who has an id in the course already."""
     _refuse_own_folders(course, assignment, path)
-    ledger = records.load_ledger(course, assignment)
+    with reading(course) as db:
+        refuse_if_gradebook_was_lost(course, db, assignment)
+        source, histories = load_fact(db, assignment, Collected), load_histories(db, assignment)
     rows = read_sheet(roster, assignment).rows if roster else []
     notebooks = _notebooks(course, assignment)
     context = Context(assignment, notebooks, course.settings.zone, course.limits.nesting, path.stem)
@@ -65,36 +70,39 @@ def collect(
         _require_work(path, listing, download)
         title = _title(download)
         if not force:
-            _refuse_other_assignment(course, assignment, download, ledger)
-        everyone = members(download.files, rows or _remembered_groups(ledger, known), assignment)
+            _refuse_other_assignment(course, assignment, download, source)
+        everyone = members(download.files, rows or _remembered_groups(source, known), assignment)
         if rows and not any(member.row and member.handins for member in everyone):
             raise CourseError(
                 f"Nobody in {path} is found on {roster}. Give this class's sheet with its names "
-                "(for Moodle, this assignment's worksheet), or leave --roster out."
+                "(this assignment's worksheet, if the LMS has one), or leave --roster out."
             )
         by_id = dict(zip(assign_ids([m.who for m in everyone], known), everyone, strict=True))
         done = Collection(set(), listing.clutter, download.lms_records, download.unmatched)
         done.lms, done.refused = download.lms, dict(listing.refused)
-        done.earlier = records.attempts_folder(course, assignment)
+        done.earlier = course.attempts_folder(assignment)
         done.people = {s: known.get(s, Identity()).joined(m.who) for s, m in by_id.items()}
         # Saved first, so that a run which is cut short gives the same ids when it is repeated.
-        _remember_people(course, done.people, bool(rows))
+        enrol(course, done.people)
         listed = {s: m.row.group for s, m in by_id.items() if m.row}
-        lms, title = download.lms or ledger.lms, title or ledger.title
-        ledger = Ledger(
-            records.FORMAT, lms, title, ledger.students, listed if rows else ledger.roster
-        )
+        roster_now = listed if rows else source.roster
+        source = Collected(download.lms or source.lms, title or source.title, roster_now)
         try:
             for student, member in sorted(by_id.items()):
                 if member.handins:
-                    _collect_one(course, assignment, student, member, download, ledger, done, force)
+                    history = histories.get(student)
+                    _collect_one(
+                        course, assignment, student, member, download, history, done, force
+                    )
         finally:
-            records.save(records.ledger_path(course, assignment), ledger)
+            with transaction(course) as db:
+                save_fact(db, assignment, source)
+                save_histories(db, assignment, done.histories)
     done.collected -= done.refused.keys()
     submitted = set(course.students(assignment))
-    done.missing = sorted(ledger.roster.keys() - submitted)
+    done.missing = sorted(source.roster.keys() - submitted)
     done.not_on_roster = (
-        sorted(done.outcomes.keys() - ledger.roster.keys()) if ledger.roster else []
+        sorted(done.outcomes.keys() - source.roster.keys()) if source.roster else []
     )
     done.people |= {s: known[s] for s in done.missing if s in known and s not in done.people}
     return done
@@ -106,7 +114,7 @@ def _collect_one(
     student: str,
     member: Member,
     download: Download,
-    ledger: Ledger,
+    history: History | None,
     done: Collection,
     force: bool,
 ) -> None:
@@ -128,11 +136,10 @@ def _collect_one(
         if not files:  # still an attempt: grading sends it to review
             causes = "".join(f"{name}: {cause}\n" for name, cause in refused.items())
             files = {REFUSAL_FILE: causes.encode()}
-        history = ledger.students.get(student)
         attempt = attempt_of(handin, files, zone, download.lms)
         displace: Displace = "never" if rank else "always" if force else "if later"
         history, outcome = store(attempt, files, history, shelf, displace)
-        ledger.students[student] = done.histories[student] = history
+        done.histories[student] = history
         done.outcomes.setdefault(student, outcome)
     has_work = [any(is_work(name) for name, _ in download.files[found]) for found, _ in order]
     if any(has_work) and not has_work[-1]:
@@ -142,7 +149,7 @@ def _collect_one(
     if member.row and re.search(r"\d", member.row.handed_in) and not order[-1][1].time:
         done.notes.append(
             f"{student}: the roster's time {member.row.handed_in!r} cannot be read for sure. "
-            "Give the worksheet as Moodle wrote it, or write times as 2027-01-18 17:00."
+            "Give the worksheet as the LMS wrote it, or write times as 2027-01-18 17:00."
         )
 
 
@@ -182,22 +189,22 @@ def _require_work(path: Path, listing: Listing, download: Download) -> None:
         lines = [f"Refused {name}: {cause}." for name, cause in faults]
         lines += [f"Unmatched: {name}" for name in download.unmatched]
         raise CourseError(
-            f"Nothing was collected from {path}. Give a download from Canvas, Moodle, Blackboard, "
-            "Brightspace or Gradescope, or a folder of STUDENT.ipynb or STUDENT/FILES."
+            f"Nothing was collected from {path}. Give an LMS's download of all submissions, or a "
+            "folder of STUDENT.ipynb or STUDENT/FILES."
             + "".join(f"\n  {line}" for line in lines[:20])
         )
 
 
 def _refuse_other_assignment(
-    course: Course, assignment: str, download: Download, ledger: Ledger
+    course: Course, assignment: str, download: Download, source: Collected
 ) -> None:
     """Another week's download would displace everyone's work."""
     advice = "Check the assignment's name and the download. If both are right, add --force."
     title = _title(download)
-    if title and ledger.title and download.lms == ledger.lms and title != ledger.title:
+    if title and source.title and download.lms == source.lms and title != source.title:
         raise CourseError(
             f"This download is of {download.lms}'s assignment {title!r}, but {assignment} was "
-            f"collected from {ledger.title!r}. {advice}"
+            f"collected from {source.title!r}. {advice}"
         )
     handed = Counter(
         slug(re.sub(r"(-\d+| ?\(\d+\))?\.ipynb$", "", name.rpartition("/")[2]))
@@ -214,15 +221,8 @@ def _refuse_other_assignment(
         raise CourseError(f"Most notebooks in this download are named like {best}'s. {advice}")
 
 
-def _remembered_groups(ledger: Ledger, known: Mapping[str, Identity]) -> Sequence[Row]:
+def _remembered_groups(source: Collected, known: Mapping[str, Identity]) -> Sequence[Row]:
     """So that a group's next attempt reaches every member even if the roster is left out."""
     return [
-        Row(known[s], group=group) for s, group in ledger.roster.items() if group and s in known
+        Row(known[s], group=group) for s, group in source.roster.items() if group and s in known
     ]
-
-
-def _remember_people(course: Course, people: Mapping[str, Identity], roster_given: bool) -> None:
-    path = records.people_path(course)
-    before = records.load(path, People)
-    students = {**before.students, **people}
-    records.save(path, People(records.FORMAT, students, before.roster_given or roster_given))

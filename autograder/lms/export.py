@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.gradebook.attempts import Ledger, load_ledger
+from autograder.gradebook.attempts import load_histories
+from autograder.gradebook.database import reading
+from autograder.gradebook.facts import Collected, facts_by_assignment
 from autograder.gradebook.identity import Identity
 from autograder.gradebook.lateness import record_penalties
 from autograder.gradebook.people import known_people
@@ -44,11 +46,12 @@ class Export:
 def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
     """Write an assignment's marks, and a zip of feedback if its LMS takes one."""
     _check(request)
-    everyone, warnings = totals(course, name)
+    assignment = load_assignment(course, name)
+    everyone, warnings = totals(course, assignment)
     if not any(total.scorecard.record for total in everyone.values()):
         step = f"grade {name}" if everyone else f"collect {name} ZIP_OR_DIR"
         raise CourseError(f"Nothing of {name} has been graded. Run `mle-course {step}` first.")
-    assignment, ledger = load_assignment(course, name), load_ledger(course, name)
+    source = _sources(course)[name]
     people = known_people(course, name)
     points = {
         (template.name, cell.grade_id): cell.points
@@ -67,16 +70,22 @@ def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
         maximum = sum(points.values())
         content = _filled(course, name, request, request.sheet, everyone, people, maximum, done)
     else:
-        absent = sorted(ledger.roster.keys() - everyone.keys())
+        absent = sorted(source.roster.keys() - everyone.keys())
         rows = plain_rows(points, everyone, absent, people, course.settings.zone)
         content = table.new_file(rows, request.out)
         done.lists["Not submitted, so left blank"] = absent
         done.summary.append(f"Wrote {count(len(everyone) - len(held), 'total')} to {request.out}.")
-    record_penalties(course, name)
+    record_penalties(course, name, [total.scorecard for total in everyone.values()])
     replace_file(request.out, content)
-    if lms_named(ledger.lms).feedback_upload:
-        _pack(course, assignment, everyone, ledger, request.out, done)
+    if lms_named(source.lms).feedback_upload:
+        _pack(course, assignment, everyone, source, request.out, done)
     return done
+
+
+def _sources(course: Course) -> dict[str, Collected]:
+    with reading(course) as db:
+        found = facts_by_assignment(db, Collected)
+    return {name: found.get(name, Collected()) for name in course.assignments()}
 
 
 def _check(request: ExportRequest) -> None:
@@ -98,7 +107,7 @@ def _filled(
     done: Export,
 ) -> bytes:
     sheet = read_sheet(path, name)
-    titles = {other: [other, load_ledger(course, other).title] for other in course.assignments()}
+    titles = {other: [other, source.title] for other, source in _sources(course).items()}
     own = titles.pop(name)
     column = choose_column(sheet, request.column, own, [t for ts in titles.values() for t in ts])
     scale = scale_for(sheet, column, maximum, request.rescale)
@@ -125,15 +134,17 @@ def _pack(
     course: Course,
     assignment: Assignment,
     everyone: Mapping[str, Total],
-    ledger: Ledger,
+    source: Collected,
     out: Path,
     done: Export,
 ) -> None:
     from autograder.lms.feedback_zip import addresses, pack_feedback
 
-    lms = lms_named(ledger.lms)
+    lms = lms_named(source.lms)
     path = out.with_name(f"{out.stem}-feedback.zip")
-    packed, unaddressed = pack_feedback(course, assignment, everyone, lms, addresses(ledger), path)
+    with reading(course) as db:
+        address_of = addresses(load_histories(db, assignment.name))
+    packed, unaddressed = pack_feedback(course, assignment, everyone, lms, address_of, path)
     done.lists[f"{lms.name} cannot take their feedback in bulk, so send it yourself"] = unaddressed
     if packed:
         done.summary.append(

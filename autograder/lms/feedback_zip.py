@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from autograder.gradebook.attempts import Ledger
+from autograder.gradebook.attempts import History
 from autograder.gradebook.records import load_pages
 from autograder.gradebook.totals import Total
 from autograder.lms.interface import Lms
@@ -14,10 +14,10 @@ from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
 
 
-def addresses(ledger: Ledger) -> dict[str, str]:
+def addresses(histories: Mapping[str, History]) -> dict[str, str]:
     """How each student's returned files must be named, where the download showed it."""
     found = {}
-    for student, history in ledger.students.items():
+    for student, history in histories.items():
         known = [
             attempt for attempt in (history.current, *history.earlier[::-1]) if attempt.address
         ]

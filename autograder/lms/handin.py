@@ -3,18 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from autograder.gradebook.attempts import MissingTime
 from autograder.gradebook.identity import Identity
 from autograder.workspace.archive import ArchiveEntry
-
-MissingTime = Literal["on time", "late", "ask", "unknown"]
-"""What it means that an attempt has no time.
-
-"on time" and "late" are the LMS's own verdict. With "ask", the LMS knows the time and the TA can
-fetch it. With "unknown", there may be no record of it anywhere.
-"""
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar
 
+from autograder.gradebook.attempts import MissingTime
 from autograder.gradebook.identity import Identity, identity
-from autograder.lms.handin import Context, HandinFile, MissingTime
+from autograder.lms.handin import Context, HandinFile
 from autograder.lms.layout import Header, Layout
 from autograder.workspace.archive import ArchiveEntry
 
@@ -42,10 +43,6 @@ class Lms(ABC):
     def is_record(self, file_name: str) -> bool:
         """Whether a file that is nobody's work is the LMS's own, such as a receipt or an index."""
         return False
-
-    def time_advice(self, assignment: str) -> str:
-        """Tell the TA how to supply the time of an attempt that came without one."""
-        return f"Put the time under [assignments.{assignment}.handed_in] in course.toml."
 
     def read_layout(self, header: Header) -> Layout | None:
         """Say what a sheet's columns are for, or give None if this LMS did not export it."""

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from autograder.gradebook.identity import Identity, match, slug
+from autograder.gradebook.identity import LMS_USER, Identity, match, slug
 from autograder.lms.clock import read_time
 from autograder.lms.handin import Handin
 from autograder.lms.sheets import Row
@@ -101,7 +101,14 @@ def _existing_ids(people: Sequence[Identity], known: Mapping[str, Identity]) -> 
             who = Identity(keys=frozenset({("folder", student)})).joined(who)
         candidates.append(who)
     students = list(known)
-    return {n: students[index] for n, index in match(people, candidates).items()}
+    ids = {n: students[index] for n, index in match(people, candidates).items()}
+    # An id that holds the LMS's number is that person's, even if nothing else is known of it.
+    for n, who in enumerate(people):
+        wish = _wished_id(who)
+        numbered = any(wish.endswith(f"_{number}") for number in who.values(LMS_USER))
+        if numbered and n not in ids and wish in known and wish not in ids.values():
+            ids[n] = wish
+    return ids
 
 
 def _wished_id(who: Identity) -> str:

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-import msgspec
+from msgspec.structs import replace
 
 from autograder.fingerprint import digest
-from autograder.gradebook.attempts import LATE_FILE, Attempt, History, in_utc, stamped_time
+from autograder.gradebook.attempts import Attempt, History, in_utc
 from autograder.lms.handin import Handin
 from autograder.workspace.archive import ArchiveEntry
 from autograder.workspace.files import Files, replace_file, replace_folder
 from autograder.workspace.names import path_fault, portable_name
 from autograder.workspace.settings import MEGABYTE, Limits
-from autograder.workspace.submissions import RECEIPT_FILES, TIMESTAMP_FILE
+from autograder.workspace.submissions import LATE_FILE, RECEIPT_FILES, TIMESTAMP_FILE, stamped_time
 
 REFUSAL_FILE = "not-collected.txt"
 Arrival = Literal["new", "updated", "unchanged", "older"]
@@ -79,12 +79,13 @@ def _free_name(name: str, taken: dict[str, bool]) -> str:
 
 
 def attempt_of(handin: Handin, files: Files, zone: ZoneInfo, lms: str) -> Attempt:
+    """What to record of an attempt whose files have been read."""
     read_in = zone.key if handin.time and not handin.time.tzinfo else ""
     return Attempt(
         digest(files),
         handin.time,
         read_in,
-        handin.missing_time == "late",
+        handin.missing_time,
         handin.serial,
         handin.address,
         lms,
@@ -95,37 +96,46 @@ def store(
     attempt: Attempt, files: Files, history: History | None, shelf: Shelf, displace: Displace
 ) -> tuple[History, Arrival]:
     """Add one attempt. Whatever it displaces is kept, with any changes that a TA made to it."""
-    there = shelf.submitted.is_dir()
-    current = history.current if history else None
-    earlier = history.earlier if history else []
-    if there and current and _same(attempt, current):
-        attempt = _known_time(attempt, current)
-        if _stamps(attempt) == _stamps(current):
-            return History(attempt, earlier), "unchanged"
+    if not shelf.submitted.is_dir():
+        earlier = history.earlier if history else []
+        return _promote(attempt, files, earlier, shelf), "new"
+    if history and _same(attempt, history.current):
+        attempt = _with_what_was_known(attempt, history.current)
+        if _stamps(attempt) == _stamps(history.current):
+            return History(attempt, history.earlier), "unchanged"
         _restamp(attempt, shelf)
-        return History(attempt, earlier), "updated"
+        return History(attempt, history.earlier), "updated"
 
+    # The folder may have come from nbgrader's exchange, or from a TA's hand.
+    history = history or History(
+        Attempt("", stamped_time(shelf.submitted), number=_next_number([], shelf))
+    )
+    current, earlier = history.current, history.earlier
     seen = any(_same(attempt, other) for other in earlier)
-    whole = {**files, **_stamps(attempt)}
-    if there:
-        # The folder may have come from nbgrader's exchange, or from a TA's hand.
-        current = current or Attempt("", stamped_time(shelf.submitted))
-        # An old download with a new worksheet gives old files the time of the current ones.
-        seen |= (
-            attempt.time == current.time
-            and attempt.digest in {a.digest for a in earlier}
-            and not attempt.serial
-        )
-        older = seen or _precedes(attempt, current, shelf)
-        if displace == "never" or (older and displace == "if later"):
-            if not seen:
-                replace_folder(_spare_folder(shelf), whole)
-            return History(current, earlier if seen else [*earlier, attempt]), "older"
-        shutil.copytree(shelf.submitted, _spare_folder(shelf), symlinks=True)
-        earlier = [*earlier, current]
-    replace_folder(shelf.submitted, whole)
-    earlier = [other for other in earlier if not _same(attempt, other)]
-    return History(attempt, earlier), "updated" if there else "new"
+    # An old download with a new worksheet gives old files the time of the current ones.
+    seen |= (
+        attempt.time == current.time
+        and attempt.digest in {other.digest for other in earlier}
+        and not attempt.serial
+    )
+    older = seen or _precedes(attempt, current, shelf)
+    if displace == "never" or (older and displace == "if later"):
+        if seen:
+            return history, "older"
+        attempt = replace(attempt, number=_next_number(history.attempts, shelf))
+        replace_folder(shelf.earlier / str(attempt.number), {**files, **_stamps(attempt)})
+        return History(current, [*earlier, attempt]), "older"
+    kept = shelf.earlier / str(current.number)
+    shutil.copytree(shelf.submitted, kept, symlinks=True, dirs_exist_ok=True)
+    return _promote(attempt, files, history.attempts, shelf), "updated"
+
+
+def _promote(attempt: Attempt, files: Files, others: list[Attempt], shelf: Shelf) -> History:
+    """Put an attempt in `submitted/`. If it is one of the others, it keeps its number."""
+    known = [other.number for other in others if _same(attempt, other)]
+    attempt = replace(attempt, number=known[0] if known else _next_number(others, shelf))
+    replace_folder(shelf.submitted, {**files, **_stamps(attempt)})
+    return History(attempt, [other for other in others if other.number != attempt.number])
 
 
 def _same(one: Attempt, other: Attempt) -> bool:
@@ -133,11 +143,11 @@ def _same(one: Attempt, other: Attempt) -> bool:
     return timed_alike and (one.digest, one.serial) == (other.digest, other.serial)
 
 
-def _known_time(attempt: Attempt, before: Attempt) -> Attempt:
+def _with_what_was_known(attempt: Attempt, before: Attempt) -> Attempt:
     """Collecting again without the worksheet must not forget the time that it gave."""
     if attempt.time:
-        return attempt
-    return msgspec.structs.replace(attempt, time=before.time, zone=before.zone)
+        return replace(attempt, number=before.number)
+    return replace(attempt, time=before.time, zone=before.zone, number=before.number)
 
 
 def _precedes(attempt: Attempt, current: Attempt, shelf: Shelf) -> bool:
@@ -148,7 +158,9 @@ def _precedes(attempt: Attempt, current: Attempt, shelf: Shelf) -> bool:
 
 
 def _stamps(attempt: Attempt) -> dict[str, bytes]:
-    stamps = {LATE_FILE: b"Canvas marked this submission late.\n"} if attempt.late else {}
+    stamps = {}
+    if attempt.missing_time == "late":
+        stamps[LATE_FILE] = f"{attempt.lms} marked this submission late.\n".encode()
     if attempt.stamp:
         stamps[TIMESTAMP_FILE] = f"{attempt.stamp:%Y-%m-%d %H:%M:%S.%f} UTC".encode()
     return stamps
@@ -160,8 +172,9 @@ def _restamp(attempt: Attempt, shelf: Shelf) -> None:
         replace_file(shelf.submitted / name, content)
 
 
-def _spare_folder(shelf: Shelf) -> Path:
-    number = len(list(shelf.earlier.glob("*"))) + 1
+def _next_number(attempts: Sequence[Attempt], shelf: Shelf) -> int:
+    """A folder that the gradebook does not know of, as after an interruption, is left alone."""
+    number = max((attempt.number for attempt in attempts), default=0) + 1
     while (shelf.earlier / str(number)).exists():
         number += 1
-    return shelf.earlier / str(number)
+    return number

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, NoReturn, get_args
 
 from nbconvert.exporters import Exporter
 from nbgrader.converters import NbGraderException
+from sqlalchemy import make_url
 
 from autograder.errors import CourseError
 from autograder.workspace.course import CONFIG_FILE, Course, Stage, open_course
@@ -48,10 +49,15 @@ class _Handover(Exporter):
 
     def _same_settings(self, course: Course) -> bool:
         wanted = self._wanted
-        database = str(wanted.db_url).removeprefix("sqlite:///")
+        # Whether a path's `?` and `%` are quoted in the address depends on who wrote it.
+        files = (
+            str(wanted.db_url).removeprefix("sqlite:///"),
+            make_url(wanted.db_url).database or "",
+        )
+        same_file = course.db_file in [course.root / file for file in files]
         if wanted.student_id_exclude != course.option("CourseDirectory", "student_id_exclude", ""):
             return False
-        return (wanted.db_url == course.db_url or course.root / database == course.db_file) and all(
+        return (wanted.db_url == course.db_url or same_file) and all(
             Path(wanted.format_path(getattr(wanted, f"{step}_directory"), "s", "a")).resolve()
             == course.folder(step, "a", "s").resolve()
             for step in get_args(Stage)

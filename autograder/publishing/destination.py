@@ -8,7 +8,13 @@ from typing import get_args
 import msgspec
 
 from autograder.errors import CourseError
-from autograder.workspace.course import LECTURE_FOLDER, Course, Stage
+from autograder.workspace.course import (
+    ATTEMPTS_FOLDER,
+    BACKUPS_FOLDER,
+    LECTURE_FOLDER,
+    Course,
+    Stage,
+)
 from autograder.workspace.files import Files, replace_file, walk_files
 
 MANIFEST = ".published.json"
@@ -27,7 +33,7 @@ class Destination:
 def inspect_destination(course: Course, folder: Path) -> Destination:
     """Learn what `folder` already holds, and refuse it if it is no place to publish to."""
     advice = "Name a new or empty folder, such as `--out public`."
-    kept = [LECTURE_FOLDER, course.state.name]
+    kept = [LECTURE_FOLDER, course.state.name, ATTEMPTS_FOLDER, BACKUPS_FOLDER]
     kept += [
         course.option("CourseDirectory", f"{step}_directory", step) for step in get_args(Stage)
     ]

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, read_files
 
-_PRIVATE_FOLDERS = {"submitted", "autograded", "feedback", ".mle-course"}
+_PRIVATE_FOLDERS = {"submitted", "autograded", "feedback", "attempts", "backups", ".mle-course"}
 _WEEKLY_FILES = (".ipynb", ".html", ".zip")
 _IMPORTS_REFERENCE = re.compile(rb"(?:from|import) +mle_helpers\b")
 _WORD = re.compile(rb"[\w@.+-]+")

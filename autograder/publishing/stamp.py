@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.fingerprint import digest
+from autograder.fingerprint import digest, same_everywhere
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.reading import Notebook, parse_course_notebook
 from autograder.publishing.notebooks import code_cells, is_slider
@@ -29,11 +29,7 @@ def read_lecture(path: Path) -> Notebook:
 def stamp(lecture: Notebook, support: Files) -> str:
     """A digest of a lecture's code, its outputs and the files that it runs on."""
     cells = [(cell.source, _shown_outputs(cell)) for cell in code_cells(lecture.cells)]
-    # git may change line endings on checkout.
-    files = {
-        name: content.replace(b"\r\n", b"\n")
-        for name, content in needed_to_run(lecture.cells, support).items()
-    }
+    files = same_everywhere(needed_to_run(lecture.cells, support))
     return digest(msgspec.json.encode(cells, order="sorted"), files)
 
 

@@ -17,8 +17,8 @@ _SEED_LINE = re.compile(rb"^seed\s*=\s*\d+", re.MULTILINE)
 # An LMS download can have any name, so this lists what git may keep, not what it may not.
 _GITIGNORE = """\
 # Git keeps only what is named below. Everything else in this folder stays out: submitted/,
-# autograded/, feedback/, gradebook.db, reports/, exchange/, .mle-course/, the published site,
-# and LMS downloads and grade sheets, whatever they are called.
+# attempts/, autograded/, feedback/, gradebook.db, backups/, reports/, exchange/, .mle-course/,
+# the published site, and LMS downloads and grade sheets, whatever they are called.
 /*
 
 # To keep another file or folder, add a line like these.

@@ -10,7 +10,6 @@ from autograder.checks.selfcheck.diagnosis import assess
 from autograder.checks.selfcheck.expectations import Expectations
 from autograder.checks.selfcheck.values import close
 from autograder.execution.launchers import Launcher
-from autograder.gradebook.regrading import points
 from autograder.grading.answer_key import as_submission
 from autograder.grading.grader import Grader
 from autograder.grading.plan import GradingPlan
@@ -19,6 +18,7 @@ from autograder.notebooks.cells import QuestionKey
 from autograder.notebooks.syntax import imported_modules
 from autograder.releasing.folder import released_files
 from autograder.releasing.leaks import find_leaks, stray_marks
+from autograder.wording import points
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files

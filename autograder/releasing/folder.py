@@ -6,7 +6,7 @@ from pathlib import Path
 from autograder import checks
 from autograder.checks.selfcheck.examples import EXAMPLES_FILE, write_examples
 from autograder.checks.selfcheck.expectations import Expectations
-from autograder.fingerprint import digest
+from autograder.fingerprint import digest, same_everywhere
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, read_files, write_files
@@ -30,7 +30,9 @@ def released_files(assignment: Assignment, expectations_by_test: Iterable[Expect
             for cell in t.with_hidden_tests
             if cell.is_test
         ]
-        files["selfcheck/version.txt"] = f"{digest(*tests, assignment.private_files)}\n".encode()
+        files["selfcheck/version.txt"] = (
+            f"{digest(*tests, same_everywhere(assignment.private_files))}\n".encode()
+        )
     return files
 
 
@@ -41,7 +43,7 @@ def matches_source(course: Course, assignment: Assignment) -> bool:
     wanted = dict(released_files(assignment, []))
     if _EXAMPLES in wanted and _EXAMPLES in found:
         wanted[_EXAMPLES] = found[_EXAMPLES]
-    return found == wanted
+    return same_everywhere(found) == same_everywhere(wanted)
 
 
 def add_stand_in(course: Course, assignment: Assignment) -> bool:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.gradebook.lateness import Lateness, lateness
-from autograder.gradebook.records import load_pages, load_records
-from autograder.gradebook.scorecards import Scorecard, read_scorecards
+from autograder.gradebook.lateness import Lateness
+from autograder.gradebook.records import load_pages
+from autograder.gradebook.scorecards import Scorecard
+from autograder.gradebook.totals import totals
 from autograder.grading.results import Pages
 from autograder.notebooks.cells import QuestionKey
 from autograder.reporting.outline import assignment_title, question_titles
@@ -87,10 +88,9 @@ class PageWriter:
 
 
 def _comments(scorecard: Scorecard) -> dict[QuestionKey, str]:
-    earlier = scorecard.record.outdated_comments if scorecard.record else []
     return {
         key: f"{text}\n\n*This was written about an earlier version of your answer.*"
-        if (*key, text) in earlier
+        if key in scorecard.outdated_comments
         else text
         for key, text in scorecard.comments.items()
     }
@@ -99,9 +99,8 @@ def _comments(scorecard: Scorecard) -> dict[QuestionKey, str]:
 def write_feedback(course: Course, assignment: str, student: str | None = None) -> FeedbackRun:
     """Write the pages of the class, or of one student, and remove any that is out of date."""
     source = load_assignment(course, assignment)
-    everyone = read_scorecards(
-        course, source, course.students(assignment), load_records(course, assignment)
-    )
+    total_of, _ = totals(course, source)
+    everyone = [total.scorecard for total in total_of.values()]
     ids = [scorecard.student for scorecard in everyone]
     if student is not None and student not in ids:
         raise CourseError(f"{student!r} has not submitted {assignment}.{suggest(student, ids)}")
@@ -110,12 +109,11 @@ def write_feedback(course: Course, assignment: str, student: str | None = None) 
 
     asked = [scorecard for scorecard in everyone if student in (None, scorecard.student)]
     ready = [scorecard for scorecard in asked if scorecard.current]
-    late = lateness(course, assignment, everyone)
     writer = PageWriter(course.settings, source)
     outside_exchange = []
     for scorecard in ready:
         who = scorecard.student
-        pages = writer.pages(scorecard, late[who], load_pages(course, assignment, who))
+        pages = writer.pages(scorecard, total_of[who].late, load_pages(course, assignment, who))
         kept = read_receipt(course.folder("submitted", assignment, who))
         receipts = {name: kept[name] for name in RECEIPTS if name in kept}
         _put(course.folder("feedback", assignment, who), {**receipts, **pages}, names)
@@ -123,7 +121,7 @@ def write_feedback(course: Course, assignment: str, student: str | None = None) 
             outside_exchange.append(who)
     return FeedbackRun(
         written=[scorecard.student for scorecard in ready],
-        provisional=[s.student for s in ready if not s.final or late[s.student].undecided],
+        provisional=[s.student for s in ready if total_of[s.student].state != "final"],
         out_of_date=[scorecard.student for scorecard in asked if not scorecard.current],
         outside_exchange=outside_exchange,
     )

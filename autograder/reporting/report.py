@@ -7,9 +7,10 @@ from pathlib import Path
 from markupsafe import Markup
 
 from autograder.errors import CourseError
-from autograder.gradebook.lateness import Lateness, lateness
-from autograder.gradebook.records import load_pages, load_records
-from autograder.gradebook.scorecards import Scorecard, read_scorecards
+from autograder.gradebook.lateness import Lateness
+from autograder.gradebook.records import load_pages
+from autograder.gradebook.scorecards import Scorecard
+from autograder.gradebook.totals import totals
 from autograder.grading.results import Pages
 from autograder.notebooks.markup import code_html
 from autograder.reporting.class_summary import (
@@ -32,10 +33,10 @@ MOST_SAMPLES = 50  # the code of smaller groups is in formgrader
 
 
 def write_report(course: Course, assignment: str) -> Path:
+    """Write the page on the whole class, and return where it is."""
     source = load_assignment(course, assignment)
-    everyone = read_scorecards(
-        course, source, course.students(assignment), load_records(course, assignment)
-    )
+    total_of, _ = totals(course, source)
+    everyone = [total.scorecard for total in total_of.values()]
     path = course.root / REPORT_FOLDER / f"{assignment}.html"
     if not any(scorecard.current for scorecard in everyone):
         path.unlink(missing_ok=True)
@@ -47,7 +48,7 @@ def write_report(course: Course, assignment: str) -> Path:
         course.settings,
         source,
         everyone,
-        lateness(course, assignment, everyone),
+        {student: total.late for student, total in total_of.items()},
         lambda student: load_pages(course, assignment, student),
     )
     replace_file(path, page)
@@ -61,6 +62,7 @@ def report_page(
     late: Mapping[str, Lateness],
     pages_of: Callable[[str], Pages],
 ) -> bytes:
+    """The page, from the scorecards that are up to date."""
     graded = [scorecard for scorecard in everyone if scorecard.current]
     questions = summarise_questions(graded)
     notes = defaultdict(list)

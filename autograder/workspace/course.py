@@ -23,6 +23,8 @@ from autograder.workspace.settings import Limits, Settings, load_settings
 CONFIG_FILE = "nbgrader_config.py"
 STATE_FOLDER = ".mle-course"
 LECTURE_FOLDER = "course"
+ATTEMPTS_FOLDER = "attempts"
+BACKUPS_FOLDER = "backups"
 
 Stage = Literal["source", "release", "submitted", "autograded", "feedback"]
 
@@ -44,15 +46,21 @@ class Course:
 
     @property
     def db_url(self) -> str:
-        url = str(self.option("CourseDirectory", "db_url", "") or "sqlite:///gradebook.db")
-        if url.startswith("sqlite:///"):  # nbgrader opens a relative path from the course root
-            return f"sqlite:///{self.root / url.removeprefix('sqlite:///')}"
-        return url
+        """The gradebook's address as the config gives it. Empty for the usual file."""
+        return str(self.option("CourseDirectory", "db_url", "") or "")
 
     @property
     def db_file(self) -> Path | None:
-        file = self.db_url.removeprefix("sqlite:///")
-        return None if file == self.db_url else Path(file)
+        """The gradebook's file, or None if it is on a server."""
+        if not self.db_url:  # The course's own path is no address, whatever characters it holds.
+            return self.root / "gradebook.db"
+        from sqlalchemy import make_url
+
+        parsed = make_url(self.db_url)
+        # nbgrader opens a relative path from the course root.
+        return (
+            self.root / (parsed.database or "") if parsed.get_backend_name() == "sqlite" else None
+        )
 
     @property
     def ignore(self) -> list[str]:
@@ -61,8 +69,17 @@ class Course:
 
     @property
     def state(self) -> Path:
-        """Where grading records, locks and backups are kept."""
+        """Where caches and locks are kept. Deleting it loses nothing."""
         return self.root / STATE_FOLDER
+
+    @property
+    def backups_folder(self) -> Path:
+        """Where the gradebook is copied before a migration."""
+        return self.root / BACKUPS_FOLDER
+
+    def attempts_folder(self, assignment: str) -> Path:
+        """Holds STUDENT/NUMBER/ for each attempt that is not, or is no longer, in `submitted/`."""
+        return self.root / ATTEMPTS_FOLDER / assignment
 
     @functools.cached_property
     def limits(self) -> Limits:
@@ -78,6 +95,7 @@ class Course:
         )
 
     def folder(self, step: Stage, assignment: str, student: str = ".") -> Path:
+        """Where one stage of an assignment is kept, for one student if the stage is theirs."""
         structure = self.option(
             "CourseDirectory", "directory_structure", "{nbgrader_step}/{student_id}/{assignment_id}"
         )

@@ -7,14 +7,15 @@ from pathlib import Path
 import dateutil.parser
 import dateutil.tz
 
-from autograder.fingerprint import digest
+from autograder.fingerprint import digest, same_everywhere
 from autograder.wording import encodable
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, walk_files
 from autograder.workspace.settings import MEGABYTE, Limits
 
 TIMESTAMP_FILE = "timestamp.txt"
-RECEIPT_FILES = (TIMESTAMP_FILE, "submission_secret.txt", "late.txt")
+LATE_FILE = "late.txt"
+RECEIPT_FILES = (TIMESTAMP_FILE, "submission_secret.txt", LATE_FILE)
 """What the exchange or `collect` adds to a student's work."""
 
 
@@ -27,7 +28,13 @@ class Submission:
 
     def fingerprint(self, plan_fingerprint: str) -> str:
         """A digest that changes whenever the submission needs grading again."""
-        return digest(plan_fingerprint, self.files, self.receipt, self.refusal, *self.links)
+        files = same_everywhere({**self.files, **self.receipt})
+        return digest(plan_fingerprint, files, self.refusal, *self.links)
+
+    @property
+    def digest(self) -> str:
+        """A digest of the work alone, whatever its files are called and whenever it came."""
+        return digest(*sorted(same_everywhere(self.files).values()), self.refusal)
 
     @property
     def submitted_at(self) -> datetime | None:
@@ -42,6 +49,11 @@ def read_receipt(folder: Path) -> Files:
             with path.open("rb") as file:
                 receipt[name] = file.read(10_000)
     return receipt
+
+
+def stamped_time(folder: Path) -> datetime | None:
+    """The time in a submission's timestamp.txt, if it has one that can be read."""
+    return parse_timestamp(read_receipt(folder).get(TIMESTAMP_FILE, b""))
 
 
 def read_submission(course: Course, assignment: str, student: str, given: Files) -> Submission:

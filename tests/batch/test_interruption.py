@@ -8,6 +8,7 @@ import time
 import psutil
 from nbgrader.api import Gradebook
 
+from autograder.gradebook.database import reading
 from autograder.gradebook.records import load_records
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files
@@ -33,7 +34,9 @@ def outcome(root):
             for submission in book.assignment_submissions("ps1")
             for row in submission.notebooks[0].grades
         }
-    return rows, load_records(open_course(root), "ps1"), read_files(root / "autograded")
+    with reading(open_course(root)) as db:
+        records = load_records(db, "ps1")
+    return rows, records, read_files(root / "autograded")
 
 
 def test_a_run_stopped_at_random_moments_ends_as_an_unbroken_one(tmp_path):

@@ -125,5 +125,6 @@ def test_a_mistyped_student_is_named():
     assert f"names {WEI} twice" in lms.refusal(*export)
     lms.saved(f"{TEN}extensions.zora = 1", "course.toml")
     assert "'zora'" in lms.refusal(*export)
-    Path(".mle-course/people.json").unlink()  # with no roster, she may have yet to submit
+    lms.gradebook("DELETE FROM mle_fact WHERE kind = 'Collected'")
+    # With no roster, she may have yet to submit
     assert "It will apply if they submit" in mle(*export)

@@ -10,9 +10,10 @@ from nbgrader.api import Gradebook
 from autograder.batch.class_loop import only_grader
 from autograder.errors import CourseError
 from autograder.gradebook.regrading import Change
-from autograder.gradebook.scorecards import scorecards
+from autograder.gradebook.scorecards import read_scorecards
 from autograder.grading import plan
 from autograder.grading.grader import Grader
+from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files
 from tests.courses import (
@@ -63,7 +64,8 @@ def mark(root, student, grade_id, score, comment_on=None):
 
 
 def scorecard(root, student):
-    return next(s for s in scorecards(open_course(root), "ps1") if s.student == student)
+    course = open_course(root)
+    return read_scorecards(course, load_assignment(course, "ps1"), [student])[0]
 
 
 def with_test(grade_id, replacement):
@@ -120,10 +122,7 @@ def test_tests_can_be_added_removed_and_reweighted(root):
         submission = book.find_submission("ps1", "right")
         assert (submission.score, submission.max_score) == (8.5, 9)
         assert book.find_comment("why", "ps1", "ps1", "right").comment == "Nearly."
-    (backup,) = (root / ".mle-course/backups").iterdir()
-    assert backup.name in result.notes[1]
-    with Gradebook(f"sqlite:///{backup}") as book:
-        assert book.find_grade("test_double", "ps1", "ps1", "right").manual_score == 1
+    assert "No longer in the source: test_double." in result.notes[0]
 
 
 def test_a_mark_that_hides_a_changed_score_waits_until_confirmed(root):
@@ -214,9 +213,9 @@ def test_json_has_a_row_for_every_submission(root):
     ]
 
 
-def test_records_of_a_later_format_are_refused(root):
-    with sqlite3.connect(root / ".mle-course/records.db") as records:
-        records.execute("PRAGMA user_version = 99")
+def test_a_gradebook_of_a_later_format_is_refused(root):
+    with sqlite3.connect(root / "gradebook.db") as db:
+        db.execute("UPDATE mle_format SET version = 99")
     with pytest.raises(CourseError, match="later mle-course"):
         grade(root)
 
@@ -230,12 +229,12 @@ def test_a_renamed_notebook_keeps_its_marks(root):
 
 def test_a_dry_run_warns_of_marks_that_would_go(root):
     write_source(root, with_test("why", None))
-    assert "any marks and comments: why." in grade(root, dry_run=True).notes[0]
+    assert "No longer in the source: why." in grade(root, dry_run=True).notes[0]
 
 
-def test_an_outdated_mark_is_still_held_if_the_records_were_not_saved(root):
+def test_an_outdated_mark_is_still_held_without_the_cache(root):
     mark(root, "wrong", "test_double", 1)
     write_source(root, with_test("test_double", graded("test_double", 2, "assert double(1) == 2")))
     for _ in range(2):
-        (root / ".mle-course/records.db").unlink()
+        shutil.rmtree(root / ".mle-course")
         assert "manual mark of 1 on test_double" in grade(root).scorecards["wrong"].notes[0]

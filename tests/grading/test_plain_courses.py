@@ -61,7 +61,9 @@ def test_the_gradebook_is_as_nbgrader_writes_it(tmp_path):
     assert rows(ours) == rows(theirs)
     assert rows(ours)["right"][0] == datetime(2027, 2, 2, 22, 58, 23, 948203)
     assert read_files(ours / "submitted") == handed_in
-    assert read_files(ours / "autograded").keys() == read_files(theirs / "autograded").keys()
+    assert (
+        read_files(ours / "autograded", [".*"]).keys() == read_files(theirs / "autograded").keys()
+    )
     for path in (ours / "autograded").glob("*/*/*.ipynb"):
         nbformat.validate(nbgraderformat.read(str(path), 4))
     run(ours, "export", module="nbgrader")

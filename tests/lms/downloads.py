@@ -167,8 +167,12 @@ def mark_written(score=1):
 def exported(*options):
     """The rows of the plain table, by student, and what the command printed."""
     said = mle("export", "ps1", "--out", "marks.csv", *options)
-    rows = csv.DictReader(io.StringIO(Path("marks.csv").read_text("utf-8-sig")))
-    return {row["student"]: row for row in rows}, said
+    return read_table("marks.csv"), said
+
+
+def read_table(name):
+    rows = csv.DictReader(io.StringIO(Path(name).read_text("utf-8-sig")))
+    return {row["student"]: row for row in rows}
 
 
 @functools.cache

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from autograder.gradebook.attempts import load_ledger
+from autograder.gradebook.attempts import load_histories
+from autograder.gradebook.database import reading
 from autograder.workspace.course import open_course
 from autograder.workspace.files import write_files
 from tests import courses
@@ -24,7 +25,7 @@ MONDAY, WEDNESDAY = "2026-03-02 21:05:00.000000 UTC", "2026-03-04 00:10:00.00000
 
 
 def kept():
-    return sorted(p.read_text() for p in Path(".mle-course/collected").rglob("*.ipynb"))
+    return sorted(p.read_text() for p in Path("attempts").rglob("*.ipynb"))
 
 
 @pytest.mark.parametrize("unpacked", [False, True])
@@ -309,7 +310,8 @@ def test_a_group_members_feedback_goes_to_this_weeks_participant_number():
         files = zipped({"Red_3_assignsubmission_file/a.ipynb": "r"})
         mle("collect", week, files, "--roster", sheet)
     collect({"Red_3_assignsubmission_file/a.ipynb": "again"})
-    attempt = load_ledger(open_course(), "ps1").students["A B"].current
+    with reading(open_course()) as db:
+        attempt = load_histories(db, "ps1")["A B"].current
     assert attempt.address == "A B_9_assignsubmission_file/"
 
 
@@ -324,8 +326,3 @@ def test_a_gradescope_group_credits_every_member():
 def test_a_receipts_zone_beats_the_courses():
     collect(lms.blackboard_attempt("A B", "ab", "2026-03-02-16-05-00", "x", "EST"))
     assert submitted()["ab"]["timestamp.txt"] == MONDAY
-
-
-def test_a_later_format_is_not_misread():
-    saved('{"format": 2}', ".mle-course/people.json")
-    assert "newer mle-course" in refusal("collect", "ps1", zipped(lms.canvas("A", "W")))

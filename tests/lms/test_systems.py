@@ -26,24 +26,21 @@ def test_each_module_is_listed_and_found_by_its_stored_name():
 
 
 @pytest.mark.parametrize(
-    ("files", "name", "meanings", "advice"),
+    ("files", "name", "meanings"),
     [
-        (downloads.canvas, "Canvas", ["on time", "late"], "does not say by how much"),
-        (downloads.moodle, "Moodle", ["ask", "ask"], "grading worksheet as --roster"),
-        (plain, "", ["unknown", "unknown"], "in course.toml"),
+        (downloads.canvas, "Canvas", ["on time", "late"]),
+        (downloads.moodle, "Moodle", ["ask", "ask"]),
+        (plain, "", ["unknown", "unknown"]),
     ],
     ids=["canvas", "moodle", "plain"],
 )
-def test_a_download_without_times_says_what_that_means(tmp_path, files, name, meanings, advice):
+def test_a_download_without_times_says_what_that_means(tmp_path, files, name, meanings):
     path = downloads.zipped(files("A", "W"), tmp_path / "download.zip")
     with open_download(path, Limits()) as listing:
         context = Context("ps1", ["ps1"], ZoneInfo("UTC"), 50, "download")
         download = recognise(listing.entries, context)
     assert download.lms == name
     assert sorted(handin.missing_time for handin in download.files) == sorted(meanings)
-    said = systems.lms_named(name).time_advice("ps1")
-    assert advice in said
-    assert "[assignments.ps1.handed_in]" in said
 
 
 @pytest.mark.parametrize(

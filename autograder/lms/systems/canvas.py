@@ -77,10 +77,6 @@ class Canvas(Lms):
             has_members_id=name is not None,
         )
 
-    def time_advice(self, assignment: str) -> str:
-        advice = super().time_advice(assignment)
-        return f"Canvas marks this as late, but does not say by how much. {advice}"
-
     def read_layout(self, header: Header) -> Layout | None:
         if "folder" not in header.roles or "section" not in header.slugs:
             return None

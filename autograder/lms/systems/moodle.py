@@ -41,12 +41,6 @@ class Moodle(Lms):
             handin = Handin(who, missing_time=self.missing_time, address=address, label=name)
             yield HandinFile(handin, found["file"], entry)
 
-    def time_advice(self, assignment: str) -> str:
-        return (
-            "Moodle's download has no times. Collect it again with the grading worksheet as "
-            f"--roster, or put the time under [assignments.{assignment}.handed_in]."
-        )
-
     def read_layout(self, header: Header) -> Layout | None:
         return _english_layout(header) or _translated_layout(header)
 
