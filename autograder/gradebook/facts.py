@@ -24,6 +24,14 @@ class CopiedDates(msgspec.Struct, frozen=True):
     extensions: dict[str, timedelta] = {}
 
 
+class LmsDates(msgspec.Struct, frozen=True):
+    """What the LMS's own sheet says of due dates."""
+
+    # By student id: their own due date or the end of their extension, whichever is later. One
+    # without a zone is read in the course's.
+    due: dict[str, datetime] = {}
+
+
 class Registered(msgspec.Struct, frozen=True):
     """Its presence shows that this gradebook is the one that the assignment was graded into."""
 
