@@ -3,7 +3,6 @@
 import functools
 import itertools
 import re
-import secrets
 from collections.abc import Callable
 from html import escape, unescape
 from typing import Any
@@ -14,6 +13,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from pygments.token import Comment, Keyword, Number, Operator, String
 
+from autograder.notebooks.formulas import SLOT, SLOT_PREFIX, lift_formulas
 from autograder.notebooks.maths import Typesetter
 from autograder.notebooks.sanitise import MAX_HTML_TAGS, clean_html
 
@@ -32,21 +32,7 @@ _COLOURS = {
     Operator.Word: "keyword",
     Number: "number",
 }
-_SLOT = f"slot{secrets.token_hex(8)}n"  # stands for a formula while Markdown is parsed
-_CODE_OR_MATHS = re.compile(
-    r"""
-    ^[ ]{0,3}(?P<fence>```|~~~)[^`\n]*\n.*?(?:^[ ]{0,3}(?P=fence)|\Z)
-    | (?P<ticks>`++)(?:[^`\n]|(?!(?P=ticks))`){1,1000}+(?P=ticks)
-    | \$\$(?P<display>(?:[^$\\]|\\.|\$(?!\$))++)\$\$
-    | \\\\\[(?P<bracketed>(?:(?!\\\\[][]).)++)\\\\\]
-    | \\\\\((?P<parenthesised>(?:(?!\\\\[()]).)++)\\\\\)
-    | (?P<environment>\\begin\{(?P<name>[a-z]+\*?)\}.{0,3000}?\\end\{(?P=name)\})
-    | \$(?P<inline>(?:[^$\\\n]|\\.|\n(?![ ]*\n))++)\$
-    | \\[$`]
-    """,
-    re.VERBOSE | re.DOTALL | re.MULTILINE,
-)
-_SLOT_OR_LITERAL = re.compile(rf'<code>[^<]*|<(?:[^>"]|"[^"]*")*+>|{_SLOT}(\d+)n')
+_SLOT_OR_LITERAL = re.compile(rf'<code>[^<]*|<(?:[^>"]|"[^"]*")*+>|{SLOT.pattern}')
 _KEPT_ELEMENTS = "|".join(nh3.ALLOWED_TAGS | {"font", "tfoot"})
 _STRAY_BRACKET = re.compile(rf"<(?!/?(?i:{_KEPT_ELEMENTS})[\s/>])")
 _DATA_URL = re.compile(r"data:image/[a-z+]+;base64,[A-Za-z0-9+/=]+")
@@ -62,17 +48,10 @@ def markdown_html(
 ) -> Markup:
     """Render Markdown as JupyterLab does: the maths is lifted out first, and put back last."""
     embedded: dict[str, str] = {}
-    formulas: list[re.Match[str]] = []
 
     def lift_picture(match: re.Match[str]) -> str:
-        embedded[name := f"{_SLOT}picture{len(embedded)}"] = match[0]
+        embedded[name := f"{SLOT_PREFIX}picture{len(embedded)}"] = match[0]
         return name
-
-    def lift_formula(match: re.Match[str]) -> str:
-        if match.lastgroup in (None, "fence", "ticks"):
-            return match[0]
-        formulas.append(match)
-        return f"{_SLOT}{len(formulas) - 1}n"
 
     def place_picture(match: re.Match[str]) -> str:
         address = unquote(unescape(match[3]))
@@ -80,16 +59,15 @@ def markdown_html(
 
     def place_formula(match: re.Match[str]) -> str:
         if match[1] is None:  # inside code or a tag, a formula stays text
-            return re.sub(rf"{_SLOT}(\d+)n", lambda m: escape(formulas[int(m[1])][0]), match[0])
+            return SLOT.sub(lambda slot: escape(formulas[int(slot[1])].typed), match[0])
         formula = formulas[int(match[1])]
-        display = formula.lastgroup not in ("inline", "parenthesised")
-        tex = formula[formula.lastgroup or 0]
-        return typesetter.mathml(tex, display=display, trusted=trusted)
+        return typesetter.mathml(formula.tex, display=formula.display, trusted=trusted)
 
     text = _DATA_URL.sub(lift_picture, source)
     if len(text) > MAX_MARKDOWN_CHARACTERS or text.count("<") > MAX_HTML_TAGS:
         return Markup("<pre>{}</pre>").format(source)
-    html = MARKDOWN.render(_CODE_OR_MATHS.sub(lift_formula, text))
+    text, formulas = lift_formulas(text)
+    html = MARKDOWN.render(text)
     if not trusted:  # keep as text what cleaning would drop, such as most of "x<y and y>0"
         html = _STRAY_BRACKET.sub("&lt;", html)
     html = clean_html(_PICTURE_SOURCE.sub(place_picture, html))

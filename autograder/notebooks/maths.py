@@ -8,12 +8,13 @@ from pathlib import Path
 
 from math_core import LatexError, LatexToMathML
 
+from autograder.notebooks.formulas import TAG
+
 _ASSETS = Path(__file__).with_name("assets")
 
 MAX_FORMULA_CHARACTERS = 3000  # the converter recurses, and deep nesting would overflow its stack
 
 _DEFINITION = re.compile(r"\\(?:[egx]?def|let|futurelet|[a-z]*(?:command|environment)|Declare)")
-_TAG = re.compile(r"\\tag\*?\{([^{}]*)\}")
 # JupyterLab numbers no equation by itself.
 _NUMBERED = re.compile(r"(\\(?:begin|end)\{(?:align|equation|gather|multline|eqnarray))\*?\}")
 _MATHJAX_MACROS = {"mbox": r"\text{#1}", "hbox": r"\text{#1}", "LaTeX": r"\text{LaTeX}"}
@@ -37,8 +38,8 @@ class Typesetter:
         # A macro that calls itself can fill the memory.
         if not trusted and (len(tex) > MAX_FORMULA_CHARACTERS or _DEFINITION.search(tex)):
             return as_typed
-        tags = "".join(f"({escape(tag)})" for tag in _TAG.findall(tex))
-        plain = _NUMBERED.sub(r"\1*}", _TAG.sub("", tex)).replace("{eqnarray*}", "{align*}")
+        tags = "".join(f"({escape(tag)})" for tag in TAG.findall(tex))
+        plain = _NUMBERED.sub(r"\1*}", TAG.sub("", tex)).replace("{eqnarray*}", "{align*}")
         if display and "\\\\" in plain and "\\begin" not in plain:
             plain = rf"\begin{{gathered}}{plain}\end{{gathered}}"
         try:
