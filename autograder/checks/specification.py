@@ -31,7 +31,8 @@ class Cases:
     fixed: Sequence[Any] = ()  # hidden inputs that are not drawn
     examples: Sequence[str] = ()  # public inputs, as the text between a call's brackets
     share: float = 1
-    hint: str = ""
+    hint: str = ""  # for a wrong result of the right form, or an error
+    shape_hint: str = ""  # for a result of the wrong form
     rtol: Tolerance | None = None
     atol: Tolerance | None = None
 
@@ -44,6 +45,7 @@ class Mistake:
     function: Function
     text: str
     _: KW_ONLY
+    credit: float = 0  # the least share of the points that an answer with this mistake earns
     section: str = ""
     unstable: bool = False  # rounding error: recognised by where it fails, not by its values
 
@@ -90,10 +92,17 @@ def build_expectations(check: Check, seed: int) -> Expectations:
         symbols=list(check.symbols),
         parts=list(check.parts),
         measure=textwrap.dedent(inspect.getsource(check.measure)) if check.measure else "",
-        groups=[CaseGroup(group.label, group.share, group.hint) for group in check.cases],
+        groups=[
+            CaseGroup(group.label, group.share, group.hint, group.shape_hint)
+            for group in check.cases
+        ],
         mistakes=[
             KnownMistake(
-                mistake.name, mistake.text, mistake.section or check.section, mistake.unstable
+                mistake.name,
+                mistake.text,
+                mistake.section or check.section,
+                mistake.unstable,
+                mistake.credit,
             )
             for mistake in check.mistakes
         ],
