@@ -13,19 +13,12 @@ from autograder.gradebook.facts import Collected, load_fact, save_fact
 from autograder.gradebook.identity import Identity, slug
 from autograder.gradebook.people import enrol
 from autograder.gradebook.recovery import refuse_if_gradebook_was_lost
+from autograder.gradebook.shelving import Arrival, Displace, Shelf, store
 from autograder.lms.formats import Download, recognise
 from autograder.lms.handin import Context, is_work
 from autograder.lms.members import Member, assign_ids, members
 from autograder.lms.sheets import Row, read_sheet
-from autograder.lms.storing import (
-    REFUSAL_FILE,
-    Arrival,
-    Displace,
-    Shelf,
-    attempt_of,
-    read_attempt,
-    store,
-)
+from autograder.lms.storing import REFUSAL_FILE, attempt_of, read_attempt
 from autograder.workspace.archive import Listing, open_download
 from autograder.workspace.course import Course
 

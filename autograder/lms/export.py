@@ -12,12 +12,12 @@ from autograder.gradebook.identity import Identity
 from autograder.gradebook.lateness import record_penalties
 from autograder.gradebook.people import known_people
 from autograder.gradebook.totals import Total, totals
-from autograder.lms import table
 from autograder.lms.filling import choose_column, fill, scale_for
 from autograder.lms.plain_sheet import plain_rows
 from autograder.lms.sheets import read_sheet
 from autograder.lms.systems import lms_named
 from autograder.wording import count
+from autograder.workspace import table
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import replace_file

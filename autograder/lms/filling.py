@@ -11,7 +11,7 @@ from autograder.gradebook.identity import Identity, match, slug
 from autograder.gradebook.totals import Total
 from autograder.lms.layout import Column
 from autograder.lms.sheets import Row, Sheet
-from autograder.lms.table import number_text
+from autograder.workspace.table import number_text
 
 _EXCUSED = re.compile(r"ex|excused|exempt", re.IGNORECASE)
 

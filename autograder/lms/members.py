@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.gradebook.identity import LMS_USER, Identity, match, slug
-from autograder.lms.clock import read_time
 from autograder.lms.handin import Handin
 from autograder.lms.sheets import Row
 from autograder.lms.systems import SYSTEMS
+from autograder.workspace.clock import read_time
 
 
 @dataclass(frozen=True)

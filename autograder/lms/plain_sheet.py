@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 
 from autograder.gradebook.identity import Identity
 from autograder.gradebook.totals import Total
-from autograder.lms.table import Value
 from autograder.notebooks.cells import QuestionKey
+from autograder.workspace.table import Value
 
 _BEFORE = ("student", "name", "email", "status", "handed_in")
 _AFTER = ("score", "late_penalty", "total", "max_score", "note")

@@ -13,7 +13,7 @@ from autograder.gradebook.identity import Identity, slug
 from autograder.lms.interface import Lms
 from autograder.lms.layout import Column, Header, Layout, Roles, cell_at
 from autograder.lms.systems import PLAIN, SYSTEMS
-from autograder.lms.table import Table, readings
+from autograder.workspace.table import Table, readings
 
 HEADER_WITHIN = 30  # rows that are not empty
 _COMMON_HEADINGS = {

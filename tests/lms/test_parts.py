@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.gradebook.identity import identity, match
-from autograder.lms import table
-from autograder.lms.clock import read_time
 from autograder.lms.members import assign_ids
+from autograder.workspace import table
+from autograder.workspace.clock import read_time
 
 quick = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from autograder.gradebook.identity import identity
-from autograder.lms.clock import read_time, with_abbreviation
 from autograder.lms.handin import Context, Handin, HandinFile, base_name
 from autograder.lms.interface import Lms
 from autograder.lms.layout import Header, Layout
 from autograder.workspace.archive import ArchiveEntry
+from autograder.workspace.clock import read_time, with_abbreviation
 
 _FILE = re.compile(
     r"(?P<prefix>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)", re.DOTALL

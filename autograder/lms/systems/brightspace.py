@@ -9,11 +9,11 @@ from typing import ClassVar
 
 from autograder.errors import CourseError
 from autograder.gradebook.identity import identity
-from autograder.lms.clock import read_time
 from autograder.lms.handin import Context, Handin, HandinFile
 from autograder.lms.interface import Lms
 from autograder.lms.layout import Header, Layout
 from autograder.workspace.archive import ArchiveEntry
+from autograder.workspace.clock import read_time
 
 _FILE = re.compile(
     r"(?:[^/]*/)*?(?P<user>\d+)-(?P<title>\d+) - (?P<name>[^/]+?) - (?P<time>[^/]*?\d{4}[^/]*?)"

@@ -5,10 +5,10 @@ from typing import Any
 
 from autograder.errors import CourseError
 from autograder.gradebook.identity import identity
-from autograder.lms.clock import read_time
 from autograder.lms.handin import Context, Handin, HandinFile, base_name
 from autograder.lms.interface import Lms
 from autograder.workspace.archive import ArchiveEntry
+from autograder.workspace.clock import read_time
 
 _INDEX = "submission_metadata.yml"
 
