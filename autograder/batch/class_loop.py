@@ -200,6 +200,8 @@ class _Run:
                 old = scorecards[student]
                 resubmitted = marked_at.get(student, old.submitted_at) != old.submitted_at
                 self.result.changes += take_result(folio, batch[student], resubmitted=resubmitted)
-                scorecards[student] = scorecard_of(folio, old.name, old.submitted_at, True)
             if db and not self.options.dry_run:
                 save_folios(db, name, folios.values())
+        for student in students:  # only now, since saving gives an answer the mark of its group
+            old = scorecards[student]
+            scorecards[student] = scorecard_of(folios[student], old.name, old.submitted_at, True)

@@ -20,6 +20,7 @@ from autograder.gradebook.grade_rows import (
     read_student_rows,
     set_flags,
 )
+from autograder.gradebook.group_marks import for_member, load_group_marks
 from autograder.gradebook.marks import (
     Mark,
     Markable,
@@ -30,6 +31,7 @@ from autograder.gradebook.marks import (
     markables,
     new_mark,
 )
+from autograder.gradebook.mirrored_comments import box_text, typed_comment
 from autograder.gradebook.records import load_records, save_records
 from autograder.gradebook.tables import new_id, update
 from autograder.grading.results import Record
@@ -67,6 +69,11 @@ class Folio:
     def waits(self, key: QuestionKey) -> bool:
         """Whether a person has yet to mark or confirm this question of the record."""
         return is_waiting(self.mark(key), self.cells[key])
+
+    def sharing_box(self, key: QuestionKey) -> list[QuestionKey]:
+        """A cell and its tests, whose marks all show in its comment box in formgrader."""
+        tests = [c.key for c in self.cells.values() if (c.key[0], c.answer_id) == key]
+        return [key, *tests]
 
     @property
     def has_all_rows(self) -> bool:
@@ -108,8 +115,11 @@ def _typed_in_formgrader(folio: Folio, key: QuestionKey) -> Mark | None:
     old, cell = folio.mark(key), folio.cells.get(key)
     row = folio.rows.grades.get(key, GradeRow())
     comment = old.comment if old else ""
-    if key in folio.rows.comments:
-        comment = folio.rows.comments[key].manual or ""
+    if key in folio.rows.comments and (
+        (text := folio.rows.comments[key].manual or "") != _box_text(folio, key)
+    ):
+        ever_given = [m for each in folio.sharing_box(key) for m in folio.history.get(each, [])]
+        comment = typed_comment(key, text, ever_given)
     rescored = (row.manual, row.extra) != ((old.score, old.extra) if old else (None, None))
     rescored &= key in folio.rows.grades
     recommented = comment != (old.comment if old else "")
@@ -132,6 +142,8 @@ def _typed_in_formgrader(folio: Folio, key: QuestionKey) -> Mark | None:
     if cell is None:  # nbgrader graded it, or the result is gone: we do not know what was seen
         hold = _UNCONFIRMED if row.needs_marking else ""
         mark = replace(mark, answer=None, comment_answer=None, hold=hold)
+    if old and row.manual == old.score:  # The items explain no other score than their own.
+        mark = replace(mark, items=old.items, missed=old.missed)
     if old and not recommented:
         return replace(mark, comment_answer=old.comment_answer)
     if old and not (rescored or resolved):  # a new comment does not confirm the score beside it
@@ -140,11 +152,32 @@ def _typed_in_formgrader(folio: Folio, key: QuestionKey) -> Mark | None:
     return mark
 
 
+def _box_text(folio: Folio, key: QuestionKey) -> str:
+    if not folio.history:
+        return ""
+    return box_text(key, filter(None, map(folio.mark, folio.sharing_box(key))))
+
+
+def _join_marked_groups(db: sql.Connection, assignment: str, folios: Iterable[Folio]) -> None:
+    """Give an answer that nobody has marked the mark of its group, if that has one."""
+    unmarked = [
+        (folio, cell)
+        for folio in folios
+        for key, cell in folio.cells.items()
+        if cell.group and not ((own := folio.mark(key)) and own.answer == cell.answer)
+    ]
+    marks = load_group_marks(db, assignment, {cell.group for _, cell in unmarked})
+    for folio, cell in unmarked:
+        if mark := marks.get((cell.key, cell.group)):
+            folio.add(for_member(mark, folio.student, cell))
+
+
 def save_folios(db: sql.Connection, assignment: str, folios: Iterable[Folio]) -> list[Mark]:
     """Store new results and marks, and mirror them. Returns the new marks, with their ids."""
     folios = list(folios)
     graded = {f.student: f for f in folios if f.has_new_record}
     save_records(db, assignment, [f.record for f in graded.values() if f.record])
+    _join_marked_groups(db, assignment, graded.values())
     # Rows are made only here and in `register`, and filled at once: an empty one would look like a
     # mark that was cleared in formgrader.
     lacking = [student for student, f in graded.items() if not f.has_all_rows]
@@ -192,11 +225,10 @@ def _comment_changes(folio: Folio) -> Iterator[dict[str, Any]]:
     answers = folio.record.answers if folio.record else []
     blank = {(answer.notebook, answer.grade_id) for answer in answers if answer.blank}
     for key, row in folio.rows.comments.items():
-        mark = folio.mark(key)
         auto = row.auto
         if key in folio.cells:
             auto = "No response." if key in blank else None  # nbgrader's words
-        manual = mark.comment if mark and mark.comment else None
+        manual = _box_text(folio, key) or None
         wanted = CommentRow(_row_id(folio, key, row.id), auto, manual)
         if wanted != row:
             yield {

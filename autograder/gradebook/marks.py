@@ -13,9 +13,19 @@ import sqlalchemy as sql
 
 from autograder.fingerprint import digest
 from autograder.gradebook.tables import MARKS, rows_of
-from autograder.grading.results import Record
+from autograder.grading.results import Question, Record
 from autograder.notebooks.cells import QuestionKey
 from autograder.wording import points
+
+
+class Item(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One line of a rubric. One without points is a comment that is kept for use again."""
+
+    id: int
+    text: str  # Markdown, which students see
+    points: float  # a deduction is negative
+    note: str = ""  # for markers alone
+    expected: bool = False  # a full answer has it, so one without it has missed it
 
 
 class Mark(msgspec.Struct, frozen=True, kw_only=True):
@@ -31,6 +41,9 @@ class Mark(msgspec.Struct, frozen=True, kw_only=True):
     extra: float | None = None  # formgrader's extra credit
     comment: str = ""
     accepts: bool = False  # it confirms an automatic score that a review doubted
+    items: tuple[Item, ...] = ()  # those of the rubric that were applied, as they read then
+    missed: tuple[Item, ...] = ()  # the expected ones that were not
+    group: str = ""  # it was given to all answers of this group at once
 
     # What the marker was looking at.
     answer: str | None = None  # a digest; None if it was marked before mle-course graded it
@@ -47,7 +60,8 @@ class Mark(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def is_empty(self) -> bool:
         """Whether it only takes back what was said before."""
-        return self.score is None and self.extra is None and not (self.comment or self.accepts)
+        has_words = self.comment or self.items
+        return self.score is None and self.extra is None and not (has_words or self.accepts)
 
 
 class Markable(msgspec.Struct, frozen=True):
@@ -60,6 +74,8 @@ class Markable(msgspec.Struct, frozen=True):
     out_of: float | None = None  # None: an answer cell that takes only a comment
     doubted: bool = False
     doubts: str = ""
+    group: str = ""  # equal for answers that can be marked as one; empty if it stands alone
+    answer_id: str = ""  # of a test: the answer cell whose box in formgrader shows its comment
 
 
 def markables(record: Record) -> dict[QuestionKey, Markable]:
@@ -77,11 +93,25 @@ def markables(record: Record) -> dict[QuestionKey, Markable]:
             question.points,
             question.doubted,
             doubts,
+            _group(question),
+            question.answer_id,
         )
     for cell in record.answers:
         key = cell.notebook, cell.grade_id
         found.setdefault(key, Markable(key, cell.digest))
     return found
+
+
+def _group(question: Question) -> str:
+    """Blank answers are alike, and so are identical ones, and wrong code of equal behaviour."""
+    if question.doubted or not question.answer_digest:
+        return ""
+    worth = f"{question.score}/{question.points}"
+    if not question.answered:
+        return f"blank {worth}"
+    if question.automatic and question.behaviour:
+        return f"behaviour {digest(question.behaviour, worth)}"
+    return f"identical {digest(question.answer_digest, question.behaviour, worth)}"
 
 
 def new_mark(
@@ -161,6 +191,10 @@ def is_waiting(mark: Mark | None, cell: Markable) -> bool:
     )
 
 
+_ITEM_COLUMNS = ("items", "missed")
+_decode_items = msgspec.json.Decoder(tuple[Item, ...]).decode
+
+
 def load_marks(
     db: sql.Connection | None, assignment: str, students: Sequence[str] | None = None
 ) -> dict[str, list[Mark]]:
@@ -169,6 +203,7 @@ def load_marks(
     for row in rows_of(db, MARKS, assignment, students) if db else []:
         fields = row._asdict()
         del fields["assignment"]
+        fields |= {column: _decode_items(fields[column]) for column in _ITEM_COLUMNS}
         found[row.student].append(Mark(**fields))
     return found
 
@@ -181,5 +216,6 @@ def append_marks(db: sql.Connection, assignment: str, marks: Iterable[Mark]) -> 
     rows = [msgspec.structs.asdict(mark) | {"assignment": assignment} for mark in marks]
     for row in rows:
         del row["id"]
+        row |= {column: msgspec.json.encode(row[column]).decode() for column in _ITEM_COLUMNS}
     ids = db.scalars(MARKS.insert().returning(MARKS.c.id, sort_by_parameter_order=True), rows)
     return [msgspec.structs.replace(mark, id=id) for mark, id in zip(marks, ids, strict=True)]

@@ -35,7 +35,13 @@ def save_records(db: sql.Connection, assignment: str, records: Iterable[Record])
         {"assignment": assignment, "student": each.student, "record": msgspec.msgpack.encode(each)}
         for each in records
     ]
-    put(db, RESULTS, rows)
+    revision = last_revision(db) + 1 if rows else 0
+    put(db, RESULTS, [row | {"revision": revision} for row in rows])
+
+
+def last_revision(db: sql.Connection) -> int:
+    """The revision of the results that were saved last, of any assignment."""
+    return db.scalar(sql.select(sql.func.max(RESULTS.c.revision))) or 0
 
 
 def load_pages(course: Course, assignment: str, student: str) -> Pages:

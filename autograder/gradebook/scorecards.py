@@ -6,7 +6,7 @@ from datetime import datetime
 from autograder.gradebook.database import reading, transaction
 from autograder.gradebook.folios import Folio, open_folios, save_folios
 from autograder.gradebook.grade_rows import read_names
-from autograder.gradebook.marks import why_held
+from autograder.gradebook.marks import Item, why_held
 from autograder.gradebook.records import PAGES_FILE
 from autograder.gradebook.recovery import refuse_if_gradebook_was_lost
 from autograder.grading.plan import plan_fingerprint
@@ -24,6 +24,10 @@ class QuestionScore:
     score: float | None  # the TA's mark if there is one, else the automatic; with extra credit
     by_hand: bool
     waiting: bool  # a person has yet to mark or confirm it
+    # The reasons for a person's mark, from the rubric. Their texts are Markdown, for the student.
+    earned: tuple[Item, ...] = ()
+    missed: tuple[Item, ...] = ()  # expected items that it lacks, and deductions (points below 0)
+    remarks: tuple[Item, ...] = ()  # items without points
 
 
 @dataclass(frozen=True)
@@ -131,4 +135,15 @@ def _question_score(folio: Folio, question: Question) -> QuestionScore:
     score = mark.score if mark and by_hand else question.score
     if mark and mark.extra and score is not None:
         score += mark.extra
-    return QuestionScore(question, score, by_hand, folio.waits(question.key))
+    waiting = folio.waits(question.key)
+    if mark is None or mark.answer != folio.cells[question.key].answer:
+        return QuestionScore(question, score, by_hand, waiting)
+    return QuestionScore(
+        question,
+        score,
+        by_hand,
+        waiting,
+        earned=tuple(item for item in mark.items if item.points > 0),
+        missed=(*mark.missed, *(item for item in mark.items if item.points < 0)),
+        remarks=tuple(item for item in mark.items if item.points == 0),
+    )

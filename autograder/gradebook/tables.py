@@ -45,6 +45,8 @@ RESULTS = sql.Table(
     _name("assignment", primary_key=True),
     _name("student", primary_key=True),
     sql.Column("record", sql.LargeBinary),
+    # It grows with each batch that is saved, so that a reader can ask what is new.
+    sql.Column("revision", sql.Integer, nullable=False, index=True),
 )
 # Rows are only ever added. The columns are the fields of `marks.Mark`.
 MARKS = sql.Table(
@@ -63,8 +65,25 @@ MARKS = sql.Table(
     sql.Column("out_of", sql.Double),
     sql.Column("doubts", sql.String(64), nullable=False),
     sql.Column("hold", sql.Text, nullable=False),
+    sql.Column("items", sql.Text, nullable=False),
+    sql.Column("missed", sql.Text, nullable=False),
+    sql.Column("group", sql.String(64), nullable=False),
     sql.Index("mle_mark_of_student", "assignment", "student"),
 )
+RUBRICS = sql.Table(
+    "mle_rubric",
+    SCHEMA,
+    *(_name(column, primary_key=True) for column in ("assignment", "notebook", "grade_id")),
+    sql.Column("rubric", sql.Text),
+)
+GROUP_MARKS = sql.Table(
+    "mle_group_mark",
+    SCHEMA,
+    *(_name(c, primary_key=True) for c in ("assignment", "alike", "notebook", "grade_id")),
+    sql.Column("mark", sql.Text),
+)
+# The people who may use the marking desk, each with the secret of their link.
+MARKERS = sql.Table("mle_marker", SCHEMA, _name("name", primary_key=True), _name("token"))
 
 _LONGEST_LIST = 10_000  # SQLite limits the length of `IN (...)`
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.json import encode
 from msgspec.structs import replace
 
 from autograder.checks.selfcheck.calls import Outcome
 from autograder.execution.messages import CellReply, Raised
 from autograder.execution.session import Halt
+from autograder.fingerprint import digest
 from autograder.grading.results import Answer, Question, answer_digest
 from autograder.grading.running import Step
 from autograder.grading.scoring import Score, score_test
@@ -47,8 +49,13 @@ def score_notebook(template: Template, steps: Sequence[Step]) -> tuple[list[Ques
             rests_on = everything
         answered = not rests_on or not all(_is_blank(template, each) for each in rests_on)
         score = Score(0 if cell.is_answer and not answered else None)
+        answer_ids = []
         if cell.is_test:
             score = score_test(step)
+            answer_ids = [each.cell.grade_id for each in rests_on if each.cell.is_answer]
+        elif answered and cell.is_answer and cell.cell_type == "code":
+            # Equal code is no equal answer to a marker if it prints or draws something else.
+            score = Score(None, behaviour=digest(encode(step.shown)))
         questions.append(
             Question(
                 template.name,
@@ -61,6 +68,7 @@ def score_notebook(template: Template, steps: Sequence[Step]) -> tuple[list[Ques
                 behaviour=score.behaviour,
                 answer_digest=answer_digest(each.cell for each in rests_on),
                 doubted=bool(score.doubt),
+                answer_id=answer_ids[-1] if answer_ids else "",
             )
         )
         if score.doubt:

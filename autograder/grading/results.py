@@ -31,6 +31,7 @@ class Question(msgspec.Struct, frozen=True):
     behaviour: str = ""  # equal for wrong answers that behave alike and match no known mistake
     answer_digest: str = ""  # of the student's work that this question rests on
     doubted: bool = False  # a review asks a person to mark or confirm it
+    answer_id: str = ""  # of a test: the grade id of the last answer cell that it rests on
 
     @property
     def key(self) -> QuestionKey:

@@ -1,0 +1,36 @@
+"""Marks that were given to a group of answers, kept for submissions that join the group later."""
+
+from collections.abc import Collection
+
+import msgspec
+import sqlalchemy as sql
+from msgspec.structs import replace
+
+from autograder.gradebook.marks import Mark, Markable
+from autograder.gradebook.tables import GROUP_MARKS, in_batches, put
+from autograder.notebooks.cells import QuestionKey
+
+
+def save_group_mark(db: sql.Connection, assignment: str, mark: Mark) -> None:
+    """Make this the mark of its group. An empty one takes the group's mark back."""
+    row = {"assignment": assignment, "notebook": mark.notebook, "grade_id": mark.grade_id}
+    content = msgspec.json.encode(mark).decode()
+    put(db, GROUP_MARKS, [row | {"alike": mark.group, "mark": content}])
+
+
+def load_group_marks(
+    db: sql.Connection, assignment: str, groups: Collection[str] | None = None
+) -> dict[tuple[QuestionKey, str], Mark]:
+    """The marks of all groups, or of those named, by question and group."""
+    select = sql.select(GROUP_MARKS.c.mark).where(GROUP_MARKS.c.assignment == assignment)
+    selects = [select]
+    if groups is not None:
+        selects = [select.where(GROUP_MARKS.c.alike.in_(some)) for some in in_batches([*groups])]
+    marks = [msgspec.json.decode(row, type=Mark) for each in selects for row in db.scalars(each)]
+    return {(mark.key, mark.group): mark for mark in marks if not mark.is_empty}
+
+
+def for_member(mark: Mark, student: str, cell: Markable) -> Mark:
+    """A group's mark as one of its members gets it."""
+    seen = {"answer": cell.answer, "comment_answer": cell.answer, "doubts": cell.doubts}
+    return replace(mark, id=0, student=student, **seen)

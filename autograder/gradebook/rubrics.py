@@ -1,0 +1,68 @@
+"""A question's rubric: the items that markers apply, and the score that they come to.
+
+It starts as the marking scheme's lines, and is stored once it is used or changed. A mark keeps its
+own copy of the items, so that it can be read, and its history too, without the rubric.
+"""
+
+import math
+from collections.abc import Collection, Sequence
+
+import msgspec
+import sqlalchemy as sql
+from msgspec.structs import replace
+
+from autograder.gradebook.marks import Item, Mark
+from autograder.gradebook.tables import RUBRICS, put, rows_of
+from autograder.notebooks.cells import QuestionKey
+
+
+class Rubric(msgspec.Struct, frozen=True):
+    items: list[Item] = []
+    deducts: bool = False  # an answer starts from full marks, and not from none
+    scheme: str = ""  # the marking scheme that it was made from
+    version: int = 0  # grows with each change
+    last_id: int = 0  # the id of a removed item is never used again
+
+    def score(self, applied: Sequence[Item], automatic: float | None, out_of: float) -> float:
+        """What these items come to. On a test, they add to its automatic score."""
+        start = out_of if self.deducts else 0
+        if automatic is not None and not self.scheme:
+            start = automatic
+        return within(start + math.fsum(item.points for item in applied), out_of)
+
+    def applied_to(self, mark: Mark, ids: Collection[int]) -> Mark:
+        """The mark with these items and no others. Notes are for markers, so it holds none."""
+        items = [replace(item, note="") for item in self.items]
+        applied = tuple(item for item in items if item.id in ids)
+        missed = tuple(item for item in items if item.expected and item.id not in ids)
+        return replace(mark, items=applied, missed=missed)
+
+
+def within(score: float, out_of: float) -> float:
+    """The nearest score that a question worth `out_of` can have."""
+    return round(min(max(score, 0), out_of), 6)
+
+
+def first_rubric(scheme: str, out_of: float, *, is_test: bool) -> Rubric:
+    """The rubric of a question that nobody has marked yet."""
+    from autograder.gradebook.schemes import read_scheme  # Its patterns take time to compile.
+
+    items = read_scheme(scheme, out_of).items
+    if not items and not is_test:
+        items = [Item(1, "right and complete", out_of)]
+    deducts = bool(items) and all(item.points <= 0 for item in items)
+    return Rubric(items, deducts, scheme, last_id=len(items))
+
+
+def load_rubrics(db: sql.Connection | None, assignment: str) -> dict[QuestionKey, Rubric]:
+    """The rubrics that have been used or changed."""
+    rows = rows_of(db, RUBRICS, assignment) if db else []
+    return {
+        (row.notebook, row.grade_id): msgspec.json.decode(row.rubric, type=Rubric) for row in rows
+    }
+
+
+def save_rubric(db: sql.Connection, assignment: str, key: QuestionKey, rubric: Rubric) -> None:
+    """Store a rubric. The marks that hold its items are the caller's to bring in line."""
+    row = {"assignment": assignment, "notebook": key[0], "grade_id": key[1]}
+    put(db, RUBRICS, [row | {"rubric": msgspec.json.encode(rubric).decode()}])
