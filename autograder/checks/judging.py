@@ -60,7 +60,8 @@ def collect_checks(hidden_source: str, origin: str) -> list[Check]:
 
 
 def _course_seed() -> int:
-    from autograder.workspace.settings import SETTINGS_FILE, load_settings
+    from autograder.workspace.settings import SETTINGS_FILE
+    from autograder.workspace.settings_file import load_settings
 
     here = Path.cwd()
     roots = (folder for folder in (here, *here.parents) if (folder / SETTINGS_FILE).exists())

@@ -8,7 +8,7 @@ import difflib
 import functools
 import glob
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,7 +18,8 @@ from traitlets.config.loader import Config, LazyConfigValue, PyFileConfigLoader
 
 from autograder.errors import CourseError
 from autograder.wording import encodable
-from autograder.workspace.settings import Limits, Settings, load_settings
+from autograder.workspace.settings import Limits, Settings
+from autograder.workspace.settings_file import load_settings
 
 CONFIG_FILE = "nbgrader_config.py"
 STATE_FOLDER = ".mle-course"
@@ -80,6 +81,13 @@ class Course:
     def attempts_folder(self, assignment: str) -> Path:
         """Holds STUDENT/NUMBER/ for each attempt that is not, or is no longer, in `submitted/`."""
         return self.root / ATTEMPTS_FOLDER / assignment
+
+    def for_assignment(self, name: str) -> "Course":
+        """The course with one assignment's own limits in place of the usual ones."""
+        own = self.settings.assignments.get(name)
+        if own is None or own.limits in (None, self.settings.limits):
+            return self
+        return replace(self, settings=msgspec.structs.replace(self.settings, limits=own.limits))
 
     @functools.cached_property
     def limits(self) -> Limits:

@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from autograder.errors import CourseError
-from autograder.workspace.settings import LateRule, Limits, Settings, WeekSettings, load_settings
+from autograder.workspace.settings import LateRule, Limits, Settings, WeekSettings
+from autograder.workspace.settings_file import load_settings
 from tests.courses import REPO
 
 WEEK = 'timezone = "America/New_York"\n[assignments.01_bernoulli]\n'
@@ -83,5 +84,31 @@ def test_dates(read, line, utc):
     ],
 )
 def test_a_slip_is_named(read, text, message):
+    with pytest.raises(CourseError, match=re.escape(message)):
+        read(text)
+
+
+def test_an_assignment_says_only_what_differs_from_the_course(read):
+    course = "late = {grace_minutes = 5, percent_per_day = 10}\nlimits.memory_mb = 900\n"
+    week = read(f"{course}{WEEK}late.percent_per_hour = 1\nlimits.files = 9").week("01_bernoulli")
+    assert week.late == LateRule(grace_minutes=5, percent_per_hour=1)
+    assert week.limits == Limits(memory_mb=900, files=9)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[late]\npercent_per_day = 1\npercent_per_hour = 1", "Keep one"),
+        ("[late]\nsteps = [10, 20]", "write the steps as"),
+        ("late.steps = [{days = 2, percent = 5}, {days = 1, percent = 9}]", "costs less"),
+        ("late.steps = [{percent = 5}]", "needs the days or hours"),
+        ("late.steps = [{day = 1, percent = 5}]", "Did you mean days?"),
+        ('term.counts = "highest"', 'Write "latest" or "best"'),
+        ("[term]\nslipdays = 2", "Did you mean slip_days?"),
+        ("[students.a.nunez]\nextra_days = 2", "in quotes"),
+        (f"{WEEK}handed_in.a.nunez = 2027-01-18", "in quotes"),
+    ],
+)
+def test_a_slip_in_the_syllabus_is_named(read, text, message):
     with pytest.raises(CourseError, match=re.escape(message)):
         read(text)
