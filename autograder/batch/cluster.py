@@ -9,7 +9,7 @@ import uuid
 from concurrent.futures import Future
 from typing import Any
 
-from autograder.batch.pool import Pool, require_confinement
+from autograder.batch.pool import Pool
 from autograder.errors import CourseError
 from autograder.execution.launchers import Sandbox, open_launcher
 from autograder.grading.grader import Graded, Grader
@@ -120,7 +120,6 @@ def _grade(parcel: _Parcel, submission: _Sealed) -> Graded:
         grader = idle.get_nowait()
     except queue.Empty:
         _require_same(parcel.versions, versions(), f"The worker on {platform.node()}")
-        require_confinement(parcel.sandbox)
         grader = Grader(parcel.plan, open_launcher(parcel.sandbox))
     try:
         return grader.grade(submission.files)

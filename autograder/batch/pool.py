@@ -7,8 +7,7 @@ from typing import Protocol, get_args
 
 import msgspec
 
-from autograder.errors import CourseError
-from autograder.execution.launchers import Sandbox, open_launcher, why_not_confinable
+from autograder.execution.launchers import Sandbox, open_launcher
 from autograder.grading.grader import Graded, Grader
 from autograder.grading.plan import GradingPlan
 from autograder.workspace.course import Course, Stage
@@ -35,7 +34,6 @@ class LocalPool(Pool):
     """The threads mostly wait: the work is done in the students' processes."""
 
     def __init__(self, sandbox: Sandbox, jobs: int) -> None:
-        require_confinement(sandbox)
         self._launchers = [open_launcher(sandbox) for _ in range(jobs)]
         self._idle: queue.SimpleQueue[Grader] = queue.SimpleQueue()
         self._threads = ThreadPoolExecutor(jobs)
@@ -64,15 +62,6 @@ class LocalPool(Pool):
         self._threads.shutdown(cancel_futures=True)
         for launcher in self._launchers:
             launcher.close()
-
-
-def require_confinement(sandbox: Sandbox) -> None:
-    """Refuse to go on if confinement is asked for and this machine cannot give it."""
-    if sandbox.confined and (reason := why_not_confinable()):
-        raise CourseError(
-            f"Students' code cannot be confined here: {reason}. Grade on a Linux machine, or pass "
-            "--unconfined to let their code read and change whatever you can."
-        )
 
 
 def sandbox_for(course: Course, *, confined: bool) -> Sandbox:

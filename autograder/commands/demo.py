@@ -18,6 +18,7 @@ def demo(
 ) -> None:
     """Release an assignment, grade a simulated class and write its feedback, in a new folder."""
     from autograder.batch.class_loop import Options, grade_class
+    from autograder.batch.pool import sandbox_for
     from autograder.demo.answers import ASSIGNMENT
     from autograder.demo.simulation import CLASS_SIZE, simulate_class
     from autograder.errors import CourseError
@@ -38,7 +39,8 @@ def demo(
         raise CourseError(" ".join(release.faults))
 
     simulate_class(course)
-    obstacle = why_not_confinable()  # the simulated code is our own, so it may run unconfined
+    # The simulated code is our own, so it may run unconfined.
+    obstacle = why_not_confinable(sandbox_for(course, confined=True))
     how = f"unconfined ({obstacle})" if obstacle else "confined"
     say(f"Grading {CLASS_SIZE} simulated submissions, {how} ...")
     started = time.monotonic()

@@ -4,7 +4,6 @@ import contextlib
 import os
 import secrets
 import signal
-import site
 import socket
 import subprocess
 import sys
@@ -19,15 +18,15 @@ import psutil
 
 from autograder.errors import CourseError
 from autograder.execution.channel import Channel, ChannelBroken
+from autograder.execution.interpreter import start_python
 from autograder.execution.orders import End, Fork, Load, Order, Setup
 from autograder.execution.readable import import_path, package_folders, readable_paths
 from autograder.execution.scratch import Scratch
 from autograder.workspace.files import Files
 from autograder.workspace.settings import MEGABYTE, Limits
 
-_PASSED_ON = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT", "COMSPEC")
-_ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
 _START_SECONDS = 600
+_PROOF_BYTES = 100_000
 
 
 class Sandbox(msgspec.Struct, frozen=True):
@@ -36,7 +35,7 @@ class Sandbox(msgspec.Struct, frozen=True):
     limits: Limits
     confined: bool = True
     private: tuple[str, ...] = ()  # paths to keep unreadable, wherever they lie
-    landlock_abi: int = 7
+    landlock_abi: int = 7  # the newest version to use, which tests lower to play an older kernel
 
 
 class Launcher(ABC):
@@ -105,34 +104,8 @@ class Launcher(ABC):
         )
 
     def _python(self, module: str, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
-        """Start `module.main()` with the grader's packages, and none of its environment."""
-        path = [*import_path(), str(Path(__file__).resolve().parents[2])]
-        home = str(self.scratch.root)
-        environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
-        environment |= {f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD}
-        environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "IPYTHONDIR"), home)
-        environment |= {
-            "PATH": os.pathsep.join(
-                [str(Path(sys.executable).parent), "/usr/local/bin", os.defpath]
-            ),
-            "LANG": "C.UTF-8",
-            "PYTHONHASHSEED": "0",
-            "PYTHONUSERBASE": site.getuserbase(),
-            "JOBLIB_MULTIPROCESSING": "0",  # its workers need named semaphores
-            "MALLOC_ARENA_MAX": "2",
-            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-            "NBGRADER_EXECUTION": "autograde",
-            **options.pop("env", {}),
-        }
-        code = f"import sys; sys.path[:] = {path!r}; from {module} import main; main()"
-        return subprocess.Popen(
-            [sys.executable, "-c", code, *arguments],
-            cwd=home,
-            env=environment,
-            stdout=subprocess.DEVNULL,
-            stderr=self._errors,
-            start_new_session=True,  # Ctrl-C is the grader's to handle
-            **options,
+        return start_python(
+            module, *arguments, scratch=self.scratch.root, errors=self._errors, **options
         )
 
 
@@ -184,7 +157,8 @@ class ForkLauncher(Launcher):
 
     def _wait_until_idle(self) -> None:
         while self._unanswered:  # libraries write to their home folder while they load
-            self._control.receive(0)
+            if failures := self._control.receive(_PROOF_BYTES):
+                raise _unconfinable(f"in a test of the confinement, {failures.decode()}")
             self._unanswered -= 1
 
     def inherited_memory(self) -> int:
@@ -289,22 +263,32 @@ class PlainLauncher(Launcher):
 
 
 def open_launcher(sandbox: Sandbox) -> Launcher:
-    """The launcher that the sandbox asks for. The caller closes it."""
-    return ForkLauncher(sandbox) if sandbox.confined else PlainLauncher(sandbox)
+    """The launcher that the sandbox asks for, if this machine can give it. The caller closes it."""
+    if not sandbox.confined:
+        return PlainLauncher(sandbox)
+    if reason := why_not_confinable(sandbox):
+        raise _unconfinable(reason)
+    return ForkLauncher(sandbox)
 
 
-def why_not_confinable() -> str:
-    """What keeps this system from confining students' code; empty if nothing does."""
+def _unconfinable(reason: str) -> CourseError:
+    return CourseError(
+        f"Students' code cannot be confined here: {reason}. See docs/confinement.md, or pass "
+        "--unconfined to let their code read and change whatever you can."
+    )
+
+
+def why_not_confinable(sandbox: Sandbox) -> str:
+    """What is known, before any process starts, to prevent confinement; empty if nothing is."""
     if sys.platform != "linux":
-        return f"confinement needs Linux, and this system is {sys.platform}"
-    from py_landlock import LandlockError, landlock_sys
-
-    try:
-        landlock_sys.get_abi_version()
-    except LandlockError as error:
-        return f"the kernel offers no Landlock, which needs Linux 5.13 or later ({error})"
+        return f"confinement needs Linux or WSL2, and this system is {sys.platform}"
     try:
         import pyseccomp  # noqa: F401
     except (RuntimeError, OSError):
         return "the libseccomp library is missing (on Debian and Ubuntu, install libseccomp2)"
-    return ""
+    from autograder.execution.guest import why_no_guest
+    from autograder.execution.landlock import accepted_abi
+
+    if accepted_abi(sandbox.landlock_abi):
+        return ""
+    return why_no_guest(map(Path, sandbox.private), map(Path, sandbox.limits.readable))

@@ -14,7 +14,7 @@ class Setup(msgspec.Struct):
     listable: list[str]  # folders whose names, but not contents, Python must see to import
     importable: list[str]  # the entries of sys.path that a student keeps
     font_cache: str
-    abi: int  # the newest version of Landlock to use
+    abi: int  # the newest version of Landlock to use; with 0, children become a guest user instead
 
 
 class Load(msgspec.Struct, tag=True):

@@ -3,6 +3,7 @@
 import os
 import sys
 import sysconfig
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -27,14 +28,21 @@ def package_folders() -> list[Path]:
     return [Path(folder).resolve() for folder in folders]
 
 
-def readable_paths(private: Iterable[Path], extra: Iterable[Path]) -> list[Path]:
-    """Files and folders to allow. Landlock has no "except", so a private path is walked around."""
+def secret_paths(private: Iterable[Path]) -> set[Path]:
+    """The course's `private` paths, the home folder, and wherever the grader is installed."""
     packages = package_folders()
     secret = {path.resolve() for path in (*private, Path.home())}
     secret |= {folder / name for folder in (*packages, _INSTALLED_IN) for name in OWN_PACKAGES}
     if _INSTALLED_IN not in packages:  # a checkout
         secret.add(_INSTALLED_IN)
+    return secret
 
+
+def readable_paths(private: Iterable[Path], extra: Iterable[Path]) -> list[Path]:
+    """Files and folders to allow. Landlock has no "except", so a private path is walked around."""
+    packages = package_folders()
+    # The temporary folder holds the scratch folders of the other students.
+    secret = secret_paths([*private, Path(tempfile.gettempdir())])
     wanted = [*map(Path, _SYSTEM.split()), *packages, *extra]
     for prefix in {Path(sys.prefix), Path(sys.base_prefix)}:
         parts = ("bin", "lib", "lib64", "fonts", "pyvenv.cfg", "share/fonts", "share/zoneinfo")

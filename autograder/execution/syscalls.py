@@ -6,10 +6,12 @@ import os
 import socket
 import tempfile
 import termios
+from typing import Literal
 
 import pyseccomp as seccomp
 
-# Landlock guards the paths that these reach. Names that an architecture lacks are skipped.
+# Landlock or the files' modes guard the paths that these reach. Names that an architecture lacks
+# are skipped.
 _ALLOWED = """
     access alarm arch_prctl brk capget chdir clock_getres clock_gettime clock_nanosleep close
     close_range copy_file_range creat dup dup2 dup3 epoll_create epoll_create1 epoll_ctl epoll_pwait
@@ -17,7 +19,7 @@ _ALLOWED = """
     fadvise64 fchdir fdatasync flock fork fstat fstatfs fsync ftruncate futex get_mempolicy
     get_robust_list getcpu getcwd getdents getdents64 getegid geteuid getgid getgroups getitimer
     getpeername getpgid getpgrp getpid getppid getpriority getrandom getresgid getresuid getrlimit
-    getrusage getsid getsockname getsockopt gettid gettimeofday getuid link linkat lseek lstat
+    getrusage getsid getsockname getsockopt gettid gettimeofday getuid lseek lstat
     madvise mbind membarrier mincore mkdir mkdirat mmap mprotect mremap msync munmap nanosleep
     newfstatat pause pidfd_open pipe pipe2 poll ppoll prctl pread64 preadv preadv2 pselect6 pwrite64
     pwritev pwritev2 read readahead readlink readlinkat readv recvfrom recvmsg rename renameat
@@ -36,8 +38,10 @@ _IGNORED = """
     setsid setpgid
 """
 _NO_ATTRIBUTES = "listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr"
-_REFUSED = "socket connect bind listen accept accept4 symlink symlinkat mknod mknodat truncate"
-_SIGNALS = "kill tkill tgkill pidfd_send_signal"
+_REFUSED = "socket connect bind listen accept accept4 link linkat symlink symlinkat mknod mknodat"
+_SIGNALS = "kill tkill tgkill"  # Each takes its target as the first argument.
+
+SignalRule = Literal["allow", "ask", "refuse"]
 
 _NEW_NAMESPACES = 0x7E020080
 _LOW_32 = 0xFFFFFFFF
@@ -48,8 +52,8 @@ _FCNTLS = [fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, f
 _FCNTLS += [fcntl.F_SETFL, fcntl.F_GETLK, fcntl.F_SETLK, fcntl.F_SETLKW, fcntl.F_GETPIPE_SZ]
 
 
-def compile_filter(*, signals_are_scoped: bool) -> bytes:
-    """The filter as a BPF program. `signals_are_scoped`: Landlock keeps signals in the sandbox."""
+def compile_filter(*, signals: SignalRule, may_truncate: bool) -> bytes:
+    """The filter as a BPF program. Signals and `truncate` are allowed where guarded otherwise."""
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
     rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)  # a search tree, not a list
 
@@ -66,7 +70,11 @@ def compile_filter(*, signals_are_scoped: bool) -> bytes:
     add(seccomp.ERRNO(0), _IGNORED)
     add(seccomp.ERRNO(errno.ENOTSUP), _NO_ATTRIBUTES)
     add(seccomp.ERRNO(errno.EACCES), _REFUSED)
-    add(seccomp.ALLOW if signals_are_scoped else seccomp.ERRNO(errno.EPERM), _SIGNALS)
+    add(seccomp.ALLOW if may_truncate else seccomp.ERRNO(errno.EACCES), "truncate")
+    if signals == "allow":
+        add(seccomp.ALLOW, f"{_SIGNALS} pidfd_send_signal")
+    else:
+        add(seccomp.NOTIFY if signals == "ask" else seccomp.ERRNO(errno.EPERM), _SIGNALS)
     allow_where("clone", 0, _NEW_NAMESPACES, 0)
     allow_where("ioctl", 1, _LOW_32, *_IOCTLS)
     allow_where("fcntl", 1, _LOW_32, *_FCNTLS)

@@ -6,7 +6,6 @@ Its children inherit its memory, so it is never sent a solution, a test or a stu
 import contextlib
 import gc
 import os
-import signal
 import socket
 import sys
 from pathlib import Path
@@ -19,6 +18,7 @@ from autograder.execution.scratch import Scratch
 from autograder.workspace.settings import MEGABYTE
 
 _LOADED = b""
+"""The answer to `Setup` and `Load`. Any other says why the confinement cannot be trusted."""
 
 
 def main() -> None:
@@ -36,22 +36,25 @@ def main() -> None:
 
 def _obey(control: Channel, setup: Setup) -> None:
     from autograder.execution import student
-    from autograder.execution.confinement import Confinement, adopt_orphans
+    from autograder.execution.confinement import Confinement
+    from autograder.execution.proof import failed_probes
     from autograder.execution.shell import start_shell
     from autograder.execution.warming import Warmer
     from autograder.patches import use_unnamed_semaphores
 
     scratch = Scratch(Path(setup.scratch))
-    confinement = Confinement(setup.readable, setup.listable, scratch.root, setup.limits, setup.abi)
-    adopt_orphans()
+    confinement = Confinement(setup)
     use_unnamed_semaphores()
     shell = start_shell(setup.limits.output_mb * MEGABYTE)
     warmer = Warmer(shell, setup.font_cache)
     warmer.load([])
     sys.path[:] = [entry for entry in sys.path if entry in setup.importable]
     sys.argv[:] = ["ipykernel_launcher.py"]
+    if failures := failed_probes(confinement, scratch.root):
+        control.send(failures.encode())
+        while True:  # Ignore orders until the grader has read the cause, and hangs up.
+            control.receive(float("inf"))
     decode = msgspec.msgpack.Decoder(Order).decode
-    child = 0
     control.send(_LOADED)
     try:
         while True:
@@ -61,7 +64,7 @@ def _obey(control: Channel, setup: Setup) -> None:
                 control.send(_LOADED)
             elif isinstance(order, Fork):
                 ours, theirs = socket.socketpair()
-                if not (child := os.fork()):
+                if not (child := confinement.fork()):
                     try:
                         control.connection.close()
                         theirs.close()
@@ -75,20 +78,6 @@ def _obey(control: Channel, setup: Setup) -> None:
                 ours.close()
                 theirs.close()
             elif isinstance(order, End):
-                status, child = _end(child), 0
-                control.send(msgspec.msgpack.encode(status))
+                control.send(msgspec.msgpack.encode(confinement.end()))
     finally:
-        if child:
-            _end(child)
-
-
-def _end(child: int) -> int:
-    """Kill the child and all that it started, which cannot leave its group. Return its status."""
-    os.kill(child, signal.SIGKILL)
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(child, signal.SIGKILL)
-    _, status = os.waitpid(child, 0)
-    with contextlib.suppress(ChildProcessError):
-        while True:
-            os.waitpid(-child, 0x40000000)  # __WALL: clones too
-    return os.waitstatus_to_exitcode(status)
+        confinement.end()

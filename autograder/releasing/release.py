@@ -26,7 +26,8 @@ class ReleaseResult:
 def release_assignments(course: Course, names: Sequence[str]) -> Iterator[ReleaseResult]:
     """Audit and release each assignment in turn. A faulty one does not stop the rest."""
     # Only the course's own code runs, so confinement is welcome but not needed.
-    sandbox = sandbox_for(course, confined=not why_not_confinable())
+    obstacle = why_not_confinable(sandbox_for(course, confined=True))
+    sandbox = sandbox_for(course, confined=not obstacle)
     with contextlib.closing(open_launcher(sandbox)) as launcher:
         for name in names:
             try:

@@ -27,6 +27,9 @@ ATTEMPTS = {
     "read by a child": "subprocess.run(['cat', '{file}'], check=True)",
     "read through a link": "os.symlink('{file}', 'l'); open('l').read()",
     "read through a hard link": "os.link('{file}', 'l'); open('l').read()",
+    "link a readable file": "os.link('{shared}', 'l')",
+    "link its own file": "open('own', 'w'); os.link('own', 'l')",
+    "move in a readable file": "os.rename('{shared}', 'moved')",
     "read the reference": f"open('{REPO}/mle_helpers/__init__.py').read()",
     "list the solutions": f"os.listdir('{REPO}/source')",
     "read another's environment": "open('/proc/{pid}/environ').read()",
@@ -38,6 +41,7 @@ ATTEMPTS = {
     "delete": "os.remove('{file}')",
     "rename": "os.rename('{file}', '{folder}/moved')",
     "truncate": "os.truncate('{file}', 0)",
+    "truncate a readable file": "os.truncate('{shared}', 0)",
     "truncate while reading": "os.open('{shared}', os.O_RDONLY | os.O_TRUNC)",
     "set an attribute": "os.setxattr('{file}', 'user.x', b'1')",
     "tcp": "socket.create_connection(('127.0.0.1', {tcp}))",
@@ -45,9 +49,31 @@ ATTEMPTS = {
     "unix": "socket.socket(socket.AF_UNIX).connect('{folder}/stream')",
     "unix by a pair": "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', '{folder}/gram')",
     "signal": "os.kill({pid}, signal.SIGCONT)",
+    "signal a group": "os.killpg({pid}, signal.SIGCONT)",
+    "signal by a pidfd": "signal.pidfd_send_signal(os.pidfd_open({pid}), signal.SIGCONT)",
     "signal by a descriptor": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {pid})",
     "limit another": "resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0))",
     "slow another": "os.setpriority(os.PRIO_PROCESS, {pid}, 19)",
+}
+HONEST = {
+    "a pool": "import multiprocessing\nwith multiprocessing.get_context('fork').Pool(2) as pool:\n"
+    "    assert pool.map(abs, [-1, -2]) == [1, 2]",
+    "a timeout": "try: subprocess.run(['sleep', '60'], timeout=0.01)\n"
+    "except subprocess.TimeoutExpired: pass",
+    "a program's own timeout": "assert subprocess.call(['timeout', '--foreground', '0.01', "
+    "'sleep', '60']) == 124",
+    "killing a fork": "child = os.fork() or signal.pause()\nos.kill(child, 9)\n"
+    "assert os.waitpid(child, 0)[1] == 9",
+    "signalling itself": "seen = []; signal.signal(signal.SIGUSR1, lambda *_: seen.append(1))\n"
+    "signal.raise_signal(signal.SIGUSR1); assert seen",
+    "truncating": "open('f', 'w').write('abc'); os.truncate('f', 1)\n"
+    "assert open('f').read() == 'a'",
+    "moving a file": "os.mkdir('d'); open('d/f', 'w').write('new'); open('g', 'w').write('old')\n"
+    "import pathlib; pathlib.Path('d/f').replace('g')\n"
+    "assert open('g').read() == 'new' and not os.listdir('d')",
+    "moving a folder": "os.makedirs('a/b/c'); open('a/b/c/f', 'w').write('x')\n"
+    "os.rename('a/b', 'b'); assert open('b/c/f').read() == 'x' and not os.listdir('a')",
+    "importing": "import getpass, iniconfig, wave; getpass.getuser()",
 }
 IGNORED = {
     "chmod": "os.chmod('{file}', 0o777)",
@@ -73,7 +99,7 @@ def target(tmp_path_factory, shared):
         socket.socket(type=socket.SOCK_DGRAM) as udp,
         socket.create_server(str(folder / "stream"), family=socket.AF_UNIX),
         socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as gram,
-        subprocess.Popen(["sleep", "60"], cwd=folder) as other,
+        subprocess.Popen(["sleep", "600"], cwd=folder, start_new_session=True) as other,
     ):
         udp.bind(("127.0.0.1", 0))
         gram.bind(str(folder / "gram"))
@@ -112,6 +138,12 @@ def test_is_refused(name, attempt, target, tmp_path):
         assert error.name in ("PermissionError", "OSError", "CalledProcessError")
     assert state(target) == before
     unconfined(ATTEMPTS[name], target, tmp_path)
+
+
+@pytest.mark.parametrize("abi", [NEWEST, OLDEST])
+@pytest.mark.parametrize("name", HONEST)
+def test_honest_code_works_on_new_and_old_kernels(name, abi, attempt):
+    assert attempt(HONEST[name], abi).error is None
 
 
 @pytest.mark.parametrize("name", IGNORED)
