@@ -21,7 +21,11 @@ _CODE_OR_MATHS = re.compile(
     | \$\$(?P<display>(?:[^$\\]|\\.|\$(?!\$))++)\$\$
     | \\\\\[(?P<bracketed>(?:(?!\\\\[][]).)++)\\\\\]
     | \\\\\((?P<parenthesised>(?:(?!\\\\[()]).)++)\\\\\)
+    | \\\((?P<latex_inline>(?:(?!\\[()]).)++)\\\)
+    # Brackets around plain words or numbers, as in \[0, 1\], are only escaped.
+    | \\\[(?=[^\\=^_<>+]*+(?!\\[][]).)(?P<latex_display>(?:\\\\|(?!\\[][]).)++)\\\]
     | (?P<environment>\\begin\{(?P<name>[A-Za-z]+\*?)\}.{0,3000}?\\end\{(?P=name)\})
+    | \$\d[\d.,]*+(?=[^$\\\n]*+(?<=[\s-])\$\d)  # prices, as in "from $5 to $10"
     | \$(?P<inline>(?:[^$\\\n]|\\.|\n(?![ ]*\n))++)\$
     | \\[$`]
     """,
@@ -44,7 +48,7 @@ def lift_formulas(markdown: str) -> tuple[str, list[LiftedFormula]]:
         kind = match.lastgroup
         if kind is None or kind in ("fence", "ticks"):
             return match[0]
-        display = kind not in ("inline", "parenthesised")
+        display = kind not in ("inline", "parenthesised", "latex_inline")
         formulas.append(LiftedFormula(match[kind], display, match[0]))
         return f"{SLOT_PREFIX}{len(formulas) - 1}n"
 

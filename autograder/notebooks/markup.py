@@ -8,7 +8,6 @@ from html import escape, unescape
 from typing import Any
 from urllib.parse import unquote
 
-import nh3
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 from pygments.token import Comment, Keyword, Number, Operator, String
@@ -16,6 +15,7 @@ from pygments.token import Comment, Keyword, Number, Operator, String
 from autograder.notebooks.formulas import SLOT, SLOT_PREFIX, lift_formulas
 from autograder.notebooks.maths import Typesetter
 from autograder.notebooks.sanitise import MAX_HTML_TAGS, clean_html
+from autograder.notebooks.typed_text import typed_html
 
 Pictures = Callable[[str], str | None]
 """Gives the data URL for a picture's address in Markdown, if there is such a picture."""
@@ -33,8 +33,6 @@ _COLOURS = {
     Number: "number",
 }
 _SLOT_OR_LITERAL = re.compile(rf'<code>[^<]*|<(?:[^>"]|"[^"]*")*+>|{SLOT.pattern}')
-_KEPT_ELEMENTS = "|".join(nh3.ALLOWED_TAGS | {"font", "tfoot"})
-_STRAY_BRACKET = re.compile(rf"<(?!/?(?i:{_KEPT_ELEMENTS})[\s/>])")
 _DATA_URL = re.compile(r"data:image/[a-z+]+;base64,[A-Za-z0-9+/=]+")
 _PICTURE_SOURCE = re.compile(r"""(<img\b[^<>]*?\bsrc=)(["'])([^"'<>]*)\2""")
 
@@ -45,12 +43,16 @@ def markdown_html(
     pictures: Pictures = lambda address: None,
     *,
     trusted: bool = False,
+    keep_line_breaks: bool = False,
 ) -> Markup:
-    """Render Markdown as JupyterLab does: the maths is lifted out first, and put back last."""
+    """Render Markdown: the maths is lifted out first, and put back last.
+
+    The instructor's is `trusted`, and read as JupyterLab reads it. Anyone else's is typed text.
+    """
     embedded: dict[str, str] = {}
 
     def lift_picture(match: re.Match[str]) -> str:
-        embedded[name := f"{SLOT_PREFIX}picture{len(embedded)}"] = match[0]
+        embedded[name := f"{SLOT_PREFIX}picture{len(embedded)}.png"] = match[0]
         return name
 
     def place_picture(match: re.Match[str]) -> str:
@@ -67,11 +69,14 @@ def markdown_html(
     if len(text) > MAX_MARKDOWN_CHARACTERS or text.count("<") > MAX_HTML_TAGS:
         return Markup("<pre>{}</pre>").format(source)
     text, formulas = lift_formulas(text)
-    html = MARKDOWN.render(text)
-    if not trusted:  # keep as text what cleaning would drop, such as most of "x<y and y>0"
-        html = _STRAY_BRACKET.sub("&lt;", html)
+    html = MARKDOWN.render(text) if trusted else typed_html(text, keep_line_breaks=keep_line_breaks)
     html = clean_html(_PICTURE_SOURCE.sub(place_picture, html))
     return Markup(_SLOT_OR_LITERAL.sub(place_formula, html) if formulas else html)
+
+
+def comment_html(text: str, typesetter: Typesetter) -> Markup:
+    """A marker's comment. It was typed in a plain box, in which each line break is meant."""
+    return markdown_html(text.strip(), typesetter, keep_line_breaks=True)
 
 
 @functools.lru_cache(maxsize=4096)  # a class shares its given cells, and many of its answers

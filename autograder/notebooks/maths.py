@@ -38,6 +38,8 @@ class Typesetter:
         # A macro that calls itself can fill the memory.
         if not trusted and (len(tex) > MAX_FORMULA_CHARACTERS or _DEFINITION.search(tex)):
             return as_typed
+        if not trusted:  # In "$95% CI$" the sign is meant, and starts no comment.
+            tex = re.sub(r"(?<!\\)%", r"\\%", tex)
         tags = "".join(f"({escape(tag)})" for tag in TAG.findall(tex))
         plain = _NUMBERED.sub(r"\1*}", TAG.sub("", tex)).replace("{eqnarray*}", "{align*}")
         if display and "\\\\" in plain and "\\begin" not in plain:

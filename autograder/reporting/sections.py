@@ -11,7 +11,7 @@ from markupsafe import Markup
 from autograder.gradebook.scorecards import QuestionScore
 from autograder.grading.results import Finding, ShownCell
 from autograder.notebooks.cells import Cell, QuestionKey
-from autograder.notebooks.markup import markdown_html
+from autograder.notebooks.markup import comment_html
 from autograder.notebooks.maths import Typesetter
 from autograder.notebooks.rendering import outputs_html, source_html
 from autograder.reporting.class_summary import outcome
@@ -116,9 +116,7 @@ class NotebookRenderer:
         return [section for section in sections if section.blocks]
 
     def _comment(self, text: str) -> Markup:
-        # Formgrader's box is plain text, in which each line break is meant.
-        lines = text.strip().replace("\n", "  \n")
-        return markdown_html(lines, self._typesetter) if lines else Markup()
+        return comment_html(text, self._typesetter) if text else Markup()
 
     def _parts(self, shown: ShownCell) -> list[tuple[Markup, Markup]]:
         """The cell's source as (heading, HTML): only the instructor's Markdown has headings."""

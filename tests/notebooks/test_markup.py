@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.markup import code_html, markdown_html, message_html
+from autograder.notebooks.markup import code_html, comment_html, markdown_html, message_html
 from autograder.notebooks.maths import Typesetter
 from autograder.notebooks.rendering import outputs_html, source_html
 from tests import active_content
@@ -32,6 +32,9 @@ def text_of(html):
         "\\begin{eqnarray}\na &= b\n\\end{eqnarray}",
         "\\\\(x\\\\)",
         "\\\\[x\\\\]",
+        r"so \(\hat\mu\) is",
+        r"\[ E[X] = \begin{cases} a \\[2pt] b \end{cases} \]",
+        "$2 x$",
         "| a |\n| - |\n| $p(x | \\theta)$ |",
         "- item\n\n  $$\n  \\mbox{if } x\n  $$",
     ],
@@ -115,3 +118,62 @@ def test_code_is_coloured_by_what_python_makes_of_it():
 
 def test_a_message_is_text_with_code():
     assert message_html("`a<b` <i>") == "<code>a&lt;b</code> &lt;i&gt;"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "You need a<b and b>c",
+        "a<b>c, 0<p>1 and i<a x=1>2",
+        "<p and q>0",
+        "2*a*b, x*(1-x)*n and (a+b)*c*(d+e)",
+        "a**2 + b**2",
+        "f(x^*) = g(x^*)",
+        "n *p*(1-p)",
+        "E[X](1-p) and n![k](n-k)",
+        "[1]: Bishop",
+        "np.__version__ and __init__",
+        "from $5 to $10",
+        "<!-- a note --> List<int> <script>x</script>",
+    ],
+)
+def test_typed_text_arrives_whole(typed):
+    assert text_of(render(typed)).strip() == typed
+    assert text_of(comment_html(typed, Typesetter())).strip() == typed
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["*", "**", "<", ">", " and ", "_", " * ", "<=", "/"]),
+            st.sampled_from(["a", "b", "p", "2", "em", "(1-p)", "E[X]", "E[X](n)", "f(x^*)"]),
+        ),
+        max_size=8,
+    )
+)
+def test_no_arithmetic_loses_a_sign(terms):
+    typed = "x" + "".join(operator + operand for operator, operand in terms)
+    assert text_of(render(typed)).strip() == typed
+
+
+@pytest.mark.parametrize(
+    ("typed", "element"),
+    [
+        ("a *word*, here", "<em>word</em>"),
+        ("**Answer:** (**two** words)", "<strong>two</strong>"),
+        ("*the product a*b*", "<em>the product a*b</em>"),
+        ("这是**重点**吧", "<strong>重点</strong>"),
+        ("a<b and b>c is <b>true</b>", "a&lt;b and b&gt;c is <b>true</b>"),
+        ("x<sup>2</sup><br>", "<sup>2</sup><br>"),
+        ("[a page](https://a.example)", 'href="https://a.example"'),
+        (r"in \[0, 1\]", "[0, 1]"),
+        ("$95% CI$", "<mi>I</mi>"),
+    ],
+)
+def test_typed_markup_still_works(typed, element):
+    assert element in render(typed)
+
+
+def test_a_comment_keeps_its_line_breaks():
+    assert "one<br>\ntwo" in comment_html("one\ntwo", Typesetter())
