@@ -32,5 +32,8 @@ c.GenerateAssignment.exporter_class = "autograder.nbgrader_plugin.commands.Relea
 c.Autograde.exporter_class = "autograder.nbgrader_plugin.commands.Grade"
 c.GenerateFeedback.exporter_class = "autograder.nbgrader_plugin.commands.Feedback"
 
+# Feedback is made anew as it is released, and reaches a student who renamed their notebook.
+c.ExchangeFactory.release_feedback = "autograder.nbgrader_plugin.exchange.ReleaseFeedback"
+
 # Formgrader shows maths without the internet, and folds the long hidden tests away.
 c.HTMLExporter.preprocessors = ["autograder.nbgrader_plugin.formgrader.MarkingPage"]

@@ -29,11 +29,6 @@ def feedback(
     if run.provisional:
         say(f"Provisional, and the page says so: {_some(run.provisional)}.")
         say("Run this again once they are marked in formgrader and any lateness is known.")
-    if 0 < len(run.outside_exchange) < len(run.written):
-        say(f"Not handed in through nbgrader's exchange: {_some(run.outside_exchange)}.")
-        say("Send those pages yourself. nbgrader would stop at them, so release the rest with:")
-        skipped = shlex.quote(",".join(run.outside_exchange))
-        say(f"  nbgrader release_feedback {name} --CourseDirectory.student_id_exclude={skipped}")
     if run.out_of_date:
         raise CourseError(
             f"No page for {_some(run.out_of_date)}: the grade is missing or out of date. "

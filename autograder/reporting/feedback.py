@@ -9,7 +9,7 @@ from autograder.errors import CourseError
 from autograder.gradebook.lateness import Lateness
 from autograder.gradebook.records import load_pages
 from autograder.gradebook.scorecards import Scorecard
-from autograder.gradebook.totals import totals
+from autograder.gradebook.totals import Total, totals
 from autograder.grading.results import Pages
 from autograder.notebooks.cells import QuestionKey
 from autograder.reporting.outline import assignment_title, question_titles
@@ -21,7 +21,8 @@ from autograder.workspace.files import Files, replace_file
 from autograder.workspace.settings import Settings, suggest
 from autograder.workspace.submissions import TIMESTAMP_FILE, read_receipt
 
-RECEIPTS = (TIMESTAMP_FILE, "submission_secret.txt")
+SECRET_FILE = "submission_secret.txt"
+RECEIPTS = (TIMESTAMP_FILE, SECRET_FILE)
 """What `nbgrader release_feedback` needs beside a page, to address it to its student."""
 
 
@@ -32,13 +33,13 @@ class FeedbackRun:
     written: list[str]
     provisional: list[str]  # written, but a person has yet to settle the marks or the lateness
     out_of_date: list[str]  # no page: their latest work has not been graded by today's tests
-    outside_exchange: list[str]  # written, but nbgrader's exchange cannot deliver it
 
 
 class PageWriter:
     """Turns results into pages, without touching the disk."""
 
     def __init__(self, settings: Settings, assignment: Assignment) -> None:
+        self.assignment = assignment
         self._settings = settings
         self._title = assignment_title(assignment)
         self._titles = question_titles(assignment)
@@ -110,21 +111,22 @@ def write_feedback(course: Course, assignment: str, student: str | None = None) 
     asked = [scorecard for scorecard in everyone if student in (None, scorecard.student)]
     ready = [scorecard for scorecard in asked if scorecard.current]
     writer = PageWriter(course.settings, source)
-    outside_exchange = []
     for scorecard in ready:
-        who = scorecard.student
-        pages = writer.pages(scorecard, total_of[who].late, load_pages(course, assignment, who))
-        kept = read_receipt(course.folder("submitted", assignment, who))
-        receipts = {name: kept[name] for name in RECEIPTS if name in kept}
-        _put(course.folder("feedback", assignment, who), {**receipts, **pages}, names)
-        if len(receipts) < len(RECEIPTS):
-            outside_exchange.append(who)
+        write_pages(course, writer, total_of[scorecard.student])
     return FeedbackRun(
         written=[scorecard.student for scorecard in ready],
         provisional=[s.student for s in ready if total_of[s.student].state != "final"],
         out_of_date=[scorecard.student for scorecard in asked if not scorecard.current],
-        outside_exchange=outside_exchange,
     )
+
+
+def write_pages(course: Course, writer: PageWriter, total: Total) -> None:
+    """Write one student's folder of `feedback/`. Their grade must be up to date."""
+    assignment, student = writer.assignment.name, total.scorecard.student
+    pages = writer.pages(total.scorecard, total.late, load_pages(course, assignment, student))
+    kept = read_receipt(course.folder("submitted", assignment, student))
+    receipts = {name: kept[name] for name in RECEIPTS if name in kept}
+    _put(course.folder("feedback", assignment, student), {**receipts, **pages}, list(pages))
 
 
 def _withdraw_stale_pages(

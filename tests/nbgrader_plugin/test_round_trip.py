@@ -7,8 +7,6 @@ import csv
 import getpass
 import json
 import os
-import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -130,7 +128,9 @@ def fetched(positions, formgrader):
 
 @pytest.fixture(scope="module")
 def graded(positions, formgrader, fetched):
+    renamed = fetched.path.rename(fetched.path.with_name("my answers.ipynb"))
     nbgrader(positions, positions.home, "submit", NAME)
+    renamed.rename(fetched.path)
     press(formgrader, "manage_assignments", "collect")
     submit(positions.course, "mischief", MISCHIEF, NAME)
     submit(positions.course, "doubted", NEEDS_REVIEW, NAME)
@@ -142,6 +142,7 @@ def graded(positions, formgrader, fetched):
 
 @pytest.fixture(scope="module")
 def marked(formgrader, graded):
+    press(formgrader, "manage_assignments", "generate-feedback")  # which the mark then outdates
     page = open_submission(formgrader, STUDENT)
     for box, text in (("best_divisor", "1.25"), ("best_divisor-comment", "Say why $c = 6$.")):
         with saving(page):
@@ -222,12 +223,11 @@ def test_a_mark_reaches_the_export(positions, marked):
 
 
 def test_a_mark_reaches_the_fetched_feedback(positions, formgrader, marked):
-    log = press(formgrader, "manage_assignments", "generate-feedback")
-    # Two students bypassed the exchange, so the log gives the command that leaves them out.
-    advice = re.search(r"nbgrader (release_feedback .*)", log)[1]
-    nbgrader(positions, positions.course, *shlex.split(advice))
+    log = press(formgrader, "manage_assignments", "release-feedback")
+    assert "for 1 student" in log and "yourself: doubted, mischief" in log
     nbgrader(positions, positions.home, "fetch_feedback", NAME)
     (path,) = (positions.home / NAME / "feedback").glob("*/*.html")
+    assert path.name == "my answers.html"
     with visit(formgrader.browser, path) as seen:
         text = seen.page.inner_text("body")
         assert seen.problems == []

@@ -1,0 +1,75 @@
+"""Delivering feedback through nbgrader's exchange, without the seconds that importing it takes.
+
+A student fetches one page for each notebook that they handed in. It is found by a digest of that
+notebook's name and of the secret that `nbgrader submit` gave the submission.
+"""
+
+import difflib
+import hashlib
+import os
+from pathlib import Path
+
+from autograder.errors import CourseError
+from autograder.gradebook.totals import Total
+from autograder.reporting.feedback import SECRET_FILE, PageWriter, write_pages
+from autograder.workspace.assignment import Assignment
+from autograder.workspace.course import CONFIG_FILE, Course
+from autograder.workspace.files import Files, replace_file
+from autograder.workspace.submissions import read_receipt
+
+_USUAL_ROOT = "/usr/local/share/nbgrader/exchange"
+
+
+def release_pages(course: Course, writer: PageWriter, total: Total) -> bool:
+    """Write one student's pages anew, and deliver them. Their grade must be up to date.
+
+    Returns False if their work did not come through the exchange, which then cannot reach them.
+    """
+    write_pages(course, writer, total)
+    return deliver(course, writer.assignment, total.scorecard.student, feedback_outbox(course))
+
+
+def feedback_outbox(course: Course) -> Path:
+    """The exchange's folder of feedback, made if need be. Students can open it, but not list it."""
+    root = course.root / course.option("Exchange", "root", _USUAL_ROOT)
+    if not (course.course_id and root.is_dir()):
+        raise CourseError(
+            f"Feedback cannot be delivered through the exchange {root}. In {CONFIG_FILE}, set "
+            "c.CourseDirectory.course_id, and c.Exchange.root to a folder that exists."
+        )
+    outbox: Path = root / course.course_id / "feedback"
+    if not outbox.is_dir():
+        outbox.mkdir(parents=True, exist_ok=True)
+        outbox.chmod(0o2771 if course.option("CourseDirectory", "groupshared", False) else 0o711)
+    return outbox
+
+
+def deliver(course: Course, assignment: Assignment, student: str, outbox: Path) -> bool:
+    """Copy a student's pages from `feedback/` to `outbox`. False if they could not fetch them."""
+    submitted = course.folder("submitted", assignment.name, student)
+    secret = read_receipt(submitted).get(SECRET_FILE)
+    if not secret:
+        return False
+    written = course.folder("feedback", assignment.name, student)
+    pages = {t.name: (written / f"{t.name}.html").read_bytes() for t in assignment.templates}
+    handed_in = sorted(path.stem for path in submitted.glob("*.ipynb"))
+    for notebook, page in _under_students_names(pages, handed_in).items():
+        name = hashlib.md5(secret + os.fsencode(notebook), usedforsecurity=False).hexdigest()
+        replace_file(outbox / f"{name}.html", page)
+        (outbox / f"{name}.html").chmod(0o644)
+    return bool(handed_in)
+
+
+def _under_students_names(pages: Files, handed_in: list[str]) -> Files:
+    """The pages by the names that they will be asked for.
+
+    Every notebook gets one, a scratch copy too: nbgrader offers feedback only when all have some.
+    """
+    named = dict(pages)
+    unclaimed = [name for name in pages if name not in handed_in]
+    for notebook in handed_in:
+        if notebook not in pages:
+            (nearest,) = difflib.get_close_matches(notebook, unclaimed or pages, n=1, cutoff=0)
+            named[notebook] = pages[nearest]
+            unclaimed = [name for name in unclaimed if name != nearest]
+    return named
