@@ -26,9 +26,14 @@ class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
 
     def _release(self, course: Course, name: str) -> None:
         run = write_feedback(course, name)
-        assignment, outbox = load_assignment(course, name), Path(self.dest_path)
+        page_names = [f"{each.name}.html" for each in load_assignment(course, name).templates]
         ready, out_of_date = self._asked_for(run.written), self._asked_for(run.out_of_date)
-        delivered = {student for student in ready if deliver(course, assignment, student, outbox)}
+        delivered = set()
+        for student in ready:
+            written = course.folder("feedback", name, student)
+            pages = {page: (written / page).read_bytes() for page in page_names}
+            if deliver(course.folder("submitted", name, student), pages, Path(self.dest_path)):
+                delivered.add(student)
         self.log.info("Released feedback for %s.", count(len(delivered), "student"))
         if provisional := sorted(delivered.intersection(run.provisional)):
             self.log.warning("Provisional, and the page says so: %s.", ", ".join(provisional))

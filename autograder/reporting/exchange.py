@@ -10,23 +10,12 @@ import os
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.gradebook.totals import Total
-from autograder.reporting.feedback import SECRET_FILE, PageWriter, write_pages
-from autograder.workspace.assignment import Assignment
+from autograder.reporting.feedback import SECRET_FILE
 from autograder.workspace.course import CONFIG_FILE, Course
 from autograder.workspace.files import Files, replace_file
 from autograder.workspace.submissions import read_receipt
 
 _USUAL_ROOT = "/usr/local/share/nbgrader/exchange"
-
-
-def release_pages(course: Course, writer: PageWriter, total: Total) -> bool:
-    """Write one student's pages anew, and deliver them. Their grade must be up to date.
-
-    Returns False if their work did not come through the exchange, which then cannot reach them.
-    """
-    write_pages(course, writer, total)
-    return deliver(course, writer.assignment, total.scorecard.student, feedback_outbox(course))
 
 
 def feedback_outbox(course: Course) -> Path:
@@ -44,16 +33,17 @@ def feedback_outbox(course: Course) -> Path:
     return outbox
 
 
-def deliver(course: Course, assignment: Assignment, student: str, outbox: Path) -> bool:
-    """Copy a student's pages from `feedback/` to `outbox`. False if they could not fetch them."""
-    submitted = course.folder("submitted", assignment.name, student)
-    secret = read_receipt(submitted).get(SECRET_FILE)
+def deliver(attempt: Path, pages: Files, outbox: Path) -> bool:
+    """Put `pages` in `outbox`, for whoever handed in the work in the folder `attempt`.
+
+    Returns False if it did not come through the exchange, which then cannot reach its student.
+    """
+    secret = read_receipt(attempt).get(SECRET_FILE)
     if not secret:
         return False
-    written = course.folder("feedback", assignment.name, student)
-    pages = {t.name: (written / f"{t.name}.html").read_bytes() for t in assignment.templates}
-    handed_in = sorted(path.stem for path in submitted.glob("*.ipynb"))
-    for notebook, page in _under_students_names(pages, handed_in).items():
+    by_notebook = {name.removesuffix(".html"): page for name, page in pages.items()}
+    handed_in = sorted(path.stem for path in attempt.glob("*.ipynb"))
+    for notebook, page in _under_students_names(by_notebook, handed_in).items():
         name = hashlib.md5(secret + os.fsencode(notebook), usedforsecurity=False).hexdigest()
         replace_file(outbox / f"{name}.html", page)
         (outbox / f"{name}.html").chmod(0o644)
