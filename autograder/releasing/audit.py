@@ -32,7 +32,7 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> tuple[F
     checks = load_checks(course, assignment)
     seeds = range(course.settings.seed, course.settings.seed + (SEEDS if checks else 1))
     by_seed = [expand_checks(course, assignment, checks, seed) for seed in seeds]
-    files = released_files(assignment, by_seed[0].values())
+    files = released_files(course, assignment, by_seed[0].values())
     plans = [
         GradingPlan(assignment.name, assignment.templates, assignment.files, expectations)
         for expectations in by_seed

@@ -4,5 +4,5 @@ Beside the source notebook and during grading, the hidden test tries the public 
 """
 
 
-def selfcheck(name: str) -> None:
+def selfcheck(name: str | None = None) -> None:
     """Do nothing."""
