@@ -27,6 +27,7 @@ class CaseGroup:
     label: str
     share: float
     hint: str
+    shape_hint: str
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class KnownMistake:
     text: str
     section: str
     unstable: bool
+    credit: float
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import pickle
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,22 +40,29 @@ def evaluate(text: str) -> Any:
 
 
 def try_answer(
-    namespace: Mapping[str, Any], name: str, symbols: Sequence[str], inputs: Sequence[Input]
+    namespace: Mapping[str, Any],
+    name: str,
+    symbols: Sequence[str],
+    inputs: Sequence[Input],
+    on_error: Callable[[BaseException], None] = lambda error: None,
 ) -> list[Outcome]:
     """Call the function `name` on each input or, given `symbols`, evaluate the expression."""
     if name not in namespace:
         return [Outcome(error=UNDEFINED)] * len(inputs)
     answer = _as_function(namespace[name], symbols) if symbols else namespace[name]
     with warnings.catch_warnings(action="ignore"):
-        return [_call(answer, given.arguments()) for given in inputs]
+        return [_call(answer, given.arguments(), on_error) for given in inputs]
 
 
-def _call(function: Any, arguments: tuple[Any, ...]) -> Outcome:
+def _call(
+    function: Any, arguments: tuple[Any, ...], on_error: Callable[[BaseException], None]
+) -> Outcome:
     before = _contents(arguments)
     try:
         value = plain(function(*arguments))
         return Outcome(value, changed_input=_contents(arguments) != before)
     except (Exception, SystemExit) as error:
+        on_error(error)
         return Outcome(error=type(error).__name__, message=str(error)[:300])
 
 

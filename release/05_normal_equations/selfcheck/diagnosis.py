@@ -40,6 +40,9 @@ def assess(expectations: Expectations, outcomes: Sequence[Outcome]) -> Verdict:
     wrong = [index for index, parts in enumerate(right) if not all(parts)]
     fraction = sum(_share(expectations, part) for part in zip(*right, strict=True)) / len(right[0])
     hints = _diagnose(expectations, list(zip(expectations.cases, outcomes, strict=True)), wrong)
+    named = {hint.mistake for hint in hints}
+    credits = [mistake.credit for mistake in expectations.mistakes if mistake.name in named]
+    fraction = max(fraction, min(credits, default=0))
     if any(outcome.changed_input for outcome in outcomes):
         fraction *= KEPT_WHEN_INPUT_IS_CHANGED
         text = (

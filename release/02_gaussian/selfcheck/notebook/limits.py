@@ -1,0 +1,50 @@
+"""Keeping an endless loop from hanging the notebook, or from flooding it."""
+
+import _thread
+import io
+import threading
+
+from .surroundings import CHECKS_FOLDER
+
+SECONDS_FILE = "seconds.txt"
+_CHARACTERS_KEPT = 4000
+
+
+class TimeLimit:
+    """Interrupts the running code, as the stop button would, once the grader would give up on it.
+
+    A thread does it, since Windows has no alarm signal.
+    """
+
+    def __init__(self) -> None:
+        self.seconds = float((CHECKS_FOLDER / SECONDS_FILE).read_text("utf-8"))
+        self.expired = False
+        self._stopped = threading.Event()
+
+    def start(self) -> None:
+        """Begin to count. Only the main thread can be interrupted, so any other has no limit."""
+        if threading.current_thread() is threading.main_thread():
+            threading.Thread(target=self._watch, daemon=True).start()
+
+    def stop(self) -> None:
+        """Call off the interruption."""
+        self._stopped.set()
+
+    def _watch(self) -> None:
+        wait = self.seconds
+        while not self._stopped.wait(wait):
+            self.expired = True
+            _thread.interrupt_main()
+            wait = 1  # A bare `except:` in the loop may swallow the first interruption.
+
+
+class Printed(io.StringIO):
+    """Keeps the beginning of what an answer prints."""
+
+    def write(self, text: str) -> int:
+        room = _CHARACTERS_KEPT - self.tell()
+        if room > 0:
+            super().write(text[:room])
+            if len(text) >= room:
+                super().write("\n... and more, which is not shown.\n")
+        return len(text)
