@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from autograder.commands.bundle import bundle
 from autograder.commands.collect import collect
 from autograder.commands.console import say
 from autograder.commands.demo import demo
@@ -37,6 +38,7 @@ app.command()(grade)
 app.command()(feedback)
 app.command()(report)
 app.command()(export)
+app.command()(bundle)
 app.command()(status)
 app.command()(refresh)
 

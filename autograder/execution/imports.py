@@ -6,7 +6,7 @@ from autograder.execution.readable import OWN_PACKAGES
 from autograder.notebooks.syntax import imported_modules
 
 # The warm parent is not confined, so a student's import is done there only if it is one of these.
-_WELL_KNOWN = frozenset(
+WELL_KNOWN = frozenset(
     """
     ipywidgets matplotlib matplotlib.pyplot numpy.polynomial pandas scipy scipy.integrate
     scipy.interpolate scipy.linalg scipy.optimize scipy.signal scipy.sparse scipy.spatial
@@ -24,4 +24,4 @@ def imported_by(sources: Iterable[str]) -> set[str]:
 
 def well_known(modules: set[str]) -> set[str]:
     """Those of a student's imports that are safe to do outside the confinement."""
-    return modules & _WELL_KNOWN
+    return modules & WELL_KNOWN

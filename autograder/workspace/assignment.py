@@ -26,31 +26,22 @@ class Assignment:
     judged: bool  # some hidden test calls `judge`
 
 
-class _Prepared(msgspec.Struct):
-    fingerprint: str
+class PreparedNotebooks(msgspec.Struct):
+    """What nbgrader's preprocessors make of an assignment's notebooks."""
+
     templates: list[Template]
     released: dict[str, str]
+    fingerprint: str = ""  # of what they were made from
 
 
-def load_assignment(course: Course, name: str) -> Assignment:
-    """Read `source/NAME`. nbgrader is imported only when a notebook or the config has changed."""
+def load_assignment(
+    course: Course, name: str, prepared: PreparedNotebooks | None = None
+) -> Assignment:
+    """Read `source/NAME`. A bundle passes the notebooks that were `prepared` in its course."""
     folder = course.folder("source", name)
     files = read_files(folder, course.ignore)
     notebooks = {n: files.pop(n) for n in list(files) if n.endswith(".ipynb") and "/" not in n}
-
-    generated_tests = any(b"AUTOTEST" in notebook for notebook in notebooks.values())
-    fingerprint = digest(notebooks, _release_inputs(course), files if generated_tests else {})
-    cache = course.state / "prepared" / f"{name}.json"
-    prepared = None
-    with contextlib.suppress(OSError, msgspec.DecodeError):
-        prepared = msgspec.json.decode(cache.read_bytes(), type=_Prepared)
-    if prepared is None or prepared.fingerprint != fingerprint:
-        from autograder.workspace.preprocess import preprocess
-
-        forms = {n: preprocess(course, name, folder / n) for n in notebooks}
-        templates = [template for template, _ in forms.values()]
-        prepared = _Prepared(fingerprint, templates, {n: text for n, (_, text) in forms.items()})
-        replace_file(cache, msgspec.json.encode(prepared))
+    prepared = prepared or _prepare(course, name, notebooks, files)
     released = {n: text.encode() for n, text in prepared.released.items()}
     cells = [cell for template in prepared.templates for cell in template.with_hidden_tests]
     judged = any(split_judged_test(cell, course.config) for cell in cells)
@@ -58,6 +49,26 @@ def load_assignment(course: Course, name: str) -> Assignment:
     private = {n: content for n, content in files.items() if judged and _is_private(n)}
     public = {n: files[n] for n in files if n not in private and not n.endswith(".ipynb")}
     return Assignment(name, prepared.templates, public, private, released, judged)
+
+
+def _prepare(course: Course, name: str, notebooks: Files, files: Files) -> PreparedNotebooks:
+    """nbgrader is imported only when a notebook or the config has changed."""
+    generated_tests = any(b"AUTOTEST" in notebook for notebook in notebooks.values())
+    fingerprint = digest(notebooks, _release_inputs(course), files if generated_tests else {})
+    cache = course.state / "prepared" / f"{name}.json"
+    prepared = None
+    with contextlib.suppress(OSError, msgspec.DecodeError):
+        prepared = msgspec.json.decode(cache.read_bytes(), type=PreparedNotebooks)
+    if prepared is None or prepared.fingerprint != fingerprint:
+        from autograder.workspace.preprocess import preprocess
+
+        folder = course.folder("source", name)
+        forms = {n: preprocess(course, name, folder / n) for n in notebooks}
+        templates = [template for template, _ in forms.values()]
+        released = {n: text for n, (_, text) in forms.items()}
+        prepared = PreparedNotebooks(templates, released, fingerprint)
+        replace_file(cache, msgspec.json.encode(prepared))
+    return prepared
 
 
 def _is_private(name: str) -> bool:

@@ -7,6 +7,7 @@ import os
 import socket
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
@@ -16,8 +17,8 @@ from autograder.execution.messages import RunCell
 from autograder.execution.readable import readable_paths
 from autograder.execution.session import Session
 from autograder.workspace.settings import Limits
-from tests.courses import REPO
 
+REPO = Path(__file__).parents[2]  # not from tests.courses, which takes long to import under qemu
 PRELUDE = "import ctypes, fcntl, os, resource, signal, socket, subprocess, sys\n"
 NEWEST, OLDEST = 7, 1
 

@@ -1,0 +1,53 @@
+"""`mle-course bundle`."""
+
+import enum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.commands.console import AssignmentName, say
+from autograder.wording import points
+
+if TYPE_CHECKING:
+    from autograder.lms.bundle.manifest import Visibility
+
+
+class ShowResults(enum.StrEnum):
+    AT_ONCE = "at-once"
+    AFTER_DUE_DATE = "after-due-date"
+    AFTER_PUBLISHED = "after-published"
+
+
+_VISIBILITY: "dict[ShowResults, Visibility]" = {
+    ShowResults.AT_ONCE: "visible",
+    ShowResults.AFTER_DUE_DATE: "after_due_date",
+    ShowResults.AFTER_PUBLISHED: "after_published",
+}
+
+
+def bundle(
+    assignment: AssignmentName,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .zip file to write.")],
+    show: Annotated[
+        ShowResults, typer.Option(case_sensitive=False, help="When students see their results.")
+    ] = ShowResults.AFTER_DUE_DATE,
+    package: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Install this too; repeatable.")
+    ] = None,
+) -> None:
+    """Write an autograder to upload to Gradescope."""
+    from autograder.lms.bundle.packing import write_bundle
+    from autograder.workspace.course import open_course
+
+    course = open_course()
+    name = course.find_assignment(assignment)
+    outline = write_bundle(course, name, out, _VISIBILITY[show], package or ())
+    say(f"Wrote {out}. It holds the answers, so give it to Gradescope alone.")
+    say(f"Set the assignment's autograder points to {points(outline.automatic_points)}.")
+    if outline.manual:
+        say("Enable manual grading, and add these questions to the outline:")
+    for title, worth in outline.manual:
+        say(f"  {title}: {points(worth)}")
+    for path in course.limits.readable:
+        say(f"Not in the bundle: {path}, of `readable`. Copy what is needed to source/{name}/.")

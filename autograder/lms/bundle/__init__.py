@@ -1,0 +1,1 @@
+"""The autograder that Gradescope runs: packing it here, and running it there."""

@@ -1,0 +1,98 @@
+"""Writing the zip that an instructor uploads to Gradescope."""
+
+import io
+import sys
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from autograder.errors import CourseError
+from autograder.execution.readable import OWN_PACKAGES
+from autograder.grading.plan import prepare_plan
+from autograder.grading.questions import ungraded
+from autograder.lms.bundle.manifest import ASSIGNMENT_FOLDER, MANIFEST_FILE, Visibility, manifest_of
+from autograder.lms.bundle.requirements import requirements_for
+from autograder.lms.bundle.results import plain_titles, unfinished_results
+from autograder.workspace.assignment import Assignment, load_assignment
+from autograder.workspace.course import Course
+from autograder.workspace.files import read_files, replace_file
+
+_HERE = Path(__file__).resolve().parent
+_SCRIPTS = ("setup.sh", "run_autograder")
+_LEFT_OUT = ("__pycache__", "shipped")  # A wheel keeps every week's solutions in shipped/.
+_FILE, _EXECUTABLE = 0o100644, 0o100755
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What the instructor must type into Gradescope."""
+
+    automatic_points: float
+    manual: list[tuple[str, float]]  # each written question's title and points
+
+
+def write_bundle(
+    course: Course, name: str, out: Path, visibility: Visibility, packages: Sequence[str] = ()
+) -> Outline:
+    """Pack one assignment with the grader. The same course always gives the same bytes."""
+    _check_destination(course, name, out)
+    assignment = load_assignment(course, name)
+    prepare_plan(course, assignment)  # A broken hidden test should be found here, not there.
+    source = read_files(course.folder("source", name), course.ignore)
+    requirements = requirements_for(_code_in(assignment, source), packages)
+    files = {
+        MANIFEST_FILE: msgspec.json.encode(manifest_of(course, assignment, visibility)),
+        "unfinished.json": msgspec.json.encode(unfinished_results()),
+        "python-version": f"{sys.version_info.major}.{sys.version_info.minor}\n".encode(),
+        "requirements.txt": "".join(f"{line}\n" for line in requirements).encode(),
+    }
+    for script in _SCRIPTS:  # Read as text, since a checkout on Windows may have changed its lines.
+        files[script] = (_HERE / script).read_text(encoding="utf-8").encode()
+    files |= {f"{ASSIGNMENT_FOLDER}/{path}": content for path, content in source.items()}
+    for package in OWN_PACKAGES:
+        code = read_files(_HERE.parents[2] / package, _LEFT_OUT)
+        files |= {f"grader/{package}/{path}": content for path, content in code.items()}
+    replace_file(out, _zipped(files))
+    return _outline(assignment)
+
+
+def _check_destination(course: Course, name: str, out: Path) -> None:
+    if out.suffix.lower() != ".zip":
+        raise CourseError(f"--out {out} must end in .zip.")
+    for stage in ("source", "release"):
+        folder = course.folder(stage, name).parent
+        if folder != course.root and out.resolve().is_relative_to(folder.resolve()):
+            raise CourseError(
+                f"The bundle holds the answers, and what is in {folder} may reach students. "
+                "Write it somewhere else."
+            )
+
+
+def _code_in(assignment: Assignment, source: dict[str, bytes]) -> Iterator[str]:
+    for template in assignment.templates:
+        cells = (*template.with_solutions, *template.with_hidden_tests)
+        yield from (cell.source for cell in cells if cell.cell_type == "code")
+    yield from (source[name].decode(errors="replace") for name in source if name.endswith(".py"))
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, or else the modes would be ignored
+            entry.external_attr = (_EXECUTABLE if name in _SCRIPTS else _FILE) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def _outline(assignment: Assignment) -> Outline:
+    titles = plain_titles(assignment)
+    questions = [question for template in assignment.templates for question in ungraded(template)]
+    return Outline(
+        sum(question.points for question in questions if question.automatic),
+        [(titles[each.key], each.points) for each in questions if not each.automatic],
+    )

@@ -1,0 +1,138 @@
+"""The Gradescope bundle, unpacked and run in this process. tests/system/ runs its scripts."""
+
+import json
+import zipfile
+from importlib.metadata import version
+
+import pytest
+
+from autograder.errors import CourseError
+from autograder.grading.plan import plan_fingerprint
+from autograder.lms.bundle.manifest import open_bundle
+from autograder.lms.bundle.packing import write_bundle
+from autograder.lms.bundle.requirements import requirements_for
+from autograder.lms.bundle.results import NEEDS_REVIEW
+from autograder.lms.bundle.running import check_answer_key, grade_submission
+from autograder.workspace.assignment import load_assignment
+from autograder.workspace.course import open_course
+from autograder.workspace.files import read_files, replace_folder
+from tests import courses
+
+CONFIG = """
+c.Execute.timeout = 20.5
+c.Exchange.root = "/nowhere/hunter2"
+c.Autograde.exclude_overwriting = {"ps1": ["own.txt"]}
+"""
+SETTINGS = "seed = 7\n[limits]\ninput_mb = 1\n[assignments.ps1.extensions]\nhunter2 = 1\n"
+WRONG = {"variance": "def variance(x):\n    return np.var(x, ddof=1)"}
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    root = tmp_path_factory.mktemp("course")
+    (root / "nbgrader_config.py").write_text(CONFIG)
+    courses.write_judged_source(root, courses.judged_cells() + courses.plain_cells()[2:])
+    courses.write_source(root, [courses.written("why", 1, "hunter2")], "ps2", "ps2")
+    (root / "course.toml").write_text(SETTINGS)
+    (root / "source/ps1/own.txt").write_text("given")
+    courses.submit(root, "wrong", courses.RIGHT | WRONG)
+    courses.submit(root, "doubted", courses.RIGHT | {"double": "import no_such_4711"})
+    courses.submit(root, "unreadable").write_bytes(b"\0" * 100)
+    (courses.submit(root, "large").parent / "data.bin").write_bytes(bytes(2_000_000))
+    return root
+
+
+@pytest.fixture(scope="module")
+def unpacked(course, tmp_path_factory):
+    root = tmp_path_factory.mktemp("autograder")
+    said = courses.run(course, "bundle", "ps1", "--out", root / "ps1.zip").stdout
+    assert "autograder points to 9." in said
+    assert "Why: 1" in said
+    zipfile.ZipFile(root / "ps1.zip").extractall(root / "source")
+    return root
+
+
+@pytest.fixture(scope="module")
+def graded(course, unpacked):
+    """By student: the bundle's record, and its results.json."""
+    found = {}
+    for folder in (course / "submitted").iterdir():
+        replace_folder(unpacked / "submission", read_files(folder / "ps1"))
+        record = grade_submission(unpacked)
+        found[folder.name] = record, json.loads((unpacked / "results/results.json").read_text())
+    return found
+
+
+def shown_at_once(results):
+    return [test for test in results["tests"] if test["visibility"] == "visible"]
+
+
+def test_it_grades_as_grade_does(course, unpacked, graded):
+    ours = open_course(course)
+    there = plan_fingerprint(*open_bundle(unpacked)[:2])
+    assert there == plan_fingerprint(ours, load_assignment(ours, "ps1"))
+    for student, scorecard in courses.grade(course).scorecards.items():
+        record, results = graded[student]
+        assert record.questions == scorecard.record.questions
+        assert results["score"] == (scorecard.record.score or 0)
+        assert results["score"] == sum(test.get("score", 0) for test in results["tests"])
+        assert (NEEDS_REVIEW in json.dumps(results)) == bool(scorecard.review)
+
+
+def test_diagnoses_wait_for_the_due_date(graded):
+    results = graded["wrong"][1]
+    receipt, variance, *others = results["tests"]
+    assert shown_at_once(results) == [receipt]
+    assert receipt["status"] == "passed"
+    assert "score" not in receipt
+    assert "This divides by n - 1." in variance["output"]
+    assert "lecture 2, The bias of the variance" in variance["output"]
+    assert (variance["status"], variance["visibility"]) == ("failed", "after_due_date")
+    assert [(t["name"], t["score"]) for t in others] == [("Doubling", 2), ("The mean", 3)]
+    assert "31337" not in json.dumps(results)
+
+
+def test_a_review_is_never_a_silent_zero(graded):
+    record, results = graded["doubted"]
+    assert "no_such_4711" in record.doubts[0]
+    assert results["tests"][1]["name"] == NEEDS_REVIEW
+    assert "provisional" in results["tests"][3]["output"]
+    # Whether it is doubted depends on the hidden tests, so nothing shows it before its time.
+    assert [test["status"] for test in shown_at_once(results)] == ["passed"]
+    for student, cause in (("unreadable", "cannot be read"), ("large", "larger than 1 MB")):
+        (receipt,) = shown_at_once(graded[student][1])
+        assert receipt["status"] == "failed"
+        assert cause in receipt["output"]
+
+
+def test_the_zip_has_what_gradescope_wants_and_nothing_else_of_the_course(course, unpacked):
+    with zipfile.ZipFile(unpacked / "ps1.zip") as archive:
+        for script in ("setup.sh", "run_autograder"):
+            assert archive.getinfo(script).external_attr >> 16 & 0o111
+        for name in archive.namelist():
+            assert b"hunter2" not in archive.read(name), name
+            assert str(course).encode() not in archive.read(name), name
+
+
+def test_a_failing_answer_key_stops_the_build(tmp_path):
+    cells = [courses.answer("f", courses.solved("f()", "return 1"))]
+    courses.write_source(tmp_path / "course", [*cells, courses.graded("t", 1, "assert f() == 2")])
+    write_bundle(open_course(tmp_path / "course"), "ps1", tmp_path / "ps1.zip", "visible")
+    zipfile.ZipFile(tmp_path / "ps1.zip").extractall(tmp_path / "there/source")
+    with pytest.raises(CourseError, match="answer key fails t here"):
+        check_answer_key(tmp_path / "there")
+
+
+@pytest.mark.parametrize("out", ["source/ps1/x.zip", "release/x.zip", "course.toml"])
+def test_it_is_not_written_where_it_would_do_harm(course, out):
+    with pytest.raises(CourseError, match=r"may reach students|must end in \.zip"):
+        write_bundle(open_course(course), "ps1", course / out, "visible")
+
+
+def test_requirements_are_pinned_to_what_is_installed():
+    lines = requirements_for(["from hypothesis import given\nimport own"], ["SciPy<9", "absent"])
+    pinned = {f"{name}=={version(name)}" for name in ("numpy", "hypothesis", "scikit-learn")}
+    assert {*pinned, "SciPy<9", "absent"} <= set(lines)
+    assert not [line for line in lines if line.startswith(("mle", "own", "scipy", "pytest"))]
+    with pytest.raises(CourseError, match="names no package"):
+        requirements_for([], ["two words"])
