@@ -1,6 +1,6 @@
 """`mle-course publish`."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -24,8 +24,8 @@ def publish(
     ] = None,
 ) -> None:
     """Build the site, the slides and the student kit, from the weeks released so far."""
-    from autograder.publishing.building import require_site_extra
     from autograder.publishing.schedule import read_moment
+    from autograder.publishing.vendor import require_site_extra
     from autograder.workspace.course import open_course
 
     course = open_course()
@@ -38,6 +38,15 @@ def publish(
     done = publish_course(course, out, moment)
     names = ", ".join(week.name for week in done.out) or "nothing is released yet"
     say(f"Published {count(len(done.out), 'week')}: {names}.")
+    if len(done.out) > 1 and not any(week.dates.release for week in done.out + done.withheld):
+        say(
+            "That is the whole course, with every assignment, because no week has a release date."
+            "\nTo hold a week back, and those after it, add this to course.toml and publish again:"
+        )
+        assignments = [week for week in done.out if week.has_assignment]
+        example = assignments[1] if len(assignments) > 1 else done.out[-1]
+        say(f'  [assignments."{example.name}"]')
+        say(f"  release = {moment + timedelta(weeks=1):%Y-%m-%d} 09:00:00")
     if done.withheld:
         dates = [week.dates.release for week in done.withheld if week.dates.release]
         held = count(len(done.withheld), "week")

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from autograder.errors import CourseError
+from autograder.notebooks.cells import Cell, write_notebook
 from autograder.notebooks.reading import Notebook, parse_course_notebook
 from autograder.publishing.schedule import Week
 from autograder.publishing.stamp import is_fresh, read_lecture
@@ -12,6 +13,7 @@ from autograder.publishing.support import (
     REQUIREMENTS_FILE,
     needed_to_read,
     read_support,
+    requirement_lines,
 )
 from autograder.releasing.release import is_current
 from autograder.workspace.course import LECTURE_FOLDER, Course
@@ -35,7 +37,7 @@ class Edition:
     title: str
     weeks: list[OpenWeek]
     support: Files  # what the lectures need beside them
-    notation: str
+    notation: Notebook | None
     requirements: list[str]  # the instructor's additions
 
     @property
@@ -61,16 +63,15 @@ def gather_edition(course: Course, weeks: list[Week]) -> Edition:
     ]
     if problems:
         raise CourseError("\n  ".join(["Nothing was published.", *problems]))
-    cells = [cell for lecture in lectures.values() for cell in lecture.cells]
-    lines = [
-        line.partition(" #")[0].strip() for line in _text(course, REQUIREMENTS_FILE).split("\n")
-    ]
+    symbols = notation_so_far(_text(course, NOTATION_FILE), {week.name for week in weeks})
+    notation = _as_notebook(symbols) if symbols.strip() else None
+    cells = [cell for each in [*lectures.values(), notation] if each for cell in each.cells]
     return Edition(
         course.settings.title,
         [_open(course, week, lectures.get(week.name)) for week in weeks],
-        needed_to_read(cells, support),
-        notation_so_far(_text(course, NOTATION_FILE), {week.name for week in weeks}),
-        [line for line in lines if line and not line.startswith("#")],
+        needed_to_read(cells, {**support, NOTATION_FILE: symbols.encode()}),
+        notation,
+        requirement_lines(_text(course, REQUIREMENTS_FILE)),
     )
 
 
@@ -85,6 +86,12 @@ def notation_so_far(text: str, weeks: set[str]) -> str:
             "hold nothing back. Write <!-- week: NAME --> on a line of its own."
         )
     return re.sub(r"<!--.*?-->\s*", "", kept, flags=re.DOTALL)
+
+
+def _as_notebook(notation: str) -> Notebook:
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    content = write_notebook([Cell("markdown", notation, "notation")], {"kernelspec": kernel})
+    return parse_course_notebook("notation.ipynb", content)
 
 
 def _open(course: Course, week: Week, lecture: Notebook | None) -> OpenWeek:

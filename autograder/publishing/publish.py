@@ -7,13 +7,14 @@ from pathlib import Path
 from filelock import FileLock
 
 from autograder.errors import CourseError
-from autograder.publishing.building import build_pages, vendored_files
 from autograder.publishing.destination import inspect_destination, write_destination
 from autograder.publishing.edition import gather_edition
 from autograder.publishing.kit import KIT, build_downloads, build_kit, inside
 from autograder.publishing.privacy import find_private
 from autograder.publishing.schedule import Week, list_weeks, weeks_out
-from autograder.publishing.site import plan_site
+from autograder.publishing.search import INDEX_FILE
+from autograder.publishing.site import build_site
+from autograder.publishing.vendor import static_files
 from autograder.releasing.leaks import find_leaks
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
@@ -37,16 +38,15 @@ def publish_course(course: Course, folder: Path, moment: datetime) -> Publicatio
     with FileLock(course.state / "publish.lock"):
         destination = inspect_destination(course, folder)
         edition = gather_edition(course, out)
-        kit = build_kit(edition)
-        plan = plan_site(edition, kit, later)
-        pages = build_pages(edition.title, plan.sources, course.state / "site")
-        files = {**inside(KIT, kit), **plan.finished, **pages}
-        # The zips hold only files of the kit, and the vendored files nothing of the course.
+        kit, kit_notes = build_kit(edition)
+        site, site_notes = build_site(edition, kit, later)
+        files = {**inside(KIT, kit), **site}
         foreign = {name: (folder / name).read_bytes() for name in sorted(destination.foreign)}
-        notes = _refuse_leaks(foreign | files, course, weeks, later)
-        write_destination(
-            destination, {**files, **build_downloads(edition, kit), **vendored_files()}
-        )
+        # The zips only repeat the kit, and the index the pages. Searching the index would take a
+        # line of a lecture and a stub of an assignment, together, for a solution.
+        searched = {name: files[name] for name in files if name != INDEX_FILE}
+        notes = kit_notes + site_notes + _refuse_leaks(foreign | searched, course, weeks, later)
+        write_destination(destination, {**files, **build_downloads(edition, kit), **static_files()})
     if others := [name for name in foreign if name not in files]:
         more = f" and {len(others) - 1} more" if len(others) > 1 else ""
         notes.append(f"Left in place, though `publish` did not write it: {others[0]}{more}.")

@@ -1,107 +1,124 @@
-"""The site: what Sphinx is given to build, with the slides and pictures that go beside it."""
+"""The site: a page for each notebook, the slides, the front page and search."""
 
-import html
-import re
+import copy
 from collections.abc import Collection
 from dataclasses import dataclass
-from urllib.parse import quote
 
-from autograder.notebooks.cells import Cell, write_notebook
-from autograder.notebooks.reading import Notebook
+from markupsafe import Markup
+
 from autograder.publishing.edition import Edition, OpenWeek
-from autograder.publishing.kit import ASSIGNMENTS, KIT, LECTURES
+from autograder.publishing.kit import ASSIGNMENTS, KIT, LECTURES, NOTATION_NOTEBOOK
+from autograder.publishing.links import link_pages
+from autograder.publishing.markdown import coloured, parse_html
 from autograder.publishing.notebooks import is_slider
-from autograder.publishing.slides import build_deck
+from autograder.publishing.search import INDEX_FILE, build_index
+from autograder.publishing.slides import build_deck, has_slides
 from autograder.publishing.support import NOTATION_FILE
 from autograder.publishing.templating import render
-from autograder.publishing.web import LinkTargets, WebNotebook, draws, for_the_web
+from autograder.publishing.web import WebCell, WebPage, web_page
+from autograder.workspace.course import LECTURE_FOLDER
 from autograder.workspace.files import Files
-
-_NOTEBOOK_METADATA = {
-    "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
-    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
-}
-_SLIDER_NOTE = (
-    '<p class="slider">In JupyterLab, a slider here redraws the picture above. '
-    f'To move it, run this lecture from the <a href="../{KIT}.zip" download>student kit</a>.</p>'
-)
 
 
 @dataclass(frozen=True)
-class SitePlan:
-    sources: Files  # for Sphinx
-    finished: Files
+class _WeekPages:
+    week: OpenWeek
+    lecture: WebPage | None
+    assignment: list[WebPage]
+
+    @property
+    def slides(self) -> str | None:
+        """The path of the lecture's deck, if it has one."""
+        if self.lecture and has_slides(self.lecture):
+            return f"slides/{self.week.name}.html"
+        return None
+
+    @property
+    def cover(self) -> str | None:
+        """The path of the lecture's first picture."""
+        return next(iter(self.lecture.pictures), None) if self.lecture else None
 
 
-def plan_site(edition: Edition, kit: Files, withheld: Collection[str]) -> SitePlan:
-    """Lay out the site's pages. `withheld` names the weeks that are not out yet."""
-    targets = _places(edition, kit, withheld)
-    lectures: dict[str, bytes] = {}
-    assignments: dict[str, bytes] = {}
-    finished: dict[str, bytes] = {}
-    covers = {}
-    for week in edition.weeks:
-        if week.lecture:
-            web = for_the_web(week.lecture, LECTURES, targets)
-            lectures[f"{LECTURES}/{week.name}.ipynb"] = _page(web, _lecture_actions(week))
-            finished[f"slides/{week.name}.html"] = build_deck(week.name, web, edition.title)
-            finished |= web.pictures
-            covers[week.name] = next(iter(web.pictures), None)
-        for notebook in week.assignment:
-            web = for_the_web(notebook, f"{ASSIGNMENTS}/{week.name}", targets)
-            actions = render("assignment-actions.html", week=week)
-            assignments[f"{_assignment_page(week, notebook)}.ipynb"] = _page(web, actions)
-            finished |= web.pictures
-    reference = {NOTATION_FILE: edition.notation.encode()} if edition.notation.strip() else {}
-    front = render(
-        "index.md",
-        title=re.sub(r"[^\w ]", lambda mark: f"&#{ord(mark[0])};", edition.title),
-        kit=KIT,
-        schedule=render(
-            "schedule.html", edition=edition, covers=covers, assignment_page=_assignment_page
-        ),
-        contents={"Lectures": lectures, "Assignments": assignments, "Reference": reference},
+def build_site(edition: Edition, kit: Files, withheld: Collection[str]) -> tuple[Files, list[str]]:
+    """The site's files, and notes for the instructor. `withheld` names the later weeks."""
+    weeks = [_week_pages(week) for week in edition.weeks]
+    menu = {
+        "Lectures": [each.lecture for each in weeks if each.lecture],
+        "Assignments": [page for each in weeks for page in each.assignment],
+        "Reference": _reference_pages(edition),
+    }
+    pages = [page for group in menu.values() for page in group]
+    notes = link_pages(pages, kit, withheld)
+
+    common = {"course": edition.title, "menu": menu, "kit": KIT}
+    texts = {
+        "index.html": render("index.html", **common, top="", page=None, weeks=weeks),
+        "search.html": render("search.html", **common, top="", page=None, index=INDEX_FILE),
+    }
+    week_of = {p.path: each for each in weeks for p in [each.lecture, *each.assignment] if p}
+    for group in menu.values():
+        for position, page in enumerate(group):
+            actions = render("actions.html", page=page, of=week_of.get(page.path), kit=KIT)
+            texts[page.path] = render(
+                "notebook.html",
+                **common,
+                top=page.top,
+                page=page,
+                body=_body(page, actions),
+                earlier=group[position - 1] if position else None,
+                later=group[position + 1] if page is not group[-1] else None,
+            )
+    for each in weeks:
+        if each.lecture and each.slides:
+            texts[each.slides] = build_deck(each.lecture, edition.title)
+    files = {path: text.encode() for path, text in texts.items()}
+    for page in pages:
+        files |= page.pictures
+    return files | {INDEX_FILE: build_index(pages)}, notes
+
+
+def _week_pages(week: OpenWeek) -> _WeekPages:
+    lecture = None
+    if week.lecture:
+        origin, stem = f"{LECTURE_FOLDER}/{week.name}.ipynb", f"{LECTURES}/{week.name}"
+        lecture = web_page(week.lecture, origin, f"{stem}.html", f"{stem}.ipynb")
+    assignment = []
+    for notebook in week.assignment:
+        file = f"{week.name}/{notebook.name}.ipynb"
+        suffix = "" if len(week.assignment) == 1 else f"--{notebook.name}"
+        path = f"{ASSIGNMENTS}/{week.name}{suffix}.html"
+        assignment.append(web_page(notebook, f"source/{file}", path, f"{ASSIGNMENTS}/{file}"))
+    return _WeekPages(week, lecture, assignment)
+
+
+def _reference_pages(edition: Edition) -> list[WebPage]:
+    if not edition.notation:
+        return []
+    origin = f"{LECTURE_FOLDER}/{NOTATION_FILE}"
+    return [web_page(edition.notation, origin, "notation.html", NOTATION_NOTEBOOK)]
+
+
+def _body(page: WebPage, actions: str) -> Markup:
+    """The page's cells, with `actions` under its title."""
+    pieces = []
+    for each in page.cells:
+        tree = each.tree
+        if actions and tree.h1:
+            tree = copy.copy(tree)  # The slides show the same cell, without the buttons.
+            tree.find_all("h1")[0].insert_after(parse_html(actions))
+            actions = ""
+        pieces.append(_cell(each, Markup(tree.decode()), page.top))
+    return Markup("\n".join(pieces))
+
+
+def _cell(each: WebCell, content: Markup, top: str) -> str:
+    if each.cell.cell_type == "markdown":
+        return content
+    return render(
+        "code-cell.html",
+        is_slider=is_slider(each.cell),
+        draws=each.draws,
+        code=Markup(coloured(each.cell.source.strip("\n"), "python")),
+        outputs=content,
+        kit=top + KIT,
     )
-    return SitePlan({"index.md": front.encode()} | lectures | assignments | reference, finished)
-
-
-def _assignment_page(week: OpenWeek, notebook: Notebook) -> str:
-    suffix = "" if len(week.assignment) == 1 else f"--{notebook.name}"
-    return f"{ASSIGNMENTS}/{week.name}{suffix}"
-
-
-def _places(edition: Edition, kit: Files, withheld: Collection[str]) -> LinkTargets:
-    targets = {path: f"{KIT}/{path}" for path in kit}
-    for week in edition.weeks:
-        if week.lecture:
-            targets[f"{LECTURES}/{week.name}.ipynb"] = f"{LECTURES}/{week.name}.html"
-        for notebook in week.assignment:
-            path = f"{ASSIGNMENTS}/{week.name}/{notebook.name}.ipynb"
-            targets[path] = f"{_assignment_page(week, notebook)}.html"
-    if NOTATION_FILE in kit:
-        targets[NOTATION_FILE] = targets[f"{LECTURES}/{NOTATION_FILE}"] = "notation.html"
-    return LinkTargets(targets, withheld)
-
-
-def _lecture_actions(week: OpenWeek) -> str:
-    links = {f"slides/{week.name}.html": "Slides", f"{KIT}.zip": "Download and run"}
-    if week.assignment:
-        links[f"{_assignment_page(week, week.assignment[0])}.html"] = "Assignment"
-    anchors = (f'<a href="../{quote(to)}">{html.escape(text)}</a>' for to, text in links.items())
-    return f'<div class="actions">{" ".join(anchors)}</div>'
-
-
-def _page(web: WebNotebook, actions: str) -> bytes:
-    """The notebook for myst-nb, with `actions` under its title."""
-    cells = []
-    for number, cell in enumerate(web.cells):
-        kind, source, metadata = cell.cell_type, cell.source, {}
-        if kind == "markdown" and actions:
-            title, _, rest = source.lstrip().partition("\n")
-            source, actions = f"{title}\n\n{actions}\n\n{rest}", ""
-        elif is_slider(cell):
-            kind, source = "markdown", _SLIDER_NOTE
-        elif draws(cell):
-            metadata = {"tags": ["hide-input"]}
-        cells.append(Cell(kind, source, f"cell-{number}", metadata, cell.outputs))
-    return write_notebook(cells, _NOTEBOOK_METADATA)

@@ -1,86 +1,74 @@
 """A lecture as a reveal.js deck. `assets/slides.js` fits each slide to the screen."""
 
+import copy
 import html
-import re
 from dataclasses import dataclass, field
 
-from markdown_it import MarkdownIt
+from bs4 import Tag
 from markupsafe import Markup
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
-from pygments import highlight
-from pygments.formatters.html import HtmlFormatter
-from pygments.lexers.python import PythonLexer
 
-from autograder.notebooks.cells import Cell, Output
-from autograder.publishing.notebooks import is_slider, strip_colour
-from autograder.publishing.templating import ICON, render
-from autograder.publishing.web import WebNotebook, draws
-
-_HEADING = re.compile(r"\s*(#{1,3}) +(.+)")
-
-
-def _maths(tex: str, options: dict[str, bool]) -> str:
-    return html.escape(rf"\[{tex}\]" if options["display_mode"] else rf"\({tex}\)")
-
-
-_MARKDOWN = (
-    MarkdownIt("commonmark")
-    .enable(["table", "strikethrough"])
-    .use(dollarmath_plugin, renderer=_maths, double_inline=True, allow_labels=False)
-    .use(amsmath_plugin, renderer=html.escape)
-)
+from autograder.notebooks.cells import Cell
+from autograder.publishing.markdown import coloured, parse_html
+from autograder.publishing.notebooks import is_slider
+from autograder.publishing.templating import render
+from autograder.publishing.web import WebCell, WebPage
 
 
 @dataclass
 class _Slide:
-    section: str  # the heading that it comes under, for slides that have none of their own
+    section: Markup  # the heading that it comes under, for slides that have none of their own
     cells: list[tuple[Cell, Markup, bool]] = field(default_factory=list)  # True for a fragment
     notes: list[Markup] = field(default_factory=list)
 
 
-def build_deck(name: str, lecture: WebNotebook, course_title: str) -> bytes:
+def has_slides(lecture: WebPage) -> bool:
+    """A lecture that is only for reading has a title cell whose slide type is `skip`."""
+    title = next(each for each in lecture.cells if each.tree.h1)
+    return _slide_type(title) != "skip"
+
+
+def build_deck(lecture: WebPage, course_title: str) -> str:
     """A lecture as one HTML page of reveal.js slides."""
     slides: list[_Slide] = []
-    section = ""
-    for cell in lecture.cells:
-        heading = _HEADING.match(cell.source) if cell.cell_type == "markdown" else None
-        # A notebook with no slide types gets a new slide at each heading.
-        kind = cell.metadata.get("slideshow", {}).get("slide_type") or ("slide" if heading else "-")
-        if heading and len(heading[1]) == 2:
-            section = heading[2]
-        if kind == "skip" or is_slider(cell):
+    section = lecture.title.label
+    labels = {heading.anchor: heading.label for heading in lecture.headings}
+    for each in lecture.cells:
+        heading = _opening_heading(each)
+        if heading and heading.name == "h2":
+            section = labels[str(heading["id"])]
+        kind = _slide_type(each)
+        if kind == "skip" or is_slider(each.cell):
             continue
         if kind in ("slide", "subslide") or not slides:
-            slides.append(_Slide(Markup(_MARKDOWN.renderInline(section or lecture.title))))
+            slides.append(_Slide(section))
         if kind == "notes":
-            slides[-1].notes.append(_cell(cell))
+            slides[-1].notes.append(_content(each))
         else:
-            slides[-1].cells.append((cell, _cell(cell), kind == "fragment"))
-    page = render(
-        "slides.html", name=name, title=lecture.title, course=course_title, slides=slides, icon=ICON
-    )
-    return page.encode()
+            slides[-1].cells.append((each.cell, _content(each), kind == "fragment"))
+    return render("slides.html", lecture=lecture, course=course_title, slides=slides)
 
 
-def _cell(cell: Cell) -> Markup:
-    if cell.cell_type == "markdown":
-        return Markup(_MARKDOWN.render(cell.source))
-    blocks = [_output(output) for output in cell.outputs]
-    if not draws(cell):  # an audience needs the figure, not the code that drew it
-        lines = highlight(cell.source, PythonLexer(), HtmlFormatter(nowrap=True))
-        blocks.insert(0, _lines("code", cell.source, lines))
-    return Markup("\n".join(blocks))
+def _opening_heading(each: WebCell) -> Tag | None:
+    first = each.tree.find() if each.cell.cell_type == "markdown" else None
+    return first if first and first.name in ("h1", "h2", "h3") else None
 
 
-def _output(output: Output) -> str:
-    data = output.get("data", {})
-    if "text/html" in data:
-        return f'<div class="display">{data["text/html"]}</div>'
-    if "text/markdown" in data:
-        return str(_MARKDOWN.render(data["text/markdown"]))
-    text = strip_colour(data.get("text/plain") or output.get("text", ""))
-    return _lines("printed", text, html.escape(text))
+def _slide_type(each: WebCell) -> str:
+    """A notebook with no slide types gets a new slide at each heading."""
+    chosen = each.cell.metadata.get("slideshow", {}).get("slide_type")
+    return str(chosen or ("slide" if _opening_heading(each) else "-"))
+
+
+def _content(each: WebCell) -> Markup:
+    tree = copy.copy(each.tree)
+    for printed in tree.select("pre.printed"):
+        text = printed.get_text()
+        printed.replace_with(parse_html(_lines("printed", text, html.escape(text))))
+    # An audience needs the figure, not the code that drew it.
+    if each.cell.cell_type == "markdown" or each.draws:
+        return Markup(tree.decode())
+    code = each.cell.source.strip("\n")
+    return Markup(_lines("code", code, coloured(code, "python")) + tree.decode())
 
 
 def _lines(kind: str, text: str, marked_up: str) -> str:

@@ -5,9 +5,11 @@ kit. `refresh` runs each lecture beside these files alone, which proves that the
 """
 
 import ast
+import posixpath
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.util import decode_source
 from pathlib import PurePosixPath
 from urllib.parse import unquote
@@ -15,6 +17,7 @@ from urllib.parse import unquote
 from autograder.errors import CourseError
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.syntax import imported_modules
+from autograder.publishing.markdown import addresses, parse_markdown
 from autograder.publishing.notebooks import code_cells
 from autograder.workspace.course import LECTURE_FOLDER, Course
 from autograder.workspace.files import Files, read_files
@@ -22,6 +25,7 @@ from autograder.workspace.files import Files, read_files
 NOTATION_FILE = "notation.md"
 REQUIREMENTS_FILE = "requirements.txt"
 
+_ELSEWHERE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")  # One letter is a Windows drive.
 _DEFINITION = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
@@ -56,17 +60,40 @@ def needed_to_run(cells: Sequence[Cell], support: Files) -> dict[str, bytes]:
 def needed_to_read(cells: Sequence[Cell], support: Files) -> dict[str, bytes]:
     """All that students need: also what the text links to, and the READMEs that credit it."""
     files = needed_to_run(cells, support)
-    text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    targets = {
-        unquote(link) for link in re.findall(r"""(?:\]\(|src=["'])(?:\./)?([^\s)"']+)""", text)
-    }
-    files = {name: support[name] for name in support if name in targets} | files
+    linked = set(_linked_paths(cells))
+    files = {name: support[name] for name in support if composed(name) in linked} | files
     readmes = {str(PurePosixPath(name).with_name("README.md")) for name in files if "/" in name}
     withheld = [PurePosixPath(name).name for name in support.keys() - files.keys() - readmes]
     for readme in readmes & support.keys():
         lines = support[readme].splitlines(keepends=True)
         files[readme] = b"".join(line for line in lines if not _mentions(line, withheld))
     return files
+
+
+def local_path(address: str) -> str | None:
+    """The path in a link's address, which is empty for `#heading`. None for another site's."""
+    if _ELSEWHERE.match(address):
+        return None
+    return composed(unquote(address.partition("#")[0].partition("?")[0]))
+
+
+def composed(path: str) -> str:
+    """macOS may store an accent apart from its letter, where a keyboard types them as one."""
+    return unicodedata.normalize("NFC", path)
+
+
+def requirement_lines(text: str) -> list[str]:
+    """The lines of a `requirements.txt`, without its comments."""
+    lines = [line.partition(" #")[0].strip() for line in text.split("\n")]
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def _linked_paths(cells: Sequence[Cell]) -> Iterator[str]:
+    for cell in cells:
+        if cell.cell_type == "markdown":
+            for element, attribute in addresses(parse_markdown(cell.source)):
+                if path := local_path(str(element[attribute]).strip()):
+                    yield posixpath.normpath(path)
 
 
 def _named_in_code(code: str, support: Files) -> list[str]:

@@ -1,4 +1,4 @@
-"""The templates of the front page, the slides and the kit's own files."""
+"""The templates of the site, the slides and the kit's own files."""
 
 from datetime import datetime
 from urllib.parse import quote
@@ -6,7 +6,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 # A page with no icon makes the browser ask the server for one.
-ICON = "data:image/svg+xml," + quote(
+_ICON = "data:image/svg+xml," + quote(
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">'
     '<rect width="32" height="32" rx="7" fill="#0072B2"/>'
     '<path d="M4 24c7 0 7-16 12-16s5 16 12 16" fill="none" stroke="#fff" stroke-width="3" '
@@ -31,6 +31,7 @@ _TEMPLATES = Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.filters |= {"day": _day, "deadline": _deadline}
+_TEMPLATES.globals["icon"] = _ICON
 
 
 def render(template: str, **values: object) -> str:

@@ -100,9 +100,10 @@ def publish(root, moment=WEEK_ONE):
 
 
 def published(root):
-    """Every published file, those inside the zips too."""
+    """Every published file, with those in each zip's one folder as `ZIP:PATH`."""
     files = read_files(root / "public")
     for name in [name for name in files if name.endswith(".zip")]:
         with zipfile.ZipFile(io.BytesIO(files.pop(name))) as archive:
-            files |= {f"{name}:{inner}": archive.read(inner) for inner in archive.namelist()}
+            for inner in archive.namelist():
+                files[f"{name}:{inner.partition('/')[2]}"] = archive.read(inner)
     return files

@@ -1,11 +1,10 @@
 import shutil
-import sys
 
 import pytest
 import yaml
 
 from autograder.errors import CourseError
-from autograder.publishing.building import require_site_extra
+from autograder.publishing.vendor import require_site_extra
 from autograder.workspace.files import read_files, write_files
 from tests.courses import prose, run, write_source
 from tests.publishing.small import SEED, WEEK_TWO, edit, publish, published, write_lecture
@@ -24,10 +23,10 @@ def test_nothing_of_a_later_week_is_left_by_an_earlier_build(root):
     assert mentions(published(root), b"zebra") >= {
         "index.html",
         "notation.html",
-        "searchindex.js",
+        "search-index.js",
         "slides/week2_zebra.html",
         "student-kit/lectures/tools.py",
-        "student-kit.zip:student-kit/lectures/data/zebra.csv",
+        "student-kit.zip:lectures/data/zebra.csv",
     }
     assert not mentions(published(root), b"zebra-exam")
     publish(root)
@@ -39,15 +38,16 @@ def test_the_command_writes_a_site_and_a_kit_that_matches_its_zip(root):
     (root / "course" / "requirements.txt").write_text("# More\npandas>=2  # tables\n")
     done = run(root, "publish", "--out", "public", "--as-of", "2027-01-11")
     assert "Published 1 week: week1." in done.stdout
+    assert "whole course" not in done.stdout
     assert "The next is released on 2027-01-18 at 09:00 UTC." in done.stdout
     files = published(root)
     kit = read_files(root / "public" / "student-kit")
     assert set(kit) == {
-        *(".gitignore", "README.md", "environment.yml", "requirements.txt", "notation.md"),
+        *(".gitignore", "README.md", "environment.yml", "requirements.txt"),
         *("lectures/week1.ipynb", "lectures/tools.py", "assignments/week1/week1.ipynb"),
-        *("lectures/data/first.csv", "lectures/data/README.md"),
+        *("lectures/data/first.csv", "lectures/data/README.md", "lectures/notation.ipynb"),
     }
-    prefix = "student-kit.zip:student-kit/"
+    prefix = "student-kit.zip:"
     assert {n.removeprefix(prefix): c for n, c in files.items() if n.startswith(prefix)} == kit
     assert yaml.safe_load(kit["environment.yml"])["dependencies"][-1] == {"pip": ["pandas>=2"]}
     assert kit["requirements.txt"].endswith(b"\npandas>=2\n")
@@ -61,10 +61,9 @@ def test_the_command_writes_a_site_and_a_kit_that_matches_its_zip(root):
         assert not mentions({n: c for n, c in files.items() if "/vendor/" not in n}, secret)
 
 
-def test_an_unchanged_course_needs_no_sphinx_and_touches_no_file(root, monkeypatch):
+def test_an_unchanged_course_touches_no_file(root):
     publish(root)
     before = {path: path.stat().st_mtime_ns for path in (root / "public").rglob("*")}
-    monkeypatch.setitem(sys.modules, "autograder.publishing.theme", None)
     publish(root)
     assert {path: path.stat().st_mtime_ns for path in (root / "public").rglob("*")} == before
 
@@ -82,12 +81,13 @@ def test_stale_lectures_and_releases_are_refused_together_but_only_if_due(root):
     assert published(root) == before
 
 
-def test_a_warning_fails_the_build_every_time(root):
-    edit(root / "course" / "week1.ipynb", "(data/first.csv)", "(data/lost.csv)")
-    for _ in range(2):
-        with pytest.raises(CourseError, match=r"\ncourse/week1.ipynb: .*data/lost.csv"):
-            publish(root)
-    assert not (root / "public").exists()
+def test_a_course_with_no_release_date_is_told_that_all_of_it_is_out(root):
+    (root / "course.toml").write_text("[assignments.week1]\ndue = 2027-01-17\n")
+    said = run(root, "publish", "--out", "public", "--as-of", "2027-01-11").stdout
+    assert "the whole course, with every assignment, because no week has a release date" in said
+    advice = [line for line in said.splitlines() if line.startswith(("  [", "  release"))]
+    (root / "course.toml").write_text("\n".join(advice))
+    assert [week.name for week in publish(root).withheld] == ["week2_zebra"]
 
 
 def test_a_leak_is_refused_before_anything_is_written(root):
@@ -134,6 +134,6 @@ def test_files_added_to_the_output_are_kept_and_checked(root):
 
 
 def test_without_the_extra_publish_says_how_to_install_it(monkeypatch):
-    monkeypatch.setattr("autograder.publishing.building._SITE_PACKAGES", ["no-such-theme"])
+    monkeypatch.setattr("autograder.publishing.vendor._SITE_PACKAGES", ["no-such-theme"])
     with pytest.raises(CourseError, match=r'no-such-theme.*pip install "\.\[site\]"'):
         require_site_extra()

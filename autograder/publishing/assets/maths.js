@@ -1,6 +1,6 @@
 // A browser may break a line on either side of a formula, and so strand a comma or a bracket.
 function bindPunctuation() {
-  for (const formula of document.querySelectorAll("span.math")) {
+  for (const formula of document.querySelectorAll(".math.inline")) {
     const { previousSibling: before, nextSibling: after } = formula;
     if (before?.data?.endsWith("(")) formula.prepend(before.splitText(before.length - 1));
     const marks = after?.data?.match(/^[,.;:?!)]+/);

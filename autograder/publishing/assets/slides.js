@@ -3,7 +3,7 @@
 "use strict";
 
 const TEXT_SIZES = [30, 28, 26, 24, 22]; // px
-const DIVISIBLE = ".body, .cell, .listing, .display, ul, ol, table, tbody, blockquote";
+const DIVISIBLE = ".body, .cell, .listing, .shown, ul, ol, table, tbody, blockquote";
 
 const bottom = (element) => element.getBoundingClientRect().bottom;
 // Not scrollHeight, which counts the hidden copy of each formula that screen readers use.
