@@ -8,7 +8,8 @@ import re
 import secrets
 from dataclasses import dataclass
 
-SLOT_PREFIX = f"slot{secrets.token_hex(8)}n"
+# The digit and the comma keep a slot that follows `<` from being read as the name of an HTML tag.
+SLOT_PREFIX = f"0slot,{secrets.token_hex(8)}n"
 SLOT = re.compile(rf"{SLOT_PREFIX}(\d+)n")
 """What stands for a formula while Markdown is parsed. Its group is the formula's index."""
 

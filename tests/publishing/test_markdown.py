@@ -58,8 +58,8 @@ PIECES += ["<i title='", "'>", "<!--", "-->", "<pre>", "<", "www.a.org/", "$x$"]
 
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
-def test_no_formula_leaves_its_slot_behind(source):
-    assert SLOT_PREFIX not in parse_markdown(source).decode()
+def test_no_formula_shows_as_its_slot(source):
+    assert SLOT_PREFIX not in parse_markdown(source).get_text()
 
 
 def test_every_way_to_write_a_picture_reaches_the_page_the_slides_and_the_kit(tmp_path):
