@@ -9,6 +9,7 @@ from autograder.commands.bundle import bundle
 from autograder.commands.collect import collect
 from autograder.commands.console import say
 from autograder.commands.demo import demo
+from autograder.commands.explain import explain
 from autograder.commands.export import export
 from autograder.commands.feedback import feedback
 from autograder.commands.grade import grade
@@ -40,6 +41,7 @@ app.command()(report)
 app.command()(export)
 app.command()(bundle)
 app.command()(status)
+app.command()(explain)
 app.command()(refresh)
 
 

@@ -6,45 +6,38 @@ after an interruption at any point the next run does it again.
 
 import contextlib
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-import filelock
-from msgspec.structs import replace
-
+from autograder.batch.graders import Finished, Graders, Job
+from autograder.batch.graders import Options as Options
+from autograder.batch.locks import only_grader
 from autograder.errors import CourseError
+from autograder.gradebook.attempts import load_histories, save_histories
 from autograder.gradebook.database import reading, transaction
 from autograder.gradebook.folios import open_folios, save_folios
+from autograder.gradebook.from_exchange import take_earlier_deliveries
 from autograder.gradebook.grade_rows import read_submission_times
-from autograder.gradebook.lateness import record_penalties
-from autograder.gradebook.records import PAGES_FILE, graded_students
-from autograder.gradebook.recovery import follow_renaming
+from autograder.gradebook.records import PAGES_FILE, graded_students, save_attempt_records
+from autograder.gradebook.recovery import follow_renaming, refuse_if_gradebook_was_lost
 from autograder.gradebook.registering import register, removals
 from autograder.gradebook.regrading import Change, take_result, withdraw_scores
-from autograder.gradebook.scorecards import Scorecard, read_scorecards, scorecard_of
-from autograder.grading.plan import GradingPlan, plan_fingerprint, prepare_plan
+from autograder.gradebook.scorecards import (
+    Scorecard,
+    read_scorecards,
+    scorecard_of,
+    uncompared_attempts,
+)
+from autograder.gradebook.teams import teams_by_member, with_teammates
+from autograder.gradebook.term import Term
+from autograder.gradebook.totals import show_in_formgrader, totals_of
+from autograder.grading.plan import plan_fingerprint
 from autograder.grading.results import Record
-from autograder.workspace.assignment import load_assignment
+from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import replace_folder
-from autograder.workspace.submissions import TIMESTAMP_FILE, Submission, read_submission
-
-if TYPE_CHECKING:  # a run with nothing to do never loads the engine
-    from autograder.batch.pool import Pool
-    from autograder.grading.grader import Graded
 
 _BATCH_SECONDS = 1
-
-
-@dataclass(frozen=True)
-class Options:
-    jobs: int | None = None
-    students: Sequence[str] = ()
-    dry_run: bool = False
-    confined: bool = True
-    scheduler: str | None = None
 
 
 @dataclass
@@ -63,7 +56,7 @@ def grade_class(
     course: Course, name: str, options: Options, progress: Progress = lambda done, total: None
 ) -> ClassResult:
     """Grade the submissions of one assignment that are new or out of date."""
-    students = course.students(name)
+    course, students = course.for_assignment(name), course.students(name)
     if unknown := sorted(set(options.students) - set(students)):
         raise CourseError(
             f"{unknown[0]} has no folder {course.folder('submitted', name, unknown[0])}."
@@ -71,137 +64,152 @@ def grade_class(
     if not students:
         raise CourseError(f"Nobody has submitted {name}. Run `mle-course collect {name} DOWNLOAD`.")
     chosen = set(options.students or students)
-    with only_grader(course, name), contextlib.ExitStack() as cleanup:
-        pool = None
+    graders = Graders(course, options, len(chosen))
+    with only_grader(course, name), contextlib.closing(graders):
         with reading(course) as db:
-            never_graded = chosen - graded_students(db, name)
-        if never_graded:  # The warm parents can load while we do.
-            pool = cleanup.enter_context(_open_pool(course, options, len(chosen)))
+            if chosen - graded_students(db, name):  # The warm parents can load while we do.
+                graders.start()
         assignment = load_assignment(course, name)
-        notes = [] if options.dry_run else follow_renaming(course, assignment)
-        scorecards = read_scorecards(course, assignment, students, adopt=not options.dry_run)
-        result = ClassResult(
-            {scorecard.student: scorecard for scorecard in scorecards}, notes=notes
-        )
-        result.graded = [s.student for s in scorecards if s.student in chosen and not s.current]
-        if result.graded:
-            stale = [s.student for s in scorecards if s.record and not s.current]
-            if stale and not options.dry_run:
-                with transaction(course) as db:
-                    withdraw_scores(db, name, stale)
-            pool = pool or cleanup.enter_context(_open_pool(course, options, len(result.graded)))
-            plan = prepare_plan(course, assignment)
-            pool.load(plan)
-            result.notes += (removals if options.dry_run else register)(course, assignment)
-            run = _Run(course, plan, plan_fingerprint(course, assignment), result, options)
-            run.grade(pool, progress)
+        notes = []
         if not options.dry_run:
-            record_penalties(course, name, list(result.scorecards.values()))
-    result.changes.sort(key=lambda change: change.student)
+            notes = follow_renaming(course, assignment)
+            with reading(course) as db:
+                refuse_if_gradebook_was_lost(course, db, name)
+            take_earlier_deliveries(course, name, students)
+        run = ClassRun(course, assignment, graders, students, dry_run=options.dry_run)
+        result = run.bring_up_to_date(chosen, progress)
+    result.notes[:0] = notes
     return result
 
 
-@contextlib.contextmanager
-def only_grader(course: Course, name: str) -> Iterator[None]:
-    """Hold the assignment's lock, which the system frees however the process ends."""
-    course.state.mkdir(exist_ok=True)
-    lock = filelock.FileLock(course.state / f"{name}.lock")
-    try:
-        lock.acquire(timeout=0)
-    except filelock.Timeout:
-        raise CourseError(f"{name} is being graded by another run. Wait for it to end.") from None
-    try:
-        yield
-    finally:
-        lock.release()
+class ClassRun:
+    """One pass over some students of an assignment. The caller holds the lock on its folders."""
 
+    def __init__(
+        self,
+        course: Course,
+        assignment: Assignment,
+        graders: Graders,
+        students: Sequence[str],
+        *,
+        dry_run: bool = False,
+    ) -> None:
+        self._course, self._assignment, self._name = course, assignment, assignment.name
+        self._graders, self._students, self._dry_run = graders, list(students), dry_run
+        self._result = ClassResult({})
+        self._unsaved: dict[str, Record] = {}
+        self.term = Term(course, self._students, remember=not dry_run)
 
-def _open_pool(course: Course, options: Options, most: int) -> "contextlib.closing[Pool]":
-    from autograder.batch.capacity import default_jobs
-    from autograder.batch.pool import LocalPool, sandbox_for
+    def bring_up_to_date(
+        self, chosen: Collection[str], progress: Progress = lambda done, total: None
+    ) -> ClassResult:
+        """Grade those of `chosen`, and their teammates, whose results are not current."""
+        result = self._result
+        with reading(self._course) as db:
+            teams = teams_by_member(db, self._name)
+        chosen = set(with_teammates(chosen, teams)).intersection(self._students)
+        self._compare_attempts(sorted(chosen), progress)
+        scorecards = read_scorecards(
+            self._course, self._assignment, self._students, term=self.term, adopt=not self._dry_run
+        )
+        result.scorecards = {scorecard.student: scorecard for scorecard in scorecards}
+        result.graded = [s.student for s in scorecards if s.student in chosen and not s.current]
+        if result.graded:
+            self._prepare([s.student for s in scorecards if s.record and not s.current])
+            jobs = [
+                Job(s, self.term.choice(self._name, s).attempt, teams.get(s, [s])[0])
+                for s in result.graded
+            ]
+            self._grade(sorted(jobs, key=lambda job: job.team), progress)
+            self.term.forget_marks()
+        if not self._dry_run:
+            found, warnings = totals_of(self.term, self._name, list(result.scorecards.values()))
+            show_in_formgrader(self._course, self._name, found)
+            result.notes += warnings
+        result.changes.sort(key=lambda change: change.student)
+        return result
 
-    sandbox = sandbox_for(course, confined=options.confined)
-    if options.scheduler:
-        from autograder.batch.cluster import ClusterPool
+    def _compare_attempts(self, students: Sequence[str], progress: Progress) -> None:
+        """Where scores decide which attempt counts, grade each one that may."""
+        if not any(self.term.choice(self._name, student).compared for student in students):
+            return
+        plan = plan_fingerprint(self._course, self._assignment)
+        jobs = [
+            Job(student, attempt)
+            for student in students
+            for attempt in uncompared_attempts(self.term, self._assignment, student, plan)
+        ]
+        if not jobs:
+            return
+        self._graders.load(self._assignment)
+        records = []
+        for finished in self._graders.grade(jobs):
+            records.append(finished.record)
+            progress(len(records), len(jobs))
+        known = self.term.coursework(self._name).attempt_records
+        known |= {(record.student, record.attempt): record for record in records}
+        self.term.forget_marks()
+        if not self._dry_run:
+            with transaction(self._course) as db:
+                save_attempt_records(db, self._name, records)
 
-        return contextlib.closing(ClusterPool(sandbox, options.scheduler))
-    return contextlib.closing(
-        LocalPool(sandbox, min(most, options.jobs or default_jobs(course.limits)))
-    )
+    def _prepare(self, stale: list[str]) -> None:
+        if stale and not self._dry_run:
+            with transaction(self._course) as db:
+                withdraw_scores(db, self._name, stale)
+        self._graders.load(self._assignment)
+        if self._dry_run:
+            self._result.notes += removals(self._course, self._assignment)
+            return
+        self._result.notes += register(self._course, self._assignment)
+        # Attempts that came through nbgrader or by hand get their numbers for good.
+        with transaction(self._course) as db:
+            stored = load_histories(db, self._name, self._students)
+            on_disk = self.term.coursework(self._name).schedule.histories
+            save_histories(db, self._name, {s: h for s, h in on_disk.items() if h != stored.get(s)})
 
-
-@dataclass
-class _Run:
-    course: Course
-    plan: GradingPlan
-    fingerprint: str
-    result: ClassResult
-    options: Options
-    unsaved: dict[str, Record] = field(default_factory=dict)
-
-    def grade(self, pool: "Pool", progress: Progress) -> None:
-        saved_at, total = time.monotonic(), len(self.result.graded)
-        progress(0, total)
+    def _grade(self, jobs: Sequence[Job], progress: Progress) -> None:
+        saved_at = time.monotonic()
+        progress(0, len(jobs))
         try:
-            for done, (student, submission, graded) in enumerate(self._results(pool), start=1):
-                self._keep(student, submission, graded)
+            for done, finished in enumerate(self._graders.grade(jobs), start=1):
+                if not self._dry_run:
+                    self._write(finished)
+                self._unsaved[finished.job.student] = finished.record
                 if time.monotonic() - saved_at > _BATCH_SECONDS:
                     self._save()
                     saved_at = time.monotonic()
-                progress(done, total)
+                progress(done, len(jobs))
         finally:
             self._save()
 
-    def _results(self, pool: "Pool") -> "Iterator[tuple[str, Submission, Graded]]":
-        """In order of finishing. Only a few submissions are in memory at a time."""
-        from autograder.grading.grader import refuse
-
-        running: dict[Future[Graded], tuple[str, Submission]] = {}
-        waiting = self.result.graded[::-1]
-        while waiting or running:
-            if waiting and len(running) < 2 * pool.slots:
-                student = waiting.pop()
-                submission = read_submission(self.course, self.plan.name, student, self.plan.files)
-                if submission.refusal:
-                    yield student, submission, refuse(self.plan, submission.refusal)
-                else:
-                    running[pool.submit(submission.files)] = student, submission
-                continue
-            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
-                yield *running.pop(future), future.result()
-
-    def _keep(self, student: str, submission: Submission, graded: "Graded") -> None:
-        fingerprint = submission.fingerprint(self.fingerprint)
-        record = replace(
-            graded.record, student=student, fingerprint=fingerprint, work=submission.digest
+    def _write(self, finished: Finished) -> None:
+        (student, attempt, _), submission, graded, _ = finished
+        kept = self._course.attempts_folder(self._name) / student / str(attempt.number)
+        # `nbgrader collect` deletes whatever is in submitted/ when a later attempt comes.
+        if submission.submitted_at and submission.files and attempt.folder != kept:
+            replace_folder(kept, {**submission.files, **submission.receipt})
+        replace_folder(
+            self._course.folder("autograded", self._name, student),
+            {**graded.autograded, **submission.receipt, PAGES_FILE: graded.pages},
         )
-        if submission.receipt.get(TIMESTAMP_FILE, b"").strip() and not submission.submitted_at:
-            note = f"{TIMESTAMP_FILE} holds no date, so lateness is not known."
-            record = replace(record, notes=[*record.notes, note])
-        if submission.links:
-            note = f"Links are not followed. Left out: {', '.join(submission.links[:5])}."
-            record = replace(record, notes=[*record.notes, note])
-        if not self.options.dry_run:
-            folder = self.course.folder("autograded", self.plan.name, student)
-            replace_folder(
-                folder, {**graded.autograded, **submission.receipt, PAGES_FILE: graded.pages}
-            )
-        self.unsaved[student] = record
 
     def _save(self) -> None:
-        batch, self.unsaved = self.unsaved, {}
+        batch, self._unsaved = self._unsaved, {}
         if not batch:
             return
-        name, students, scorecards = self.plan.name, list(batch), self.result.scorecards
-        with (reading if self.options.dry_run else transaction)(self.course) as db:
-            folios = open_folios(db, name, students)
-            marked_at = read_submission_times(db, name, students)
-            for student, folio in folios.items():
-                old = scorecards[student]
-                resubmitted = marked_at.get(student, old.submitted_at) != old.submitted_at
-                self.result.changes += take_result(folio, batch[student], resubmitted=resubmitted)
-            if db and not self.options.dry_run:
-                save_folios(db, name, folios.values())
-        for student in students:  # only now, since saving gives an answer the mark of its group
+        scorecards = self._result.scorecards
+        with (reading if self._dry_run else transaction)(self._course) as db:
+            folios = open_folios(db, self._name, list(batch))
+            marked_at = read_submission_times(db, self._name, list(batch))
+            for student, record in batch.items():
+                handed_in = scorecards[student].submitted_at
+                resubmitted = marked_at.get(student, handed_in) != handed_in
+                self._result.changes += take_result(
+                    folios[student], record, resubmitted=resubmitted
+                )
+            if db and not self._dry_run:
+                save_folios(db, self._name, folios.values())
+        for student in batch:  # only now, since saving gives an answer the mark of its group
             old = scorecards[student]
             scorecards[student] = scorecard_of(folios[student], old.name, old.submitted_at, True)

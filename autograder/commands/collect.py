@@ -35,7 +35,7 @@ def collect(
     """Put an LMS's download into submitted/."""
     import filelock
 
-    from autograder.batch.class_loop import only_grader
+    from autograder.batch.locks import only_grader
     from autograder.gradebook.people import known_people
     from autograder.lms import collecting
     from autograder.workspace.course import open_course

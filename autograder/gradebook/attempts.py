@@ -1,9 +1,10 @@
 """Every attempt that a student has made: when it came, and where its files are.
 
-The latest is in `submitted/`. The others are in `attempts/ASSIGNMENT/STUDENT/NUMBER/`.
+The latest is in `submitted/`. The others are in `attempts/ASSIGNMENT/STUDENT/NUMBER/`, as is a
+copy of the latest if it has a time.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Literal
 from zoneinfo import ZoneInfo
@@ -30,6 +31,7 @@ class Attempt(msgspec.Struct, frozen=True, omit_defaults=True):
     address: str = ""  # how a feedback file's name must start to find its way back
     lms: str = ""  # empty for a plain folder or the exchange
     number: int = 0  # among the student's attempts, in the order that they reached us
+    awaits_reply: bool = False  # `watch` took it, and has yet to send its student a page
 
     @property
     def stamp(self) -> datetime | None:
@@ -48,10 +50,12 @@ class History(msgspec.Struct, frozen=True, omit_defaults=True):
         return [*self.earlier, self.current]
 
 
-def load_histories(db: sql.Connection | None, assignment: str) -> dict[str, History]:
+def load_histories(
+    db: sql.Connection | None, assignment: str, students: Sequence[str] | None = None
+) -> dict[str, History]:
     """The attempts of each student who has any on record."""
     decode = msgspec.json.Decoder(History).decode
-    rows = rows_of(db, ATTEMPTS, assignment) if db else []
+    rows = rows_of(db, ATTEMPTS, assignment, students) if db else []
     return {row.student: decode(row.history) for row in rows}
 
 

@@ -22,6 +22,7 @@ class CopiedDates(msgspec.Struct, frozen=True):
 
     due: datetime | None = None
     extensions: dict[str, timedelta] = {}
+    covered: dict[str, timedelta] = {}  # a TA's own extensions, which ours have overwritten
 
 
 class LmsDates(msgspec.Struct, frozen=True):
@@ -30,6 +31,24 @@ class LmsDates(msgspec.Struct, frozen=True):
     # By student id: their own due date or the end of their extension, whichever is later. One
     # without a zone is read in the course's.
     due: dict[str, datetime] = {}
+
+
+class GivenTimes(msgspec.Struct, frozen=True):
+    """The times under `handed_in`, by student and by the attempt that each was tied to."""
+
+    times: dict[str, dict[int, datetime]] = {}
+
+
+class Teams(msgspec.Struct, frozen=True):
+    """By student, a name for the work that they last handed in together with others."""
+
+    team_of: dict[str, str] = {}
+
+
+class Exported(msgspec.Struct, frozen=True):
+    """The totals that were last written for the LMS, by student."""
+
+    totals: dict[str, float] = {}
 
 
 class Registered(msgspec.Struct, frozen=True):
@@ -54,5 +73,5 @@ def load_fact(db: sql.Connection | None, assignment: str, kind: type[Fact]) -> F
 
 def save_fact(db: sql.Connection, assignment: str, fact: msgspec.Struct) -> None:
     """Store a document. The name of its class is stored with it, so that name must not change."""
-    content = msgspec.json.encode(fact, order="deterministic").decode()
+    content = msgspec.json.encode(fact).decode()
     put(db, FACTS, [{"assignment": assignment, "kind": type(fact).__name__, "content": content}])

@@ -34,6 +34,7 @@ from autograder.gradebook.marks import (
 from autograder.gradebook.mirrored_comments import box_text, typed_comment
 from autograder.gradebook.records import load_records, save_records
 from autograder.gradebook.tables import new_id, update
+from autograder.gradebook.teams import teams_by_member, with_teammates
 from autograder.grading.results import Record
 from autograder.notebooks.cells import QuestionKey
 
@@ -50,8 +51,10 @@ class Folio:
     rows: StudentRows = field(default_factory=StudentRows)
     history: dict[QuestionKey, list[Mark]] = field(default_factory=dict)  # the oldest first
     cells: dict[QuestionKey, Markable] = field(default_factory=dict)  # of the record
+    teammates: list["Folio"] = field(default_factory=list, repr=False, compare=False)
     # What `save_folios` needs to know of the time since the folio was opened.
     unsaved: list[Mark] = field(default_factory=list)
+    shared: list[Mark] = field(default_factory=list)  # those of them that are a teammate's
     has_new_record: bool = False
     was_in_review: bool = False
     changed_answers: set[QuestionKey] = field(default_factory=set)
@@ -93,7 +96,9 @@ class Folio:
 def open_folios(
     db: sql.Connection | None, assignment: str, students: Sequence[str]
 ) -> dict[str, Folio]:
-    """The folios of these students, with whatever has been typed in formgrader adopted."""
+    """The folios of these students and their teammates, with formgrader's edits adopted."""
+    teams = teams_by_member(db, assignment)
+    students = with_teammates(students, teams)
     records, marks = load_records(db, assignment, students), load_marks(db, assignment, students)
     rows = read_student_rows(db, assignment, students)
     folios = {}
@@ -107,7 +112,35 @@ def open_folios(
             if typed := _typed_in_formgrader(folio, key):
                 folio.add(typed)
         folios[student] = folio
+    for student in folios.keys() & teams.keys():
+        folios[student].teammates = [folios[mate] for mate in teams[student] if mate != student]
+    _share_within_teams(folios.values())
     return folios
+
+
+def _share_within_teams(folios: Iterable[Folio]) -> None:
+    """Give each member what has just been said of a teammate's copy of their answer.
+
+    A member who was given a mark of their own at the same time keeps it.
+    """
+    shared = []
+    for folio in folios:
+        for key, cell in folio.cells.items() if folio.teammates else ():
+            own = folio.mark(key)
+            if own and own.answer != cell.answer:
+                own = None
+            theirs = [
+                mark
+                for mate in folio.teammates
+                if (mark := mate.mark(key)) and mark.answer == cell.answer
+                if own is None or (not mark.id and mark.time > own.time)
+            ]
+            if theirs and (own is None or own.id or own in folio.shared):
+                latest = max(theirs, key=lambda mark: mark.time)
+                shared.append((folio, replace(latest, id=0, student=folio.student)))
+    for folio, mark in shared:
+        folio.add(mark)
+        folio.shared.append(mark)
 
 
 def _typed_in_formgrader(folio: Folio, key: QuestionKey) -> Mark | None:
@@ -174,7 +207,8 @@ def _join_marked_groups(db: sql.Connection, assignment: str, folios: Iterable[Fo
 
 def save_folios(db: sql.Connection, assignment: str, folios: Iterable[Folio]) -> list[Mark]:
     """Store new results and marks, and mirror them. Returns the new marks, with their ids."""
-    folios = list(folios)
+    folios = list({f.student: f for own in folios for f in (own, *own.teammates)}.values())
+    _share_within_teams(folios)
     graded = {f.student: f for f in folios if f.has_new_record}
     save_records(db, assignment, [f.record for f in graded.values() if f.record])
     _join_marked_groups(db, assignment, graded.values())

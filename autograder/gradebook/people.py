@@ -16,8 +16,8 @@ _COLUMNS = ("first_name", "last_name", "email")
 _STUDENTS = f"SELECT id, {', '.join(_COLUMNS)}, lms_user_id FROM student"
 
 
-def known_people(course: Course, assignment: str) -> dict[str, Identity]:
-    """Everyone who has an id in the course, or a folder for this assignment, by that id."""
+def known_people(course: Course, *assignments: str) -> dict[str, Identity]:
+    """Everyone who has an id in the course, or a folder for these assignments, by that id."""
     decode = msgspec.json.Decoder(Identity).decode
     with reading(course) as db:
         people = {r.student: decode(r.identity) for r in db.execute(PEOPLE.select())} if db else {}
@@ -29,7 +29,7 @@ def known_people(course: Course, assignment: str) -> dict[str, Identity]:
         else:
             keys = {"email": email, "folder": student, LMS_USER: lms_id if lms_id.isdigit() else ""}
             people[student] = identity(first=first, last=last, **keys)
-    for student in course.students(assignment):
+    for student in (each for name in assignments for each in course.students(name)):
         if student not in people:
             people[student] = identity(folder=student)
     return people
@@ -80,7 +80,7 @@ def find_students(typed: Iterable[str], people: Mapping[str, Identity]) -> dict[
         students = {text} if text in people else owners.get(canonical(text), set())
         if len(students) > 1:
             raise CourseError(
-                f"course.toml: {text!r} could be {' or '.join(sorted(students)[:5])}. "
+                f"{text!r} could be {' or '.join(sorted(students)[:5])}. "
                 "Write one of these ids in its place."
             )
         if students:

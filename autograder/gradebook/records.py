@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 import sqlalchemy as sql
 
-from autograder.gradebook.tables import RESULTS, put, rows_of
+from autograder.gradebook.tables import ATTEMPT_RESULTS, RESULTS, put, rows_of
 from autograder.grading.results import Pages, Record
 from autograder.workspace.course import Course
 
@@ -42,6 +42,24 @@ def save_records(db: sql.Connection, assignment: str, records: Iterable[Record])
 def last_revision(db: sql.Connection) -> int:
     """The revision of the results that were saved last, of any assignment."""
     return db.scalar(sql.select(sql.func.max(RESULTS.c.revision))) or 0
+
+
+def load_attempt_records(
+    db: sql.Connection | None, assignment: str, students: Sequence[str]
+) -> dict[tuple[str, int], Record]:
+    """The results of attempts that were graded to be compared, by student and number."""
+    rows = rows_of(db, ATTEMPT_RESULTS, assignment, students) if db else []
+    return {(row.student, row.attempt): _decode(row.record) for row in rows}
+
+
+def save_attempt_records(db: sql.Connection, assignment: str, records: Iterable[Record]) -> None:
+    """Store such results, in place of any earlier ones of the same attempts."""
+    rows = [
+        {"assignment": assignment, "student": each.student, "attempt": each.attempt}
+        | {"record": msgspec.msgpack.encode(each)}
+        for each in records
+    ]
+    put(db, ATTEMPT_RESULTS, rows)
 
 
 def load_pages(course: Course, assignment: str, student: str) -> Pages:

@@ -4,11 +4,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.gradebook.database import reading, transaction
+from autograder.gradebook.filed import FiledAttempt
 from autograder.gradebook.folios import Folio, open_folios, save_folios
 from autograder.gradebook.grade_rows import read_names
 from autograder.gradebook.marks import Item, why_held
 from autograder.gradebook.records import PAGES_FILE
 from autograder.gradebook.recovery import refuse_if_gradebook_was_lost
+from autograder.gradebook.term import Term
 from autograder.grading.plan import plan_fingerprint
 from autograder.grading.results import Question, Record
 from autograder.notebooks.cells import QuestionKey
@@ -34,7 +36,7 @@ class QuestionScore:
 class Scorecard:
     student: str
     name: str  # from the gradebook; may be empty
-    submitted_at: datetime | None  # from timestamp.txt, in UTC with its time zone set
+    submitted_at: datetime | None  # from the counted attempt's timestamp.txt, in UTC
     record: Record | None  # None: never graded
     current: bool  # the record is of today's submission, tests, reference and settings
     marks: list[QuestionScore] = field(default_factory=list)
@@ -62,7 +64,12 @@ class Scorecard:
 
 
 def read_scorecards(
-    course: Course, assignment: Assignment, students: list[str], *, adopt: bool = True
+    course: Course,
+    assignment: Assignment,
+    students: list[str],
+    *,
+    adopt: bool = True,
+    term: Term | None = None,
 ) -> list[Scorecard]:
     """One scorecard for each of `students`, who have folders in `submitted/`.
 
@@ -74,13 +81,16 @@ def read_scorecards(
         folios, names = open_folios(db, name, students), read_names(db)
     if adopt and (typed := [student for student in students if folios[student].unsaved]):
         with transaction(course) as db:
-            folios |= open_folios(db, name, typed)
-            save_folios(db, name, [folios[student] for student in typed])
-    plan = plan_fingerprint(course, assignment)
+            reopened = open_folios(db, name, typed)
+            save_folios(db, name, reopened.values())
+        folios |= reopened
+    term = term or Term(course, students, remember=adopt)
+    plan = plan_fingerprint(course.for_assignment(name), assignment)
     results = [PAGES_FILE, *(f"{template.name}.ipynb" for template in assignment.templates)]
     found = []
-    for student, folio in folios.items():
-        submission = read_submission(course, name, student, assignment.files)
+    for student in students:
+        folio, attempt = folios[student], term.choice(name, student).attempt
+        submission = read_submission(course, name, student, assignment.files, attempt.folder)
         autograded = course.folder("autograded", name, student)
         current = (
             folio.record is not None
@@ -88,9 +98,23 @@ def read_scorecards(
             and {question.key: question.score for question in folio.record.questions}
             == {key: row.auto for key, row in folio.rows.grades.items()}
             and all((autograded / file).exists() for file in results)
+            and not uncompared_attempts(term, assignment, student, plan)
         )
         found.append(scorecard_of(folio, names.get(student, ""), submission.submitted_at, current))
     return found
+
+
+def uncompared_attempts(
+    term: Term, assignment: Assignment, student: str, plan: str
+) -> list[FiledAttempt]:
+    """The attempts that must be graded under this plan before it is known which one counts."""
+    name, missing = assignment.name, []
+    for attempt in term.choice(name, student).compared:
+        record = term.coursework(name).attempt_records.get((student, attempt.number))
+        submission = read_submission(term.course, name, student, assignment.files, attempt.folder)
+        if record is None or record.fingerprint != submission.fingerprint(plan):
+            missing.append(attempt)
+    return missing
 
 
 def scorecard_of(

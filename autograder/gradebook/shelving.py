@@ -1,7 +1,6 @@
 """Putting one student's attempts in place: the latest in `submitted/`, the rest in safe keeping."""
 
 import shutil
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,6 +9,7 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from autograder.gradebook.attempts import Attempt, History, in_utc
+from autograder.gradebook.filed import next_number
 from autograder.workspace.files import Files, replace_file, replace_folder
 from autograder.workspace.submissions import LATE_FILE, TIMESTAMP_FILE, stamped_time
 
@@ -30,8 +30,7 @@ def store(
 ) -> tuple[History, Arrival]:
     """Add one attempt. Whatever it displaces is kept, with any changes that a TA made to it."""
     if not shelf.submitted.is_dir():
-        earlier = history.earlier if history else []
-        return _promote(attempt, files, earlier, shelf), "new"
+        return _promote(attempt, files, history.attempts if history else [], shelf), "new"
     if history and _same(attempt, history.current):
         attempt = _with_what_was_known(attempt, history.current)
         if _stamps(attempt) == _stamps(history.current):
@@ -40,9 +39,9 @@ def store(
         return History(attempt, history.earlier), "updated"
 
     # The folder may have come from nbgrader's exchange, or from a TA's hand.
-    history = history or History(
-        Attempt("", stamped_time(shelf.submitted), number=_next_number([], shelf))
-    )
+    if history is None:
+        number = next_number([], shelf.earlier)
+        history = History(Attempt("", stamped_time(shelf.submitted), number=number))
     current, earlier = history.current, history.earlier
     seen = any(_same(attempt, other) for other in earlier)
     # An old download with a new worksheet gives old files the time of the current ones.
@@ -55,18 +54,19 @@ def store(
     if displace == "never" or (older and displace == "if later"):
         if seen:
             return history, "older"
-        attempt = replace(attempt, number=_next_number(history.attempts, shelf))
+        attempt = replace(attempt, number=next_number(history.attempts, shelf.earlier))
         replace_folder(shelf.earlier / str(attempt.number), {**files, **_stamps(attempt)})
         return History(current, [*earlier, attempt]), "older"
     kept = shelf.earlier / str(current.number)
-    shutil.copytree(shelf.submitted, kept, symlinks=True, dirs_exist_ok=True)
+    shutil.rmtree(kept, ignore_errors=True)  # the copy that `grade` made
+    shutil.copytree(shelf.submitted, kept, symlinks=True)
     return _promote(attempt, files, history.attempts, shelf), "updated"
 
 
 def _promote(attempt: Attempt, files: Files, others: list[Attempt], shelf: Shelf) -> History:
     """Put an attempt in `submitted/`. If it is one of the others, it keeps its number."""
     known = [other.number for other in others if _same(attempt, other)]
-    attempt = replace(attempt, number=known[0] if known else _next_number(others, shelf))
+    attempt = replace(attempt, number=known[0] if known else next_number(others, shelf.earlier))
     replace_folder(shelf.submitted, {**files, **_stamps(attempt)})
     return History(attempt, [other for other in others if other.number != attempt.number])
 
@@ -103,11 +103,3 @@ def _restamp(attempt: Attempt, shelf: Shelf) -> None:
     (shelf.submitted / LATE_FILE).unlink(missing_ok=True)
     for name, content in _stamps(attempt).items():
         replace_file(shelf.submitted / name, content)
-
-
-def _next_number(attempts: Sequence[Attempt], shelf: Shelf) -> int:
-    """A folder that the gradebook does not know of, as after an interruption, is left alone."""
-    number = max((attempt.number for attempt in attempts), default=0) + 1
-    while (shelf.earlier / str(number)).exists():
-        number += 1
-    return number

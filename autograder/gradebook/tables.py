@@ -48,6 +48,14 @@ RESULTS = sql.Table(
     # It grows with each batch that is saved, so that a reader can ask what is new.
     sql.Column("revision", sql.Integer, nullable=False, index=True),
 )
+# The results of a student's several attempts, where scores decide which one counts.
+ATTEMPT_RESULTS = sql.Table(
+    "mle_attempt_result",
+    SCHEMA,
+    *(_name(column, primary_key=True) for column in ("assignment", "student")),
+    sql.Column("attempt", sql.Integer, primary_key=True, autoincrement=False),
+    sql.Column("record", sql.LargeBinary),
+)
 # Rows are only ever added. The columns are the fields of `marks.Mark`.
 MARKS = sql.Table(
     "mle_mark",

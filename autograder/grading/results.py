@@ -70,6 +70,7 @@ class Record(msgspec.Struct, frozen=True):
     notes: list[str] = []  # for the TA: limits that were hit, and the like
     answers: list[Answer] = []
     work: str = ""  # a digest of the files that were handed in
+    attempt: int = 0  # its number; 0 in a record of format 1
 
     @property
     def score(self) -> float | None:

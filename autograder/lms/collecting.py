@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.errors import CourseError
+from autograder.fingerprint import digest
 from autograder.gradebook.attempts import History, in_utc, load_histories, save_histories
 from autograder.gradebook.database import reading, transaction
-from autograder.gradebook.facts import Collected, load_fact, save_fact
+from autograder.gradebook.deadlines import read_schedule
+from autograder.gradebook.facts import Collected, Teams, load_fact, save_fact
 from autograder.gradebook.identity import Identity, slug
 from autograder.gradebook.people import enrol
 from autograder.gradebook.recovery import refuse_if_gradebook_was_lost
@@ -18,9 +20,10 @@ from autograder.lms.formats import Download, recognise
 from autograder.lms.handin import Context, is_work
 from autograder.lms.members import Member, assign_ids, members
 from autograder.lms.sheets import Row, read_sheet
-from autograder.lms.storing import REFUSAL_FILE, attempt_of, read_attempt
+from autograder.lms.storing import attempt_of, read_attempt
 from autograder.workspace.archive import Listing, open_download
 from autograder.workspace.course import Course
+from autograder.workspace.submissions import REFUSAL_FILE
 
 
 @dataclass
@@ -36,6 +39,7 @@ class Collection:
     earlier: Path = Path()  # where the other attempts are kept
     outcomes: dict[str, Arrival] = field(default_factory=dict)  # by student
     histories: dict[str, History] = field(default_factory=dict)
+    teams: dict[str, str] = field(default_factory=dict)  # the same for those who share files
     people: dict[str, Identity] = field(default_factory=dict)  # of the download and the roster
     missing: list[str] = field(default_factory=list)  # on the roster, with no submission
     not_on_roster: list[str] = field(default_factory=list)
@@ -51,6 +55,7 @@ def collect(
     force: bool = False,
 ) -> Collection:
     """Collect the download at `path`. `known` is everyone who has an id in the course already."""
+    course = course.for_assignment(assignment)
     _refuse_own_folders(course, assignment, path)
     with reading(course) as db:
         refuse_if_gradebook_was_lost(course, db, assignment)
@@ -77,6 +82,8 @@ def collect(
         done.people = {s: known.get(s, Identity()).joined(m.who) for s, m in by_id.items()}
         # Saved first, so that a run which is cut short gives the same ids when it is repeated.
         enrol(course, done.people)
+        # A time that a TA has given is tied to its attempt before another can come.
+        histories |= read_schedule(course, assignment, by_id, more_may_come=True).histories
         listed = {s: m.row.group for s, m in by_id.items() if m.row}
         roster_now = listed if rows else source.roster
         source = Collected(download.lms or source.lms, title or source.title, roster_now)
@@ -91,6 +98,8 @@ def collect(
             with transaction(course) as db:
                 save_fact(db, assignment, source)
                 save_histories(db, assignment, done.histories)
+                team_of = load_fact(db, assignment, Teams).team_of | done.teams
+                save_fact(db, assignment, Teams(_shared_only(team_of)))
     done.collected -= done.refused.keys()
     submitted = set(course.students(assignment))
     done.missing = sorted(source.roster.keys() - submitted)
@@ -134,6 +143,9 @@ def _collect_one(
         history, outcome = store(attempt, files, history, shelf, displace)
         done.histories[student] = history
         done.outcomes.setdefault(student, outcome)
+        if not rank and outcome != "older":
+            names = sorted(entry.name for _, entry in download.files[found])
+            done.teams[student] = digest(attempt.digest, *names)
     has_work = [any(is_work(name) for name, _ in download.files[found]) for found, _ in order]
     if any(has_work) and not has_work[-1]:
         done.notes.append(
@@ -144,6 +156,11 @@ def _collect_one(
             f"{student}: the roster's time {member.row.handed_in!r} cannot be read for sure. "
             "Give the worksheet as the LMS wrote it, or write times as 2027-01-18 17:00."
         )
+
+
+def _shared_only(team_of: Mapping[str, str]) -> dict[str, str]:
+    sizes = Counter(team_of.values())
+    return {student: team for student, team in team_of.items() if sizes[team] > 1}
 
 
 def _notebooks(course: Course, assignment: str) -> list[str]:

@@ -9,9 +9,8 @@ from autograder.gradebook.attempts import load_histories
 from autograder.gradebook.database import reading
 from autograder.gradebook.facts import Collected, facts_by_assignment
 from autograder.gradebook.identity import Identity
-from autograder.gradebook.lateness import record_penalties
 from autograder.gradebook.people import known_people
-from autograder.gradebook.totals import Total, totals
+from autograder.gradebook.totals import Total, show_in_formgrader, totals
 from autograder.lms.filling import choose_column, fill, scale_for
 from autograder.lms.plain_sheet import plain_rows
 from autograder.lms.sheets import read_sheet
@@ -75,7 +74,7 @@ def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
         content = table.new_file(rows, request.out)
         done.lists["Not submitted, so left blank"] = absent
         done.summary.append(f"Wrote {count(len(everyone) - len(held), 'total')} to {request.out}.")
-    record_penalties(course, name, [total.scorecard for total in everyone.values()])
+    show_in_formgrader(course, name, everyone)
     replace_file(request.out, content)
     if lms_named(source.lms).feedback_upload:
         _pack(course, assignment, everyone, source, request.out, done)

@@ -12,8 +12,6 @@ from autograder.workspace.names import path_fault, portable_name
 from autograder.workspace.settings import MEGABYTE, Limits
 from autograder.workspace.submissions import RECEIPT_FILES
 
-REFUSAL_FILE = "not-collected.txt"
-
 
 def read_attempt(
     entries: Sequence[tuple[str, ArchiveEntry]], limits: Limits

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from autograder.batch.class_loop import only_grader
+from autograder.batch.locks import only_grader
 from autograder.batch.pool import sandbox_for
 from autograder.errors import CourseError
 from autograder.execution.launchers import Launcher, open_launcher, why_not_confinable

@@ -10,17 +10,15 @@ import os
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.reporting.feedback import SECRET_FILE
 from autograder.workspace.course import CONFIG_FILE, Course
+from autograder.workspace.exchange import exchange_root
 from autograder.workspace.files import Files, replace_file
-from autograder.workspace.submissions import read_receipt
-
-_USUAL_ROOT = "/usr/local/share/nbgrader/exchange"
+from autograder.workspace.submissions import SECRET_FILE, read_receipt
 
 
 def feedback_outbox(course: Course) -> Path:
     """The exchange's folder of feedback, made if need be. Students can open it, but not list it."""
-    root = course.root / course.option("Exchange", "root", _USUAL_ROOT)
+    root = exchange_root(course)
     if not (course.course_id and root.is_dir()):
         raise CourseError(
             f"Feedback cannot be delivered through the exchange {root}. In {CONFIG_FILE}, set "

@@ -19,9 +19,8 @@ from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, replace_file
 from autograder.workspace.settings import Settings, suggest
-from autograder.workspace.submissions import TIMESTAMP_FILE, read_receipt
+from autograder.workspace.submissions import SECRET_FILE, TIMESTAMP_FILE, read_receipt
 
-SECRET_FILE = "submission_secret.txt"
 RECEIPTS = (TIMESTAMP_FILE, SECRET_FILE)
 """What `nbgrader release_feedback` needs beside a page, to address it to its student."""
 

@@ -182,7 +182,7 @@ def _times(value: object, zone: ZoneInfo, where: str) -> datetime | dict[int, da
 
 
 def read_moment(value: object, hour: time, zone: ZoneInfo, where: str) -> datetime:
-    """A date or time as typed, in the course's zone. A date alone gets `hour`. Raises ValueError."""
+    """A date or time as typed, in the course's zone. A date alone gets `hour`."""
     if isinstance(value, str):
         with contextlib.suppress(ValueError):
             value = (datetime if ":" in value else date).fromisoformat(value.strip())

@@ -1,5 +1,7 @@
 """Reading one folder of `submitted/`, which is never changed."""
 
+import functools
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,8 +17,11 @@ from autograder.workspace.settings import MEGABYTE, Limits
 
 TIMESTAMP_FILE = "timestamp.txt"
 LATE_FILE = "late.txt"
-RECEIPT_FILES = (TIMESTAMP_FILE, "submission_secret.txt", LATE_FILE)
+SECRET_FILE = "submission_secret.txt"
+RECEIPT_FILES = (TIMESTAMP_FILE, SECRET_FILE, LATE_FILE)
 """What the exchange or `collect` adds to a student's work."""
+REFUSAL_FILE = "not-collected.txt"
+"""Stands in for an attempt of which nothing could be collected, and says why."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +46,10 @@ class Submission:
         return parse_timestamp(self.receipt.get(TIMESTAMP_FILE, b""))
 
 
-def read_receipt(folder: Path) -> Files:
+def read_receipt(folder: Path, names: Sequence[str] = RECEIPT_FILES) -> Files:
     """The files that record how a submission arrived, such as its timestamp."""
     receipt = {}
-    for name in RECEIPT_FILES:
+    for name in names:
         if (path := folder / name).is_file() and not path.is_symlink():
             with path.open("rb") as file:
                 receipt[name] = file.read(10_000)
@@ -53,12 +58,18 @@ def read_receipt(folder: Path) -> Files:
 
 def stamped_time(folder: Path) -> datetime | None:
     """The time in a submission's timestamp.txt, if it has one that can be read."""
-    return parse_timestamp(read_receipt(folder).get(TIMESTAMP_FILE, b""))
+    return parse_timestamp(read_receipt(folder, [TIMESTAMP_FILE]).get(TIMESTAMP_FILE, b""))
 
 
-def read_submission(course: Course, assignment: str, student: str, given: Files) -> Submission:
-    """Copies of the `given` files, which came with the assignment, count against no limit."""
-    folder, limits = course.folder("submitted", assignment, student), course.limits
+def read_submission(
+    course: Course, assignment: str, student: str, given: Files, folder: Path | None = None
+) -> Submission:
+    """The work in `submitted/`, or in the `folder` of another attempt.
+
+    Copies of the `given` files, which came with the assignment, count against no limit.
+    """
+    folder = folder or course.folder("submitted", assignment, student)
+    limits = course.for_assignment(assignment).limits
     paths: dict[str, Path] = {}
     links, count, size = [], 0, 0
     receipt: Files = {}
@@ -75,15 +86,16 @@ def read_submission(course: Course, assignment: str, student: str, given: Files)
             elif name not in RECEIPT_FILES:
                 paths[name] = Path(entry.path)
                 size += max(0, entry.stat().st_size - len(given.get(name, b"")))
-            if excess := _excess(limits, size, count - len(receipt), name.count("/")):
+            if fault := excess(limits, size, count - len(receipt), name.count("/")):
                 advice = "Trim it, or raise that limit in course.toml."
-                return Submission({}, receipt, f"The submission {excess}. {advice}")
+                return Submission({}, receipt, f"The submission {fault}. {advice}")
         return Submission({n: path.read_bytes() for n, path in paths.items()}, receipt, links=links)
     except OSError as error:
         return Submission({}, receipt, f"The submission cannot be read: {error.strerror}.")
 
 
-def _excess(limits: Limits, size: int, count: int, depth: int) -> str:
+def excess(limits: Limits, size: int, count: int, depth: int) -> str:
+    """Which limit a submission of so many bytes, files and folders is past, if any."""
     if size > limits.input_mb * MEGABYTE:
         return f"is larger than {limits.input_mb} MB (input_mb)"
     if count > limits.files:
@@ -93,9 +105,12 @@ def _excess(limits: Limits, size: int, count: int, depth: int) -> str:
     return ""
 
 
+@functools.lru_cache(maxsize=1 << 16)
 def parse_timestamp(content: bytes) -> datetime | None:
     """nbgrader's form: a date, a time and perhaps a zone, which is UTC if left out."""
     words = content.decode("utf-8-sig", errors="replace").split()
+    if not words:
+        return None
     names_a_zone = len(words) == 3 and words[-1][0].isalpha()
     zone = dateutil.tz.gettz(words[-1]) if names_a_zone else None
     try:

@@ -7,6 +7,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime, time
 from pathlib import Path
 
 from autograder.errors import CourseError
@@ -87,6 +88,8 @@ def _worksheets(path: Path) -> list[Table]:
 
 def _text(value: object, number_format: str) -> str:
     """A cell as text, with the leading zeros that a format such as 0000 shows."""
+    if isinstance(value, datetime) and value.time() == time() and "h" not in number_format.lower():
+        return value.date().isoformat()  # A workbook stores a date alone as its midnight.
     if isinstance(value, int | float) and re.fullmatch("0+", number_format):
         return f"{value:0{len(number_format)}}"
     return "" if value is None else str(value)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from nbgrader.api import Gradebook
 from nbgrader.plugins import CsvExportPlugin
 
-from autograder.gradebook.lateness import days_late
+from autograder.gradebook.late_rules import days_late
 from tests.lms import downloads as lms
 from tests.lms.downloads import ANA, WEI, graded_course, mle  # noqa: F401
 

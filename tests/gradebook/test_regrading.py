@@ -7,7 +7,7 @@ import sqlite3
 import pytest
 from nbgrader.api import Gradebook
 
-from autograder.batch.class_loop import only_grader
+from autograder.batch.locks import only_grader
 from autograder.errors import CourseError
 from autograder.gradebook.regrading import Change
 from autograder.gradebook.scorecards import read_scorecards

@@ -4,7 +4,14 @@ from datetime import UTC, datetime
 import pytest
 
 from autograder.errors import CourseError
-from autograder.workspace.settings import LateRule, Limits, Settings, WeekSettings
+from autograder.workspace.settings import (
+    LateRule,
+    Limits,
+    Settings,
+    StudentSettings,
+    TermSettings,
+    WeekSettings,
+)
 from autograder.workspace.settings_file import load_settings
 from tests.courses import REPO
 
@@ -36,10 +43,10 @@ def test_a_file_as_people_type_it(read):
 
 
 def test_every_setting_is_documented():
-    page = (REPO / "docs" / "settings.md").read_text()
+    page = "".join((REPO / "docs" / name).read_text() for name in ("settings.md", "syllabus.md"))
     fields = {
         name
-        for kind in (Settings, Limits, LateRule, WeekSettings)
+        for kind in (Settings, Limits, LateRule, WeekSettings, TermSettings, StudentSettings)
         for name in kind.__struct_fields__
     }
     assert not {name for name in fields if not re.search(rf"`\[?{name}\b", page)}

@@ -1,0 +1,137 @@
+"""A pool, loaded with one assignment: attempts go in, and results come out."""
+
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import replace
+
+from autograder.gradebook.filed import FiledAttempt
+from autograder.grading.plan import GradingPlan, plan_fingerprint, prepare_plan
+from autograder.grading.results import Record
+from autograder.workspace.assignment import Assignment
+from autograder.workspace.course import Course
+from autograder.workspace.submissions import TIMESTAMP_FILE, Submission, read_submission
+
+if TYPE_CHECKING:  # a run with nothing to do never loads the engine
+    from autograder.batch.pool import Pool
+    from autograder.grading.grader import Graded
+
+REMEMBERED = 32
+"""So many results are kept, for a teammate, or for an attempt that is asked for again."""
+
+
+@dataclass(frozen=True)
+class Options:
+    jobs: int | None = None
+    students: Sequence[str] = ()
+    dry_run: bool = False
+    confined: bool = True
+    scheduler: str | None = None
+
+
+class Job(NamedTuple):
+    student: str
+    attempt: FiledAttempt
+    team: str = ""  # the same for those whose work is to be graded once for all
+
+
+class Finished(NamedTuple):
+    job: Job
+    submission: Submission
+    graded: "Graded"
+    record: Record  # with its student and fingerprint
+
+
+class Graders:
+    """Nothing starts until it is needed, and what has started stays warm until `close`."""
+
+    def __init__(self, course: Course, options: Options, most: int) -> None:
+        self._course, self._options, self._most = course, options, most
+        self._pool: Pool | None = None
+        self._plan: GradingPlan | None = None
+        self._recent: OrderedDict[tuple[str, str], Future[Graded]] = OrderedDict()
+        self.fingerprint = ""  # of the plan, once it is loaded
+
+    def start(self) -> "Pool":
+        """Start the processes, which can then get ready while the caller does."""
+        if self._pool is None:
+            self._pool = _open_pool(self._course, self._options, self._most)
+        return self._pool
+
+    def load(self, assignment: Assignment) -> None:
+        """Hand the pool its assignment, unless it has it."""
+        if self._plan is None:
+            pool, plan = self.start(), prepare_plan(self._course, assignment)
+            pool.load(plan)
+            self._plan, self.fingerprint = plan, plan_fingerprint(self._course, assignment)
+
+    def grade(self, jobs: Sequence[Job]) -> Iterator[Finished]:
+        """In order of finishing. Only a few submissions are in memory at a time."""
+        assert self._plan and self._pool
+        running: dict[Future[Graded], list[tuple[Job, Submission, str]]] = {}
+        waiting = list(reversed(jobs))
+        while waiting or running:
+            if waiting and len(running) < 2 * self._pool.slots:
+                job = waiting.pop()
+                submission = read_submission(
+                    self._course, self._plan.name, job.student, self._plan.files, job.attempt.folder
+                )
+                fingerprint = submission.fingerprint(self.fingerprint)
+                future = self._submit((job.team or job.student, fingerprint), submission)
+                running.setdefault(future, []).append((job, submission, fingerprint))
+                continue
+            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                graded = future.result()
+                for job, submission, fingerprint in running.pop(future):
+                    record = _record(job, submission, graded.record, fingerprint)
+                    yield Finished(job, submission, graded, record)
+
+    def _submit(self, key: tuple[str, str], submission: Submission) -> "Future[Graded]":
+        from autograder.grading.grader import refuse
+
+        assert self._plan and self._pool
+        if key not in self._recent:
+            if submission.refusal:
+                self._recent[key] = Future()
+                self._recent[key].set_result(refuse(self._plan, submission.refusal))
+            else:
+                self._recent[key] = self._pool.submit(submission.files)
+            if len(self._recent) > REMEMBERED:
+                self._recent.popitem(last=False)
+        return self._recent[key]
+
+    def close(self) -> None:
+        """End the processes."""
+        if self._pool:
+            self._pool.close()
+
+
+def _record(job: Job, submission: Submission, record: Record, fingerprint: str) -> Record:
+    notes = list(record.notes)
+    if submission.receipt.get(TIMESTAMP_FILE, b"").strip() and not submission.submitted_at:
+        notes.append(f"{TIMESTAMP_FILE} holds no date, so lateness is not known.")
+    if submission.links:
+        notes.append(f"Links are not followed. Left out: {', '.join(submission.links[:5])}.")
+    return replace(
+        record,
+        student=job.student,
+        fingerprint=fingerprint,
+        work=submission.digest,
+        attempt=job.attempt.number,
+        notes=notes,
+    )
+
+
+def _open_pool(course: Course, options: Options, most: int) -> "Pool":
+    from autograder.batch.capacity import default_jobs
+    from autograder.batch.pool import LocalPool, sandbox_for
+
+    sandbox = sandbox_for(course, confined=options.confined)
+    if options.scheduler:
+        from autograder.batch.cluster import ClusterPool
+
+        return ClusterPool(sandbox, options.scheduler)
+    return LocalPool(sandbox, min(most, options.jobs or default_jobs(course.limits)))

@@ -1,0 +1,65 @@
+"""The term's marks as a table: a row for each student, and a column for each assignment."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autograder.errors import CourseError
+from autograder.gradebook.identity import Identity
+from autograder.gradebook.people import known_people
+from autograder.gradebook.term import Term
+from autograder.gradebook.term_totals import TermTotal, term_totals
+from autograder.workspace.course import Course
+from autograder.workspace.table import Value
+
+BEFORE = ("student", "name", "email")
+AFTER = ("total", "out_of", "percent", "slip_days_left", "note")
+
+
+@dataclass(frozen=True)
+class TermSheet:
+    rows: list[list[Value]]  # the headings first
+    complete: int  # how many students have a total
+    lists: dict[str, list[str]]  # for the TA, by heading
+    warnings: list[str]
+
+
+def term_sheet(course: Course) -> TermSheet:
+    """Everyone whom a roster, a download or the gradebook has named gets a row."""
+    people = known_people(course, *course.assignments())
+    excluded = course.option("CourseDirectory", "student_id_exclude", "").split(",")
+    students = sorted(people.keys() - set(excluded))
+    found = term_totals(Term(course, students), students)
+    if not found.assignments or not students:
+        raise CourseError("Nothing has been handed in yet. Run `mle-course collect` first.")
+    headings = [f"{n} (assignment)" if n in (*BEFORE, *AFTER) else n for n in found.assignments]
+    rows: list[list[Value]] = [[*BEFORE, *headings, *AFTER]]
+    lists: dict[str, list[str]] = {"Not submitted, so counted as 0": [], "Left blank": []}
+    for student, total in found.students.items():
+        rows.append(_row(student, people[student], total))
+        for mark in total.marks:
+            if mark.unsettled:
+                lists["Left blank"].append(f"{student}, {mark.assignment}: {mark.unsettled}")
+            elif mark.total is None and not mark.excused:
+                lists["Not submitted, so counted as 0"].append(f"{student}, {mark.assignment}")
+    warnings = list(found.warnings)
+    if later := [name for name in course.assignments() if name not in found.assignments]:
+        warnings.append(f"Left out, as neither due nor collected: {', '.join(later)}.")
+    complete = sum(total.total is not None for total in found.students.values())
+    return TermSheet(rows, complete, lists, warnings)
+
+
+def _row(student: str, who: Identity, total: TermTotal) -> list[Value]:
+    marks: list[Value] = ["EX" if mark.excused else mark.points for mark in total.marks]
+    out_of = None if total.total is None else total.out_of
+    numbers = total.total, out_of, total.percent, total.slip_days_left
+    return [student, who.name, who.email, *marks, *numbers, "; ".join(_notes(total))]
+
+
+def _notes(total: TermTotal) -> Iterator[str]:
+    for mark in total.marks:
+        if mark.unsettled:
+            yield f"{mark.assignment} unsettled"
+        elif mark.total is None and not mark.excused:
+            yield f"{mark.assignment} not submitted"
+        if mark.dropped and total.total is not None:
+            yield f"{mark.assignment} dropped"

@@ -1,0 +1,140 @@
+"""Finding and reading what students have put in nbgrader's exchange.
+
+A submission's folder stays its student's, who can change it while we read. So each file is opened
+by its folder's descriptor, and no link is ever followed.
+"""
+
+import fnmatch
+import os
+import stat
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from autograder.errors import Unreadable
+from autograder.wording import encodable
+from autograder.workspace.course import Course
+from autograder.workspace.files import Files, walk_files
+from autograder.workspace.settings import MEGABYTE
+from autograder.workspace.submissions import (
+    SECRET_FILE,
+    TIMESTAMP_FILE,
+    excess,
+    parse_timestamp,
+    read_receipt,
+)
+
+_USUAL_ROOT = "/usr/local/share/nbgrader/exchange"
+_RANDOM_ENDING = 12  # characters, after a plus sign
+_SETTLING_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """One press of Submit."""
+
+    student: str
+    assignment: str
+    time: datetime
+    folder: Path
+
+
+def exchange_root(course: Course) -> Path:
+    """The folder that students and staff share."""
+    return course.root / str(course.option("Exchange", "root", _USUAL_ROOT))
+
+
+def inbound_folder(course: Course) -> Path:
+    """Where `nbgrader submit` puts this course's work."""
+    return exchange_root(course) / course.course_id / "inbound"
+
+
+def read_name(folder: Path, assignment: str) -> Delivery | None:
+    """What a folder's name says, if it is STUDENT+ASSIGNMENT+TIME, with or without +RANDOM."""
+    student, _, rest = folder.name.rpartition(f"+{assignment}+")
+    stamp, _, ending = rest.rpartition("+")
+    when = student and parse_timestamp(
+        os.fsencode(stamp if len(ending) == _RANDOM_ENDING else rest)
+    )
+    if not when or student.startswith(".") or student != encodable(student):
+        return None
+    return Delivery(student, assignment, when, folder)
+
+
+def deliveries(course: Course, assignment: str) -> list[Delivery]:
+    """All submissions of an assignment, the oldest first. Empty if the course has no exchange."""
+    try:
+        folders = list(inbound_folder(course).iterdir()) if course.course_id else []
+    except OSError:
+        return []
+    found = filter(None, (read_name(folder, assignment) for folder in folders))
+    return sorted(found, key=lambda delivery: (delivery.time, delivery.folder))
+
+
+def is_complete(delivery: Delivery) -> bool:
+    """Whether `nbgrader submit` has finished. It writes the time, and then the secret, last."""
+    try:
+        status = delivery.folder.lstat()
+        receipt = read_receipt(delivery.folder) if stat.S_ISDIR(status.st_mode) else {}
+    except OSError:  # Its permissions are set after that.
+        return False
+    stamped = parse_timestamp(receipt.get(TIMESTAMP_FILE, b""))
+    if stamped == delivery.time and receipt.get(SECRET_FILE):
+        return True
+    # Older versions of nbgrader write no secret.
+    return stamped is not None and time.time() - status.st_ctime > _SETTLING_SECONDS
+
+
+def impostor(course: Course, delivery: Delivery) -> str:
+    """The account that made this folder, if it is neither its student's nor one of the staff's."""
+    import pwd
+
+    owner = delivery.folder.lstat().st_uid
+    checked = course.option("ExchangeCollect", "check_owner", True)
+    if not checked or owner in (0, os.geteuid(), delivery.folder.parent.stat().st_uid):
+        return ""
+    try:
+        account = pwd.getpwuid(owner).pw_name
+    except KeyError:  # On a hub of containers, students have no account on this machine.
+        return ""
+    return "" if account == delivery.student else account
+
+
+def read_delivery(course: Course, delivery: Delivery) -> Files:
+    """The files, with the secret. Raises Unreadable if they are past the limits."""
+    source = course.folder("source", delivery.assignment)
+    given = {name: entry.stat().st_size for name, entry in walk_files(source) if entry.is_file()}
+    limits = course.for_assignment(delivery.assignment).limits
+    files, size, count = {}, 0, 0
+    try:
+        for name, descriptor in _open_files(course, delivery.folder):
+            with os.fdopen(descriptor, "rb") as file:
+                count += name not in given
+                if stat.S_ISREG(os.fstat(descriptor).st_mode):
+                    room = limits.input_mb * MEGABYTE - size + given.get(name, 0)
+                    files[name] = file.read(min(room, os.fstat(descriptor).st_size) + 1)
+                    size += max(0, len(files[name]) - given.get(name, 0))
+            if fault := excess(limits, size, count - 2, name.count("/")):  # 2 are the receipt
+                raise Unreadable(fault)
+    except OSError as error:
+        raise Unreadable(f"cannot be read: {error.strerror}") from error
+    return files
+
+
+def _open_files(course: Course, folder: Path) -> Iterator[tuple[str, int]]:
+    def refuse(error: OSError) -> None:
+        raise error
+
+    ignored = [pattern for pattern in course.ignore if pattern != ".ipynb_checkpoints"]
+    for path, folders, names, parent in os.fwalk(folder, onerror=refuse):
+        if len(folders) > course.limits.files:
+            raise Unreadable(f"holds more than {course.limits.files} folders (files)")
+        for listed in (folders, names):
+            listed[:] = [n for n in listed if not any(fnmatch.fnmatch(n, p) for p in ignored)]
+        for name in names:
+            if stat.S_ISREG(os.lstat(name, dir_fd=parent).st_mode):
+                flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+                relative = Path(path, name).relative_to(folder).as_posix()
+                yield encodable(relative), os.open(name, flags, dir_fd=parent)
