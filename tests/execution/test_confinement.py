@@ -94,7 +94,7 @@ def target(tmp_path_factory, shared):
     folder = tmp_path_factory.mktemp("t")
     for path in (folder / "file", shared / "data"):
         path.write_text("secret")
-        path.chmod(0o600)
+        path.chmod(0o644)
     with (
         socket.create_server(("127.0.0.1", 0)) as tcp,
         socket.socket(type=socket.SOCK_DGRAM) as udp,
