@@ -36,6 +36,7 @@ lint: .venv-dev/installed
 benchmark: .venv-dev/installed
 	.venv-dev/bin/python -m tests.benchmarks.grading
 	.venv-dev/bin/python -m tests.benchmarks.scale
+	.venv-dev/bin/python -m tests.benchmarks.bundle
 	.venv-dev/bin/python -m tests.benchmarks.numerics
 
 .venv/installed: EXTRAS = .

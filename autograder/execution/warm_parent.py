@@ -60,6 +60,8 @@ def _obey(control: Channel, setup: Setup) -> None:
         while True:
             order = decode(control.receive(float("inf")))
             if isinstance(order, Load):
+                # This is our home folder, where libraries would take a student's files as settings.
+                scratch.empty()
                 warmer.load(order.modules)
                 control.send(_LOADED)
             elif isinstance(order, Fork):

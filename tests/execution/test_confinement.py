@@ -211,6 +211,17 @@ def test_one_submission_leaves_nothing_for_the_next(launch):
     assert reply.result == "(False, [], False)"
 
 
+def test_a_library_that_loads_later_takes_no_settings_from_a_student(launch):
+    launcher = launch()
+    with Session(launcher, {}) as session:
+        leave = "open(os.path.expanduser('~/matplotlibrc'), 'w').write('lines.linewidth: 77')"
+        assert session.run(RunCell(PRELUDE + leave)).error is None
+    launcher.preload({"matplotlib"})
+    with Session(launcher, {}) as session:
+        reply = session.run(RunCell("import matplotlib; matplotlib.rcParams['lines.linewidth']"))
+    assert reply.result == "1.5"
+
+
 def test_a_course_inside_a_readable_folder_stays_private(tmp_path):
     for name in ("data", "courses/other", "courses/ours"):
         (tmp_path / name).mkdir(parents=True)

@@ -83,6 +83,27 @@ def test_steps_down_from_a_version_whose_scopes_are_rejected(monkeypatch):
     assert landlock.accepted_abi(7) == {1: 1, 2: 2, 3: 4, 4: 4}.get(real, 5)
 
 
+UNDER_ANOTHER_LISTENER = """
+import contextlib
+from autograder.execution import launchers, messages, session
+from autograder.workspace.settings import Limits
+import pyseccomp
+
+theirs = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+theirs.add_rule(pyseccomp.NOTIFY, "acct")
+theirs.load()
+sandbox = launchers.Sandbox(Limits(cell_seconds=20), landlock_abi=1)
+with contextlib.closing(launchers.open_launcher(sandbox)) as launcher:
+    with session.Session(launcher, {}) as run:
+        print(run.run(messages.RunCell("import os; os.kill(os.getpid(), 0)")).error.name)
+"""
+
+
+def test_signals_are_refused_where_the_one_listener_is_taken():
+    command = [sys.executable, "-c", UNDER_ANOTHER_LISTENER]
+    assert subprocess.check_output(command, cwd=REPO, text=True).strip() == "PermissionError"
+
+
 def test_without_landlock_only_root_can_confine(monkeypatch):
     monkeypatch.setattr("os.geteuid", lambda: 1000)
     assert "only root" in why_no_guest([Path()], [])

@@ -7,9 +7,10 @@ import errno
 import os
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import pyseccomp
 
 DOCKERS_CAPABILITIES = [
@@ -59,3 +60,20 @@ def contained(command, arguments, *, landlock, network=False):
             text=True,
         ) as process:
             yield process
+
+
+def peak_memory(process):
+    """Wait for `process`. Return the most that its family's own peaks came to, in bytes."""
+    peak = 0
+    while process.poll() is None:
+        with suppress(psutil.Error, OSError):
+            head = psutil.Process(process.pid)
+            peak = max(peak, sum(map(_own_peak, [head, *head.children(recursive=True)])))
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.02)
+    return peak
+
+
+def _own_peak(process):
+    lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
+    return sum(int(line.split()[1]) * 1024 for line in lines if line.startswith("VmHWM"))

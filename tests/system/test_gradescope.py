@@ -3,7 +3,6 @@
 uv would download Python. Here it is pointed at an archive that the test makes from conda-forge's.
 """
 
-import contextlib
 import json
 import platform
 import shutil
@@ -13,13 +12,12 @@ import tarfile
 import zipfile
 from pathlib import Path
 
-import psutil
 import pytest
 
 from autograder.lms.bundle.results import NEEDS_REVIEW
 from autograder.workspace.files import read_files, replace_folder
 from tests import courses, shipped
-from tests.system.container import contained, mounted
+from tests.system.container import contained, mounted, peak_memory
 
 NAME = "02_gaussian"
 OURS = "{}.{}".format(*sys.version_info)
@@ -100,21 +98,10 @@ class Image:
         """The results, the log, and the sum of every process's peak of memory."""
         replace_folder(self.root / "submission", read_files(submission))
         self.root.chmod(0o755)
-        peak = 0
         with contained(["./run_autograder"], self.arguments, landlock=landlock) as process:
-            while process.poll() is None:
-                with contextlib.suppress(psutil.Error, OSError):
-                    family = psutil.Process(process.pid).children(recursive=True)
-                    peak = max(peak, sum(map(peak_memory, family)))
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    process.wait(0.05)
+            peak = peak_memory(process)
             said = process.stdout.read()
         return json.loads((self.root / "results/results.json").read_text()), said, peak
-
-
-def peak_memory(process):
-    lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
-    return sum(int(line.split()[1]) * 1024 for line in lines if line.startswith("VmHWM"))
 
 
 @pytest.fixture(scope="module")

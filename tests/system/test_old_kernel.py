@@ -39,7 +39,8 @@ echo "pytest's status: $?"
 PYTEST = [
     *(sys.executable, "-m", "pytest", "tests/execution/test_confinement.py", "-q", "--tb=short"),
     *("--color=no", "-o", "addopts=", "-p", "no:cacheprovider", "--durations=5"),
-    *("-k", "not attribute"),  # This kernel's tmpfs has none, so the unconfined attempt would fail.
+    # This kernel's tmpfs has no attributes to set, and Matplotlib would take minutes to load.
+    *("-k", "not attribute and not library"),
 ]
 
 
