@@ -41,6 +41,8 @@ class Sandbox(msgspec.Struct, frozen=True):
 class Launcher(ABC):
     """Runs one student process at a time, in a scratch folder of its own."""
 
+    forks = False  # whether its processes can be handed a channel for a copy of themselves
+
     def __init__(self, sandbox: Sandbox) -> None:
         self.limits = sandbox.limits
         self.scratch = Scratch(Path(tempfile.mkdtemp(prefix="mle-course-")).resolve())
@@ -80,11 +82,6 @@ class Launcher(ABC):
             raise self._failure(error) from error
         return channel
 
-    def interrupt(self) -> None:
-        """Raise KeyboardInterrupt in the student's code."""
-        with contextlib.suppress(OSError):
-            os.kill(self.pid, signal.SIGINT)
-
     def cancel(self) -> None:
         """Make whatever another thread is waiting for fail soon."""
         self.closed = True
@@ -115,6 +112,8 @@ def _font_cache() -> str:
 
 class ForkLauncher(Launcher):
     """Confined and quick: each process is a fork of one warm parent."""
+
+    forks = True
 
     def __init__(self, sandbox: Sandbox) -> None:
         super().__init__(sandbox)

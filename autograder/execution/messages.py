@@ -23,21 +23,42 @@ class RunCell(msgspec.Struct, frozen=True, tag=True):
     """A request to run one cell."""
 
     source: str
-    draw: bool = True  # False: note each figure, but do not render it
     students: bool = False  # the student wrote it
     statements: int | None = None  # run only so many: the next one has killed a process
 
 
 class TryAnswer(msgspec.Struct, frozen=True, tag=True):
-    """The first request for a `question` saves the notebook's names; a later one restores them."""
+    """A request to give inputs to an answer."""
 
-    question: str
     name: str
     symbols: list[str]
     inputs: list[Input]
 
 
-Request = RunCell | TryAnswer
+class LeaveCopy(msgspec.Struct, frozen=True, tag=True):
+    """A request to fork a sleeping copy. If the reply is true, the copy's channel is sent next."""
+
+
+class Describe(msgspec.Struct, frozen=True, tag=True):
+    """A request for the `State` that these names of the notebook lead to."""
+
+    names: list[str]
+
+
+class SetGenerators(msgspec.Struct, frozen=True, tag=True):
+    """A request to put random generators in states that a `State` gave."""
+
+    states: dict[str, bytes]
+
+
+Request = RunCell | TryAnswer | LeaveCopy | Describe | SetGenerators
+
+
+class State(msgspec.Struct, frozen=True):
+    """Equal in two processes if later code would behave alike in them."""
+
+    digest: bytes
+    generators: dict[str, bytes]  # by name; pickled, but opened only in a student's process
 
 
 class Raised(msgspec.Struct, frozen=True):

@@ -13,7 +13,6 @@ from autograder.wording import encodable
 
 MAX_PRINTED = 100_000
 MAX_OUTPUTS = 500
-FIGURE_NOT_DRAWN = {"text/plain": "<Figure>"}
 
 
 class Outputs:

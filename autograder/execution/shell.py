@@ -22,7 +22,7 @@ from traitlets.config import Config
 
 from autograder.execution.figures import USUAL_OPTIONS, tight_png
 from autograder.execution.messages import CellReply, Raised, RunCell
-from autograder.execution.outputs import FIGURE_NOT_DRAWN, Outputs, Stream
+from autograder.execution.outputs import Outputs, Stream
 from autograder.patches import WithoutOutputHistory
 from autograder.wording import encodable
 
@@ -64,8 +64,6 @@ class _Formatter(DisplayFormatter):
     def format(self, obj: Any, include: Any = None, exclude: Any = None) -> Any:
         figure = getattr(sys.modules.get("matplotlib.figure"), "Figure", ())
         if isinstance(obj, figure):
-            if not NotebookShell.instance().request.draw:
-                return FIGURE_NOT_DRAWN, {}
             printer = self.formatters["image/png"].type_printers.get(figure)
             if getattr(printer, "keywords", None) == USUAL_OPTIONS:
                 with contextlib.suppress(Exception):  # the usual way will report it

@@ -10,7 +10,7 @@ import socket
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import msgspec
 import numpy as np
@@ -18,9 +18,21 @@ import numpy as np
 from autograder.checks.selfcheck.calls import Outcome, try_answer
 from autograder.checks.selfcheck.values import Other
 from autograder.execution.channel import Channel
-from autograder.execution.messages import CellReply, Raised, Request, RunCell, TryAnswer, pack
+from autograder.execution.copies import can_copy, leave_a_copy
+from autograder.execution.messages import (
+    CellReply,
+    Describe,
+    LeaveCopy,
+    Raised,
+    Request,
+    RunCell,
+    SetGenerators,
+    TryAnswer,
+    pack,
+)
 from autograder.execution.scratch import Scratch
 from autograder.execution.shell import NotebookShell, start_shell
+from autograder.execution.traces import describe, set_generators
 from autograder.patches import seed_new_generators
 
 READY = b"ready"
@@ -42,9 +54,21 @@ def serve(shell: NotebookShell, channel: Channel, scratch: Scratch) -> NoReturn:
         _move_in(shell, scratch)
         channel.send(READY)
         own_id = os.getpid()
-        saved: dict[str, dict[str, Any]] = {}
         while True:
-            reply = answer(shell, channel.receive(float("inf")), saved)
+            request = _decode(channel.receive(float("inf")))
+            match request:
+                case LeaveCopy():
+                    channel.send(_encode(agreed := can_copy()))
+                    if agreed:
+                        channel, own_id = leave_a_copy(channel, scratch), os.getpid()
+                    continue
+                case Describe(names):
+                    reply = _encode(describe(shell.user_ns, names, scratch))
+                case SetGenerators(states):
+                    set_generators(shell.user_ns, states)
+                    reply = _encode(True)
+                case _:
+                    reply = answer(shell, request)
             if os.getpid() != own_id:  # a fork that the student's code made
                 break
             channel.send(reply)
@@ -69,10 +93,9 @@ def _move_in(shell: NotebookShell, scratch: Scratch) -> None:
     random.seed(0)  # a fork reseeds it
 
 
-def answer(shell: NotebookShell, message: bytes, saved: dict[str, dict[str, Any]]) -> bytes:
-    """The encoded reply to one request. `saved` holds the notebook's names at each test."""
+def answer(shell: NotebookShell, request: RunCell | TryAnswer) -> bytes:
+    """The encoded reply to a request that runs the student's code."""
     shell.note_progress(0)
-    request = _decode(message)
     if isinstance(request, RunCell):
         try:
             with _interruptible():
@@ -81,7 +104,7 @@ def answer(shell: NotebookShell, message: bytes, saved: dict[str, dict[str, Any]
             return _encode(CellReply(error=Raised("KeyboardInterrupt", "")))
     try:
         with _interruptible():
-            outcomes = _try(shell, request, saved)
+            outcomes = _try(shell, request)
     except KeyboardInterrupt:
         outcomes = [Outcome(error="KeyboardInterrupt")] * len(request.inputs)
     shell.outputs.take()
@@ -92,16 +115,8 @@ def answer(shell: NotebookShell, message: bytes, saved: dict[str, dict[str, Any]
     return reply
 
 
-def _try(
-    shell: NotebookShell, request: TryAnswer, saved: dict[str, dict[str, Any]]
-) -> list[Outcome]:
-    names = shell.user_ns
-    if request.question in saved:
-        names.clear()
-        names.update(saved[request.question])
-    else:
-        saved[request.question] = dict(names)
-    outcomes = try_answer(names, request.name, request.symbols, request.inputs)
+def _try(shell: NotebookShell, request: TryAnswer) -> list[Outcome]:
+    outcomes = try_answer(shell.user_ns, request.name, request.symbols, request.inputs)
     if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
         pyplot.close("all")  # else they would show under the next cell
     return outcomes

@@ -7,21 +7,19 @@ import os
 import sys
 from collections.abc import Iterable
 
-import msgspec
-
 from autograder.checks.selfcheck.calls import Input
 from autograder.execution import student
-from autograder.execution.messages import Request, RunCell, TryAnswer
+from autograder.execution.messages import RunCell, TryAnswer
 from autograder.execution.shell import NotebookShell
 
 # Code that fills the caches and lazy imports of each library, keyed by the module it needs.
-_REHEARSALS: dict[str, list[Request]] = {
+_REHEARSALS: dict[str, list[RunCell | TryAnswer]] = {
     "numpy": [
         RunCell("import numpy as np\ndef f(x):\n    return np.linalg.solve(np.eye(2), x).mean()"),
         RunCell("print(np.ones(2), np.unique([1.0]), np.median([1.0]))\nnp.float64(1)"),
         RunCell("np.testing.assert_allclose(np.random.default_rng(0).normal(size=2), 9)"),
         RunCell("f(np.ones(2))"),
-        TryAnswer("", "f", [], [Input("np.ones(2)")]),
+        TryAnswer("f", [], [Input("np.ones(2)")]),
     ],
     "matplotlib.pyplot": [
         RunCell(
@@ -36,7 +34,7 @@ _REHEARSALS: dict[str, list[Request]] = {
             "e = sympy.solve(sympy.diff(b * sympy.log(a) - a, a), a)[0]\n"
             "e = sympy.simplify(e / (a + 1))\ne"
         ),
-        TryAnswer("", "e", ["a", "b"], [Input("1.5, 2")]),
+        TryAnswer("e", ["a", "b"], [Input("1.5, 2")]),
     ],
 }
 
@@ -60,7 +58,7 @@ class Warmer:
         for module in sorted(_REHEARSALS.keys() & sys.modules.keys() - self._rehearsed):
             self._rehearsed.add(module)
             for request in _REHEARSALS[module]:
-                student.answer(self._shell, msgspec.msgpack.encode(request), {})
+                student.answer(self._shell, request)
         del os.environ["MPLCONFIGDIR"]
         self._shell.reset(new_session=True)
         self._shell.outputs.take()

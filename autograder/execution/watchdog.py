@@ -2,6 +2,8 @@
 
 import contextlib
 import math
+import os
+import signal
 import sys
 import time
 
@@ -28,8 +30,9 @@ class Watchdog:
     so a busy machine changes no grade.
     """
 
-    def __init__(self, launcher: Launcher) -> None:
+    def __init__(self, launcher: Launcher, pid: int) -> None:
         self._launcher = launcher
+        self._pid = pid  # of the process that is to reply
         self._limits = launcher.limits
         self._started = self._polled = time.monotonic()
         self._cpu: float | None = None
@@ -56,7 +59,14 @@ class Watchdog:
             raise Stopped(self.out_of_time)
         if self.seconds > limit and not self.timed_out:
             self.timed_out = True
-            self._launcher.interrupt()
+            self._interrupt(processes)
+
+    def _interrupt(self, processes: list[psutil.Process]) -> None:
+        """Raise KeyboardInterrupt in the student's code."""
+        for process in processes:
+            if process.pid == self._pid:
+                with contextlib.suppress(OSError):
+                    os.kill(process.pid, signal.SIGINT)
 
     def finish(self, *, always: bool) -> None:
         """Check what the request left behind. Most are too quick for that to be worth its cost."""
@@ -69,7 +79,7 @@ class Watchdog:
         for process in processes:
             with contextlib.suppress(psutil.Error):
                 threads += process.num_threads()
-                if not alive and process.pid == self._launcher.pid:
+                if not alive and process.pid == self._pid:
                     alive = process.status() != psutil.STATUS_ZOMBIE
         if threads > limits.processes:
             raise Stopped(f"started more than {limits.processes} threads and processes")

@@ -6,6 +6,7 @@ from autograder.errors import CourseError
 from autograder.execution.messages import CellReply
 from autograder.grading.questions import errors_in, fails_outright, halts_in
 from autograder.grading.running import Run
+from autograder.grading.scoring import score_test
 from autograder.notebooks.cells import QuestionKey, Template
 from autograder.repair.aligned import AlignedCell, RepairedSubmission
 
@@ -35,6 +36,12 @@ def quiet_tests(key_run: Run) -> set[QuestionKey]:
         for step in steps
         if isinstance(step.reply, CellReply) and not step.reply.complained
     }
+
+
+def loses_marks(key_run: Run) -> bool:
+    """Whether any test gives the key less than its points."""
+    tests = (step for steps in key_run.steps.values() for step in steps if step.cell.is_test)
+    return any(score_test(step).value != step.cell.points for step in tests)
 
 
 def failed_tests(assignment: str, key_run: Run) -> set[QuestionKey]:

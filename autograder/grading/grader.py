@@ -8,7 +8,7 @@ import msgspec
 from autograder.errors import CourseError
 from autograder.execution.imports import imported_by, well_known
 from autograder.execution.launchers import Launcher
-from autograder.grading.answer_key import as_submission, failed_tests, quiet_tests
+from autograder.grading.answer_key import as_submission, failed_tests, loses_marks, quiet_tests
 from autograder.grading.plan import GradingPlan
 from autograder.grading.presenting import cells_for_student, notebook_for_marker
 from autograder.grading.questions import (
@@ -20,7 +20,8 @@ from autograder.grading.questions import (
     ungraded,
 )
 from autograder.grading.results import Pages, Question, Record
-from autograder.grading.running import Run, Step, run_submission
+from autograder.grading.running import Run, run_submission
+from autograder.grading.steps import Step
 from autograder.notebooks.cells import Cell, QuestionKey
 from autograder.repair.aligned import Doubt, RepairedSubmission
 from autograder.repair.submission import repair_submission
@@ -45,6 +46,7 @@ class Grader:
         self.plan = plan
         self.launcher = launcher
         self._key_run: Run | None = None
+        self._may_skip = True
         self._key_failures: set[QuestionKey] | None = None
         modules = imported_by(c.source for t in plan.templates for c in _code(t.released))
         local = {name.partition("/")[0].removesuffix(".py") for name in plan.files}
@@ -81,7 +83,14 @@ class Grader:
     @property
     def key_run(self) -> Run:
         """The run of the answer key, which is made once."""
-        self._key_run = self._key_run or self._run(as_submission(self.plan.templates, solved=True))
+        if self._key_run is None:
+            key = as_submission(self.plan.templates, solved=True)
+            run = self._run(key)
+            if run.skipped and loses_marks(run):
+                # The tests may share what the grader cannot see, such as a library's state.
+                self._may_skip = False
+                run = self._run(key)
+            self._key_run = run
         return self._key_run
 
     @property
@@ -96,7 +105,9 @@ class Grader:
         modules = imported_by(cell.source for cell in _code(cells) if not cell.is_test)
         self.launcher.preload(well_known(modules))
         files = _beside_notebooks(self.plan, repaired.files)
-        return run_submission(self.plan, self.launcher, repaired.notebooks, files)
+        return run_submission(
+            self.plan, self.launcher, repaired.notebooks, files, may_skip=self._may_skip
+        )
 
 
 def refuse(plan: GradingPlan, cause: str) -> Graded:

@@ -17,7 +17,7 @@ from autograder.workspace.files import Files, read_files
 if TYPE_CHECKING:
     from autograder.checks.selfcheck.expectations import Expectations
 
-SCORING_RULES = "1"
+SCORING_RULES = "2"
 """Raise this when the engine would score the same work differently, so that `grade` redoes it."""
 
 

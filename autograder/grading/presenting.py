@@ -7,9 +7,8 @@ from typing import Literal
 from msgspec.structs import replace
 
 from autograder.checks.selfcheck.diagnosis import Hint
-from autograder.execution.outputs import FIGURE_NOT_DRAWN
 from autograder.grading.results import Question, ShownCell
-from autograder.grading.running import Step
+from autograder.grading.steps import Step
 from autograder.notebooks.cells import Cell, Output, Template, write_notebook
 from autograder.notebooks.sanitise import defuse_cell, defuse_markdown, defuse_outputs
 
@@ -37,8 +36,7 @@ def notebook_for_marker(
             cell = replace(cell, metadata=template.with_hidden_tests[step.slot].metadata)
         if cell.cell_type == "code":
             count += 1
-            not_drawn = any(out.get("data") == FIGURE_NOT_DRAWN for out in step.outputs)
-            outputs = step.shown if not_drawn else step.outputs
+            outputs = step.outputs
             if step.expectations:
                 outputs = [*outputs, *_verdict(questions[cell.grade_id])]
             cell = replace(cell, outputs=defuse_outputs(outputs), execution_count=count)

@@ -10,8 +10,8 @@ from autograder.execution.messages import CellReply, Raised
 from autograder.execution.session import Halt
 from autograder.fingerprint import digest
 from autograder.grading.results import Answer, Question, answer_digest
-from autograder.grading.running import Step
 from autograder.grading.scoring import Score, score_test
+from autograder.grading.steps import Step
 from autograder.notebooks.cells import QuestionKey, Template
 from autograder.notebooks.statements import statements
 from autograder.repair.aligned import Doubt

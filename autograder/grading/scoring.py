@@ -19,7 +19,7 @@ from autograder.execution.messages import CellReply, Raised
 from autograder.execution.session import Halt
 from autograder.fingerprint import digest
 from autograder.grading.results import Finding
-from autograder.grading.running import Step
+from autograder.grading.steps import Step
 from autograder.notebooks.statements import statements
 
 # How NumPy, PyTorch and the standard library print a single number or truth value.

@@ -91,12 +91,6 @@ def test_figures_are_cropped_as_ipython_crops_them(run, legend):
     assert (ours < 128).sum() == pytest.approx((theirs < 128).sum(), rel=0.1)
 
 
-def test_a_figure_can_be_left_undrawn(run):
-    assert [output["data"] for output in run(PLOT, draw=False).outputs] == [
-        {"text/plain": "<Figure>"}
-    ]
-
-
 def test_rich_display_with_updates_and_clearing(run):
     reply = run(
         "from IPython.display import HTML, clear_output\nprint('old'); clear_output(wait=True)\n"

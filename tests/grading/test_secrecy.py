@@ -3,7 +3,6 @@
 import shutil
 
 import msgspec
-import nbformat
 import pytest
 
 from autograder.gradebook.records import load_pages
@@ -137,16 +136,3 @@ def test_the_scheme_is_in_autograded_only_if_nbgrader_would_not_pass_it_on(tmp_p
         assert ("zebras" in notebook) == (student == "ours")
         assert "zebras" not in seen_by(tmp_path, scorecard)
         shutil.copy(REPO / "nbgrader_config.py", tmp_path)
-
-
-def test_a_picture_after_a_hidden_test_is_the_students_own_but_the_marker_sees_it_drawn(tmp_path):
-    write_source(tmp_path)
-    plot = "import matplotlib.pyplot as plt\nplt.plot([1, 2]);"
-    path = submit(tmp_path, "a", RIGHT | {"mean": plot})
-    notebook = nbformat.read(path, 4)
-    notebook.cells[6].outputs = [nbformat.v4.new_output("display_data", {"image/png": "c2F2ZWQ="})]
-    nbformat.write(notebook, path)
-    assert "c2F2ZWQ=" in seen_by(tmp_path, grade(tmp_path).scorecards["a"])
-    marked = (tmp_path / "autograded/a/ps1/ps1.ipynb").read_text()
-    assert "image/png" in marked
-    assert "c2F2ZWQ=" not in marked

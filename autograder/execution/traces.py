@@ -1,0 +1,114 @@
+"""Describing a process's state, to learn whether a hidden test left a trace in it."""
+
+import contextlib
+import hashlib
+import os
+import pickle
+import random
+import sys
+import types
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from autograder.execution.copies import list_folder
+from autograder.execution.messages import State
+from autograder.execution.scratch import Scratch
+
+_GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+
+
+class _Describer(pickle.Pickler):
+    """Pickles the notebook's own functions, classes and modules by their state, not their name."""
+
+    def __init__(self, file: Any, namespace: Mapping[str, Any], folder: str) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+        self._folder = folder
+        self._generators = {id(each) for each in _generators(namespace).values()}
+
+    def reducer_override(self, thing: Any) -> Any:
+        state: object
+        if id(thing) in self._generators:
+            return str, ("a generator, whose state is described apart",)
+        if isinstance(thing, types.ModuleType):
+            is_local = str(vars(thing).get("__file__")).startswith(self._folder)
+            state = _public(vars(thing)) if is_local else thing.__name__
+        elif isinstance(thing, types.FunctionType) and not _is_importable(thing):
+            read = sorted(set(_names_in(thing.__code__)) & thing.__globals__.keys())
+            closure = [cell.cell_contents for cell in thing.__closure__ or ()]
+            state = [thing.__code__.co_code, thing.__defaults__, thing.__kwdefaults__, vars(thing)]
+            state += [closure, [thing.__globals__[name] for name in read]]
+        elif isinstance(thing, type) and thing.__module__ == "__main__":
+            state = _public(vars(thing))
+        elif isinstance(thing, property | staticmethod | classmethod):
+            state = thing.fget if isinstance(thing, property) else thing.__func__
+        else:
+            return NotImplemented
+        return object, (), state  # As a state, it may refer back to the thing itself.
+
+
+def describe(namespace: Mapping[str, Any], names: Sequence[str], scratch: Scratch) -> State:
+    """A digest of the named values, the files and the settings, and each generator's state."""
+    hasher = hashlib.sha256()
+    values = {name: namespace[name] for name in names if name in namespace}
+    settings = [np.geterr(), repr(warnings.filters), sys.getrecursionlimit(), sys.path]
+    try:
+        file = types.SimpleNamespace(write=hasher.update)
+        everything = [values, settings, os.getcwd(), dict(os.environ)]  # noqa: PTH109
+        _Describer(file, namespace, str(scratch.root)).dump([everything, list_folder(scratch)])
+    except Exception:  # What cannot be described may have changed.
+        hasher.update(os.urandom(16))
+    generators = _generators(namespace).items()
+    return State(hasher.digest(), {name: pickle.dumps(_state(each)) for name, each in generators})
+
+
+def set_generators(namespace: Mapping[str, Any], states: Mapping[str, bytes]) -> None:
+    """Put random generators where another copy of this process left them."""
+    for name, generator in _generators(namespace).items():
+        if name not in states:
+            continue
+        state = pickle.loads(states[name])
+        if isinstance(generator, np.random.Generator):
+            generator.bit_generator.state = state
+        elif hasattr(generator, "set_state"):
+            generator.set_state(state)
+        else:
+            generator.setstate(state)
+
+
+def _generators(namespace: Mapping[str, Any]) -> dict[str, Any]:
+    named = {name: value for name, value in namespace.items() if type(value) in _GENERATORS}
+    return named | {"numpy.random": np.random, "random.": random}
+
+
+def _state(generator: Any) -> Any:
+    if isinstance(generator, np.random.Generator):
+        return generator.bit_generator.state
+    return generator.get_state() if hasattr(generator, "get_state") else generator.getstate()
+
+
+def _is_importable(function: types.FunctionType) -> bool:
+    """Whether pickle can name it, as it can a library's."""
+    found: Any = sys.modules.get(function.__module__) if function.__module__ != "__main__" else None
+    with contextlib.suppress(AttributeError):
+        for part in function.__qualname__.split("."):
+            found = getattr(found, part)
+    return found is function
+
+
+def _names_in(code: types.CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _names_in(constant)
+
+
+def _public(members: Mapping[str, Any]) -> dict[str, Any]:
+    """Without what Python itself keeps in a class or a module."""
+    return {
+        name: value
+        for name, value in members.items()
+        if isinstance(value, types.FunctionType) or not name.startswith(("__", "_abc_"))
+    }

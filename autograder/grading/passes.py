@@ -1,0 +1,219 @@
+"""Running one notebook in two passes, so that nothing hidden can reach what the student is shown.
+
+The open pass runs the notebook as it was released, and leaves a sleeping copy of the process at
+the start of each stretch of tests. Only when it has gathered every output and file does the hidden
+pass wake those copies, and give them the hidden tests and inputs.
+"""
+
+import ast
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from autograder.checks.selfcheck.calls import Outcome
+from autograder.execution.checkpoints import Checkpoint
+from autograder.execution.messages import CellReply, RunCell, State, TryAnswer
+from autograder.execution.session import Halt, Session
+from autograder.grading.steps import Step
+from autograder.grading.stretches import Footprint, divide, footprint, only_defines
+from autograder.notebooks.statements import statements
+from autograder.notebooks.syntax import parse
+from autograder.repair.offline import without_online_commands
+from autograder.workspace.settings import MEGABYTE
+
+CELLS_OF_OUTPUT = 4  # a notebook keeps as much output as so many cells may
+_PAST_THE_LIMIT = "[This notebook's output is past the limit, and was left out.]\n"
+
+
+@dataclass
+class _Marks:
+    """What the open pass leaves at one stretch. The states are taken only if they can matter."""
+
+    start: Checkpoint | None = None
+    footprint: Footprint | None = None
+    before: State | Halt | None = None  # at the start of the tests
+    after: State | Halt | None = None  # at their end
+
+
+class NotebookRun:
+    """Fills in the steps of one notebook with what running them gives."""
+
+    def __init__(self, session: Session, steps: Sequence[Step], *, passes_files_on: bool) -> None:
+        self._session = session
+        self._code = [step for step in steps if step.cell.cell_type == "code"]
+        self._stretches = divide(self._code)
+        self._marks = [_Marks() for _ in self._stretches]
+        tail = self._stretches[-1].work
+        self._scored_tail = tail if passes_files_on else _up_to_last_test(tail)
+        self._room = CELLS_OF_OUTPUT * session.limits.output_mb * MEGABYTE
+        self._cut_short: dict[int, RunCell] = {}  # by the step's `id`
+        self._exposed = False
+        self.unshown: list[Step] = []  # cells that the open pass left out as sure to show nothing
+        self.skipped = False  # whether the hidden pass ever dropped one process for another
+
+    def show_everything(self) -> None:
+        """The open pass alone, with no copy left behind."""
+        for step in self._code:
+            self._show(step)
+
+    def score_everything(self) -> None:
+        """The hidden pass alone, among files that may hold something hidden already."""
+        self._exposed = True
+        for step in self._code:
+            self._score(step)
+
+    def open_pass(self) -> None:
+        """Run the cells as released. No copy is made if nothing can show after a hidden test."""
+        first = self._stretches[0]
+        rest = self._code[len(first.work) :]
+        if not any(map(_may_show, rest)):
+            for step in first.work:
+                self._show(step)
+            self.unshown = rest
+            return
+        compares = False
+        for number, (stretch, marks) in enumerate(zip(self._stretches, self._marks, strict=True)):
+            for step in stretch.work:
+                self._show(step)
+            if compares and self._is_scored(number):
+                marks.before = self._session.describe([])
+            if stretch is self._stretches[-1]:
+                return
+            marks.start = self._session.checkpoint()
+            for step in stretch.tests:
+                self._show(step)
+            compares |= any(step.runs_hidden_code for step in stretch.tests)
+            if compares and self._is_scored(number + 1):
+                marks.footprint = footprint(stretch, self._code)
+                marks.after = self._describe(marks.footprint)
+
+    def hidden_pass(self, *, may_skip: bool) -> None:
+        """Run the tests in full, and the cells between them only if a test may affect those."""
+        if self._marks[0].start:
+            self._session.return_to(self._marks[0].start)
+        for number, stretch in enumerate(self._stretches):
+            if number:
+                may_skip = may_skip and self._skip(*self._marks[number - 1 : number + 1])
+            if number and not may_skip:
+                is_whole = self._marks[0].start is None or stretch is not self._stretches[-1]
+                for step in stretch.work if is_whole else self._scored_tail:
+                    self._score(step)
+            elif stretch.work:
+                self._judge(stretch.work[-1])
+            for step in stretch.tests:
+                self._score(step)
+
+    @property
+    def ends_as_shown(self) -> bool:
+        """Whether the hidden pass left the notebook's end to the open pass, files and all."""
+        return not self._exposed
+
+    def _is_scored(self, number: int) -> bool:
+        """Whether any score depends on the stretch."""
+        return number + 1 < len(self._stretches) or bool(self._scored_tail)
+
+    def _skip(self, last: _Marks, coming: _Marks) -> bool:
+        """Move on to the next stretch's copy, if running the cells between would lead there."""
+        if self._marks[0].start is None:
+            return False
+        carried = self._generators_to_carry(last, coming) if last.after else {}
+        if carried is None or (coming.start and not self._session.skip_to(coming.start)):
+            return False
+        if carried and coming.start:
+            self._session.set_generators(carried)
+        self.skipped |= self._exposed and bool(last.after)
+        self._exposed = False
+        return True
+
+    def _generators_to_carry(self, last: _Marks, coming: _Marks) -> dict[str, bytes] | None:
+        """The random generators that the tests drew from. None if they left any other trace."""
+        ours, theirs, later = self._describe(last.footprint), last.after, coming.before
+        if not (isinstance(ours, State) and isinstance(theirs, State) and isinstance(later, State)):
+            return None
+        assert last.footprint
+        carried = {
+            name: state
+            for name, state in ours.generators.items()
+            if state != theirs.generators.get(name) and name not in last.footprint.leftovers
+        }
+        drawn_from = (later.generators.get(name) != theirs.generators.get(name) for name in carried)
+        return carried if ours.digest == theirs.digest and not any(drawn_from) else None
+
+    def _describe(self, found: Footprint | None) -> State | Halt:
+        if found is None:
+            return Halt("may have changed anything")
+        return self._session.describe(found.compared)
+
+    def _show(self, step: Step) -> None:
+        if step.runs_hidden_code:
+            # What it shows is not passed on, so it runs only for the sake of later cells.
+            if any(statement.kind != "assert" for statement in statements(step.released)):
+                self._run(step, step.released)
+            return
+        step.reply = self._run(step, step.released)
+        step.shown = step.outputs
+        if isinstance(step.reply, Halt):
+            self._cut_short[id(step)] = self._session.safe_to_repeat
+        step.public = self._try(step, public=True)
+
+    def _score(self, step: Step) -> None:
+        if id(step) in self._cut_short and not (self._exposed and step.cell.is_test):
+            self._session.run(self._cut_short[id(step)])  # In full, it would only be stopped again.
+            return
+        reply = self._run(step, step.released if step.expectations else step.cell.source)
+        if self._exposed or step.runs_hidden_code or step.reply is None:
+            step.reply, step.exposed = reply, self._exposed
+        if self._exposed:
+            step.public = self._try(step, public=True)
+        self._exposed |= step.runs_hidden_code
+        self._judge(step)
+
+    def _judge(self, step: Step) -> None:
+        if isinstance(step.public, Sequence):
+            step.hidden = self._try(step, public=False)
+
+    def _try(self, step: Step, *, public: bool) -> Sequence[Outcome] | Halt | None:
+        expectations = step.expectations
+        if expectations is None or not isinstance(step.reply, CellReply) or step.reply.error:
+            return None
+        inputs = [case.input for case in expectations.cases if bool(case.input.text) == public]
+        return self._session.try_answer(TryAnswer(expectations.name, expectations.symbols, inputs))
+
+    def _run(self, step: Step, source: str) -> CellReply | Halt:
+        if not step.is_students:
+            source = without_online_commands(source)  # the instructor's own `%pip install`
+        if not source.strip() or (step.expectations and _only_calls_selfcheck(source)):
+            return CellReply()
+        reply = self._session.run(RunCell(source, students=step.is_students))
+        if isinstance(reply, Halt) or not reply.outputs:
+            return reply
+        if self._room <= 0:
+            notice = {"output_type": "stream", "name": "stdout", "text": _PAST_THE_LIMIT}
+            return msgspec.structs.replace(reply, outputs=[notice])
+        self._room -= len(msgspec.msgpack.encode(reply.outputs))
+        return reply
+
+
+def _may_show(step: Step) -> bool:
+    return not step.runs_hidden_code and (step.cell.is_test or not only_defines(step))
+
+
+def _up_to_last_test(steps: Sequence[Step]) -> list[Step]:
+    ends = (index + 1 for index, step in enumerate(steps) if step.cell.is_test)
+    return list(steps[: max(ends, default=0)])
+
+
+@functools.lru_cache(maxsize=256)
+def _only_calls_selfcheck(source: str) -> bool:
+    """Such a cell need not run, as the grader tries the same examples itself."""
+
+    def is_selfcheck(node: ast.stmt) -> bool:
+        match node:
+            case ast.Expr(ast.Call(ast.Name("selfcheck"), [ast.Constant(str())], [])):
+                return True
+        return False
+
+    tree = parse(source)
+    return tree is not None and all(map(is_selfcheck, tree.body))

@@ -1,0 +1,75 @@
+"""The cells of a submission as the grader runs them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from autograder.checks.selfcheck.calls import Outcome
+from autograder.checks.selfcheck.expectations import Expectations
+from autograder.execution.messages import CellReply
+from autograder.execution.session import Halt
+from autograder.grading.plan import GradingPlan
+from autograder.notebooks.cells import Cell, Output, Template
+from autograder.repair.aligned import AlignedCell
+
+
+@dataclass
+class Step:
+    """One cell of a submission, and what came of running it."""
+
+    cell: Cell
+    slot: int | None
+    released: str  # its source without hidden parts
+    expectations: Expectations | None
+    reply: CellReply | Halt | None = None  # None: it was not run
+    public: Sequence[Outcome] | Halt | None = None  # of a judged test
+    hidden: Sequence[Outcome] | Halt | None = None
+    exposed: bool = False  # its results are from a process that had run a plain hidden test
+    quiet_when_right: bool = False  # with the answer key, it writes nothing to stderr
+    shown: list[Output] = field(default_factory=list)  # the outputs that the student may see
+
+    @property
+    def is_students(self) -> bool:
+        """Whether the cell is an answer, or one that the student added."""
+        return self.slot is None or self.cell.is_answer
+
+    @property
+    def runs_hidden_code(self) -> bool:
+        """Whether it is a plain test with a hidden part, which runs in the student's process."""
+        return self.expectations is None and self.cell.source != self.released
+
+    @property
+    def has_secrets(self) -> bool:
+        """Whether running it in full gives the student's code something that is hidden."""
+        return self.expectations is not None or self.runs_hidden_code
+
+    @property
+    def outputs(self) -> list[Output]:
+        """All that the cell showed. For the student, see `shown`."""
+        if isinstance(self.reply, Halt):
+            text = f"The code {self.reply.reason}, and was stopped."
+            return [
+                {"output_type": "error", "ename": "Stopped", "evalue": text, "traceback": [text]}
+            ]
+        return self.reply.outputs if self.reply else []
+
+
+Steps = dict[str, list[Step]]
+
+
+def steps_of(plan: GradingPlan, notebooks: Mapping[str, list[AlignedCell]]) -> Steps:
+    """The cells to run, each with its released form and, if it is judged, its expectations."""
+
+    def step(template: Template, aligned: AlignedCell) -> Step:
+        cell, slot = aligned.cell, aligned.slot
+        if slot is None:
+            return Step(cell, slot, cell.source, None)
+        if not cell.is_test and cell.source != template.with_hidden_tests[slot].source:
+            return Step(cell, slot, cell.source, None)  # The student has typed in it.
+        expectations = plan.expectations_by_test.get((template.name, cell.grade_id))
+        return Step(cell, slot, template.released[slot].source, expectations)
+
+    return {
+        template.name: [step(template, aligned) for aligned in notebooks[template.name]]
+        for template in plan.templates
+        if template.name in notebooks
+    }
