@@ -40,7 +40,9 @@ _REPLIES = {
     Describe: State,
     SetGenerators: bool,
 }
-_DECODERS = {request: msgspec.msgpack.Decoder(reply) for request, reply in _REPLIES.items()}
+_DECODERS: dict[type, msgspec.msgpack.Decoder[Any]] = {
+    request: msgspec.msgpack.Decoder(reply) for request, reply in _REPLIES.items()
+}
 
 
 @dataclass(frozen=True)

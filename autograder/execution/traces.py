@@ -38,8 +38,8 @@ class _Describer(pickle.Pickler):
         elif isinstance(thing, types.FunctionType) and not _is_importable(thing):
             read = sorted(set(_names_in(thing.__code__)) & thing.__globals__.keys())
             closure = [cell.cell_contents for cell in thing.__closure__ or ()]
-            state = [thing.__code__.co_code, thing.__defaults__, thing.__kwdefaults__, vars(thing)]
-            state += [closure, [thing.__globals__[name] for name in read]]
+            own = thing.__code__.co_code, thing.__defaults__, thing.__kwdefaults__, vars(thing)
+            state = own, closure, [thing.__globals__[name] for name in read]
         elif isinstance(thing, type) and thing.__module__ == "__main__":
             state = _public(vars(thing))
         elif isinstance(thing, property | staticmethod | classmethod):
