@@ -8,7 +8,6 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.batch.class_loop import Options, grade_class
-from autograder.releasing.folder import add_stand_in
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 
@@ -156,5 +155,3 @@ def judged_cells(hidden=JUDGED, points=4):
 
 def write_judged_source(root, cells=None):
     write_source(root, cells or judged_cells())
-    course = open_course(root)
-    add_stand_in(course, load_assignment(course, "ps1"))

@@ -15,10 +15,10 @@ from collections import Counter
 
 import numpy as np
 
+from autograder.checks.expansion import build_expectations
 from autograder.checks.loading import expand_checks, load_checks
-from autograder.checks.selfcheck.calls import Input, try_answer
+from autograder.checks.selfcheck.calls import Input, outcome_of, try_answer
 from autograder.checks.selfcheck.diagnosis import assess
-from autograder.checks.specification import build_expectations
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from tests.courses import REPO
@@ -126,8 +126,7 @@ def outcomes_of(source, names, expectations, seconds=3):
             exec(source, names)
             return try_answer(
                 names,
-                expectations.name,
-                expectations.symbols,
+                dataclasses.replace(expectations.probe, sample=None),
                 [c.input for c in expectations.cases],
             )
     except (Exception, KeyboardInterrupt):
@@ -160,7 +159,7 @@ def probes(check, key, names, seed):
         for arguments in nudged(case.input.arguments()):
             with contextlib.suppress(Exception):  # outside the question's domain
                 given = Input(pickled=pickle.dumps(arguments))
-                (right,) = try_answer({"f": check.reference}, "f", (), [given])
+                right = outcome_of(expectations_by_test[0].kind.read_model, check.reference, given)
                 if not right.error:
                     cases.append(dataclasses.replace(case, input=given, expected=right.value))
     expectations = dataclasses.replace(expectations_by_test[0], cases=cases)

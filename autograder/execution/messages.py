@@ -1,6 +1,6 @@
 """What the grader and a student's process say to each other. Replies are untrusted plain data."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -8,10 +8,11 @@ import numpy as np
 from autograder.checks.selfcheck.calls import Input, Outcome
 from autograder.checks.selfcheck.values import (
     MAX_DEPTH,
-    MAX_ITEMS,
+    MAX_LABEL,
+    Labelled,
     Other,
     Value,
-    count_items,
+    has_too_many_items,
     is_too_large,
 )
 from autograder.wording import encodable
@@ -30,8 +31,7 @@ class RunCell(msgspec.Struct, frozen=True, tag=True):
 class TryAnswer(msgspec.Struct, frozen=True, tag=True):
     """A request to give inputs to an answer."""
 
-    name: str
-    symbols: list[str]
+    probe: bytes  # a pickled `Probe`
     inputs: list[Input]
 
 
@@ -91,7 +91,13 @@ class _Other(msgspec.Struct, array_like=True, tag=True):
     kind: Short
 
 
-_Packed = float | Short | _Array | _Items | _Other | None
+class _Labelled(msgspec.Struct, array_like=True, tag=True):
+    kind: Literal["dict", "Series", "DataFrame"]
+    labels: list[Annotated[str, msgspec.Meta(max_length=MAX_LABEL)]]
+    items: _Array | _Items
+
+
+_Packed = float | Short | _Array | _Items | _Labelled | _Other | None
 
 
 class PackedOutcome(msgspec.Struct, array_like=True):
@@ -101,20 +107,26 @@ class PackedOutcome(msgspec.Struct, array_like=True):
     error: Short
     message: Short
     changed_input: bool
+    mending: Short = ""
+    mended: _Packed = None
 
 
 def pack(outcome: Outcome) -> PackedOutcome:
     """Make an outcome ready to leave the student's process."""
     texts = encodable(outcome.error[:200]), encodable(outcome.message)
-    return PackedOutcome(_pack(outcome.value), *texts, outcome.changed_input)
+    rerun = encodable(outcome.mending[:200]), _pack(outcome.mended)
+    return PackedOutcome(_pack(outcome.value), *texts, outcome.changed_input, *rerun)
 
 
 def unpack(packed: PackedOutcome) -> Outcome:
     """Raises ValueError if the student's process forged something malformed."""
     value = None if packed.error else _unpack(packed.value, 0)
-    if count_items(value) > MAX_ITEMS:
+    mended = _unpack(packed.mended, 0)
+    if has_too_many_items(value) or has_too_many_items(mended):
         raise ValueError("more items than `plain` gives")
-    return Outcome(value, packed.error, packed.message, packed.changed_input)
+    return Outcome(
+        value, packed.error, packed.message, packed.changed_input, packed.mending, mended
+    )
 
 
 def _pack(value: Value) -> _Packed:
@@ -122,6 +134,9 @@ def _pack(value: Value) -> _Packed:
         return _Array(list(value.shape), value.tobytes())
     if isinstance(value, list):
         return _Items([_pack(item) for item in value])
+    if isinstance(value, Labelled):
+        labels = [encodable(label) for label in value.labels]
+        return _Labelled(value.kind, labels, _pack(value.items))  # type: ignore[arg-type]
     if isinstance(value, Other):
         return _Other(value.kind[:200])
     return encodable(value) if isinstance(value, str) else value
@@ -136,4 +151,11 @@ def _unpack(packed: _Packed, depth: int) -> Value:
         if depth > MAX_DEPTH:
             raise ValueError("nested too deeply")
         return [_unpack(item, depth + 1) for item in packed.items]
+    if isinstance(packed, _Labelled):
+        items = _unpack(packed.items, depth)
+        assert isinstance(items, np.ndarray | list)
+        is_flat = isinstance(items, list) or items.ndim == 1
+        if not is_flat or (packed.labels and len(packed.labels) != len(items)):
+            raise ValueError("not one item for each label")
+        return Labelled(packed.kind, packed.labels, items)
     return Other(packed.kind) if isinstance(packed, _Other) else packed

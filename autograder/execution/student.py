@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import mmap
 import os
+import pickle
 import random
 import signal
 import socket
@@ -111,12 +112,14 @@ def answer(shell: NotebookShell, request: RunCell | TryAnswer) -> bytes:
     reply = _encode([pack(outcome) for outcome in outcomes])
     if len(reply) > shell.outputs.limit:
         huge = Other("very large result")
-        reply = _encode([pack(dataclasses.replace(each, value=huge)) for each in outcomes])
+        reply = _encode(
+            [pack(dataclasses.replace(each, value=huge, mended=None)) for each in outcomes]
+        )
     return reply
 
 
 def _try(shell: NotebookShell, request: TryAnswer) -> list[Outcome]:
-    outcomes = try_answer(shell.user_ns, request.name, request.symbols, request.inputs)
+    outcomes = try_answer(shell.user_ns, pickle.loads(request.probe), request.inputs)
     if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
         pyplot.close("all")  # else they would show under the next cell
     return outcomes

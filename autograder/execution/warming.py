@@ -7,7 +7,8 @@ import os
 import sys
 from collections.abc import Iterable
 
-from autograder.checks.selfcheck.calls import Input
+from autograder.checks.selfcheck.calls import Input, Probe
+from autograder.checks.selfcheck.kinds import Expression
 from autograder.execution import student
 from autograder.execution.messages import RunCell, TryAnswer
 from autograder.execution.shell import NotebookShell
@@ -19,7 +20,7 @@ _REHEARSALS: dict[str, list[RunCell | TryAnswer]] = {
         RunCell("print(np.ones(2), np.unique([1.0]), np.median([1.0]))\nnp.float64(1)"),
         RunCell("np.testing.assert_allclose(np.random.default_rng(0).normal(size=2), 9)"),
         RunCell("f(np.ones(2))"),
-        TryAnswer("f", [], [Input("np.ones(2)")]),
+        TryAnswer(Probe("f").pickled, [Input("np.ones(2)")]),
     ],
     "matplotlib.pyplot": [
         RunCell(
@@ -34,7 +35,7 @@ _REHEARSALS: dict[str, list[RunCell | TryAnswer]] = {
             "e = sympy.solve(sympy.diff(b * sympy.log(a) - a, a), a)[0]\n"
             "e = sympy.simplify(e / (a + 1))\ne"
         ),
-        TryAnswer("e", ["a", "b"], [Input("1.5, 2")]),
+        TryAnswer(Probe("e", Expression(["a", "b"])).pickled, [Input("1.5, 2")]),
     ],
 }
 

@@ -179,7 +179,7 @@ class NotebookRun:
         if expectations is None or not isinstance(step.reply, CellReply) or step.reply.error:
             return None
         inputs = [case.input for case in expectations.cases if bool(case.input.text) == public]
-        return self._session.try_answer(TryAnswer(expectations.name, expectations.symbols, inputs))
+        return self._session.try_answer(TryAnswer(expectations.probe.pickled, inputs))
 
     def _run(self, step: Step, source: str) -> CellReply | Halt:
         if not step.is_students:

@@ -7,6 +7,7 @@ from autograder.execution.launchers import Launcher
 from autograder.execution.session import Abandoned, Session
 from autograder.grading.passes import CELLS_OF_OUTPUT, NotebookRun
 from autograder.grading.plan import GradingPlan
+from autograder.grading.programs import attach_programs
 from autograder.grading.steps import Step, Steps, steps_of
 from autograder.notebooks.cells import Cell, Template, write_notebook
 from autograder.repair.aligned import AlignedCell
@@ -41,6 +42,8 @@ def run_submission(
             runner.run(notebook, is_last=number == len(steps))
     except Abandoned as reason:
         return Run(steps, str(reason), skipped=runner.skipped)
+    finally:
+        attach_programs(steps, {**files, **runner.open_files})
     room = sum(map(len, files.values())) + CELLS_OF_OUTPUT * launcher.limits.output_mb * MEGABYTE
     fits = sum(map(len, runner.open_files.values())) <= room
     return Run(steps, files=runner.open_files if fits else {}, skipped=runner.skipped)

@@ -14,7 +14,7 @@ from autograder.checks.selfcheck.calls import Outcome
 from autograder.checks.selfcheck.diagnosis import assess
 from autograder.checks.selfcheck.expectations import Expectations
 from autograder.checks.selfcheck.symptoms import standard_error
-from autograder.checks.selfcheck.values import Value
+from autograder.checks.selfcheck.values import Labelled, Value
 from autograder.execution.messages import CellReply, Raised
 from autograder.execution.session import Halt
 from autograder.fingerprint import digest
@@ -115,7 +115,7 @@ def _judged(
 ) -> Score:
     remaining = {True: iter(public), False: iter(hidden)}
     outcomes = [next(remaining[bool(case.input.text)]) for case in expectations.cases]
-    verdict = assess(expectations, outcomes)
+    verdict = assess(expectations, outcomes, step.program)
     findings = [
         Finding(hint.text, hint.mistake, hint.section, "" if step.exposed else hint.example)
         for hint in verdict.hints
@@ -127,12 +127,16 @@ def _judged(
         first = [
             outcomes[index] for index in verdict.wrong if expectations.cases[index].group == group
         ]
-        behaviour = digest(str(group), *(got.error or _rounded(got.value) for got in first))
+        results = (got.error or _rounded(got.value) for got in first)
+        behaviour = digest(str(group), f"{verdict.fraction:.3f}", *results)
     return Score(points_earned(step.cell.points, verdict.fraction), findings, behaviour=behaviour)
 
 
 def _rounded(value: Value) -> str:
     """Text that is the same for results that differ only by rounding."""
+    if isinstance(value, Labelled):
+        entries = sorted(zip(value.keys, value.items, strict=True), key=lambda entry: entry[0])
+        return " ".join(f"{label}: {_rounded(item)}" for label, item in entries[:50])
     if isinstance(value, list):
         return f"[{' '.join(map(_rounded, value[:50]))}]"
     if isinstance(value, float | np.ndarray):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from autograder.checks.selfcheck.calls import Outcome
 from autograder.checks.selfcheck.expectations import Expectations
+from autograder.checks.selfcheck.reach import Program
 from autograder.execution.messages import CellReply
 from autograder.execution.session import Halt
 from autograder.grading.plan import GradingPlan
@@ -26,6 +27,7 @@ class Step:
     exposed: bool = False  # its results are from a process that had run a plain hidden test
     quiet_when_right: bool = False  # with the answer key, it writes nothing to stderr
     shown: list[Output] = field(default_factory=list)  # the outputs that the student may see
+    program: Program | None = None  # the code above a test that has rules
 
     @property
     def is_students(self) -> bool:

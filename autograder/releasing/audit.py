@@ -1,23 +1,21 @@
 """Testing the tests, before students see them."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from autograder.checks.loading import expand_checks, load_checks
-from autograder.checks.selfcheck.diagnosis import assess
-from autograder.checks.selfcheck.expectations import Expectations
-from autograder.checks.selfcheck.values import close
 from autograder.execution.launchers import Launcher
 from autograder.grading.answer_key import as_submission
 from autograder.grading.grader import Grader
 from autograder.grading.plan import GradingPlan
 from autograder.grading.questions import errors_in, fails_outright, halts_in, score_notebook
-from autograder.notebooks.cells import QuestionKey
 from autograder.notebooks.syntax import imported_modules
 from autograder.releasing.folder import released_files
+from autograder.releasing.judged_tests import cell_faults, example_faults, mistake_faults
 from autograder.releasing.leaks import find_leaks, stray_marks
+from autograder.releasing.prose import points_faults, section_faults
 from autograder.wording import points
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
@@ -40,24 +38,21 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> tuple[F
 
     faults = stray_marks(assignment) or find_leaks(files, [assignment])
     for template in assignment.templates:
-        for cell in template.released:
+        for number, cell in enumerate(template.released, start=1):
             if cell.cell_type == "code" and (
                 found := imported_modules(cell.source) & _OWN_PACKAGES
             ):
-                faults.append(
-                    f"{cell.grade_id or 'A cell'} imports {min(found)}, which students lack."
-                )
-            check = checks.get((template.name, cell.grade_id))
-            if check and check.points != cell.points:
-                faults.append(
-                    f"{cell.grade_id} is worth {cell.points:g}, but tells judge {check.points:g}."
-                )
+                where = cell.grade_id or f"Cell {number} of {template.name}"
+                faults.append(f"{where} imports {min(found)}, which students lack.")
+    faults += cell_faults(assignment, checks)
+    faults += section_faults(course, checks)
+    faults += points_faults(assignment)
     graders = [Grader(plan, launcher) for plan in plans]
     for grader in graders:
         faults += _answer_key_faults(grader)
-        faults += _mistake_faults(grader.plan.expectations_by_test)
+        faults += mistake_faults(grader.plan.expectations_by_test)
     faults += _blank_faults(graders[0])
-    faults += _example_faults(by_seed[0])
+    faults += example_faults(by_seed[0])
     if not faults:  # Otherwise this run would only repeat them.
         faults += _visible_faults(plans[0], files, launcher)
     return files, list(dict.fromkeys(faults))
@@ -80,9 +75,9 @@ def _answer_key_faults(grader: Grader) -> Iterator[str]:
             ).strip()
         if lost or plan.expectations_by_test:  # a plain course may show an error on purpose
             yield from halts_in(notebook)
-            for step in notebook:
+            for number, step in enumerate(notebook, start=1):
                 if error := next(errors_in(step), None):
-                    where = step.cell.grade_id or "a cell"
+                    where = step.cell.grade_id or f"cell {number} of {template.name}"
                     yield f"With the answer key, {where} raises {error.name}: {error.message}"
 
 
@@ -95,30 +90,6 @@ def _blank_faults(grader: Grader) -> Iterator[str]:
                     f"A blank notebook earns {question.score:g} on {question.grade_id}. "
                     "Have that test call the answer too."
                 )
-
-
-def _mistake_faults(expectations_by_test: Mapping[QuestionKey, Expectations]) -> Iterator[str]:
-    for (_, grade_id), expectations in expectations_by_test.items():
-        for number, mistake in enumerate(expectations.mistakes):
-            verdict = assess(expectations, [case.mistaken[number] for case in expectations.cases])
-            named = {hint.mistake for hint in verdict.hints if hint.mistake}
-            if verdict.fraction == 1:
-                yield f"{grade_id}: the mistake {mistake.name!r} loses no marks. Test for it."
-            elif named != {mistake.name}:
-                yield (
-                    f"{grade_id}: the mistake {mistake.name!r} does not get its own diagnosis. "
-                    "Add inputs that tell it from the other mistakes and from a constant."
-                )
-
-
-def _example_faults(expectations_by_test: Mapping[QuestionKey, Expectations]) -> Iterator[str]:
-    for (_, grade_id), expectations in expectations_by_test.items():
-        public = [case for case in expectations.cases if case.input.text and case.group == 0]
-        if all(close(public[0].expected, c.expected, c.rtol, c.atol) for c in public):
-            yield (
-                f"{grade_id}: a constant passes the visible test. "
-                "Give the first Cases two examples with different results."
-            )
 
 
 def _visible_faults(plan: GradingPlan, files: Files, launcher: Launcher) -> Iterator[str]:

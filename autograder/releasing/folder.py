@@ -1,6 +1,7 @@
 """What a released folder holds."""
 
-from collections.abc import Iterable
+import ast
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from autograder import checks
@@ -8,12 +9,15 @@ from autograder.checks.selfcheck.examples import EXAMPLES_FILE, write_examples
 from autograder.checks.selfcheck.expectations import Expectations
 from autograder.checks.selfcheck.notebook.limits import SECONDS_FILE
 from autograder.fingerprint import digest, same_everywhere
+from autograder.notebooks.cells import Template
+from autograder.notebooks.hidden_tests import split_judged_test
+from autograder.notebooks.syntax import parse
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
-from autograder.workspace.files import Files, read_files, write_files
+from autograder.workspace.files import Files, read_files
 
 _CHECKS = Path(checks.__file__).parent
-_STAND_IN = "selfcheck/__init__.py"
+_RELEASED_OF_A_VALUE = ("choices", "kind", "rules", "section")
 _EXAMPLES = f"selfcheck/{EXAMPLES_FILE}"
 _SECONDS = f"selfcheck/{SECONDS_FILE}"
 
@@ -29,12 +33,7 @@ def released_files(
         files[_EXAMPLES] = write_examples(expectations_by_test).encode()
         files[_SECONDS] = f"{course.limits.cell_seconds:g}\n".encode()
         # The examples' last digits depend on the machine, so `matches_source` compares this.
-        tests = [
-            cell.source
-            for t in assignment.templates
-            for cell in t.with_hidden_tests
-            if cell.is_test
-        ]
+        tests = [each for t in assignment.templates for each in _sources_of_examples(course, t)]
         files["selfcheck/version.txt"] = (
             f"{digest(*tests, same_everywhere(assignment.private_files))}\n".encode()
         )
@@ -51,10 +50,24 @@ def matches_source(course: Course, assignment: Assignment) -> bool:
     return same_everywhere(found) == same_everywhere(wanted)
 
 
-def add_stand_in(course: Course, assignment: Assignment) -> bool:
-    """Let the source notebook import `selfcheck`. Returns whether that took a new file."""
-    if not assignment.judged or _STAND_IN in assignment.files:
-        return False
-    stand_in = (_CHECKS / "stand_in.py").read_bytes()
-    write_files(course.folder("source", assignment.name), {_STAND_IN: stand_in})
-    return True
+def _sources_of_examples(course: Course, template: Template) -> Iterator[str]:
+    """The code on which the released examples depend.
+
+    A value or a choice stays out, as a student could try each in turn against the digest.
+    """
+    answer = ""
+    for cell in template.with_solutions:
+        if cell.is_answer:
+            answer = cell.source
+        test = split_judged_test(cell, course.config)
+        tree = parse(test.hidden) if test else None
+        if tree is None:
+            continue
+        keywords = [node for node in ast.walk(tree) if isinstance(node, ast.keyword)]
+        named = {keyword.arg for keyword in keywords}
+        if not named & {"cases", "examples"}:
+            yield from (ast.unparse(each) for each in keywords if each.arg in _RELEASED_OF_A_VALUE)
+            continue
+        yield cell.source
+        if "reference" not in named:
+            yield answer

@@ -10,7 +10,7 @@ from autograder.errors import CourseError
 from autograder.execution.launchers import Launcher, open_launcher, why_not_confinable
 from autograder.gradebook.registering import register
 from autograder.releasing.audit import audit
-from autograder.releasing.folder import add_stand_in, matches_source
+from autograder.releasing.folder import matches_source
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import replace_folder
@@ -38,8 +38,6 @@ def release_assignments(course: Course, names: Sequence[str]) -> Iterator[Releas
 
 def _release(course: Course, name: str, launcher: Launcher) -> ReleaseResult:
     assignment = load_assignment(course, name)
-    if add_stand_in(course, assignment):
-        assignment = load_assignment(course, name)
     files, faults = audit(course, assignment, launcher)
     if faults:
         return ReleaseResult(name, faults=faults)

@@ -15,6 +15,8 @@ from autograder.workspace.files import Files, read_files, replace_file
 PRIVATE_FOLDER = "private"
 """A folder of an assignment that only judged tests may read. It is never released."""
 
+_STAND_IN = "selfcheck/__init__.py"  # installed beside this package; a release replaces it
+
 
 @dataclass(frozen=True)
 class Assignment:
@@ -48,6 +50,8 @@ def load_assignment(
     # Only judged tests, which plain courses lack, can do without a file in the student's folder.
     private = {n: content for n, content in files.items() if judged and _is_private(n)}
     public = {n: files[n] for n in files if n not in private and not n.endswith(".ipynb")}
+    if judged:
+        public[_STAND_IN] = (Path(__file__).parents[2] / _STAND_IN).read_bytes()
     return Assignment(name, prepared.templates, public, private, released, judged)
 
 

@@ -10,11 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.checks import Cases, Code, Mistake
+from autograder.checks.expansion import build_expectations
 from autograder.checks.selfcheck.calls import Outcome, try_answer
+from autograder.checks.selfcheck.comparing import close
 from autograder.checks.selfcheck.diagnosis import assess
 from autograder.checks.selfcheck.examples import read_examples, write_examples
-from autograder.checks.selfcheck.values import Other, close, plain
-from autograder.checks.specification import Check, build_expectations
+from autograder.checks.selfcheck.values import Other, plain
+from autograder.checks.specification import Check
 from autograder.execution.messages import pack, unpack
 
 ORDINARY = Cases(
@@ -40,7 +42,7 @@ def expectations(reference=np.var, cases=(ORDINARY, OFFSET, SINGLE), seed=0, **o
 
 def verdict(answer, of=None):
     of = of or expectations(mistakes=MISTAKES)
-    return assess(of, try_answer({"f": answer}, "f", of.symbols, [case.input for case in of.cases]))
+    return assess(of, try_answer({"f": answer}, of.probe, [case.input for case in of.cases]))
 
 
 def in_place(x):
@@ -79,7 +81,7 @@ def test_any_form_of_the_right_number_passes(wrap):
         (lambda x: x.var() / 2, 0, "", "factor of 0.5"),
         (lambda x: x.var() + 3, 0, "", "shift of +3"),
         (lambda x: x.std(), 0, "", "square root"),
-        (lambda x: round(x.var(), 4), 0, "", "rounded"),
+        (lambda x: round(x.var(), 4), 0.8, "rounded", "rounded"),
         (lambda x: None, 0, "", "`None`"),
         (lambda x: x, 0, "", "3 numbers where one number"),
         (lambda x: "0.5", 0, "", "text where"),
@@ -111,10 +113,9 @@ def test_parts_earn_their_shares_and_are_named():
     half = verdict(lambda x: [x.mean(), 2 * x.var()], both)
     assert half.fraction == 0.5
     assert "The mean is right. The variance is wrong. It is off by a constant" in half.hints[0].text
-    assert (
-        "variance stands where the mean"
-        in verdict(lambda x: (x.var(), x.mean()), both).hints[0].text
-    )
+    swapped = verdict(lambda x: (x.var(), x.mean()), both)
+    assert swapped.fraction == 0.8
+    assert "It should be: mean, variance." in swapped.hints[0].text
 
 
 def test_arrays_that_are_reversed_or_transposed():
@@ -167,7 +168,7 @@ def test_derivations(answer, fraction):
 
 
 def test_huge_results_are_not_examined():
-    for huge in ([0.0, np.zeros(2)] * 600, np.empty((10**9, 0)), range(10**12)):
+    for huge in ([0.0, np.zeros(2)] * 1200, ["a"] * 60_000, np.empty((10**9, 0)), range(10**12)):
         assert isinstance(plain(huge), Other)
 
 

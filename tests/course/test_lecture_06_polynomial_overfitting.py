@@ -166,7 +166,7 @@ def verdict():
         (expectations,) = expand_checks(course, assignment, checks[name], seed=0).values()
         return assess(
             expectations,
-            try_answer({name: answer}, name, [], [c.input for c in expectations.cases]),
+            try_answer({name: answer}, expectations.probe, [c.input for c in expectations.cases]),
         )
 
     return judged

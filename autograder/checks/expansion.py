@@ -1,0 +1,148 @@
+"""From a check to its expectations: the inputs, and what the reference and each mistake give."""
+
+import pickle
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from autograder.checks.key import KeyAnswer
+from autograder.checks.selfcheck.calls import NO_ARGUMENTS, Input, outcome_of
+from autograder.checks.selfcheck.comparing import pieces
+from autograder.checks.selfcheck.expectations import Case, CaseGroup, Expectations, KnownMistake
+from autograder.checks.selfcheck.kinds import Expression, Kind, MultipleChoice, Variable
+from autograder.checks.selfcheck.kinds.choice import is_collection
+from autograder.checks.selfcheck.kinds.function import source_of
+from autograder.checks.selfcheck.values import Labelled, Other, Value, form, is_pandas
+from autograder.checks.specification import Cases, Check, Tolerance
+from autograder.errors import CourseError
+
+_NO_INPUT = Cases("this question", fixed=[()])
+
+
+def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) -> Expectations:
+    """Draw the inputs, and run the reference and the known mistakes on them."""
+    if isinstance(check.reference, KeyAnswer):
+        check = replace(check, reference=check.reference.restored())
+    kind = _kind_of(check)
+    groups = check.cases or [_NO_INPUT]
+    cases = []
+    for number, group in enumerate(groups):
+        rng = np.random.default_rng([abs(seed), zlib.crc32(check.name.encode()), number])
+        inputs = list(_inputs(group, rng))
+        if not inputs:
+            raise CourseError(f"the cases {group.label!r} hold no input.")
+        cases += [_case(check, kind, group, number, given) for given in inputs]
+    if check.goal and all(case.input.text for case in cases):
+        raise CourseError("a goal is measured on hidden inputs. Give `draw` or `fixed`.")
+    return Expectations(
+        name=check.name,
+        kind=kind,
+        section=check.section,
+        groups=[CaseGroup(each.label, each.share, each.hint, each.shape_hint) for each in groups],
+        cases=cases,
+        parts=list(kind.parts or check.parts),
+        measure=source_of(check.measure) if check.measure else "",
+        mistakes=[
+            KnownMistake(m.name, m.text, m.section or check.section, m.unstable, m.credit)
+            for m in check.mistakes
+        ],
+        goal=check.goal,
+        rules=list(check.rules),
+        given_code=list(given_code) if check.rules else [],
+        sealed=not check.cases or check.goal is not None,
+    )
+
+
+def _kind_of(check: Check) -> Kind:
+    if check.kind:
+        return check.kind
+    if check.symbols:
+        return Expression(list(check.symbols))
+    if check.cases:
+        return Kind()
+    if callable(check.reference):
+        raise CourseError(
+            f"`{check.name}` is a function, so it needs inputs. Give `examples` and `draw`."
+        )
+    if check.choices:
+        return MultipleChoice(list(check.choices), several=is_collection(check.reference))
+    if isinstance(check.reference, bool | np.bool_):
+        return MultipleChoice([True, False])
+    return Variable(exact_form=check.goal is not None)
+
+
+def _inputs(group: Cases, rng: np.random.Generator) -> Iterator[Input]:
+    for text in group.examples:
+        given = Input(text=text.strip().removesuffix(",") or NO_ARGUMENTS)
+        try:
+            given.arguments()
+        except Exception as error:  # the text is arbitrary Python
+            raise CourseError(
+                f"the example {text!r} is not what stands between a call's brackets "
+                f"({type(error).__name__}: {error}). It may use `np` and `pd`, and no keywords."
+            ) from error
+        yield given
+    drawn = [group.draw(rng) for _ in range(group.count)] if group.draw else []
+    for arguments in [*group.fixed, *drawn]:
+        try:
+            pickled = pickle.dumps(arguments if isinstance(arguments, tuple) else (arguments,))
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            raise CourseError(
+                f"an input for {group.label} cannot be sent to the student's process. "
+                'Pass a function as text: Code("lambda w: w @ w").'
+            ) from error
+        yield Input(pickled=pickled)
+
+
+def _case(check: Check, kind: Kind, group: Cases, number: int, given: Input) -> Case:
+    def tolerance(own: Tolerance | None, usual: Tolerance) -> float:
+        chosen = usual if own is None else own
+        return float(chosen(*given.arguments()) if callable(chosen) else chosen)
+
+    right = outcome_of(kind.read_model, check.reference, given)
+    fault = f"raises {right.error}: {right.message}" if right.error else ""
+    if fault := fault or _unusable(check, kind, right.value):
+        shown = "" if given.text == NO_ARGUMENTS else given.text
+        where = f"the example {shown!r}" if given.text else group.label
+        raise CourseError(f"for {where}, the reference {fault}")
+    rtol, atol = tolerance(group.rtol, check.rtol), tolerance(group.atol, check.atol)
+    mistaken = [outcome_of(kind.read_model, mistake.function, given) for mistake in check.mistakes]
+    return Case(given, number, right.value, rtol, atol, mistaken, _size(given.arguments()))
+
+
+def _unusable(check: Check, kind: Kind, value: Value) -> str:
+    """Why no answer could ever equal this result of the reference, if none could."""
+    for item in _items_of(value):
+        if item is None or isinstance(item, Other):
+            return (
+                f"gives {form(item)}, which cannot be compared. A result is made of numbers, "
+                "text, arrays, tables and dicts. For a figure or a class, give `kind`."
+            )
+    if fault := kind.form_fault(value, value):
+        return f"is no answer to its own question. {fault}"
+    if check.parts and not check.measure:
+        items = value.items if isinstance(value, Labelled) else value
+        if pieces(items, len(check.parts)) is None:
+            return f"gives {form(value)}, but `parts` names {len(check.parts)}."
+    return ""
+
+
+def _items_of(value: Value) -> Iterator[Value]:
+    if isinstance(value, Labelled):
+        yield from _items_of(value.items)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _items_of(item)
+    else:
+        yield value
+
+
+def _size(arguments: Sequence[Any]) -> int:
+    def is_data(argument: Any) -> bool:
+        is_array = isinstance(argument, np.ndarray) and argument.ndim > 0
+        return is_array or isinstance(argument, list) or is_pandas(argument)
+
+    return max(map(len, filter(is_data, arguments)), default=0)

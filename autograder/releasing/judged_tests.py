@@ -1,0 +1,100 @@
+"""The audit of judged tests: do they tell right from wrong, and give nothing away?"""
+
+import ast
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from autograder.checks.selfcheck.calls import Outcome
+from autograder.checks.selfcheck.diagnosis import assess
+from autograder.checks.selfcheck.expectations import Expectations
+from autograder.checks.specification import Check
+from autograder.notebooks.cells import Cell, QuestionKey
+from autograder.notebooks.syntax import parse, walk
+from autograder.workspace.assignment import Assignment
+
+MARGIN = 2
+"""A mistake that lies this many tolerances off cannot be mistaken for a right answer."""
+
+
+def cell_faults(assignment: Assignment, checks: Mapping[QuestionKey, Check]) -> Iterator[str]:
+    """Where a cell disagrees with what its hidden part tells `judge`."""
+    names = [check.name for check in checks.values()]
+    for template in assignment.templates:
+        for number, cell in enumerate(template.released, start=1):
+            where = cell.grade_id or f"Cell {number} of {template.name}"
+            check = checks.get((template.name, cell.grade_id))
+            if check and check.points != cell.points:
+                yield f"{where} is worth {cell.points:g}, but tells judge {check.points:g}."
+            for name in _selfchecked(cell) if checks else ():
+                if check and name != check.name:
+                    yield f'{where} judges `{check.name}`, but calls selfcheck("{name}").'
+                elif name not in names:
+                    yield f'{where} calls selfcheck("{name}"), but no test judges that name.'
+
+
+def _selfchecked(cell: Cell) -> Iterator[str]:
+    tree = parse(cell.source) if cell.cell_type == "code" else None
+    for node in walk(tree) if tree else ():
+        match node:
+            case ast.Call(ast.Name("selfcheck"), [ast.Constant(str(name))]):
+                yield name
+
+
+def mistake_faults(expectations_by_test: Mapping[QuestionKey, Expectations]) -> Iterator[str]:
+    """Each known mistake must lose marks, with room to spare, and get its own diagnosis."""
+    for (_, grade_id), expectations in expectations_by_test.items():
+        looser = _loosened(expectations)
+        for number, mistake in enumerate(expectations.mistakes):
+            outcomes = [case.mistaken[number] for case in expectations.cases]
+            verdict = assess(expectations, outcomes)
+            named = {hint.mistake for hint in verdict.hints if hint.mistake}
+            start = f"{grade_id}: the mistake {mistake.name!r}"
+            if verdict.fraction == 1 and assess(_loosened(expectations, 0), outcomes).fraction < 1:
+                yield f"{start} loses no marks, as it lies within `rtol` and `atol`. Tighten them."
+            elif verdict.fraction == 1:
+                yield f"{start} loses no marks. Test for it."
+            elif assess(looser, outcomes).fraction == 1:
+                yield (
+                    f"{start} lies within {MARGIN} times the tolerance, so some who make it would "
+                    "pass. Tighten `rtol` and `atol`, or add inputs on which it is further off."
+                )
+            elif named != {mistake.name}:
+                yield (
+                    f"{start} does not get its own diagnosis. "
+                    "Add inputs that tell it from the other mistakes and from a constant."
+                )
+
+
+def _loosened(expectations: Expectations, times: float = MARGIN) -> Expectations:
+    """With each tolerance multiplied, though never below what rounding error needs."""
+    cases = [
+        replace(
+            case,
+            rtol=max(times * case.rtol, 1e-12),
+            atol=max(times * case.atol, min(case.atol, 1e-12)),
+        )
+        for case in expectations.cases
+    ]
+    return replace(expectations, cases=cases)
+
+
+def example_faults(expectations_by_test: Mapping[QuestionKey, Expectations]) -> Iterator[str]:
+    """The visible test must be able to fail."""
+    for (_, grade_id), expectations in expectations_by_test.items():
+        if not expectations.public().cases:
+            yield f"{grade_id}: `selfcheck` has nothing to try. Give the first Cases `examples`."
+        elif not expectations.sealed and _passes_constant(expectations):
+            yield (
+                f"{grade_id}: a constant passes the visible test. "
+                "Give the first Cases two examples with different results."
+            )
+
+
+def _passes_constant(expectations: Expectations) -> bool:
+    public = [case for case in expectations.cases if case.input.text and case.group == 0]
+    if public and not any(case.input.arguments() for case in expectations.cases):
+        return False  # A function of no arguments is a constant.
+    return all(
+        expectations.alike(case, Outcome(public[0].expected), Outcome(case.expected))
+        for case in public
+    )

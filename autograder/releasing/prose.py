@@ -1,0 +1,105 @@
+"""The audit of what an assignment says: the points that it promises, and the sections it cites."""
+
+import difflib
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from autograder.checks.specification import Check
+from autograder.notebooks.cells import Cell, QuestionKey, Template
+from autograder.notebooks.markup import MARKDOWN
+from autograder.notebooks.reading import parse_course_notebook
+from autograder.workspace.assignment import Assignment
+from autograder.workspace.course import LECTURE_FOLDER, Course
+
+_POINTS = r"(\d+(?:\.\d+)?) ?(?:points?|pts?|marks?)\b"
+_IN_BRACKETS = re.compile(rf"[(\[](?:total:? )?{_POINTS}(?! each| per| extra| bonus)", re.I)
+_OPENING_IN_BOLD = re.compile(
+    rf"^\*\*(?:total:? )?{_POINTS}(?! each| per| extra| bonus)", re.I | re.M
+)
+_CITATION = re.compile(r"lecture (\d+), (.+)", re.I)
+_LEADING_NUMBER = re.compile(r"\D*(\d+)")
+
+
+@dataclass(frozen=True)
+class _Heading:
+    slot: int
+    level: int
+    text: str
+
+
+def _headings(cells: list[Cell]) -> Iterator[_Heading]:
+    for slot, cell in enumerate(cells):
+        if cell.cell_type == "markdown" and not cell.is_answer:
+            tokens = MARKDOWN.parse(cell.source)
+            for index, token in enumerate(tokens):
+                if token.type == "heading_open":
+                    yield _Heading(slot, int(token.tag[1:]), tokens[index + 1].content)
+
+
+def points_faults(assignment: Assignment) -> Iterator[str]:
+    """Where a heading, or the title, states other points than the cells under it carry."""
+    whole = sum(_points(template.released) for template in assignment.templates)
+    for template in assignment.templates:
+        headings = list(_headings(template.released))
+        for index, heading in enumerate(headings):
+            peers = [each for each in headings[index + 1 :] if each.level <= heading.level]
+            # A heading such as "Your answer" need not end the question above it.
+            next_questions = [each for each in peers if _IN_BRACKETS.search(each.text)]
+            allowed = [
+                _points(template.released[heading.slot : later[0].slot if later else None])
+                for later in (peers, next_questions)
+            ]
+            stated = _IN_BRACKETS.search(heading.text)
+            if index == 0 and heading.level == 1:  # A title may speak for the whole assignment.
+                stated = stated or _OPENING_IN_BOLD.search(template.released[heading.slot].source)
+                allowed = [_points(template.released), *allowed, whole]
+            if not stated or not any(allowed):  # With no points here, it is marked elsewhere.
+                continue
+            if not any(math.isclose(float(stated[1]), each) for each in allowed):
+                yield (
+                    f'{_name(template, heading.slot)}: "{heading.text}" promises {stated[1]} '
+                    f"points, but the cells under it carry {allowed[0]:g}."
+                )
+
+
+def _points(cells: list[Cell]) -> float:
+    return sum(cell.points for cell in cells if cell.carries_points)
+
+
+def _name(template: Template, slot: int) -> str:
+    return template.released[slot].grade_id or f"Cell {slot + 1} of {template.name}"
+
+
+def section_faults(course: Course, checks: Mapping[QuestionKey, Check]) -> Iterator[str]:
+    """Where a test cites "lecture N, Heading", and the course's lectures have no such heading."""
+    lectures = {
+        int(found[1]): path
+        for path in sorted((course.root / LECTURE_FOLDER).glob("*.ipynb"))
+        if (found := _LEADING_NUMBER.match(path.stem))
+    }
+    if not lectures:  # They are kept elsewhere, in whatever form.
+        return
+    headings: dict[int, list[str]] = {}
+    for (_, grade_id), check in checks.items():
+        for section in dict.fromkeys([check.section, *(each.section for each in check.mistakes)]):
+            if not (cited := _CITATION.fullmatch(section)):
+                continue
+            number, start = int(cited[1]), f'{grade_id} cites "{section}"'
+            if number not in lectures:
+                yield f"{start}, but {LECTURE_FOLDER}/ has no lecture {number}."
+                continue
+            path = lectures[number]
+            if number not in headings:
+                cells = parse_course_notebook(path.name, path.read_bytes()).cells
+                headings[number] = [_words(heading.text) for heading in _headings(cells)]
+            if _words(cited[2]) not in headings[number]:
+                near = difflib.get_close_matches(_words(cited[2]), headings[number], n=1)
+                advice = f' Did you mean "{near[0]}"?' if near else ""
+                yield f"{start}, but {path.name} has no such heading.{advice}"
+
+
+def _words(heading: str) -> str:
+    """A heading as it is cited: without its number, and in any letter case."""
+    return " ".join(re.sub(r"^[\d.]+\s", "", heading.strip()).split()).casefold()
