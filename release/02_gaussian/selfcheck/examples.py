@@ -9,26 +9,19 @@ import numpy as np
 
 from .calls import Input, Outcome
 from .expectations import Case, CaseGroup, Expectations, KnownMistake
-from .values import Other
+from .kinds import KINDS
+from .rules import RULES
+from .values import Labelled, Other
 
 EXAMPLES_FILE = "examples.json"
-_KINDS = {
-    kind.__name__: kind
-    for kind in (Case, CaseGroup, Input, KnownMistake, Other, Outcome, Expectations)
-}
+_RECORDS = (Case, CaseGroup, Input, KnownMistake, Labelled, Other, Outcome, Expectations)
+_TYPES = {each.__name__: each for each in (*_RECORDS, *KINDS, *RULES)}
 
 
 def write_examples(expectations_by_test: Iterable[Expectations]) -> str:
-    """The expectations as JSON, one a line, without their hidden cases."""
-    public = [
-        dataclasses.replace(
-            expectations, cases=[case for case in expectations.cases if case.input.text]
-        )
-        for expectations in expectations_by_test
-    ]
-    return (
-        "[\n" + ",\n".join(json.dumps(_to_json(expectations)) for expectations in public) + "\n]\n"
-    )
+    """The public part of the expectations as JSON, one a line."""
+    lines = [json.dumps(_to_json(expectations.public())) for expectations in expectations_by_test]
+    return "[\n" + ",\n".join(lines) + "\n]\n"
 
 
 def read_examples(text: str) -> dict[str, Expectations]:
@@ -40,15 +33,21 @@ def read_examples(text: str) -> dict[str, Expectations]:
 
 def _to_json(thing: Any) -> Any:
     if dataclasses.is_dataclass(thing):
-        fields = [field.name for field in dataclasses.fields(thing) if field.name != "pickled"]
-        return {"is": type(thing).__name__} | {f: _to_json(getattr(thing, f)) for f in fields}
+        fields = [field for field in dataclasses.fields(thing) if not _is_default(thing, field)]
+        written = {field.name: _to_json(getattr(thing, field.name)) for field in fields}
+        return {"is": type(thing).__name__} | written
     if isinstance(thing, np.ndarray):
-        return {"is": "array", "values": _to_json(thing.tolist())}
-    if isinstance(thing, list):
+        return {"is": "array", "values": thing.tolist()}
+    if isinstance(thing, list | tuple):
         return [_to_json(item) for item in thing]
     return thing
 
 
+def _is_default(record: Any, field: dataclasses.Field[Any]) -> bool:
+    value = getattr(record, field.name)
+    return type(value) is type(field.default) and bool(value == field.default)
+
+
 def _from_json(fields: dict[str, Any]) -> Any:
-    kind = fields.pop("is")
-    return np.array(fields["values"], float) if kind == "array" else _KINDS[kind](**fields)
+    name = fields.pop("is")
+    return np.array(fields["values"], float) if name == "array" else _TYPES[name](**fields)

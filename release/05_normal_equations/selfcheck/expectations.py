@@ -2,36 +2,50 @@
 
 import functools
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .calls import Input, Outcome
-from .values import Other, Value, close, pieces, plain
+from .calls import NO_ARGUMENTS, Input, Outcome, Probe, Sample
+from .comparing import pieces
+from .goal import Goal, blanked
+from .kinds import Expression, Kind
+from .kinds.function import function_from
+from .rules import Rule
+from .tables import by_label, unlabelled
+from .values import Labelled, Other, Value, plain
 
 
 @dataclass(frozen=True)
 class Case:
+    """One input, and the results to expect."""
+
     input: Input
     group: int
     expected: Value
     rtol: float
     atol: float
     mistaken: list[Outcome] = field(default_factory=list)  # one for each known mistake
+    size: int = 0  # the length of the longest argument: the n of a sum over the data
+
+
+Trial = tuple[Case, Outcome]
 
 
 @dataclass(frozen=True)
 class CaseGroup:
+    """What remains of a `Cases` once its inputs are drawn."""
+
     label: str
-    share: float
-    hint: str
-    shape_hint: str
+    share: float = 1
+    hint: str = ""
+    shape_hint: str = ""
 
 
 @dataclass(frozen=True)
 class KnownMistake:
+    """What remains of a `Mistake` once its results are worked out."""
+
     name: str
     text: str
     section: str
@@ -41,25 +55,75 @@ class KnownMistake:
 
 @dataclass(frozen=True)
 class Expectations:
+    """A judged test, expanded."""
+
     name: str
-    call: str  # how to show an input: a format such as "f({})"
+    kind: Kind
     section: str
-    symbols: list[str]
-    parts: list[str]
-    measure: str  # the source of a function of the result and the arguments, or empty
     groups: list[CaseGroup]  # the first holds the ordinary inputs
-    mistakes: list[KnownMistake]
     cases: list[Case]
+    parts: list[str] = field(default_factory=list)
+    measure: str = ""  # the source of a function of the result and the arguments
+    mistakes: list[KnownMistake] = field(default_factory=list)
+    goal: Goal | None = None
+    rules: list[Rule] = field(default_factory=list)
+    given_code: list[str] = field(default_factory=list)  # fingerprints; no rule applies to it
+    sealed: bool = False  # the expected results are the answer, and no student may see them
+    form_only: bool = False  # as released when sealed: `expected` holds only outlines
+
+    @property
+    def symbols(self) -> list[str]:
+        """Those of a derivation. Any other question has none."""
+        return list(self.kind.symbols) if isinstance(self.kind, Expression) else []
+
+    @functools.cached_property
+    def probe(self) -> Probe:
+        """What the student's process is told."""
+        first = self.cases[0]
+        is_plain_function = type(self.kind) is Kind and not self.measure
+        if self.sealed or not is_plain_function or not first.input.text:
+            return Probe(self.name, self.kind)
+        return Probe(
+            self.name, self.kind, Sample(first.input, first.expected, first.rtol, first.atol)
+        )
+
+    def public(self) -> "Expectations":
+        """All that may be released: the public cases or, if sealed, only the form of the answer."""
+        cases = [case for case in self.cases if case.input.text]
+        if not self.sealed:
+            return replace(self, cases=cases)
+        if not cases and not self.cases[0].input.arguments():
+            cases = [replace(self.cases[0], input=Input(NO_ARGUMENTS))]
+        outlines = [Case(case.input, 0, self._outline(case.expected), 0, 0) for case in cases]
+        return Expectations(
+            self.name,
+            self.kind,
+            self.section,
+            [CaseGroup("")],
+            outlines,
+            rules=self.rules,
+            given_code=self.given_code,
+            sealed=True,
+            form_only=True,
+        )
+
+    def _outline(self, expected: Value) -> Value:
+        if self.goal:
+            return None if self.goal.any_shape else blanked(expected)
+        return self.kind.outline(expected)
 
     def measured(self, value: Value, case: Case) -> Value:
         """What is compared: the value itself or, if several are right, what it achieves."""
-        if not self.measure or not isinstance(value, float | np.ndarray | list):
+        if not self.measure:
+            return value
+        value = unlabelled(value)
+        if not isinstance(value, float | np.ndarray | list):
             return value
         if not isinstance(value, list) and np.squeeze(value).shape == _squeezed(case.expected):
             value = np.reshape(value, np.shape(case.expected))  # type: ignore[arg-type]
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-                return plain(_function(self.measure)(value, *case.input.arguments()))
+                return plain(function_from(self.measure)(value, *case.input.arguments()))
         except Exception:  # a value of the wrong form can fail in any way
             return Other("unusable result")
 
@@ -67,18 +131,25 @@ class Expectations:
     def targets(self) -> list[Value]:
         return [self.measured(case.expected, case) for case in self.cases]
 
-    def split(self, value: Value) -> list[Value]:
+    def split(self, value: Value, like: Value) -> list[Value]:
         """A result as the parts that earn credit separately. All are None if it lacks them."""
         if not self.parts:
             return [value]
+        if isinstance(like, Labelled):
+            value = by_label(value, like)
         return pieces(value, len(self.parts)) or [None] * len(self.parts)
+
+    def agreeing_parts(self, case: Case, actual: Value, target: Value) -> list[bool]:
+        """For each part of two measured results, whether they agree."""
+        pairs = zip(self.split(actual, target), self.split(target, target), strict=True)
+        return [
+            self.kind.agrees(part, a, e, case.rtol, case.atol) for part, (a, e) in enumerate(pairs)
+        ]
 
     def right_parts(self, index: int, outcome: Outcome) -> list[bool]:
         """For each part of the result on case `index`, whether it is right."""
         case = self.cases[index]
-        actual = self.split(self.measured(outcome.value, case))
-        pairs = zip(actual, self.split(self.targets[index]), strict=True)
-        return [close(a, e, case.rtol, case.atol) for a, e in pairs]
+        return self.agreeing_parts(case, self.measured(outcome.value, case), self.targets[index])
 
     def alike(self, case: Case, one: Outcome, other: Outcome) -> bool:
         """Whether two outcomes of a case agree: the same error, or results within tolerance."""
@@ -87,16 +158,12 @@ class Expectations:
         a, b = self.measured(one.value, case), self.measured(other.value, case)
         if isinstance(a, Other) and isinstance(b, Other):
             a, b = one.value, other.value
-        return (a is None and b is None) or close(a, b, case.rtol, case.atol)
+        if a is None or b is None:
+            return a is b
+        if self.kind.parts and not self.kind.form_fault(b, case.expected):
+            return all(self.agreeing_parts(case, a, b))
+        return self.kind.agrees(0, a, b, case.rtol, case.atol)
 
 
 def _squeezed(value: Value) -> tuple[int, ...] | None:
     return np.squeeze(value).shape if isinstance(value, float | np.ndarray) else None
-
-
-@functools.cache
-def _function(source: str) -> Callable[..., Any]:
-    defined: dict[str, Any] = {}
-    exec(source, {"np": np}, defined)
-    (function,) = defined.values()
-    return function  # type: ignore[no-any-return]

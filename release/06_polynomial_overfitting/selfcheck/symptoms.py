@@ -9,10 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from .calls import UNDEFINED, Outcome
-from .expectations import Case, Expectations
-from .values import Array, Value, close, form, is_finite, numbers
-
-Trial = tuple[Case, Outcome]
+from .comparing import close, is_finite, numbers
+from .expectations import Case, Expectations, Trial
+from .values import Array, Labelled, Value
 
 
 def standard_error(name: str) -> str:
@@ -30,10 +29,8 @@ def is_constant(trials: Sequence[Trial]) -> bool:
     )
 
 
-def symptom(expectations: Expectations, wrong: Sequence[Trial], tried: Sequence[Trial]) -> str:
-    """One sentence on the `wrong` ones among the `tried` cases, or nothing if none is sure."""
-    case, got = min(wrong, key=lambda trial: not trial[0].input.text)
-    public = bool(case.input.text)
+def failure(expectations: Expectations, got: Outcome) -> str:
+    """One sentence on an outcome that holds no result at all. Empty if it holds one."""
     if got.error == UNDEFINED:
         return (
             f"`{expectations.name}` is not defined. Its cell was left unanswered, was not run, "
@@ -44,24 +41,51 @@ def symptom(expectations: Expectations, wrong: Sequence[Trial], tried: Sequence[
     if got.error:
         return f"It raises {standard_error(got.error)}."
     if got.value is None:
-        return "It returns `None`. Is a `return` missing? Printing a value does not return it."
-    if not expectations.measure and numbers(got.value, case.expected) is None:
-        return _wrong_form(got.value, case.expected) if public else "Its shape or type is wrong."
+        return expectations.kind.when_none
+    return ""
+
+
+def has_wrong_form(expectations: Expectations, wrong: Sequence[Trial]) -> bool:
+    """Whether the result that `symptom` describes has the wrong shape or type."""
+    case, got = _clearest(wrong)
+    return not got.error and bool(expectations.kind.form_fault(got.value, case.expected))
+
+
+def _clearest(wrong: Sequence[Trial]) -> Trial:
+    return min(wrong, key=lambda trial: not trial[0].input.text)
+
+
+def symptom(expectations: Expectations, wrong: Sequence[Trial], tried: Sequence[Trial]) -> str:
+    """One sentence on the `wrong` ones among the `tried` cases, or nothing if none is sure."""
+    case, got = _clearest(wrong)
+    if fault := failure(expectations, got):
+        return fault
+    explained = expectations.kind.explain(got.value, case.expected, case.rtol, case.atol)
+    if explained is not None:
+        return explained
+    if expectations.sealed:
+        return "This is not the right result."
+    if not expectations.measure and (
+        fault := expectations.kind.form_fault(got.value, case.expected)
+    ):
+        return fault if case.input.text else "Its shape or type is wrong."
     if case.group == 0 and is_constant(tried) and is_finite(got.value):
         return "It gives the same value whatever the input."
     if not expectations.parts:
-        return _pattern(expectations, tried, 0)
+        return _misplaced_labels(tried) or _pattern(expectations, tried, 0)
     return " ".join(
         _part_symptom(expectations, tried, part) for part in range(len(expectations.parts))
     )
 
 
-def _wrong_form(actual: Value, expected: Value) -> str:
-    if isinstance(actual, np.ndarray) and close(actual.T, expected, 1e-6, 0):
-        return "The result is transposed: its rows should be its columns."
-    if isinstance(actual, str) and isinstance(expected, str):
-        return ""
-    return f"It gives {form(actual)} where {form(expected)} should be."
+def _misplaced_labels(tried: Sequence[Trial]) -> str:
+    for case, got in tried:
+        pair = numbers(got.value, case.expected)
+        if not isinstance(case.expected, Labelled) or pair is None:
+            return ""
+        if not close(np.sort(pair[0]), np.sort(pair[1]), case.rtol, case.atol):
+            return ""
+    return "It has the right values, but under the wrong labels."
 
 
 def _part_symptom(expectations: Expectations, tried: Sequence[Trial], part: int) -> str:
@@ -86,7 +110,8 @@ def _part_symptom(expectations: Expectations, tried: Sequence[Trial], part: int)
 
 
 def _part(expectations: Expectations, value: Value, case: Case, part: int) -> Value:
-    return expectations.split(expectations.measured(value, case))[part]
+    like = None if expectations.measure else case.expected
+    return expectations.split(expectations.measured(value, case), like)[part]
 
 
 def _pattern(expectations: Expectations, tried: Sequence[Trial], part: int) -> str:
@@ -128,6 +153,9 @@ def _pattern(expectations: Expectations, tried: Sequence[Trial], part: int) -> s
             (1 / expected, "It is the reciprocal of the right value."),
             (np.exp(expected), "It is the exponential of the right value: a log is missing."),
         ]
+    for related, text in relations:
+        if close(actual, related, 1e-7, 1e-12):
+            return text
     if close(actual, expected, 5e-3, 0):
-        return "It is near the right value, but not near enough. Is something rounded?"
-    return next((text for related, text in relations if close(actual, related, 1e-7, 1e-12)), "")
+        return "It is within half a per cent of the right value, but that is not near enough."
+    return ""

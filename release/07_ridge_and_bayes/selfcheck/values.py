@@ -1,8 +1,10 @@
-"""Whatever a student's function returns, reduced to plain numbers that can be compared."""
+"""Whatever a student's answer gives, reduced to plain numbers, text and labels."""
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+import numbers
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -11,7 +13,11 @@ from numpy.typing import NDArray
 
 MAX_NUMBERS = 200_000
 MAX_ITEMS = 1000  # in a sequence whose items differ in shape
+MAX_TEXTS = 50_000  # with the single numbers among them
 MAX_DEPTH = 6
+MAX_LABEL = 200  # characters
+
+DICT, SERIES, FRAME = "dict", "Series", "DataFrame"
 
 
 @dataclass(frozen=True)
@@ -21,46 +27,133 @@ class Other:
     kind: str
 
 
+@dataclass(frozen=True)
+class Labelled:
+    """A dict, a Series, or a DataFrame as one Series for each column."""
+
+    kind: str
+    labels: list[str]  # empty if pandas merely numbered the items
+    items: "Array | list[Value]"
+
+    @property
+    def keys(self) -> list[str]:
+        return self.labels or [str(number) for number in range(len(self.items))]
+
+
 Array: TypeAlias = NDArray[np.float64]
-Value: TypeAlias = "float | str | Array | list[Value] | Other | None"
-"""A list stands for a sequence whose items differ in shape."""
+Value: TypeAlias = "float | str | Array | list[Value] | Labelled | Other | None"
+"""A list stands for a sequence of texts, or of items that differ in shape."""
 
 
 def plain(thing: Any, depth: int = 0) -> Value:
-    """Reduce lists, tuples, matrices, pandas objects and numbers of any type to a `Value`."""
-    if thing is None or isinstance(thing, Other):
+    """Reduce lists, tuples, matrices, tables and numbers of any type to a `Value`."""
+    if thing is None or isinstance(thing, Other | Labelled):
         return thing
     if isinstance(thing, str):
         return str(thing)[:1000]
     if isinstance(thing, Iterator | range):
         thing = list(itertools.islice(thing, MAX_NUMBERS + 1))
-    if depth > MAX_DEPTH or isinstance(thing, Mapping | set | bytes):
+    if depth > MAX_DEPTH or isinstance(thing, set | bytes):
         return Other(type(thing).__name__)
+    if _has_labels(thing):
+        return _within_limits(_labelled(thing, depth))
+    if isinstance(thing, list | tuple) and any(map(_has_labels, thing[:MAX_ITEMS])):
+        return _sequence(thing[: MAX_ITEMS + 1], depth)
     try:
         array = np.asarray(thing)
     except ValueError:  # items of different shapes
-        items = [plain(item, depth + 1) for item in itertools.islice(thing, MAX_ITEMS + 1)]
-        return items if count_items(items) <= MAX_ITEMS else Other("very long sequence")
+        return _sequence(itertools.islice(thing, MAX_TEXTS + MAX_ITEMS + 1), depth)
     if is_too_large(array.shape):
         return Other("very large array")
     if array.dtype.kind == "c" and not array.imag.any():
         array = array.real
     if array.dtype.kind in "biuf":
         return float(array) if array.ndim == 0 else np.array(array, dtype=np.float64)
-    if array.ndim:
-        items = [plain(item, depth + 1) for item in (thing if type(thing) is tuple else array)]
-        if all(isinstance(item, float) for item in items):
-            return np.array(items)
-        return items if count_items(items) <= MAX_ITEMS else Other("very long sequence")
+    if array.ndim:  # NumPy would turn the numbers in a list that also holds text into text.
+        return _sequence(thing if isinstance(thing, list | tuple) else array, depth)
+    if array.dtype.kind == "M" or hasattr(thing, "isoformat"):
+        return label_of(thing)
     try:
         return float(thing)  # a Fraction, a Decimal or a SymPy number
     except (TypeError, ValueError, OverflowError):
         return Other(type(thing).__name__)
 
 
-def count_items(value: Value) -> int:
-    """How many items the lists in a value hold, at every depth. An array counts as one."""
-    return len(value) + sum(map(count_items, value)) if isinstance(value, list) else 0
+def is_pandas(thing: Any) -> bool:
+    """Whether it is a Series or a DataFrame. Asking does not import pandas."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(thing, pandas.Series | pandas.DataFrame)
+
+
+def label_of(key: Any) -> str:
+    """A label as text, which is the same for 1 and 1.0, and for each type of date."""
+    if isinstance(key, tuple):
+        text = ", ".join(map(label_of, key))
+    elif isinstance(key, numbers.Real) and not isinstance(key, numbers.Integral):
+        text = f"{float(key):.15g}"
+    elif isinstance(key, np.datetime64):
+        text = str(key.astype("datetime64[s]")).removesuffix("T00:00:00")
+    elif hasattr(key, "isoformat"):
+        text = key.isoformat().removesuffix("T00:00:00")
+    else:
+        text = str(key)
+    return text[:MAX_LABEL]
+
+
+def _has_labels(thing: Any) -> bool:
+    return isinstance(thing, Mapping | Labelled) or is_pandas(thing)
+
+
+def _labelled(thing: Any, depth: int) -> Value:
+    if is_too_large(getattr(thing, "shape", [len(thing)])):
+        return Other("very large table")
+    if isinstance(thing, Mapping):
+        entries = (math.nan if entry is None else entry for entry in thing.values())
+        return Labelled(DICT, [label_of(key) for key in thing], _gather(entries, depth))
+    if thing.ndim == 2:
+        columns = itertools.islice(thing.items(), MAX_ITEMS + 1)
+        return Labelled(FRAME, _labels(thing.columns), _gather((c for _, c in columns), depth))
+    if isinstance(thing.dtype, np.dtype) and thing.dtype.kind in "biuf":
+        return Labelled(SERIES, _labels(thing.index), np.array(thing, dtype=np.float64))
+    cells = (math.nan if gap else cell for cell, gap in zip(thing, thing.isna(), strict=True))
+    return Labelled(SERIES, _labels(thing.index), _gather(cells, depth))
+
+
+def _labels(index: Any) -> list[str]:
+    is_default = index.name is None and type(index).__name__ == "RangeIndex"
+    if is_default and (index.start, index.step) == (0, 1):
+        return []
+    return [label_of(key) for key in index]
+
+
+def _gather(things: Iterable[Any], depth: int) -> "Array | list[Value]":
+    items = [plain(thing, depth + 1) for thing in things]
+    return np.array(items) if all(isinstance(item, float) for item in items) else items
+
+
+def _sequence(things: Iterable[Any], depth: int) -> Value:
+    return _within_limits(_gather(things, depth))
+
+
+def _within_limits(value: Value) -> Value:
+    return Other("very long sequence") if has_too_many_items(value) else value
+
+
+def has_too_many_items(value: Value) -> bool:
+    """Whether comparing it item by item would take too long."""
+    pending, simple, compound = [value], 0, 0
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Labelled):
+            pending.append(item.items)
+        elif isinstance(item, list):
+            inner = [each for each in item if not isinstance(each, str | float)]
+            simple += len(item) - len(inner)
+            compound += len(inner)
+            pending += inner
+        if simple > MAX_TEXTS or compound > MAX_ITEMS:
+            return True
+    return False
 
 
 def is_too_large(shape: Sequence[int]) -> bool:
@@ -68,64 +161,14 @@ def is_too_large(shape: Sequence[int]) -> bool:
     return math.prod(max(1, length) for length in shape) > MAX_NUMBERS
 
 
-def pieces(value: Value, count: int) -> list[Value] | None:
-    """The items of a sequence, if it has `count` of them."""
-    if isinstance(value, np.ndarray):
-        rows = value if len(value) == count else value.squeeze()
-        value = [plain(row) for row in rows] if rows.ndim and len(rows) == count else None
-    elif count == 1 and isinstance(value, float):
-        value = [value]
-    return value if isinstance(value, list) and len(value) == count else None
-
-
-def numbers(actual: Value, expected: Value) -> tuple[Array, Array] | None:
-    """Both as flat arrays, if they have the same form. Axes of length one do not count."""
-    if isinstance(actual, float | np.ndarray) and isinstance(expected, float | np.ndarray):
-        same_shape = np.squeeze(actual).shape == np.squeeze(expected).shape
-        return (np.ravel(actual), np.ravel(expected)) if same_shape else None
-    if isinstance(actual, str) and isinstance(expected, str) and actual == expected:
-        return np.empty(0), np.empty(0)
-    ragged = expected if isinstance(expected, list) else actual
-    if not isinstance(ragged, list):
-        return None
-    left, right = pieces(actual, len(ragged)), pieces(expected, len(ragged))
-    if left is None or right is None:
-        return None
-    found = [(np.empty(0), np.empty(0))]
-    for pair in map(numbers, left, right):
-        if pair is None:
-            return None
-        found.append(pair)
-    return np.concatenate([a for a, _ in found]), np.concatenate([e for _, e in found])
-
-
-def close(actual: Value, expected: Value, rtol: float, atol: float) -> bool:
-    """Whether every number is within `atol + rtol * |expected|`. Equal inf or nan counts."""
-    if isinstance(actual, float) and isinstance(expected, float):
-        if not math.isfinite(expected):
-            return actual == expected or (math.isnan(actual) and math.isnan(expected))
-        return abs(actual - expected) <= atol + rtol * abs(expected)
-    pair = numbers(actual, expected)
-    if pair is None:
-        return False
-    a, e = pair
-    with np.errstate(all="ignore"):
-        near = np.isfinite(e) & (np.abs(a - e) <= atol + rtol * np.abs(e))
-    return bool(near.all() or (near | (a == e) | (np.isnan(a) & np.isnan(e))).all())
-
-
-def is_finite(value: Value) -> bool:
-    """Whether the value is made of numbers, none of them infinite or NaN."""
-    pair = numbers(value, value)
-    return pair is not None and bool(np.isfinite(pair[0]).all())
-
-
 def form(value: Value) -> str:
     """What kind of thing it is, in words."""
     if isinstance(value, np.ndarray) and value.size != 1:
         return f"{len(value)} numbers" if value.ndim == 1 else f"an array of shape {value.shape}"
     if isinstance(value, list):
-        return f"a sequence of {len(value)} items"
+        return f"a sequence of {len(value)} item{'' if len(value) == 1 else 's'}"
+    if isinstance(value, Labelled):
+        return f"a {value.kind}"
     if isinstance(value, Other):
         return f"a value of type `{value.kind[:40]}`"
     return "`None`" if value is None else "text" if isinstance(value, str) else "one number"
@@ -137,10 +180,15 @@ def show(value: Value) -> str:
         return f"{value:.10g}"
     if isinstance(value, Other):
         return f"<{value.kind[:40]}>"
+    if isinstance(value, Labelled):
+        pairs = zip(value.keys[:13], value.items, strict=False)
+        return _listed([f"{label}: {show(plain(item))}" for label, item in pairs], "{}")
     if isinstance(value, np.ndarray | list):
-        shown = [show(plain(item)) for item in value[:12]]
-        if len(value) > 12:
-            shown.append("...")
-        text = f"[{', '.join(shown)}]"
-        return text if len(text) <= 400 else text[:400] + " ..."
+        return _listed([show(plain(item)) for item in value[:13]], "[]")
     return repr(value)
+
+
+def _listed(items: list[str], brackets: str) -> str:
+    shown = [*items[:12], "..."] if len(items) > 12 else items
+    text = brackets[0] + ", ".join(shown) + brackets[1]
+    return text if len(text) <= 400 else text[:400] + " ..."

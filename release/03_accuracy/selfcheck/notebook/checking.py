@@ -11,6 +11,7 @@ from typing import Any
 from ..calls import try_answer
 from ..diagnosis import Hint, assess
 from ..expectations import Expectations
+from ..reach import running_program
 from .first_steps import derivation_advice, leaked_symbols
 from .history import CellHistory, CellRun
 from .limits import Printed, TimeLimit
@@ -19,6 +20,7 @@ from .surroundings import SavedNotebook
 
 _RERUN = "After you edit an answer, run its cell again (Shift+Enter), and then this check."
 _HIDDEN_TESTS = "Hidden tests on other inputs follow after you hand in."
+_JUDGED_LATER = "Whether it is right is judged only after you hand in."
 _STUB = "`raise NotImplementedError()`"
 _SIMILARITY = 0.8
 
@@ -100,7 +102,7 @@ class Checker:
             limit.start()
             with contextlib.redirect_stdout(printed):
                 outcomes = try_answer(
-                    self.namespace, name, expectations.symbols, inputs, on_error=errors.append
+                    self.namespace, expectations.probe, inputs, on_error=errors.append
                 )
         except KeyboardInterrupt as interruption:
             if not limit.expired:
@@ -108,7 +110,13 @@ class Checker:
             return self._too_slow(name, limit.seconds, interruption, printed.getvalue())
         finally:
             limit.stop()
-        hints = assess(expectations, outcomes).hints
+        program = running_program(self.namespace) if expectations.rules else None
+        hints = assess(expectations, outcomes, program).hints
+        if not hints and expectations.form_only:
+            finding = "has the right form"
+            return CheckResult(
+                name, AnswerState.RIGHT, finding, [Hint(_JUDGED_LATER)], printed.getvalue()
+            )
         if not hints:
             finding = f"is right on all {len(inputs)} public examples"
             return CheckResult(

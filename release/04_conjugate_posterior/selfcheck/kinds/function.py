@@ -1,0 +1,78 @@
+"""The usual kind of answer, a function, from which the other kinds derive."""
+
+import functools
+import inspect
+import textwrap
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..comparing import close, form_difference
+from ..values import Value, plain
+
+
+@dataclass(frozen=True)
+class Kind:
+    """How an answer is read, compared and described. This one calls it, and compares the result.
+
+    `read` runs in the student's process, and the rest in the grader. A kind is released with
+    `selfcheck`, so its fields are plain data that give nothing away.
+    """
+
+    parts: ClassVar[tuple[str, ...]] = ()  # the items of every value that it reads, if fixed
+    is_numeric: ClassVar[bool] = True  # slips such as rounding can be told from its values
+    when_none: ClassVar[str] = (
+        "It returns `None`. Is a `return` missing? Printing a value does not return it."
+    )
+
+    def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
+        """What the student's answer gives for one input."""
+        return plain(answer(*arguments))
+
+    def read_model(self, model: Any, arguments: Sequence[Any]) -> Value:
+        """What the reference, or a known mistake, gives for one input."""
+        return self.read(model, arguments)
+
+    def agrees(self, part: int, actual: Value, expected: Value, rtol: float, atol: float) -> bool:
+        """Whether one part of a result is right. `actual` may be any value at all."""
+        return close(actual, expected, rtol, atol)
+
+    def earned(self, shares: Sequence[float]) -> float:
+        """The share of the points, given the share that each part has earned."""
+        return sum(shares) / len(shares)
+
+    def form_fault(self, actual: Value, expected: Value) -> str:
+        """Why a result has the wrong form, if it has. `expected` may be what `outline` gave."""
+        return "" if expected is None else form_difference(actual, expected)
+
+    def outline(self, expected: Value) -> Value:
+        """All that may be released of an expected value that is itself the answer."""
+        return None
+
+    def explain(self, actual: Value, expected: Value, rtol: float, atol: float) -> str | None:
+        """What to say of a wrong result, in words that quote neither. None: the usual search."""
+        return None
+
+    def example(self, name: str, arguments: str) -> str:
+        """A public input, as a hint shows it."""
+        return f"{name}({arguments})"
+
+
+def source_of(function: Callable[..., Any] | str) -> str:
+    """The text of an instructor's function, which can be released and sent to other processes."""
+    if isinstance(function, str):
+        return function
+    if function.__name__ == "<lambda>":
+        raise ValueError("a function that is released with the test must be written with `def`")
+    return textwrap.dedent(inspect.getsource(function))
+
+
+@functools.cache
+def function_from(source: str) -> Callable[..., Any]:
+    """The reverse of `source_of`. The function finds `np` defined, and nothing else."""
+    defined: dict[str, Callable[..., Any]] = {}
+    exec(source, {"np": np}, defined)
+    (function,) = defined.values()
+    return function

@@ -1,0 +1,28 @@
+"""A class or an object, such as an estimator, which is judged by using it."""
+
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..values import Value, plain
+from .function import Kind, function_from, source_of
+
+
+@dataclass(frozen=True)
+class Usage(Kind):
+    """`use(answer, *arguments)` makes a few calls, and returns what is to be compared."""
+
+    use: Callable[..., Any] | str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "use", source_of(self.use))
+
+    def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
+        # An object must not remember the last input. Copying leaves a class as it is.
+        return plain(function_from(source_of(self.use))(copy.deepcopy(answer), *arguments))
+
+    def example(self, name: str, arguments: str) -> str:
+        source = source_of(self.use)
+        passed = f"{name}, {arguments}" if arguments else name
+        return f"{source.rstrip()}\n{function_from(source).__name__}({passed})"

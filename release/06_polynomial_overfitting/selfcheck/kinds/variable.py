@@ -1,0 +1,56 @@
+"""A value that the student works out and assigns to a variable."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..comparing import close
+from ..values import Labelled, Value, form, plain
+from .function import Kind
+
+
+@dataclass(frozen=True)
+class Variable(Kind):
+    """Text is compared without regard to letter case or to spaces around it."""
+
+    exact_form: bool = False  # the shape is no secret, so that a wrong one can be pointed out
+
+    when_none = "It is `None`. Assign your answer to it."
+
+    def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
+        return plain(answer)
+
+    def agrees(self, part: int, actual: Value, expected: Value, rtol: float, atol: float) -> bool:
+        if isinstance(actual, str) and isinstance(expected, str):
+            return actual.strip().casefold() == expected.strip().casefold()
+        return close(actual, expected, rtol, atol)
+
+    def outline(self, expected: Value) -> Value:
+        """Even a length or a label can be what the question asks for, so none is kept."""
+        if isinstance(expected, Labelled):
+            return Labelled(expected.kind, [], [])
+        if isinstance(expected, str):
+            return ""
+        return 0.0 if isinstance(expected, float) else []
+
+    def form_fault(self, actual: Value, expected: Value) -> str:
+        if self.exact_form:
+            return super().form_fault(actual, expected)
+        is_table = isinstance(actual, Labelled)
+        if isinstance(expected, Labelled):
+            wanted, fits = form(expected), is_table
+        elif isinstance(expected, str):
+            wanted, fits = "text", isinstance(actual, str)
+        elif isinstance(expected, float):
+            numbers = actual.items if isinstance(actual, Labelled) else actual
+            wanted = "one number"
+            fits = isinstance(numbers, float | np.ndarray) and np.size(numbers) == 1
+        else:
+            wanted, fits = "a list or an array", is_table or isinstance(actual, list | np.ndarray)
+        return "" if fits else f"It is {form(actual)} where {wanted} should be."
+
+    def explain(self, actual: Value, expected: Value, rtol: float, atol: float) -> str:
+        """How far off it is, or in which direction, would give the value away."""
+        return self.form_fault(actual, expected) or "This is not the right value."
