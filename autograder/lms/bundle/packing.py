@@ -52,7 +52,7 @@ def write_bundle(
     for script in _SCRIPTS:  # Read as text, since a checkout on Windows may have changed its lines.
         files[script] = (_HERE / script).read_text(encoding="utf-8").encode()
     files |= {f"{ASSIGNMENT_FOLDER}/{path}": content for path, content in source.items()}
-    for package in OWN_PACKAGES:
+    for package in (*OWN_PACKAGES, "selfcheck"):
         code = read_files(_HERE.parents[2] / package, _LEFT_OUT)
         files |= {f"grader/{package}/{path}": content for path, content in code.items()}
     replace_file(out, _zipped(files))
