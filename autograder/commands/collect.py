@@ -83,6 +83,8 @@ def _summary(course: "Course", name: str, done: "Collection") -> Iterator[str]:
     yield from listed("Collected, but not found on the roster", labelled(done.not_on_roster))
     late = [student for student, attempt in attempts.items() if attempt.missing_time == "late"]
     yield from listed(f"Late, though {done.lms} does not say by how much", late)
+    for heading, items in done.from_roster.items():
+        yield from listed(heading, items)
     yield from done.notes
     if any(attempt.zone for attempt in attempts.values()):
         yield f"Times were read as {course.settings.timezone}: the timezone of course.toml."

@@ -22,6 +22,13 @@ def export(
         bool | None,
         typer.Option("--rescale/--no-rescale", help="What to do if the sheet has another maximum."),
     ] = None,
+    comments: Annotated[
+        bool, typer.Option("--comments", help="Add the reasons for each student's marks.")
+    ] = False,
+    whole_sheet: Annotated[
+        bool,
+        typer.Option("--whole-sheet", help="Keep all rows and columns: for you, not for an LMS."),
+    ] = False,
 ) -> None:
     """Write the marks as a table, or into the LMS's own sheet."""
     from autograder.commands.collect import listed
@@ -30,7 +37,8 @@ def export(
 
     course = open_course()
     name = course.find_assignment(assignment)
-    done = export_marks(course, name, ExportRequest(out, sheet, column, rescale))
+    request = ExportRequest(out, sheet, column, rescale, comments, whole_sheet)
+    done = export_marks(course, name, request)
     for heading, items in done.lists.items():
         for line in listed(heading, items):
             say(line)

@@ -127,6 +127,10 @@ def _migrate_ledger(course: Course, db: sql.Connection, path: Path) -> None:
         shutil.copytree(kept, course.attempts_folder(name), symlinks=True, dirs_exist_ok=True)
     histories = {}
     for student, old in ledger.students.items():
+        if ledger.lms == "Moodle" and ledger.roster.get(student):
+            # Format 1 kept a member's own number, which Moodle would take for another team's.
+            old.current = msgspec.structs.replace(old.current, address="")
+            old.earlier = [msgspec.structs.replace(each, address="") for each in old.earlier]
         earlier = _numbered(old.earlier, kept / student)
         last = max((attempt.number for attempt in earlier), default=0)
         histories[student] = History(_attempt(old.current, last + 1), earlier)

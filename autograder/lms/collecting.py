@@ -16,6 +16,7 @@ from autograder.gradebook.identity import Identity, slug
 from autograder.gradebook.people import enrol
 from autograder.gradebook.recovery import refuse_if_gradebook_was_lost
 from autograder.gradebook.shelving import Arrival, Displace, Shelf, store
+from autograder.lms.due_dates import remember_due_dates
 from autograder.lms.formats import Download, recognise
 from autograder.lms.handin import Context, is_work
 from autograder.lms.members import Member, assign_ids, members
@@ -44,6 +45,7 @@ class Collection:
     missing: list[str] = field(default_factory=list)  # on the roster, with no submission
     not_on_roster: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    from_roster: dict[str, list[str]] = field(default_factory=dict)  # students, by heading
 
 
 def collect(
@@ -69,7 +71,7 @@ def collect(
         title = _title(download)
         if not force:
             _refuse_other_assignment(course, assignment, download, source)
-        everyone = members(download.files, rows or _remembered_groups(source, known), assignment)
+        everyone = members(download.files, rows or _remembered_groups(source, known))
         if rows and not any(member.row and member.handins for member in everyone):
             raise CourseError(
                 f"Nobody in {path} is found on {roster}. Give this class's sheet with its names "
@@ -84,6 +86,9 @@ def collect(
         enrol(course, done.people)
         # A time that a TA has given is tied to its attempt before another can come.
         histories |= read_schedule(course, assignment, by_id, more_may_come=True).histories
+        if rows:
+            row_of = {s: m.row for s, m in by_id.items() if m.row}
+            done.from_roster = remember_due_dates(course, assignment, row_of, may_shorten=force)
         listed = {s: m.row.group for s, m in by_id.items() if m.row}
         roster_now = listed if rows else source.roster
         source = Collected(download.lms or source.lms, title or source.title, roster_now)

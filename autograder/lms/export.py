@@ -1,6 +1,5 @@
 """Marks and feedback, in the files that go back to the LMS."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,20 +7,30 @@ from autograder.errors import CourseError
 from autograder.gradebook.attempts import load_histories
 from autograder.gradebook.database import reading
 from autograder.gradebook.facts import Collected, facts_by_assignment
-from autograder.gradebook.identity import Identity
 from autograder.gradebook.people import known_people
 from autograder.gradebook.totals import Total, show_in_formgrader, totals
-from autograder.lms.filling import choose_column, fill, scale_for
+from autograder.lms.due_dates import remember_due_dates
+from autograder.lms.filling import (
+    add_comments,
+    choose_column,
+    fill,
+    match_rows,
+    part_to_upload,
+    scale_for,
+)
+from autograder.lms.interface import Lms
+from autograder.lms.layout import Column
+from autograder.lms.own_files import refuse_to_replace, write_export
 from autograder.lms.plain_sheet import plain_rows
-from autograder.lms.sheets import read_sheet
+from autograder.lms.sheets import Sheet, read_sheet
 from autograder.lms.systems import lms_named
+from autograder.notebooks.cells import QuestionKey
 from autograder.wording import count
 from autograder.workspace import table
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
-from autograder.workspace.files import replace_file
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".xlsx")
+Totals = dict[str, Total]
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,12 @@ class ExportRequest:
     sheet: Path | None = None
     column: str | None = None
     rescale: bool | None = None  # None: ask, if the maxima differ
+    comments: bool = False
+    whole_sheet: bool = False
+
+    @property
+    def feedback_zip(self) -> Path:
+        return self.out.with_name(f"{self.out.stem}-feedback.zip")
 
 
 @dataclass
@@ -44,40 +59,28 @@ class Export:
 
 def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
     """Write an assignment's marks, and a zip of feedback if its LMS takes one."""
-    _check(request)
+    lms = lms_named(_sources(course)[name].lms)
+    _check(course, request, lms)
     assignment = load_assignment(course, name)
     everyone, warnings = totals(course, assignment)
     if not any(total.scorecard.record for total in everyone.values()):
         step = f"grade {name}" if everyone else f"collect {name} ZIP_OR_DIR"
         raise CourseError(f"Nothing of {name} has been graded. Run `mle-course {step}` first.")
-    source = _sources(course)[name]
-    people = known_people(course, name)
-    points = {
-        (template.name, cell.grade_id): cell.points
-        for template in assignment.templates
-        for cell in template.with_hidden_tests
-        if cell.carries_points
-    }
-    held = [f"{s}: {t.state}. {t.cause}" for s, t in everyone.items() if t.points is None]
-    late = [
-        f"{s}: {t.late.description}"
-        for s, t in everyone.items()
-        if t.points is not None and t.late.description
-    ]
-    done = Export({"Late": late, "Left blank": held}, warnings)
+    done = Export({"Late": [], "Left blank": []}, warnings)
     if request.sheet:
-        maximum = sum(points.values())
-        content = _filled(course, name, request, request.sheet, everyone, people, maximum, done)
+        sheet = read_sheet(request.sheet, name)
+        content, everyone = _filled_sheet(course, assignment, request, sheet, everyone, done)
     else:
-        absent = sorted(source.roster.keys() - everyone.keys())
-        rows = plain_rows(points, everyone, absent, people, course.settings.zone)
-        content = table.new_file(rows, request.out)
-        done.lists["Not submitted, so left blank"] = absent
-        done.summary.append(f"Wrote {count(len(everyone) - len(held), 'total')} to {request.out}.")
+        content = _plain_table(course, assignment, request, everyone, done)
+    for student, total in everyone.items():
+        if total.points is None:
+            done.lists["Left blank"].append(f"{student}: {total.state}. {total.cause}")
+        elif total.late.description:
+            done.lists["Late"].append(f"{student}: {total.late.description}")
     show_in_formgrader(course, name, everyone)
-    replace_file(request.out, content)
-    if lms_named(source.lms).feedback_upload:
-        _pack(course, assignment, everyone, source, request.out, done)
+    write_export(course, request.out, content)
+    if lms.feedback_upload:
+        _pack(course, assignment, everyone, lms, request.feedback_zip, done)
     return done
 
 
@@ -87,60 +90,116 @@ def _sources(course: Course) -> dict[str, Collected]:
     return {name: found.get(name, Collected()) for name in course.assignments()}
 
 
-def _check(request: ExportRequest) -> None:
-    out = request.out
-    if not request.sheet and (request.column or request.rescale is not None):
-        raise CourseError("--column and --rescale are for an LMS's sheet. Give it with --sheet.")
-    if out.is_dir() or (out.exists() and out.suffix.lower() not in _TABLE_SUFFIXES):
-        raise CourseError(f"--out {out} is there already, and is no table. Name a .csv file.")
-
-
-def _filled(
-    course: Course,
-    name: str,
-    request: ExportRequest,
-    path: Path,
-    everyone: Mapping[str, Total],
-    people: Mapping[str, Identity],
-    maximum: float,
-    done: Export,
-) -> bytes:
-    sheet = read_sheet(path, name)
-    titles = {other: [other, source.title] for other, source in _sources(course).items()}
-    own = titles.pop(name)
-    column = choose_column(sheet, request.column, own, [t for ts in titles.values() for t in ts])
-    scale = scale_for(sheet, column, maximum, request.rescale)
-    filling = fill(sheet, column, everyone, people, scale)
-    if not filling.rows:
+def _check(course: Course, request: ExportRequest, lms: Lms) -> None:
+    out, sheet = request.out, request.sheet
+    if not sheet and (request.column or request.rescale is not None or request.whole_sheet):
         raise CourseError(
-            f"Nobody who submitted {name}, such as {min(everyone)}, is on {path}. Give this "
-            "class's sheet with its names, from the LMS that the download came from."
+            "--column, --rescale and --whole-sheet are for an LMS's sheet. Give it with --sheet."
         )
+    if sheet and out.resolve() == sheet.resolve():
+        raise CourseError(f"--out would replace the sheet {sheet}. Give it another name.")
+    refuse_to_replace(course, out)
+    if lms.feedback_upload:
+        refuse_to_replace(course, request.feedback_zip)
+
+
+def _points(assignment: Assignment) -> dict[QuestionKey, float]:
+    return {
+        (template.name, cell.grade_id): cell.points
+        for template in assignment.templates
+        for cell in template.with_hidden_tests
+        if cell.carries_points
+    }
+
+
+def _comments(course: Course, assignment: Assignment, everyone: Totals) -> dict[str, str]:
+    """The reasons for each final total."""
+    from autograder.reporting.comments import comments_text
+    from autograder.reporting.feedback import PageWriter
+
+    writer = PageWriter(course.settings, assignment)
+    return {
+        student: comments_text(writer.results(total.scorecard).values(), total.late.description)
+        for student, total in everyone.items()
+        if total.points is not None
+    }
+
+
+def _plain_table(
+    course: Course, assignment: Assignment, request: ExportRequest, everyone: Totals, done: Export
+) -> bytes:
+    absent = sorted(_sources(course)[assignment.name].roster.keys() - everyone.keys())
+    people = known_people(course, assignment.name)
+    comments = _comments(course, assignment, everyone) if request.comments else None
+    rows = plain_rows(_points(assignment), everyone, absent, people, course.settings.zone, comments)
+    final = sum(total.points is not None for total in everyone.values())
+    done.lists["Not submitted, so left blank"] = absent
+    done.summary.append(f"Wrote {count(final, 'total')} to {request.out}.")
+    return table.new_file(rows, request.out)
+
+
+def _filled_sheet(
+    course: Course,
+    assignment: Assignment,
+    request: ExportRequest,
+    sheet: Sheet,
+    everyone: Totals,
+    done: Export,
+) -> tuple[bytes, Totals]:
+    """The file to upload, and the totals as they are with the due dates that the sheet gives."""
+    name, maximum = assignment.name, sum(_points(assignment).values())
+    column = _column(course, name, sheet, request.column)
+    scale = scale_for(sheet, column, maximum, request.rescale)
+    people = known_people(course, name)
+    rows_of = match_rows(sheet, {student: people[student] for student in everyone})
+    if not rows_of:
+        raise CourseError(
+            f"Nobody who submitted {name}, such as {min(everyone)}, is on {request.sheet}. Give "
+            "this class's sheet with its names, from the LMS that the download came from."
+        )
+    done.lists |= remember_due_dates(course, name, {s: rows[0] for s, rows in rows_of.items()})
+    if any(row.status.due for row in sheet.rows):
+        everyone, _ = totals(course, assignment)
+
+    filling, columns = fill(sheet, column, everyone, rows_of, scale), [column.index]
+    if request.comments:
+        columns.append(
+            add_comments(filling, sheet, column, _comments(course, assignment, everyone))
+        )
+    matched = {row.index for rows in rows_of.values() for row in rows}
+    absent = [row.who.label for row in sheet.rows if row.index not in matched]
     done.lists |= {
         "Left as the sheet had them": filling.kept,
         "Changed from what the sheet had": filling.changed,
-        "On the sheet with no submission found, so left as they were": filling.no_submission,
+        "Comments that replace the sheet's": filling.replaced_comments,
+        "On the sheet with no submission found, so left as they were": absent,
+        f"Left out, as {sheet.lms.name} would skip them, so enter them by hand": filling.skipped,
         "Not found on the sheet for sure, so enter them by hand": filling.no_row,
     }
     done.summary.append(
-        f"Wrote {count(len(filling.edits), 'mark')} out of {maximum * scale:g} in column "
+        f"Wrote {count(len(filling.written), 'mark')} out of {maximum * scale:g} in column "
         f"{column.heading!r} of {request.out}."
     )
-    return table.filled(sheet.table, filling.edits, request.out)
+    if request.whole_sheet:
+        done.summary.append("Do not upload it: its other cells would undo any grade given since.")
+        return table.filled(sheet.table, filling.edits, request.out), everyone
+    if sheet.lms.upload_advice:
+        done.summary.append(sheet.lms.upload_advice)
+    part = part_to_upload(sheet, filling, columns)
+    return table.filled(sheet.table, filling.edits, request.out, part), everyone
+
+
+def _column(course: Course, name: str, sheet: Sheet, asked: str | None) -> Column:
+    titles = {other: [other, source.title] for other, source in _sources(course).items()}
+    own = titles.pop(name)
+    return choose_column(sheet, asked, own, [title for both in titles.values() for title in both])
 
 
 def _pack(
-    course: Course,
-    assignment: Assignment,
-    everyone: Mapping[str, Total],
-    source: Collected,
-    out: Path,
-    done: Export,
+    course: Course, assignment: Assignment, everyone: Totals, lms: Lms, path: Path, done: Export
 ) -> None:
     from autograder.lms.feedback_zip import addresses, pack_feedback
 
-    lms = lms_named(source.lms)
-    path = out.with_name(f"{out.stem}-feedback.zip")
     with reading(course) as db:
         address_of = addresses(load_histories(db, assignment.name))
     packed, unaddressed = pack_feedback(course, assignment, everyone, lms, address_of, path)

@@ -1,14 +1,15 @@
 """Feedback pages, named for an LMS's bulk upload."""
 
-import os
 import zipfile
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from autograder.gradebook.attempts import History
 from autograder.gradebook.records import load_pages
 from autograder.gradebook.totals import Total
-from autograder.lms.interface import Lms
+from autograder.lms.interface import Feedback, Lms
+from autograder.lms.own_files import exporting, is_own
 from autograder.reporting.feedback import PageWriter
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
@@ -46,18 +47,20 @@ def pack_feedback(
             senders.setdefault(address_of[student], student)
     unaddressed = [student for student in final if student not in address_of]
     if not senders:
-        path.unlink(missing_ok=True)  # an earlier export's pages are out of date
+        if is_own(course, path):
+            path.unlink()  # An earlier export's pages are out of date.
         return [], unaddressed
     writer = PageWriter(course.settings, assignment)
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}.new")
-    try:
-        with zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for address, student in senders.items():
-                total, cells = totals[student], load_pages(course, assignment.name, student)
-                pages = writer.pages(total.scorecard, total.late, cells)
-                for name, content in lms.feedback_files(address, pages).items():
-                    archive.writestr(name, content)
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    with (
+        exporting(course, path) as staged,
+        zipfile.ZipFile(staged, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        for address, student in senders.items():
+            total, cells = totals[student], load_pages(course, assignment.name, student)
+            feedback = Feedback(
+                partial(writer.pages, total.scorecard, total.late, cells),
+                partial(writer.notebook, total.scorecard, total.late, cells),
+            )
+            for name, content in lms.feedback_files(address, feedback).items():
+                archive.writestr(name, content)
     return list(senders.values()), unaddressed

@@ -9,9 +9,9 @@ from unicodedata import normalize
 from autograder.errors import CourseError
 from autograder.gradebook.identity import Identity, match, slug
 from autograder.gradebook.totals import Total
-from autograder.lms.layout import Column
+from autograder.lms.layout import Column, cell_at
 from autograder.lms.sheets import Row, Sheet
-from autograder.workspace.table import number_text
+from autograder.workspace.table import Part, number_text
 
 _EXCUSED = re.compile(r"ex|excused|exempt", re.IGNORECASE)
 
@@ -20,12 +20,13 @@ _EXCUSED = re.compile(r"ex|excused|exempt", re.IGNORECASE)
 class Filling:
     """The cells to change, and what to tell the TA of those that need a look."""
 
-    edits: dict[tuple[int, int], float] = field(default_factory=dict)
-    rows: dict[str, Row] = field(default_factory=dict)  # by student
+    edits: dict[tuple[int, int], float | str] = field(default_factory=dict)
+    written: dict[int, str] = field(default_factory=dict)  # the student on each row that has a mark
     changed: list[str] = field(default_factory=list)  # marks that replace another
     kept: list[str] = field(default_factory=list)  # what stays in the cell of a submission
+    skipped: list[str] = field(default_factory=list)  # marks that the LMS would not take
     no_row: list[str] = field(default_factory=list)
-    no_submission: list[str] = field(default_factory=list)
+    replaced_comments: list[str] = field(default_factory=list)
 
 
 def choose_column(
@@ -38,8 +39,8 @@ def choose_column(
     columns = sheet.layout.mark_columns
     if not columns:
         raise CourseError(
-            f"{sheet.table.path} has no column for points. Make the assignment in the LMS, then "
-            "export the sheet again with it."
+            f"{sheet.table.path} has no column for points. Make the assignment in the LMS, "
+            "graded in points, then export the sheet again with it."
         )
     if asked:
         exact = [column for column in columns if column.heading == asked]
@@ -101,14 +102,8 @@ def _readings(text: str) -> list[float]:
     return readings
 
 
-def fill(
-    sheet: Sheet,
-    column: Column,
-    totals: Mapping[str, Total],
-    people: Mapping[str, Identity],
-    scale: float,
-) -> Filling:
-    """Work out which cells of `column` get which marks. Nothing is written yet."""
+def match_rows(sheet: Sheet, people: Mapping[str, Identity]) -> dict[str, list[Row]]:
+    """The rows of each of these students who is on the sheet for sure."""
     rows_of: dict[Identity, list[Row]] = {}
     for row in sheet.rows:
         rows_of.setdefault(row.who, []).append(row)
@@ -118,28 +113,63 @@ def fill(
             listed.append(who)
         else:  # Two rows with nothing but the same name may be two people.
             listed.extend(row.who for row in rows)
-    known = [people[student] for student in totals]
+    students, known = list(people), list(people.values())
     pairs = match(known, listed)
     sheet.lms.check_sheet(sheet.table.path, [(known[n], listed[m]) for n, m in pairs.items()])
+    return {students[n]: rows_of[listed[m]] for n, m in pairs.items()}
 
+
+def fill(
+    sheet: Sheet,
+    column: Column,
+    totals: Mapping[str, Total],
+    rows_of: Mapping[str, Sequence[Row]],
+    scale: float,
+) -> Filling:
+    """Work out which cells of `column` get which marks. Nothing is written yet."""
+    maximum = max(_readings(column.maximum), default=math.inf)
     filling = Filling()
-    for n, (student, total) in enumerate(totals.items()):
+    for student, total in totals.items():
         # Every LMS keeps two decimals. The small addition makes a half round up.
         points = None if total.points is None else round(total.points * scale + 1e-9, 2)
-        if n not in pairs:
+        if student not in rows_of:
             earned = total.state if points is None else number_text(points)
             filling.no_row.append(f"{student}: {earned}")
-            continue
-        for row in rows_of[listed[pairs[n]]]:
-            filling.rows[student] = row
+        for row in rows_of.get(student, []):
             old = sheet.cell(row, column)
             old_numbers = _readings(old)
             if _EXCUSED.fullmatch(old) or (points is None and old_numbers):
                 filling.kept.append(f"{student}: {old}")
-            elif points is not None:
+            elif points is None:
+                continue
+            elif why := sheet.lms.why_skipped(row.status, old, above_maximum=points > maximum):
+                filling.skipped.append(f"{student}: {number_text(points)}, but {why}")
+            else:
                 filling.edits[row.index, column.index] = points
+                filling.written[row.index] = student
                 if old_numbers and points not in old_numbers:
                     filling.changed.append(f"{student}: {old} -> {number_text(points)}")
-    matched = set(pairs.values())
-    filling.no_submission = [who.label for n, who in enumerate(listed) if n not in matched]
     return filling
+
+
+def add_comments(
+    filling: Filling, sheet: Sheet, column: Column, comments: Mapping[str, str]
+) -> int:
+    """Put each student's comments beside their mark. Returns the column that they are in."""
+    if column.comments is None:
+        raise CourseError(
+            f"{sheet.table.path} has no column for comments on {column.heading!r}. Export it with "
+            "one if your LMS can, or leave --comments out: the feedback holds them too."
+        )
+    for index, student in filling.written.items():
+        text = sheet.lms.comment_cell(comments[student])
+        filling.edits[index, column.comments] = text
+        if cell_at(sheet.table.rows[index], column.comments) not in ("", "-", text):
+            filling.replaced_comments.append(student)
+    return column.comments
+
+
+def part_to_upload(sheet: Sheet, filling: Filling, filled_columns: Sequence[int]) -> Part:
+    """Only what should change. An import takes any other cell, a blank too, for a new grade."""
+    needed = sheet.layout.upload_columns or sheet.layout.roles.values()
+    return Part([sheet.heading_row, *sorted(filling.written)], sorted({*needed, *filled_columns}))

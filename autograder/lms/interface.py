@@ -1,15 +1,22 @@
 """What the rest of the grader asks of an LMS."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from autograder.gradebook.attempts import MissingTime
 from autograder.gradebook.identity import Identity, identity
 from autograder.lms.handin import Context, HandinFile
-from autograder.lms.layout import Header, Layout
+from autograder.lms.layout import Header, Layout, WorkStatus
 from autograder.workspace.archive import ArchiveEntry
+
+
+class Feedback(NamedTuple):
+    """One student's feedback. Only the form that is asked for is made."""
+
+    pages: Callable[[], Mapping[str, bytes]]
+    notebook: Callable[[], bytes]
 
 
 class Lms(ABC):
@@ -33,6 +40,9 @@ class Lms(ABC):
 
     feedback_upload: ClassVar[str] = ""
     """Where a TA uploads a zip of feedback. It is empty if the LMS takes none."""
+
+    upload_advice: ClassVar[str] = ""
+    """What a TA must know before importing a filled sheet."""
 
     @abstractmethod
     def read_download(
@@ -59,10 +69,18 @@ class Lms(ABC):
         """
         return
 
-    def roster_address(self, who: Identity, assignment: str) -> str:
-        """Give the address for a person's feedback, if their row of a roster is enough to tell."""
+    def read_status(self, facts: Mapping[str, str]) -> WorkStatus:
+        """Say what a row's cells, by role, tell of the student's work."""
+        return WorkStatus()
+
+    def why_skipped(self, status: WorkStatus, cell: str, *, above_maximum: bool) -> str:
+        """Say why the import would pass over a new mark in a cell, if it would."""
         return ""
 
-    def feedback_files(self, address: str, pages: Mapping[str, bytes]) -> dict[str, bytes]:
-        """Give the files that carry one student's pages back, by their names in the zip."""
-        return {f"{address}feedback-{name}": page for name, page in pages.items()}
+    def comment_cell(self, text: str) -> str:
+        """Give a comment in the form that the import takes."""
+        return text
+
+    def feedback_files(self, address: str, feedback: Feedback) -> dict[str, bytes]:
+        """Give the files that carry one student's feedback back, by their names in the zip."""
+        return {f"{address}feedback-{name}": page for name, page in feedback.pages().items()}

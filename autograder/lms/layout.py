@@ -3,12 +3,28 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 Roles = Mapping[str, int]
 """The column of each fact about a student.
 
-A fact is "group", "time", or an argument of `identity`, such as "name" or "email".
+A fact is one of `WORK_ROLES`, or an argument of `identity`, such as "name" or "email".
 """
+
+WORK_ROLES = ("group", "time", "status", "due", "editable", "graded")
+"""The facts that are about a student's work, and not about who they are."""
+
+
+@dataclass(frozen=True)
+class WorkStatus:
+    """What a sheet says of one student's work."""
+
+    text: str = ""  # as the sheet words it
+    due: datetime | None = None  # their own due date or the end of their extension
+    is_extended: bool = False
+    unreadable_date: str = ""
+    is_draft: bool = False
+    is_locked: bool = False  # the LMS takes no new mark for it
 
 
 @dataclass(frozen=True)
@@ -19,6 +35,7 @@ class Column:
     heading: str
     title: str  # the heading without the LMS's additions
     maximum: str = ""
+    comments: int | None = None  # the column for comments on these marks
 
 
 @dataclass(frozen=True)
@@ -27,6 +44,7 @@ class Layout:
 
     roles: Roles
     mark_columns: list[Column]
+    upload_columns: Sequence[int] = ()  # what its import needs beside marks; by default, the roles
 
 
 @dataclass(frozen=True)

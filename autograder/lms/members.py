@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from autograder.gradebook.identity import LMS_USER, Identity, match, slug
 from autograder.lms.handin import Handin
 from autograder.lms.sheets import Row
-from autograder.lms.systems import SYSTEMS
 from autograder.workspace.clock import read_time
 
 
@@ -22,7 +21,7 @@ class Member:
     row: Row | None
 
 
-def members(handins: Iterable[Handin], roster: Sequence[Row], assignment: str) -> list[Member]:
+def members(handins: Iterable[Handin], roster: Sequence[Row]) -> list[Member]:
     """Join the download to the roster. A group's attempts go to each of its members."""
     rows = list({row.who: row for row in roster}.values())
     groups = defaultdict(list)
@@ -51,7 +50,7 @@ def members(handins: Iterable[Handin], roster: Sequence[Row], assignment: str) -
     for row in rows:
         own = own_work_of.get(row, [])
         who = own[-1].who.joined(row.who) if own else row.who
-        completed = {each: _completed(each, row, assignment) for each in group_work[row] + own}
+        completed = {each: _completed(each, row) for each in group_work[row] + own}
         everyone.append(Member(who, completed, row))
     return everyone
 
@@ -63,14 +62,9 @@ def _is_work_of(group: Sequence[Row], handin: Handin) -> bool:
     return bool(group)
 
 
-def _completed(handin: Handin, row: Row, assignment: str) -> Handin:
-    """Add what a roster can tell: the time, and each group member's own address for feedback."""
-    addresses = (lms.roster_address(row.who, assignment) for lms in SYSTEMS)
-    return replace(
-        handin,
-        time=handin.time or read_time(row.handed_in),
-        address=next(filter(None, addresses), handin.address),
-    )
+def _completed(handin: Handin, row: Row) -> Handin:
+    """Add what a roster can tell: the time."""
+    return replace(handin, time=handin.time or read_time(row.handed_in))
 
 
 def assign_ids(people: Sequence[Identity], known: Mapping[str, Identity]) -> list[str]:

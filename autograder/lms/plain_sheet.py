@@ -18,6 +18,7 @@ def plain_rows(
     absent: Sequence[str],
     people: Mapping[str, Identity],
     zone: ZoneInfo,
+    comments: Mapping[str, str] | None = None,
 ) -> list[list[Value]]:
     """A row of headings, and a row for each student. What is not final is left blank."""
     several = len({notebook for notebook, _ in points}) > 1
@@ -46,4 +47,8 @@ def plain_rows(
                 *(total.points, maximum, total.cause or late.description),
             ]
         )
+    if comments is not None:
+        rows[0].append("comments")
+        for row in rows[1:]:
+            row.append(comments.get(str(row[0])))
     return rows

@@ -11,7 +11,7 @@ import msgspec
 from autograder.errors import CourseError
 from autograder.gradebook.identity import Identity, slug
 from autograder.lms.interface import Lms
-from autograder.lms.layout import Column, Header, Layout, Roles, cell_at
+from autograder.lms.layout import WORK_ROLES, Column, Header, Layout, Roles, WorkStatus, cell_at
 from autograder.lms.systems import PLAIN, SYSTEMS
 from autograder.workspace.table import Table, readings
 
@@ -38,6 +38,7 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True):
     index: int = 0  # among all of the table's rows
     group: str = ""
     handed_in: str = ""  # as the sheet spells it
+    status: WorkStatus = WorkStatus()
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Sheet:
     lms: Lms
     layout: Layout
     rows: list[Row]
+    heading_row: int  # among all of the table's rows
 
     def cell(self, row: Row, column: Column) -> str:
         """The text that the sheet has for one student in one column."""
@@ -98,7 +100,7 @@ def _recognise(table: Table, assignment: str) -> Sheet | None:
             continue
         if row := _read_row(index, cells, layout.roles, lms, assignment):
             rows.append(row)
-    return Sheet(table, lms, layout, rows)
+    return Sheet(table, lms, layout, rows, heading_row.index)
 
 
 def _has_text(cells: Sequence[str]) -> bool:
@@ -140,7 +142,7 @@ def _read_row(
     index: int, cells: Sequence[str], roles: Roles, lms: Lms, assignment: str
 ) -> Row | None:
     facts = {role: cell_at(cells, column) for role, column in roles.items()}
-    group, time = facts.pop("group", ""), facts.pop("time", "")
+    work = {role: facts.pop(role, "") for role in WORK_ROLES}
     # A number in nbgrader's lms_user_id is kept under the same kind of key as in its gradebook.
     if (lms_user_id := facts.pop("lms_user_id", "")).isdigit():
         facts["canvas"] = lms_user_id
@@ -150,5 +152,5 @@ def _read_row(
     # A row with no id is a remark, such as Points Possible, unless the sheet has only names.
     only_names = roles.keys() <= {"name", "first", "last", "group"}
     if who.keys or (only_names and who.name):
-        return Row(who, index, group, time)
+        return Row(who, index, work["group"], work["time"], lms.read_status(work))
     return None

@@ -12,6 +12,7 @@ from autograder.gradebook.scorecards import Scorecard
 from autograder.gradebook.totals import Total, totals
 from autograder.grading.results import Pages
 from autograder.notebooks.cells import QuestionKey
+from autograder.reporting.feedback_notebook import feedback_notebook
 from autograder.reporting.outline import assignment_title, question_titles
 from autograder.reporting.pages import GENERATOR, course_title, render_page
 from autograder.reporting.sections import NotebookRenderer, Result
@@ -49,20 +50,50 @@ class PageWriter:
 
     def pages(self, scorecard: Scorecard, late: Lateness, cells: Pages) -> Files:
         """One page for each notebook. Each has the marks of the whole assignment."""
-        results = {
-            mark.question.key: Result(mark, self._titles[mark.question.key], number)
-            for number, mark in enumerate(scorecard.marks, 1)
+        results, comments = self.results(scorecard), _comments(scorecard)
+        summary = self._summary(scorecard, late, results)
+        return {
+            f"{name}.html": render_page(
+                "feedback.html",
+                notebook=name,
+                unread=not cells.get(name),
+                sections=renderer.sections(cells.get(name, []), results, comments),
+                typed=renderer.typed_html,
+                **summary,
+            )
+            for name, renderer in self._notebooks.items()
         }
+
+    def notebook(self, scorecard: Scorecard, late: Lateness, cells: Pages) -> bytes:
+        """All that the pages say, as one notebook."""
+        results = self.results(scorecard)
+        summary = self._summary(scorecard, late, results) | {"unread": not any(cells.values())}
+        return feedback_notebook(self.assignment, cells, results, _comments(scorecard), summary)
+
+    def results(self, scorecard: Scorecard) -> dict[QuestionKey, Result]:
+        """Each question's mark, with its title and what was said of it."""
+        comments = _comments(scorecard)
+        has_own_row = {mark.question.key for mark in scorecard.marks}
+        results = {}
+        for number, mark in enumerate(scorecard.marks, 1):
+            key, answer = mark.question.key, (mark.question.notebook, mark.question.answer_id)
+            cells = [key] if answer in has_own_row else [answer, key]
+            said = [comments.pop(cell) for cell in cells if cell in comments]
+            results[key] = Result(mark, self._titles[key], number, said)
+        return results
+
+    def _summary(
+        self, scorecard: Scorecard, late: Lateness, results: dict[QuestionKey, Result]
+    ) -> dict[str, object]:
         reading = {
             finding.section
             for result in results.values()
             for finding in result.findings
             if finding.section
         }
-        comments = _comments(scorecard)
         when = late.handed_in
         # The page gets these values alone, so the TA's notes are out of its reach.
-        shared = {
+        return {
             "course": course_title(self._settings),
             "title": self._title,
             "student": scorecard.name or scorecard.student,
@@ -74,16 +105,6 @@ class PageWriter:
             "repairs": scorecard.record.repairs if scorecard.record else [],
             "results": list(results.values()),
             "reading": sorted(reading),
-        }
-        return {
-            f"{name}.html": render_page(
-                "feedback.html",
-                notebook=name,
-                unread=not cells.get(name),
-                sections=renderer.sections(cells.get(name, []), results, comments),
-                **shared,
-            )
-            for name, renderer in self._notebooks.items()
         }
 
 

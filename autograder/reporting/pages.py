@@ -17,10 +17,15 @@ GENERATOR = Markup('<meta name="generator" content="mle-course">')
 
 def render_page(template: str, **values: object) -> bytes:
     """One self-contained page. It carries the maths font only if it has a formula."""
-    html = _environment().get_template(template).render(values)
+    html = render_fragment(template, **values)
     if "<math" in html:
         html = html.replace("</style>", f"{maths_style()}</style>", 1)
     return html.encode(errors="replace")
+
+
+def render_fragment(template: str, **values: object) -> str:
+    """A template, filled in."""
+    return _environment().get_template(template).render(values)
 
 
 def course_title(settings: Settings) -> str:

@@ -28,6 +28,7 @@ class Result:
     mark: QuestionScore
     title: Markup
     number: int
+    comments: list[str]  # on the question, or on the answer cell that its test checks
 
     @property
     def state(self) -> str:
@@ -63,7 +64,7 @@ class Section:
         """Whether it has more to say than "full marks"."""
         return any(
             block.comment
-            or (block.result and block.result.state != "full")
+            or (block.result and (block.result.state != "full" or block.result.mark.remarks))
             or "<img" in block.outputs
             or 'class="printed error"' in block.outputs
             for block in self.blocks
@@ -104,18 +105,19 @@ class NotebookRenderer:
                 Markup() if silent else html,
                 outputs_html(cell.outputs, self._typesetter),
                 unplaced.pop(key, None),
-                self._comment(unsaid.pop(key, "")),
+                self.typed_html(unsaid.pop(key, "")),
                 cell.cell_type == "code",
             )
             sections[-1].blocks.append(block)
         # A notebook that could not be read has no cells, but may have been marked by hand.
         for key in {**unplaced, **unsaid}:
             result = unplaced.get(key)
-            block = Block("prose", Markup(), "", result, self._comment(unsaid.get(key, "")))
+            block = Block("prose", Markup(), "", result, self.typed_html(unsaid.get(key, "")))
             sections.append(Section(result.title if result else Markup.escape(key[1]), [block]))
         return [section for section in sections if section.blocks]
 
-    def _comment(self, text: str) -> Markup:
+    def typed_html(self, text: str) -> Markup:
+        """A marker's words, in which the macros that this notebook defines can be used."""
         return comment_html(text, self._typesetter) if text else Markup()
 
     def _parts(self, shown: ShownCell) -> list[tuple[Markup, Markup]]:

@@ -1,4 +1,4 @@
-"""A spreadsheet file, read as texts and written back with only the chosen cells changed."""
+"""A spreadsheet file, read as texts and written back with each cell spelled as it was."""
 
 import csv
 import io
@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
 from pathlib import Path
+from typing import Any, TypeVar
 
 from autograder.errors import CourseError
 from autograder.workspace.settings import MEGABYTE
@@ -16,8 +17,8 @@ from autograder.workspace.settings import MEGABYTE
 MAX_MB = 50
 MAX_CELLS = 5_000_000
 Value = str | float | None
-Edits = Mapping[tuple[int, int], float]
-"""New numbers by row and column, both counted from 0."""
+Edits = Mapping[tuple[int, int], float | str]
+"""New numbers and texts by row and column, both counted from 0."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,22 @@ class Table:
     encoding: str = "utf-8"
     bom: str = ""
     fault: str = ""  # why reading stopped early
+
+
+_Cell = TypeVar("_Cell")
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some of a table's rows and columns, counted from 0."""
+
+    rows: Sequence[int]
+    columns: Sequence[int]
+
+    def of(self, cells: Sequence[Sequence[_Cell]]) -> list[list[_Cell | str]]:
+        """These rows and columns of `cells`. A row that is too short is filled with blanks."""
+        chosen = (cells[row] for row in self.rows)
+        return [[row[n] if n < len(row) else "" for n in self.columns] for row in chosen]
 
 
 def readings(path: Path) -> Iterator[Table]:
@@ -100,26 +117,43 @@ def is_workbook(path: Path) -> bool:
     return path.suffix.lower() == ".xlsx"
 
 
-def filled(table: Table, edits: Edits, out: Path) -> bytes:
-    """The table's file with `edits` made, in the form that the name `out` asks for."""
-    if table.worksheet and is_workbook(out):
-        import openpyxl
-
-        book = openpyxl.load_workbook(io.BytesIO(table.path.read_bytes()), rich_text=True)
-        for (row, column), number in edits.items():
-            book[table.worksheet].cell(row + 1, column + 1, number)
-        book.save(saved := io.BytesIO())
-        return saved.getvalue()
+def filled(table: Table, edits: Edits, out: Path, part: Part | None = None) -> bytes:
+    """The table's file, or a part of it, with `edits` made, in the form that `out` is named for."""
+    if table.worksheet and is_workbook(out) and part is None:
+        return _filled_workbook(table, edits)
     if table.worksheet or is_workbook(out):
         rows: list[list[Value]] = [list(row) for row in table.rows]
-        for (row, column), number in edits.items():
+        for (row, column), value in edits.items():
             rows[row] += [None] * (column + 1 - len(rows[row]))
-            rows[row][column] = number
-        return new_file(rows, out)
-    lines, point = list(table.lines), _decimal_mark(table)
-    for (row, column), number in edits.items():
-        lines[row] = _splice(table, row, column, number_text(number).replace(".", point))
-    return (table.bom + "".join(lines)).encode(table.encoding)
+            rows[row][column] = value
+        return new_file(part.of(rows) if part else rows, out)
+    spelled, ends = zip(*map(_spelled_cells, table.lines, table.rows), strict=True)
+    point = _decimal_mark(table)
+    for (row, column), value in edits.items():
+        cells = spelled[row]
+        cells.extend([""] * (column + 1 - len(cells)))
+        text = _csv_cell(value)
+        if not isinstance(value, str):
+            text = text.replace(".", point)
+        has_special = any(sign in text for sign in (table.separator, '"', "\r", "\n"))
+        if has_special or cells[column].startswith('"'):
+            text = '"' + text.replace('"', '""') + '"'
+        cells[column] = text
+    if part:
+        spelled, ends = tuple(part.of(spelled)), tuple(ends[row] for row in part.rows)
+    lines = (table.separator.join(cells) + end for cells, end in zip(spelled, ends, strict=True))
+    return (table.bom + "".join(lines)).encode(table.encoding, "xmlcharrefreplace")
+
+
+def _filled_workbook(table: Table, edits: Edits) -> bytes:
+    """The whole workbook, with its formulas and formats."""
+    import openpyxl
+
+    book = openpyxl.load_workbook(io.BytesIO(table.path.read_bytes()), rich_text=True)
+    for (row, column), value in edits.items():
+        _set(book[table.worksheet].cell(row + 1, column + 1), value)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
 
 
 def number_text(number: float) -> str:
@@ -137,19 +171,16 @@ def _decimal_mark(table: Table) -> str:
     return max(",.", key=marks.count)
 
 
-def _splice(table: Table, row: int, column: int, text: str) -> str:
-    """A row with one cell replaced. Rewriting it all would lose its quoting, which LMSs mind."""
-    line, cells, start = table.lines[row], [], 0
-    for value in table.rows[row]:
+def _spelled_cells(line: str, values: Sequence[str]) -> tuple[list[str], str]:
+    """A row's cells with their own quoting, which LMSs mind, and the end of its line."""
+    cells, start = [], 0
+    for value in values:
         width = len(value)
         if line.startswith('"', start):
             width += 2 + value.count('"')  # Quotes surround it, and those inside are doubled.
         cells.append(line[start : start + width])
         start += width + 1
-    cells += [""] * (column + 1 - len(cells))
-    quoted = cells[column].startswith('"') or table.separator in text
-    cells[column] = f'"{text}"' if quoted else text
-    return table.separator.join(cells) + line[start - 1 :]
+    return cells, line[max(start - 1, 0) :]
 
 
 def new_file(rows: Sequence[Sequence[Value]], out: Path) -> bytes:
@@ -172,16 +203,21 @@ def _csv_cell(value: Value) -> str:
 
 def _new_workbook(rows: Sequence[Sequence[Value]]) -> bytes:
     import openpyxl
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     book = openpyxl.Workbook()
     for n, row in enumerate(rows, 1):
         for m, value in enumerate(row, 1):
-            cell = book.worksheets[0].cell(n, m)
-            if isinstance(value, str) and value:
-                cell.value = ILLEGAL_CHARACTERS_RE.sub("", value)
-                cell.data_type = "s"
-            elif value != "":
-                cell.value = value
+            _set(book.worksheets[0].cell(n, m), value)
     book.save(saved := io.BytesIO())
     return saved.getvalue()
+
+
+def _set(cell: Any, value: Value) -> None:
+    """Write a workbook's cell. A text stays text, though it starts like a formula."""
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    if isinstance(value, str) and value:
+        cell.value = ILLEGAL_CHARACTERS_RE.sub("", value)
+        cell.data_type = "s"
+    elif value != "":
+        cell.value = value

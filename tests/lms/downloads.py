@@ -51,6 +51,32 @@ BRIGHTSPACE_SHEET = (
     "#0042,#wli,Li,Wei,{},#\r\n"
     "#0043,#sroe,Roe,Sam,,#\r\n"
 )
+# What goes back to each, with the marks of Ana and Wei.
+UPLOADS = {
+    CANVAS_SHEET: (
+        "Student,ID,SIS User ID,SIS Login ID,Section,ps1 (7001)\r\n"
+        '"Núñez, Ana",4101,0041,a.nunez,"Sec 1",{}\r\n'
+        '"Li, Wei",4102,0042,wli,Sec 1,{}\r\n'
+    ),
+    MOODLE_SHEET: MOODLE_SHEET.partition('"Participant 5503"')[0],
+    BLACKBOARD_SHEET: (
+        '\ufeff"Last Name","First Name","Username","Student ID",'
+        '"HW_1 [Total Pts: 6 Score] |90001"\n'
+        '"Núñez","Ana","a.nunez","0041","{}"\n'
+        '"Li","Wei","w_li","0042","{}"\n'
+    ),
+    BRIGHTSPACE_SHEET: (
+        "OrgDefinedId,Username,HW 1 Points Grade <Numeric MaxPoints:6 Weight:5>,"
+        "End-of-Line Indicator\r\n#0041,#a.nunez,{},#\r\n#0042,#wli,{},#\r\n"
+    ),
+}
+
+
+def upload(sheet, *marks):
+    """The file that `export` makes of a sheet. A student whose mark is None has no row."""
+    headings, *rows = UPLOADS[sheet].splitlines(keepends=True)
+    kept = (row.format(mark) for row, mark in zip(rows, marks, strict=True) if mark is not None)
+    return headings + "".join(kept)
 
 
 def canvas(ana, wei):

@@ -302,17 +302,12 @@ def test_a_moodle_groups_number_is_not_a_participants():
     }
 
 
-def test_a_group_members_feedback_goes_to_this_weeks_participant_number():
-    weeks = {"ps1": 9, **{f"ps{n}": n for n in range(2, 7)}}
-    for week, number in weeks.items():
-        courses.write_source(Path(), assignment=week)
-        sheet = saved(f"Identifier,Full name,Group,Grade\nParticipant {number},A B,Red,\n")
-        files = zipped({"Red_3_assignsubmission_file/a.ipynb": "r"})
-        mle("collect", week, files, "--roster", sheet)
-    collect({"Red_3_assignsubmission_file/a.ipynb": "again"})
+def test_a_moodle_teams_feedback_goes_back_under_the_teams_number():
+    sheet = saved("Identifier,Full name,Group,Grade\nParticipant 9,A B,Red,\n")
+    collect({"Red_3_assignsubmission_file/a.ipynb": "r"}, "--roster", sheet)
     with reading(open_course()) as db:
         attempt = load_histories(db, "ps1")["A B"].current
-    assert attempt.address == "A B_9_assignsubmission_file/"
+    assert attempt.address == "Red_3_assignsubmission_file/"
 
 
 def test_a_gradescope_group_credits_every_member():

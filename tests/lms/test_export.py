@@ -1,11 +1,15 @@
 import csv
 import io
+import os
+import shutil
 import zipfile
+from html import unescape
 from pathlib import Path
 
 import openpyxl
 import pytest
 
+from tests.courses import run
 from tests.lms import downloads as lms
 from tests.lms.downloads import (
     ANA,
@@ -22,7 +26,7 @@ EXPORT = "export", "ps1", "--out", "filled.csv", "--sheet"
 
 
 def filled(sheet, *options, encoding="utf-8"):
-    mle(*EXPORT, saved(sheet, encoding=encoding), *options)
+    mle(*EXPORT, saved(sheet, encoding=encoding), "--whole-sheet", *options)
     return Path("filled.csv").read_bytes().decode(encoding)
 
 
@@ -108,14 +112,14 @@ def test_the_column_is_asked_for_when_it_is_not_plain():
 
 def test_an_excuse_stays_and_a_changed_mark_is_listed():
     said = mle(*EXPORT, saved(lms.CANVAS_SHEET.format("EX", "2.00")))
-    assert Path("filled.csv").read_bytes().decode() == lms.CANVAS_SHEET.format("EX", 3)
+    assert Path("filled.csv").read_bytes().decode() == lms.upload(lms.CANVAS_SHEET, None, 3)
     assert f"{WEI}: 2.00 -> 3" in said
 
 
 def test_namesakes_on_the_sheet_get_nothing():
     sheet = lms.CANVAS_SHEET.replace("Roe, Sam", "Li, Wei").replace("wli", "wei2")
     assert f"by hand (1):\n  {WEI}: 3" in mle(*EXPORT, saved(sheet))
-    assert Path("filled.csv").read_bytes().decode() == sheet.format(6, "")
+    assert Path("filled.csv").read_bytes().decode() == lms.upload(lms.CANVAS_SHEET, 6, None)
 
 
 @pytest.mark.parametrize(
@@ -125,12 +129,13 @@ def test_namesakes_on_the_sheet_get_nothing():
         ("Username,ps1\nzed,\n", "Nobody who submitted"),
         ("a,b\n1,2\n", "no row of headings"),
         ("", "no row of headings"),
+        ('Identifier,Full name,Grade,Scale\nParticipant 5501,Ana Núñez,,"Fail\nPass"', "in points"),
         ("Username\nwli\n", "no column for points"),
         (lms.CANVAS_SHEET.replace('"Li, Wei"', "Li, Wei").replace("{},\r", ",9\r"), "row 4"),
         (lms.CANVAS_SHEET.replace('Sam"', "Sam"), "line 5"),
         ("PK not a workbook", ".xlsx"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_wrong_sheet_is_refused_with_its_cause(sheet, cause):
     assert cause in refusal(*EXPORT, saved(sheet))
@@ -171,8 +176,82 @@ def test_a_workbook_is_filled_or_turned_back_into_csv():
     book.active["B3"], book.active["C3"], book.active["H3"] = 4101, 41, "=F3+G3"
     book.active["C3"].number_format = "0000"
     book.save("sheet.xlsx")
-    mle("export", "ps1", "--sheet", "sheet.xlsx", "--out", "filled.xlsx")
+    mle("export", "ps1", "--sheet", "sheet.xlsx", "--out", "filled.xlsx", "--whole-sheet")
     row = openpyxl.load_workbook("filled.xlsx").active[3]
     assert [cell.value for cell in row[5:]] == ["4.50", 6, "=F3+G3"]
     mle(*EXPORT, "sheet.xlsx")
-    assert '"Núñez, Ana",4101,0041,a.nunez,Sec 1,4.50,6,' in Path("filled.csv").read_text("utf-8")
+    assert '"Núñez, Ana",4101,0041,a.nunez,Sec 1,6\n' in Path("filled.csv").read_text("utf-8")
+
+
+def test_canvas_gets_no_cell_that_could_undo_a_grade():
+    sheet = (
+        "Student,ID,SIS User ID,SIS Login ID,Integration ID,Section,Notes,ps1 (1),Override Score\n"
+        "    Manual Posting,,,,,,,Manual Posting,\n    Points Possible,,,,,,,6,\n"
+        '"Núñez, Ana",4101,1,a,i1,A,old note,,\n"Li, Wei",4102,2,w,i2,A,,N/A,\n'
+    )
+    said = mle(*EXPORT, saved(sheet))
+    assert Path("filled.csv").read_text() == (
+        "Student,ID,SIS User ID,SIS Login ID,Integration ID,Section,ps1 (1)\n"
+        '"Núñez, Ana",4101,1,a,i1,A,6\n'
+    )
+    assert "Wrote 1 mark " in said and f"{WEI}: 3, but the cell says N/A" in said
+
+
+def test_moodles_gradebook_gets_no_blank():
+    mle(*EXPORT, saved(f"{MOODLE_GRADEBOOK}\nSam,Roe,,sroe@example.edu,,-"))
+    assert Path("filled.csv").read_text() == (
+        'First name,Surname,Email address,"Assignment: HW 1 (Real)"\n'
+        "Ana,Núñez,ANA+X@example.edu,6\nWei,Li,wli@example.edu,3\n"
+    )
+
+
+@pytest.mark.parametrize("victim", ["marks.csv", "marks-feedback.zip"])
+def test_only_what_export_wrote_is_replaced(victim):
+    export = "export", "ps1", "--out", "marks.csv"
+    Path(victim).write_text("x,y\n1,2\n")
+    assert f"{victim} is there already" in refusal(*export)
+    assert [path.read_text() for path in Path().glob("marks*")] == ["x,y\n1,2\n"]
+
+    Path(victim).unlink()
+    mle(*export)
+    shutil.rmtree(".mle-course")
+    lms.mark_written(0.5)
+    assert exported()[0][ANA]["total"] == "5.5"
+    with Path(victim).open("ab") as file:
+        file.write(b"A remark by the TA.")
+    assert "not as `export` wrote it" in refusal(*export)
+
+
+def test_the_sheet_is_never_its_own_output():
+    mle(*EXPORT, saved(lms.CANVAS_SHEET))
+    assert "would replace the sheet" in refusal(*EXPORT, "./filled.csv")
+
+
+def test_comments_go_where_the_sheet_has_a_column_for_them():
+    lms.gradebook(
+        "UPDATE comment SET manual_comment = ? "
+        "WHERE cell_id IN (SELECT id FROM base_cell WHERE name = 'why')",
+        'You need a<b, "Łukasz";=1',
+    )
+    assert exported("--comments")[0][WEI]["comments"].splitlines()[1:] == [
+        "The mean: 0 of 3",
+        "- Your answer fails the visible test `assert mean([1, 3]) == 2`.",
+        "Why: 1 of 1",
+        """- You need a<b, "Łukasz";'=1""",
+    ]
+    assert "no column for comments" in refusal(*EXPORT, saved(lms.CANVAS_SHEET), "--comments")
+
+    worksheet = saved(lms.MOODLE_SHEET.replace('(grade)"', '(grade)","Feedback comments"'))
+    mle(*EXPORT, worksheet)
+    assert "Feedback comments" not in Path("filled.csv").read_text()
+    mle(*EXPORT, worksheet, "--comments")
+    row = next(csv.DictReader(io.StringIO(Path("filled.csv").read_text("utf-8-sig"))))
+    assert "a&lt;b" in row["Feedback comments"]
+    assert unescape(row["Feedback comments"]).endswith('<br>- You need a<b, "Łukasz";=1')
+
+
+def test_a_name_that_the_console_cannot_spell_is_escaped():
+    sheet = saved(lms.CANVAS_SHEET.replace("Roe, Sam", "Różycki, Łukasz"))
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    said = run(Path(), *EXPORT, sheet, env=environment, encoding="cp1252").stdout
+    assert "\\u0141ukasz Ró\\u017cycki" in said

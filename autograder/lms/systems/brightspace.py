@@ -54,6 +54,9 @@ class Brightspace(Lms):
 
     def read_layout(self, header: Header) -> Layout | None:
         columns = header.columns_like(_MARK_HEADING)
-        if columns or "endoflineindicator" in header.slugs:
-            return Layout(header.roles, columns)
-        return None
+        end = [n for n, heading in enumerate(header.slugs) if heading == "endoflineindicator"]
+        if not (columns or end):
+            return None
+        # Its import asks for a sheet without names and addresses.
+        ids = [header.roles[role] for role in ("number", "login") if role in header.roles]
+        return Layout(header.roles, columns, [*(ids or header.roles.values()), *end])

@@ -3,15 +3,17 @@
 The first number is the student's id, and the second is the attachment's. There are no times.
 """
 
+import io
 import re
+import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from autograder.gradebook.identity import Identity, identity, slug
-from autograder.lms.handin import Context, Handin, HandinFile, base_name
-from autograder.lms.interface import Lms
-from autograder.lms.layout import Column, Header, Layout
+from autograder.lms.handin import Context, Handin, HandinFile, base_name, is_work
+from autograder.lms.interface import Feedback, Lms
+from autograder.lms.layout import Column, Header, Layout, WorkStatus
 from autograder.lms.systems.plain import free_columns
 from autograder.workspace.archive import ArchiveEntry
 
@@ -26,7 +28,9 @@ _NAMED_FILE = re.compile(
 _ANONYMOUS_FILE = re.compile(
     r"(?P<late>(?i:late)_)?anon_(?P<user>[^\W_]{5})_" + _CONTENT, re.DOTALL
 )
+_ZIP_ADDRESS = "zipped-"  # ends the address of work that was handed in as a zip
 _MARK_HEADING = re.compile(r"(?P<title>.*?)\s*\(\d+\)")
+_OTHER_ID_HEADINGS = ("integrationid", "rootaccount", "section")
 _TOTAL_HEADING = re.compile("(current|final)(score|grade|points)")
 
 
@@ -66,7 +70,7 @@ class Canvas(Lms):
         if name is None:
             who, address = identity(**{f"anonymous/{assignment}": user}), ""
         else:
-            who, address = identity(name, canvas=user), _address(name, user, serial)
+            who, address = identity(name, canvas=user), _address(name, user, file_names)
         is_late = any(found["late"] for found in file_names)
         return Handin(
             who,
@@ -86,22 +90,38 @@ class Canvas(Lms):
         roles["canvas"] = roles.pop("folder")  # Here the column ID holds Canvas's ids.
         maxima = next((row for row in header.body[:5] if "pointspossible" in map(slug, row)), [])
         columns = header.columns_like(_MARK_HEADING, maxima) or _added_columns(header, maxima)
-        return Layout(roles, columns)
+        ids = [n for n, heading in enumerate(header.slugs) if heading in _OTHER_ID_HEADINGS]
+        return Layout(roles, columns, [*roles.values(), *ids])
 
     def identify(self, facts: Mapping[str, str], assignment: str) -> Identity | None:
         who = identity(**facts)
         is_student_view = who.name == "Test Student" and not facts.get("number")
         return None if is_student_view else who
 
+    def why_skipped(self, status: WorkStatus, cell: str, *, above_maximum: bool) -> str:
+        return "the cell says N/A, so it is not assigned to them" if cell.upper() == "N/A" else ""
 
-def _address(name: str, user: str, serial: int) -> str:
-    """How a returned file's name must start. Feedback can only answer an attachment."""
-    if not serial:
+    def feedback_files(self, address: str, feedback: Feedback) -> dict[str, bytes]:
+        """Canvas shows a returned file under the attachment's name, so it must be of that kind."""
+        if not address.endswith(_ZIP_ADDRESS):
+            return {f"{address}feedback.ipynb": feedback.notebook()}
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+            for name, page in feedback.pages().items():
+                archive.writestr(f"feedback-{name}", page)
+        return {f"{address}feedback.zip": packed.getvalue()}
+
+
+def _address(name: str, user: str, file_names: Sequence[re.Match[str]]) -> str:
+    """How a returned file's name must start. It answers the attachment that holds the work."""
+    work = [found for found in file_names if is_work(found["file"] or "")]
+    notebooks = [found for found in work if found["file"].lower().endswith(".ipynb")]
+    if not work:
         return ""
+    serial = max(int(found["serial"]) for found in notebooks or work)
     # Canvas takes the first two numbers in the name for the ids, so none may come before them.
     if re.search(r"(^|_)\d+(_|$)", name):
         name = f"{name.replace('_', '')}x"
-    return f"{name}_{user}_{serial}_"
+    return f"{name}_{user}_{serial}_{'' if notebooks else _ZIP_ADDRESS}"
 
 
 def _added_columns(header: Header, maxima: Sequence[str]) -> list[Column]:

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from autograder.gradebook.identity import identity
 from autograder.lms.handin import Context, Handin, HandinFile, is_work
 from autograder.lms.interface import Lms
-from autograder.lms.layout import Column, Header, Layout
+from autograder.lms.layout import Column, Header, Layout, cell_at
 from autograder.workspace.archive import ArchiveEntry
 
 # An export of Moodle's gradebook is such a table, with headings like "Assignment: HW 1 (Real)".
 _MARK_HEADING = re.compile(r"(\w+: )?(?P<title>.*?)( \(Real\))?", re.IGNORECASE)
+_COMMENTS = re.compile("(feedback|comments?)$")
 _NEVER_MARKS = re.compile(
     "institution|department|section|lastaccess|availability|childcourseid|endoflineindicator"
-    "|coursetotal.*|lastdownloaded.*|.*feedback|.*percentage|.*letter|"
+    "|coursetotal.*|lastdownloaded.*|.*feedback|.*comments?|.*percentage|.*letter|"
 )
 
 
@@ -58,7 +60,14 @@ class Plain(Lms):
                 yield HandinFile(Handin(identity(folder=student)), name, entry)
 
     def read_layout(self, header: Header) -> Layout:
-        return Layout(header.roles, free_columns(header))
+        columns = [_with_comments(header, column) for column in free_columns(header)]
+        return Layout(header.roles, columns)
+
+
+def _with_comments(header: Header, column: Column) -> Column:
+    """Comments go in the next column if it is named for them, as "HW 1 (Feedback)" is."""
+    following = cell_at(header.slugs, column.index + 1)
+    return replace(column, comments=column.index + 1) if _COMMENTS.search(following) else column
 
 
 def free_columns(header: Header, maxima: Sequence[str] = ()) -> list[Column]:

@@ -1,0 +1,107 @@
+"""What Moodle's worksheet says beside marks: more time, drafts and locks."""
+
+import csv
+import io
+from pathlib import Path
+
+import pytest
+
+from tests.courses import RIGHT
+from tests.lms import downloads as lms
+from tests.lms.downloads import ANA, WEI, exported, graded_course, mle, saved  # noqa: F401
+
+EXPORT = "export", "ps1", "--out", "filled.csv", "--sheet"
+ENGLISH = (
+    "Identifier,Full name,Email address,Status,Allow submissions from,Due date,Cut-off date,Grade,"
+    "Maximum Grade,Grade can be changed,Last modified (submission),Online text,"
+    "Last modified (grade),Feedback comments\n"
+    'Participant 5501,Ana Núñez,ana+x@example.edu,Submitted,-,"Monday, 2 March 2026, 11:59 PM",-,,'
+    '6.00,Yes,"Monday, 2 March 2026, 9:05 PM",,-,\n'
+    'Participant 5502,Wei Li,wli@example.edu,"{status}",-,"{due}",-,,'
+    '6.00,{editable},"Wednesday, 4 March 2026, 12:10 AM",<p>See my file.</p>,-,\n'
+)
+GERMAN = (
+    "ID,Vollständiger Name,E-Mail-Adresse,Status,Abgabebeginn,Fälligkeitsdatum,"
+    "Letzte Abgabemöglichkeit,Bewertung,Bestwertung,Bewertung kann geändert werden,"
+    "Zuletzt geändert (Abgabe),Texteingabe online,Zuletzt geändert (Bewertung),"
+    "Feedback als Kommentar\n"
+    'Teilnehmer/in5501,Ana Núñez,ana+x@example.edu,Abgegeben,-,-,-,,"6,00",Ja,'
+    '"Montag, 2. März 2026, 21:05",,-,\n'
+    'Teilnehmer/in5502,Wei Li,wli@example.edu,"{status}",-,"{due}",-,,"6,00",{editable},'
+    '"Mittwoch, 4. März 2026, 00:10",<p>Siehe Datei.</p>,-,\n'
+)
+EXTENDED = "Submitted for grading - Extension granted until: Thursday, 5 March 2026, 11:59 PM"
+
+
+@pytest.fixture(autouse=True)
+def with_a_late_rule(graded_course):  # noqa: F811
+    """Wei handed in two days late."""
+    rule = "[late]\npercent_per_day = 10\n[assignments.ps1]\ndue = 2026-03-02\n"
+    Path("course.toml").write_text(rule)
+
+
+def worksheet(form=ENGLISH, status="Submitted", due="-", editable="Yes"):
+    return saved(form.format(status=status, due=due, editable=editable))
+
+
+def collect(sheet, *options):
+    download = lms.moodle(lms.notebook(RIGHT), lms.notebook(lms.HALF))
+    return lms.collect(download, "--roster", sheet, *options)
+
+
+def uploaded():
+    rows = csv.DictReader(io.StringIO(Path("filled.csv").read_text()))
+    return [row.get("Grade") or row["Bewertung"].replace(",", ".") for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("form", "status", "due", "mark"),
+    [
+        (ENGLISH, "Submitted for grading - 1 day 11 mins late", "-", "2.4"),
+        (ENGLISH, EXTENDED, "Monday, 2 March 2026, 11:59 PM", "3"),
+        (ENGLISH, "Submitted for grading", "Tuesday, 3 March 2026, 11:59 PM", "2.7"),
+        (GERMAN, "Abgegeben", "-", "2.4"),
+        (GERMAN, "Abgegeben - Abgabe möglich bis: Freitag, 6. März 2026, 12:00", "-", "3"),
+        (GERMAN, "Abgegeben", "Dienstag, 3. März 2026, 23:59", "2.7"),
+    ],
+    ids=range(6),
+)
+def test_a_worksheet_given_only_to_export_gives_more_time(form, status, due, mark):
+    mle(*EXPORT, worksheet(form, status, due))
+    assert uploaded() == ["6", mark]
+    assert exported()[0][WEI]["total"] == mark
+
+
+def test_an_older_worksheet_takes_no_time_away():
+    assert f"Extended in the LMS (1):\n  {WEI}: until 2026-03-05" in collect(
+        worksheet(status=EXTENDED)
+    )
+    assert exported()[0][WEI]["total"] == "3"
+    assert "earlier sheet, which stands" in mle(*EXPORT, worksheet())
+    assert uploaded() == ["6", "3"]
+    collect(worksheet(), "--force")
+    assert exported()[0][WEI]["total"] == "2.4"
+
+
+def test_a_date_that_could_be_two_days_is_named():
+    assert f"{WEI}: 05/03/2026 23:59" in mle(*EXPORT, worksheet(due="05/03/2026 23:59"))
+
+
+@pytest.mark.parametrize(
+    ("form", "draft", "no"),
+    [(ENGLISH, "Draft (not submitted)", "No"), (GERMAN, "Entwurf (nicht abgegeben)", "Nein")],
+    ids=["English", "German"],
+)
+def test_drafts_and_locked_grades_are_named(form, draft, no):
+    sheet = worksheet(form, draft, editable=no)
+    assert f"graded as they are (1):\n  {WEI}" in collect(sheet)
+    said = mle(*EXPORT, sheet)
+    assert f"graded as they are (1):\n  {WEI}" in said
+    assert f"{WEI}: 2.4, but the grade is locked" in said
+    assert uploaded() == ["6"]
+
+
+def test_a_mark_above_the_maximum_is_named():
+    lms.mark_written(1.5)
+    assert f"{ANA}: 6.5, but it is above the maximum" in mle(*EXPORT, worksheet())
+    assert uploaded() == ["2.8"]
