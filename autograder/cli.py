@@ -19,6 +19,7 @@ from autograder.commands.refresh import refresh
 from autograder.commands.release import release
 from autograder.commands.report import report
 from autograder.commands.status import status
+from autograder.commands.upgrade import upgrade
 from autograder.errors import CourseError
 from autograder.patches import skip_iri_checker
 
@@ -43,6 +44,7 @@ app.command()(bundle)
 app.command()(status)
 app.command()(explain)
 app.command()(refresh)
+app.command()(upgrade)
 
 
 def main() -> None:

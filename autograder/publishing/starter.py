@@ -1,92 +1,103 @@
-"""An instructor's own copy of the course that comes with the package."""
+"""A new course folder: a copy of the course that comes with the package, or of last term's."""
 
-import re
-import secrets
+import shutil
 from pathlib import Path
+from typing import get_args
 
 from autograder.errors import CourseError
-from autograder.workspace.course import CONFIG_FILE, LECTURE_FOLDER
-from autograder.workspace.files import read_files, write_files
+from autograder.publishing.new_settings import for_a_new_term
+from autograder.publishing.shipped import RECORD_FILE, fingerprints, record_of, shipped_files
+from autograder.workspace.course import CONFIG_FILE, LECTURE_FOLDER, Course, Stage, open_course
+from autograder.workspace.exchange import exchange_root
+from autograder.workspace.files import write_files
 from autograder.workspace.settings import SETTINGS_FILE
 
-_PACKAGE = Path(__file__).parents[1]
-_FOLDERS = (LECTURE_FOLDER, "source", "release")
-_NOT_COPIED = (".*", "__pycache__")
-_SEED_LINE = re.compile(rb"^seed\s*=\s*\d+", re.MULTILINE)
-
-# An LMS download can have any name, so this lists what git may keep, not what it may not.
-_GITIGNORE = """\
-# Git keeps only what is named below. Everything else in this folder stays out: submitted/,
-# attempts/, autograded/, feedback/, gradebook.db, backups/, reports/, exchange/, .mle-course/,
-# the published site, and LMS downloads and grade sheets, whatever they are called.
-/*
-
-# To keep another file or folder, add a line like these.
-!/course/
-!/source/
-!/release/
-!/course.toml
-!/nbgrader_config.py
-!/README.md
-!/.gitignore
-
-.ipynb_checkpoints/
-__pycache__/
-.DS_Store
-"""
-
-_README = """\
-# Your course
-
-**Keep this folder, and any repository made from it, private.** It holds the answers, the hidden
-tests and the seed of their inputs. Give students only what `mle-course publish` writes.
-
-| where | what |
-| --- | --- |
-| `course/` | the lectures, their data and figure code, and the notation page |
-| `source/` | the assignments, with solutions and hidden tests |
-| `release/` | the assignments as students get them, written by `mle-course release` |
-| `course.toml` | the title, the dates, the limits and the seed |
-
-```sh
-mle-course refresh              # after editing a lecture or a solution
-mle-course release              # after editing an assignment
-mle-course publish --out public # the site, the slides and the student kit
-mle-course --help               # collecting, grading and feedback
-```
-
-`.gitignore` keeps submissions, grades, feedback and LMS downloads out of git.
-"""
+_CLUTTER = shutil.ignore_patterns(".ipynb_checkpoints", "__pycache__", ".DS_Store", ".git")
 
 
 def create_course(target: Path) -> None:
     """Copy the course into `target`, a new or empty folder, with a seed of its own."""
+    _require_empty(target)
+    files = shipped_files()
+    files[SETTINGS_FILE] = for_a_new_term(files[SETTINGS_FILE].decode()).encode()
+    write_files(target, files | {RECORD_FILE: record_of(fingerprints(files))})
+
+
+def start_new_term(target: Path, old: Course) -> list[str]:
+    """Copy the content and rules of `old` into `target`. Returns notes for the instructor."""
+    _require_empty(target)
+    if target.resolve().is_relative_to(old.root):
+        raise CourseError(f"{target} is inside the old course. Name a folder beside that one.")
+    target.mkdir(parents=True, exist_ok=True)
+    try:
+        notes = _copy_config(old, target.resolve())
+        _copy_content(old, target)
+        settings = old.root / SETTINGS_FILE
+        text = settings.read_text(encoding="utf-8-sig") if settings.exists() else ""
+        write_files(target, {SETTINGS_FILE: for_a_new_term(text, _student_names(old)).encode()})
+        open_course(target)
+    except (CourseError, OSError):  # Half a course would only stand in the way of another try.
+        shutil.rmtree(target)
+        raise
+    left = [path.name for path in old.root.glob("[!.]*") if not (target / path.name).exists()]
+    return [*notes, f"Not copied: {', '.join(sorted(left))}."] if left else notes
+
+
+def _require_empty(target: Path) -> None:
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise CourseError(
             f"{target} already exists and is not an empty folder. Name a new or empty one."
         )
-    shipped = _shipped_course()
-    files = {
-        f"{folder}/{name}": content
-        for folder in _FOLDERS
-        if (shipped / folder).is_dir()
-        for name, content in read_files(shipped / folder, _NOT_COPIED).items()
-    }
-    files[SETTINGS_FILE] = _reseeded((shipped / SETTINGS_FILE).read_bytes())
-    files[CONFIG_FILE] = (shipped / CONFIG_FILE).read_bytes()
-    write_files(target, files | {".gitignore": _GITIGNORE.encode(), "README.md": _README.encode()})
 
 
-def _shipped_course() -> Path:
-    """A wheel carries the course inside the package. A checkout has it beside the package."""
-    shipped = _PACKAGE / "shipped"
-    return shipped if shipped.is_dir() else _PACKAGE.parent
+def _copy_config(old: Course, target: Path) -> list[str]:
+    """A config that names places in full would have the new term write into the old one's."""
+    if (old.root / CONFIG_FILE).exists():
+        shutil.copyfile(old.root / CONFIG_FILE, target / CONFIG_FILE)
+    (target / LECTURE_FOLDER).mkdir()  # This lets the folder be opened as a course.
+    overrides = []
+
+    def override(name: str, value: str) -> None:
+        overrides.append(f"{name} = {value}")
+        with (target / CONFIG_FILE).open("a", encoding="utf-8") as config:
+            config.write("\n# Set by `init --from`, to keep this term apart from the last.\n")
+            config.write(f"c.CourseDirectory.{overrides[-1]}\n")
+
+    if open_course(target).root != target:
+        override("root", repr(str(target)))
+    new = open_course(target)
+    if new.db_file == old.db_file:  # Both are None for a gradebook on a server.
+        override("db_url", repr("sqlite:///gradebook.db"))
+    for stage in get_args(Stage):
+        if not new.folder(stage, "any").resolve().is_relative_to(target):
+            override(f"{stage}_directory", repr(stage))
+    if old.course_id and exchange_root(new).resolve() == exchange_root(old).resolve():
+        override("course_id", repr(f"{old.course_id}-{target.name}"))
+    return [f"To keep the terms apart, {CONFIG_FILE} now sets {each}." for each in overrides]
 
 
-def _reseeded(settings: bytes) -> bytes:
-    # Always 18 digits: too many to guess, or to turn up by chance when `publish` looks for them.
-    seed = 10**17 + secrets.randbelow(9 * 10**17)
-    reseeded, found = _SEED_LINE.subn(b"seed = %d" % seed, settings, count=1)
-    if not found:
-        raise CourseError(f"The {SETTINGS_FILE} to copy has no `seed` line. Reinstall mle-course.")
-    return reseeded
+def _copy_content(old: Course, target: Path) -> None:
+    new = open_course(target)
+    copies = {old.root / LECTURE_FOLDER: target / LECTURE_FOLDER}
+    for stage in ("source", "release"):
+        copies[old.folder(stage, ".")] = new.folder(stage, ".")
+    parts = [old.option("IncludeHeaderFooter", part, "") for part in ("header", "footer")]
+    for name in ["README.md", ".gitignore", "autotests.yml", *filter(None, parts)]:
+        copies[old.root / name] = target / name
+    write_files(target, {".gitignore": shipped_files()[".gitignore"]})
+    for origin, copy in copies.items():
+        if origin.is_dir():
+            shutil.copytree(origin, copy, ignore=_CLUTTER, dirs_exist_ok=True)
+        elif origin.is_file() and copy.resolve().is_relative_to(new.root):
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(origin, copy)
+
+
+def _student_names(course: Course) -> set[str]:
+    """The students that the settings name, and those who have handed in."""
+    names = set(course.settings.students)
+    for week in course.settings.assignments.values():
+        names.update(week.extensions, week.handed_in, week.excused, week.attempt)
+    for assignment in course.assignments():
+        names.update(course.students(assignment))
+    return {name for name in names if not name.isdigit() or len(name) > 4}  # 2 may be a day count.
