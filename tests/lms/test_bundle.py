@@ -23,7 +23,9 @@ c.Execute.timeout = 20.5
 c.Exchange.root = "/nowhere/hunter2"
 c.Autograde.exclude_overwriting = {"ps1": ["own.txt"]}
 """
-SETTINGS = "seed = 7\n[limits]\ninput_mb = 1\n[assignments.ps1.extensions]\nhunter2 = 1\n"
+SETTINGS = (
+    "seed = 7\n[assignments.ps1.limits]\ninput_mb = 1\n[assignments.ps1.extensions]\nhunter2 = 1\n"
+)
 WRONG = {"variance": "def variance(x):\n    return np.var(x, ddof=1)"}
 
 
@@ -68,7 +70,7 @@ def shown_at_once(results):
 
 
 def test_it_grades_as_grade_does(course, unpacked, graded):
-    ours = open_course(course)
+    ours = open_course(course).for_assignment("ps1")
     there = plan_fingerprint(*open_bundle(unpacked)[:2])
     assert there == plan_fingerprint(ours, load_assignment(ours, "ps1"))
     for student, scorecard in courses.grade(course).scorecards.items():

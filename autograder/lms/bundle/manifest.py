@@ -39,9 +39,8 @@ def manifest_of(course: Course, assignment: Assignment, visibility: Visibility) 
     }
     released = {name: text.decode() for name, text in assignment.released_notebooks.items()}
     notebooks = PreparedNotebooks(assignment.templates, released)
-    return Manifest(
-        assignment.name, notebooks, course.settings.seed, course.limits, config, visibility
-    )
+    limits = msgspec.structs.replace(course.limits, readable=())  # Those are this machine's paths.
+    return Manifest(assignment.name, notebooks, course.settings.seed, limits, config, visibility)
 
 
 def open_bundle(root: Path) -> tuple[Course, Assignment, Visibility]:

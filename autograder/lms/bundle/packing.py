@@ -39,6 +39,7 @@ def write_bundle(
 ) -> Outline:
     """Pack one assignment with the grader. The same course always gives the same bytes."""
     _check_destination(course, name, out)
+    course = course.for_assignment(name)
     assignment = load_assignment(course, name)
     prepare_plan(course, assignment)  # A broken hidden test should be found here, not there.
     source = read_files(course.folder("source", name), course.ignore)
