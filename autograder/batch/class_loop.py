@@ -18,6 +18,7 @@ from autograder.gradebook.database import reading, transaction
 from autograder.gradebook.folios import open_folios, save_folios
 from autograder.gradebook.from_exchange import take_earlier_deliveries
 from autograder.gradebook.grade_rows import read_submission_times
+from autograder.gradebook.people import strangers_among
 from autograder.gradebook.records import PAGES_FILE, graded_students, save_attempt_records
 from autograder.gradebook.recovery import follow_renaming, refuse_if_gradebook_was_lost
 from autograder.gradebook.registering import register, removals
@@ -76,7 +77,9 @@ def grade_class(
             with reading(course) as db:
                 refuse_if_gradebook_was_lost(course, db, name)
             take_earlier_deliveries(course, name, students)
-        run = ClassRun(course, assignment, graders, students, dry_run=options.dry_run)
+        run = ClassRun(
+            course, assignment, graders, students, dry_run=options.dry_run, force=options.force
+        )
         result = run.bring_up_to_date(chosen, progress)
     result.notes[:0] = notes
     return result
@@ -93,9 +96,11 @@ class ClassRun:
         students: Sequence[str],
         *,
         dry_run: bool = False,
+        force: bool = False,
     ) -> None:
         self._course, self._assignment, self._name = course, assignment, assignment.name
         self._graders, self._students, self._dry_run = graders, list(students), dry_run
+        self._force = force
         self._result = ClassResult({})
         self._unsaved: dict[str, Record] = {}
         self.term = Term(course, self._students, remember=not dry_run)
@@ -107,13 +112,21 @@ class ClassRun:
         result = self._result
         with reading(self._course) as db:
             teams = teams_by_member(db, self._name)
-        chosen = set(with_teammates(chosen, teams)).intersection(self._students)
+            chosen = set(with_teammates(chosen, teams)).intersection(self._students)
+            strangers = strangers_among(self._course, db, chosen)
+        if strangers:
+            chosen -= strangers
+            result.notes.append(
+                "Not graded, as they are not in the gradebook and Autograde.create_student is "
+                f"False: {', '.join(sorted(strangers))}. See `nbgrader db student add`."
+            )
         self._compare_attempts(sorted(chosen), progress)
         scorecards = read_scorecards(
             self._course, self._assignment, self._students, term=self.term, adopt=not self._dry_run
         )
         result.scorecards = {scorecard.student: scorecard for scorecard in scorecards}
-        result.graded = [s.student for s in scorecards if s.student in chosen and not s.current]
+        due = (s.student for s in scorecards if self._force or not s.current)
+        result.graded = [student for student in due if student in chosen]
         if result.graded:
             self._prepare([s.student for s in scorecards if s.record and not s.current])
             jobs = [
@@ -133,7 +146,8 @@ class ClassRun:
         """Where scores decide which attempt counts, grade each one that may."""
         if not any(self.term.choice(self._name, student).compared for student in students):
             return
-        plan = plan_fingerprint(self._course, self._assignment)
+        # No stored result is of a plan without a fingerprint.
+        plan = "" if self._force else plan_fingerprint(self._course, self._assignment)
         jobs = [
             Job(student, attempt)
             for student in students

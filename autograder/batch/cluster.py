@@ -1,11 +1,16 @@
 """Grading on a Dask cluster. Everything travels in the tasks, so workers need no shared disk."""
 
+import asyncio
 import contextlib
 import importlib.metadata
 import platform
 import queue
+import sys
 import threading
+import time
 import uuid
+import warnings
+from collections.abc import Iterator
 from concurrent.futures import Future
 from typing import Any
 
@@ -17,6 +22,9 @@ from autograder.grading.plan import GradingPlan, package_digest
 from autograder.workspace.files import Files
 
 _BEAR_ON_SCORES = ("numpy", "scipy", "sympy", "matplotlib", "ipython")
+_WORKER_SECONDS = 600  # a batch system may queue workers a while
+_POLL_SECONDS = 1
+_RESUME = "What was graded is stored. Run the command again to go on, with or without --scheduler."
 
 # On a worker: the graders of each run, with their warm parents, while they are not in use.
 _idle: dict[str, queue.SimpleQueue[Grader]] = {}
@@ -36,22 +44,64 @@ class ClusterPool(Pool):
             self._client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise CourseError(f"No Dask scheduler answers at {address}: {error}") from error
-        self._sandbox = sandbox
+        self._address, self._sandbox = address, sandbox
         self._run = uuid.uuid4().hex
-        self._executor = self._client.get_executor(pure=False)
+        self._unfinished: dict[Future[Graded], Any] = {}  # with Dask's own future for each
+        self._failure: CourseError | None = None
+        self._closing = threading.Event()
         try:
-            self._admit_workers(address)
+            with self._scheduler_in_use():
+                self._admit_workers()
         except BaseException:
             self._client.close()
             raise
 
-    def _admit_workers(self, address: str) -> None:
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    @contextlib.contextmanager
+    def _scheduler_in_use(self) -> Iterator[None]:
         try:
-            self._client.wait_for_workers(1, timeout=600)  # a batch system may queue them a while
-        except TimeoutError:
-            raise CourseError(
-                f"No worker joined the scheduler at {address} in 10 minutes."
-            ) from None
+            yield
+        except CourseError:
+            raise
+        except Exception as error:  # Dask reports a lost connection by many unrelated types.
+            raise self._lost(error) from error
+
+    def _lost(self, error: BaseException) -> CourseError:
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        return CourseError(
+            f"The Dask scheduler at {self._address} stopped answering ({cause}). {_RESUME}"
+        )
+
+    def _wait_for_a_worker(self) -> None:
+        """Say so while there is none, and give up in the end."""
+        deadline = time.monotonic() + _WORKER_SECONDS
+        if self._client.nthreads():
+            return
+        limit = f"{_WORKER_SECONDS / 60:g} minutes"
+        print(
+            f"The Dask scheduler at {self._address} has no worker. Waiting up to {limit} for one.",
+            file=sys.stderr,
+        )
+        while not self._closing.wait(_POLL_SECONDS) and not self._client.nthreads():
+            if time.monotonic() > deadline:
+                raise CourseError(
+                    f"No worker joined the scheduler at {self._address} in {limit}. {_RESUME}"
+                )
+
+    def _watch(self) -> None:
+        """Dask itself would wait for ever for a worker, and so leave our futures unfinished."""
+        try:
+            with self._scheduler_in_use():
+                while not self._closing.wait(_POLL_SECONDS):
+                    self._wait_for_a_worker()
+        except CourseError as error:
+            self._failure = error
+            for future in list(self._unfinished):
+                self._finish(future, error)
+
+    def _admit_workers(self) -> None:
+        self._wait_for_a_worker()
         try:
             reported = self._client.run(versions)
         except Exception as error:  # whatever unpickling raised there
@@ -66,17 +116,52 @@ class ClusterPool(Pool):
 
     def load(self, plan: GradingPlan) -> None:
         # As a task's result, and not scattered, it is made again if its worker dies.
-        parcel = _Parcel(self._run, plan, self._sandbox, versions())
-        self._parcel = self._client.submit(_Parcel.arrive, parcel, pure=False)
+        parcel = _Parcel(self._run, plan.self_contained(), self._sandbox, versions())
+        with self._scheduler_in_use(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # It is sent only once.
+            self._parcel = self._client.submit(_Parcel.arrive, parcel, pure=False)
 
     def submit(self, files: Files) -> Future[Graded]:
-        future: Future[Graded] = self._executor.submit(_grade, self._parcel, _Sealed(files))
+        future: Future[Graded] = Future()
+        with self._scheduler_in_use():
+            task = self._client.submit(_grade, self._parcel, _Sealed(files), pure=False)
+            self._unfinished[future] = task
+            task.add_done_callback(lambda task: self._finish(future, self._outcome(task)))
+        if self._failure:
+            raise self._failure
         return future
 
+    def _outcome(self, task: Any) -> Graded | CourseError:
+        from distributed import KilledWorker
+
+        try:
+            graded: Graded = task.result()
+        except CourseError as error:
+            return error
+        except KilledWorker:
+            return CourseError(
+                f"Workers keep dying, perhaps for lack of memory. See their logs. {_RESUME}"
+            )
+        except (Exception, asyncio.CancelledError) as error:
+            if task.status == "error":
+                return CourseError(f"A worker failed ({type(error).__name__}: {error}). {_RESUME}")
+            return self._lost(error)
+        return graded
+
+    def _finish(self, future: Future[Graded], outcome: Graded | CourseError) -> None:
+        if self._unfinished.pop(future, None) is None:  # The other thread was first.
+            return
+        if isinstance(outcome, CourseError):
+            future.set_exception(outcome)
+        else:
+            future.set_result(outcome)
+
     def close(self) -> None:
-        with contextlib.suppress(OSError, RuntimeError):  # the scheduler may be what failed
-            self._executor.shutdown(wait=False)
-            self._client.run(_end_run, self._run, on_error="ignore")
+        self._closing.set()
+        with contextlib.suppress(Exception):  # the scheduler may be what failed
+            if self._client.status == "running":
+                self._client.cancel(list(self._unfinished.values()))
+                self._client.run(_end_run, self._run, on_error="ignore")
         self._client.close()
 
 

@@ -11,9 +11,11 @@ from msgspec.structs import replace
 from autograder.gradebook.filed import FiledAttempt
 from autograder.grading.plan import GradingPlan, plan_fingerprint, prepare_plan
 from autograder.grading.results import Record
+from autograder.grading.surroundings import Packages
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
-from autograder.workspace.submissions import TIMESTAMP_FILE, Submission, read_submission
+from autograder.workspace.options import refuse_unsupported
+from autograder.workspace.submissions import Submission, read_submission
 
 if TYPE_CHECKING:  # a run with nothing to do never loads the engine
     from autograder.batch.pool import Pool
@@ -30,6 +32,7 @@ class Options:
     dry_run: bool = False
     confined: bool = True
     scheduler: str | None = None
+    force: bool = False  # grade again what is up to date
 
 
 class Job(NamedTuple):
@@ -49,6 +52,7 @@ class Graders:
     """Nothing starts until it is needed, and what has started stays warm until `close`."""
 
     def __init__(self, course: Course, options: Options, most: int) -> None:
+        refuse_unsupported(course.config, "grade")
         self._course, self._options, self._most = course, options, most
         self._pool: Pool | None = None
         self._plan: GradingPlan | None = None
@@ -72,12 +76,12 @@ class Graders:
         """In order of finishing. Only a few submissions are in memory at a time."""
         assert self._plan and self._pool
         running: dict[Future[Graded], list[tuple[Job, Submission, str]]] = {}
-        waiting = list(reversed(jobs))
+        waiting, packages = list(reversed(jobs)), Packages()
         while waiting or running:
             if waiting and len(running) < 2 * self._pool.slots:
                 job = waiting.pop()
                 submission = read_submission(
-                    self._course, self._plan.name, job.student, self._plan.files, job.attempt.folder
+                    self._course, self._plan.name, job.student, self._plan, job.attempt.folder
                 )
                 fingerprint = submission.fingerprint(self.fingerprint)
                 future = self._submit((job.team or job.student, fingerprint), submission)
@@ -86,7 +90,7 @@ class Graders:
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 graded = future.result()
                 for job, submission, fingerprint in running.pop(future):
-                    record = _record(job, submission, graded.record, fingerprint)
+                    record = _record(job, submission, graded.record, fingerprint, packages)
                     yield Finished(job, submission, graded, record)
 
     def _submit(self, key: tuple[str, str], submission: Submission) -> "Future[Graded]":
@@ -109,19 +113,17 @@ class Graders:
             self._pool.close()
 
 
-def _record(job: Job, submission: Submission, record: Record, fingerprint: str) -> Record:
-    notes = list(record.notes)
-    if submission.receipt.get(TIMESTAMP_FILE, b"").strip() and not submission.submitted_at:
-        notes.append(f"{TIMESTAMP_FILE} holds no date, so lateness is not known.")
-    if submission.links:
-        notes.append(f"Links are not followed. Left out: {', '.join(submission.links[:5])}.")
+def _record(
+    job: Job, submission: Submission, record: Record, fingerprint: str, packages: Packages
+) -> Record:
     return replace(
         record,
         student=job.student,
         fingerprint=fingerprint,
         work=submission.digest,
         attempt=job.attempt.number,
-        notes=notes,
+        notes=[*record.notes, *submission.notes],
+        packages=packages.digest_for(record),
     )
 
 

@@ -2,15 +2,14 @@
 
 import queue
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
-from typing import Protocol, get_args
+from typing import Protocol
 
 import msgspec
 
 from autograder.execution.launchers import Sandbox, open_launcher
 from autograder.grading.grader import Graded, Grader
 from autograder.grading.plan import GradingPlan
-from autograder.workspace.course import Course, Stage
+from autograder.workspace.course import Course
 from autograder.workspace.files import Files
 
 
@@ -66,11 +65,13 @@ class LocalPool(Pool):
 
 def sandbox_for(course: Course, *, confined: bool) -> Sandbox:
     """Each of the course's folders is named, as a config may put them outside its root."""
-    steps = [
-        course.option("CourseDirectory", f"{step}_directory", step) for step in get_args(Stage)
-    ]
     exchange = course.option("Exchange", "root", "/usr/local/share/nbgrader/exchange")
-    private = [course.root / path for path in (".", *steps, exchange, course.db_file or ".")]
-    readable = tuple(str(course.root / Path(path).expanduser()) for path in course.limits.readable)
+    private = [
+        course.root,
+        *course.stage_folders(),
+        course.root / exchange,
+        course.db_file or course.root,
+    ]
+    readable = tuple(map(str, course.readable_paths))
     limits = msgspec.structs.replace(course.limits, readable=readable)
     return Sandbox(limits, confined, tuple(map(str, private)))

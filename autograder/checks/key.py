@@ -16,7 +16,8 @@ from autograder.errors import CourseError
 from autograder.notebooks.cells import Cell, Template
 from autograder.notebooks.syntax import magic_of, parse
 from autograder.workspace.assignment import Assignment
-from autograder.workspace.files import Files, write_files
+from autograder.workspace.files import write_files
+from autograder.workspace.given import link_shared_data
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,16 @@ class KeyAnswer:
         return self.names[self.name]
 
 
-def key_answers(template: Template, files: Files, names: dict[str, str]) -> dict[str, KeyAnswer]:
+def key_answers(
+    template: Template, assignment: Assignment, names: dict[str, str]
+) -> dict[str, KeyAnswer]:
     """Run the key as far as is needed. `names` gives the answer that each test wants, by its id."""
     answers: dict[str, KeyAnswer] = {}
     if not names:
         return answers
     namespace: dict[str, Any] = {"__name__": "answer_key", "display": print}
     errors: list[str] = []
-    with _in_copy_of(files), contextlib.redirect_stdout(io.StringIO()), without_windows():
+    with _in_copy_of(assignment), contextlib.redirect_stdout(io.StringIO()), without_windows():
         for number, cell in enumerate(template.with_solutions, start=1):
             if cell.grade_id in names:
                 found = KeyAnswer(names[cell.grade_id], namespace, dict(namespace), list(errors))
@@ -106,11 +109,13 @@ def _run(cell: Cell, namespace: dict[str, Any]) -> None:
 
 
 @contextlib.contextmanager
-def _in_copy_of(files: Files) -> Iterator[None]:
+def _in_copy_of(assignment: Assignment) -> Iterator[None]:
     """What the key writes must not land in `source/`, from where it would be released."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        write_files(Path(folder), files)
-        with importing_from(Path(folder), files):
+        work = link_shared_data(Path(folder), assignment.links)
+        data = {name: file.read() for name, file in assignment.data.items()}
+        write_files(work, {**data, **assignment.files, **assignment.solved_files})
+        with importing_from(work, assignment.files):
             yield
 
 

@@ -25,7 +25,7 @@ def load_checks(course: Course, assignment: Assignment) -> dict[QuestionKey, Che
     for template in assignment.templates:
         written = _written_checks(course, assignment, template)
         wanted = {test: check.name for test, check in written.items() if check.reference is None}
-        for test, answer in key_answers(template, assignment.files, wanted).items():
+        for test, answer in key_answers(template, assignment, wanted).items():
             written[test] = replace(written[test], reference=answer)
         checks |= {(template.name, test): check for test, check in written.items()}
     return checks
@@ -63,7 +63,7 @@ def in_running_notebook(check: Check, namespace: dict[str, Any]) -> tuple[Check,
     for template in assignment.templates:
         for test, written in _written_checks(course, assignment, template).items():
             if written.name == check.name:
-                answer = key_answers(template, assignment.files, {test: check.name})[test]
+                answer = key_answers(template, assignment, {test: check.name})[test]
                 return replace(check, reference=answer), given
     raise CourseError(f"No test of {name} judges `{check.name}`.")
 

@@ -29,6 +29,9 @@ def grade(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would change, and store nothing.")
     ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Grade again what is up to date, too.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     unconfined: Annotated[
         bool, typer.Option("--unconfined", help="Run students' code with all of your rights.")
@@ -42,7 +45,7 @@ def grade(
     from autograder.batch.class_loop import Options, grade_class
     from autograder.workspace.course import open_course
 
-    options = Options(jobs, student or (), dry_run, not unconfined, scheduler)
+    options = Options(jobs, student or (), dry_run, not unconfined, scheduler, force=force)
     # A config or a hidden test may print, and standard output is for the result alone.
     with contextlib.redirect_stdout(sys.stderr), progress_bar() as progress:
         course = open_course()

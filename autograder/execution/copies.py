@@ -24,7 +24,7 @@ _DESCRIPTORS = range(3, 40)  # the lowest free number is always the next to be u
 
 @dataclass(frozen=True)
 class _NotKept:
-    """Stands for a link or a large file."""
+    """Stands for a link, a large file or one that is lent."""
 
     size: int
     modified: int
@@ -47,7 +47,7 @@ def list_folder(scratch: Scratch) -> Listing:
             if entry.is_dir(follow_symlinks=False):
                 found[entry.path] = None
                 pending.append(entry.path)
-            elif entry.is_symlink() or status.st_size > _LARGEST_KEPT:
+            elif entry.is_symlink() or status.st_nlink > 1 or status.st_size > _LARGEST_KEPT:
                 found[entry.path] = _NotKept(status.st_size, status.st_mtime_ns)
             else:
                 found[entry.path] = Path(entry.path).read_bytes()

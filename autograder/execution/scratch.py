@@ -3,10 +3,13 @@
 import contextlib
 import os
 import shutil
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from autograder.execution.lending import Lender
 from autograder.workspace.files import Files, walk_files, write_files
+from autograder.workspace.given import DEEP_WORK, DataFile, DataFiles, link_shared_data
 
 
 @dataclass
@@ -14,7 +17,14 @@ class Scratch:
     """The folder, which one student's process after another has to itself."""
 
     root: Path
+    data: DataFiles = field(default_factory=dict)  # given files that are lent, and not written
+    private: DataFiles = field(default_factory=dict)  # lent only once `show_private` is called
+    shows_private: bool = False
+    links: Mapping[str, str] = field(default_factory=dict)  # as from "../../data" to shared data
     _given: tuple[int, int] = (0, 0)  # the count and size of what the student did not write
+
+    def __post_init__(self) -> None:
+        self._lender = Lender(self.root.with_name(f"{self.root.name}-data"))
 
     @property
     def work(self) -> Path:
@@ -34,8 +44,38 @@ class Scratch:
     def fill(self, files: Files) -> None:
         """Start afresh. The root itself stays, since the confinement's rule is tied to it."""
         self.empty()
+        made = [*files, *self.data, *self.private]
+        if self.links:
+            ours = [self.work, self.progress, self.raw_output]
+            self.work.symlink_to(link_shared_data(self.root, self.links, ours))
+            made += [DEEP_WORK, *self.links]
         write_files(self.work, files)
-        self._given = sum(name.count("/") + 1 for name in files) + 3, sum(map(len, files.values()))
+        self._lender.discard_spoiled()
+        lent = {name: file for name, file in self.data.items() if name not in files}
+        for name, file in lent.items():
+            self._lend(name, file)
+        if self.shows_private:
+            self.show_private()
+        size = sum(map(len, files.values())) + sum(
+            f.size for f in (*lent.values(), *self.private.values())
+        )
+        self._given = sum(name.count("/") + 1 for name in made) + 3, size
+
+    def show_private(self) -> None:
+        """Put the private files in the working folder, and keep them there through restarts."""
+        self.shows_private = True
+        for name, file in self.private.items():
+            # The code is running, and may have moved a link to shared data into the way.
+            if (self.work / name).resolve().is_relative_to(self.root):
+                self._lend(name, file)
+
+    def _lend(self, name: str, file: DataFile) -> None:
+        target = self.work / name
+        # The code may have put a file where a folder belongs, or a folder where a file does.
+        with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.unlink(missing_ok=True)
+            self._lender.lend(file, target)
 
     def empty(self) -> None:
         """Remove everything, however deep or unreadable the student made it."""
@@ -59,6 +99,7 @@ class Scratch:
         with contextlib.suppress(OSError):
             self.empty()
         shutil.rmtree(self.root, ignore_errors=True)
+        self._lender.close()
 
     def exceeds(self, files: int, size: int) -> bool:
         """Whether the student's code has added more than so many files or bytes."""
@@ -81,9 +122,15 @@ class Scratch:
 
     def read_work(self) -> dict[str, bytes]:
         """The files that a notebook leaves for the next one, and for the marker."""
-        found = {}
+        found: dict[str, bytes] = {}
+        folder = self.root / DEEP_WORK if self.links else self.work
+        if self.links and folder.resolve() != folder:  # The code has moved a link into its place.
+            return found
         with contextlib.suppress(OSError):
-            for name, entry in walk_files(self.work, ["__pycache__"]):
+            for name, entry in walk_files(folder, ["__pycache__"]):
+                lent = self.data.get(name) or self.private.get(name)
+                if lent and Lender.is_as_lent(lent, entry.stat(follow_symlinks=False)):
+                    continue
                 # A name must still fit when it is copied to a folder with a longer path.
                 if entry.is_file(follow_symlinks=False) and len(os.fsencode(name)) < 1000:
                     found[name] = Path(entry.path).read_bytes()

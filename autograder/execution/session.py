@@ -63,6 +63,7 @@ class Session:
         self._launcher = launcher
         self.limits = launcher.limits
         self._files = files
+        launcher.scratch.shows_private = False
         self._channel: Channel | None = None
         self._pid = 0
         self._history: list[Request] = []
@@ -86,6 +87,10 @@ class Session:
         if isinstance(reply, Halt) or reply.error:
             self._require_disk_space()
         return reply
+
+    def show_private(self) -> None:
+        """Let the cells from here on read the assignment's private files."""
+        self._launcher.scratch.show_private()
 
     @property
     def safe_to_repeat(self) -> RunCell:

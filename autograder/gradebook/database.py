@@ -123,6 +123,7 @@ def _set_up(course: Course, engine: sql.Engine) -> None:
         migration.migrate(course, db)
         db.commit()
         migration.put_old_files_away(course)
+    course.apply_sharing()
 
 
 def _create_nbgraders_tables(db: sql.Connection) -> None:

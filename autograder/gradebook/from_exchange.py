@@ -11,8 +11,10 @@ from autograder.gradebook.attempts import Attempt, History, load_histories, save
 from autograder.gradebook.database import reading, transaction
 from autograder.gradebook.filed import histories_on_disk
 from autograder.gradebook.shelving import Displace, Shelf, store
+from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.exchange import Delivery, deliveries, impostor, is_complete, read_delivery
+from autograder.workspace.given import Given
 from autograder.workspace.submissions import (
     LATE_FILE,
     REFUSAL_FILE,
@@ -35,12 +37,13 @@ def take_deliveries(
     with reading(course) as db:
         stored = load_histories(db, assignment, students)
     histories = stored | histories_on_disk(course, assignment, present, stored)
+    given = load_assignment(course, assignment)
     try:
         for delivery in found:
             history = histories.get(delivery.student)
             if history is None or delivery.time not in {a.stamp for a in history.attempts}:
                 displace: Displace = "if later" if reply else "never"
-                histories[delivery.student] = _shelve(course, delivery, history, displace)
+                histories[delivery.student] = _shelve(course, delivery, given, history, displace)
             elif reply and (stored_before := stored.get(delivery.student)) != history:
                 histories[delivery.student] = _owed_a_reply(history, stored_before)
     finally:
@@ -51,10 +54,10 @@ def take_deliveries(
 
 
 def _shelve(
-    course: Course, delivery: Delivery, history: History | None, displace: Displace
+    course: Course, delivery: Delivery, given: Given, history: History | None, displace: Displace
 ) -> History:
     try:
-        files = dict(read_delivery(course, delivery))
+        files = dict(read_delivery(course, delivery, given))
     except Unreadable as fault:  # It is still an attempt, which grading sends to review.
         files = {REFUSAL_FILE: f"{delivery.folder} {fault}.\n".encode()}
         files[SECRET_FILE] = read_receipt(delivery.folder).get(SECRET_FILE, b"")

@@ -31,6 +31,7 @@ from autograder.gradebook.tables import FORMAT, SCHEMA, VERSION, query
 from autograder.grading.results import Pages, Record, answer_digest
 from autograder.workspace.course import Course
 from autograder.workspace.files import read_files, replace_file
+from autograder.workspace.given import NothingGiven
 from autograder.workspace.submissions import RECEIPT_FILES, read_submission, stamped_time
 
 _OLD_FILES = ("records.db", "people.json", "collected", "dates", "backups")
@@ -185,7 +186,9 @@ def _migrate_result(
         msgspec.msgpack.decode(content, type=Record), msgspec.msgpack.decode(pages, type=Pages)
     )
     student = record.student
-    record = replace(record, work=read_submission(course, assignment, student, {}).digest)
+    record = replace(
+        record, work=read_submission(course, assignment, student, NothingGiven()).digest
+    )
     save_records(db, assignment, [record])
     save_fact(db, assignment, Registered())
     if (autograded := course.folder("autograded", assignment, student)).is_dir():

@@ -68,6 +68,13 @@ def enrol(course: Course, people: Mapping[str, Identity]) -> None:
         update(db, "student", changed)
 
 
+def strangers_among(course: Course, db: sql.Connection | None, students: set[str]) -> set[str]:
+    """Those whom the gradebook lacks, if nbgrader's config forbids grading to add them."""
+    if course.option("Autograde", "create_student", True):
+        return set()
+    return students - {row[0] for row in (query(db, _STUDENTS) if db else [])}
+
+
 def find_students(typed: Iterable[str], people: Mapping[str, Identity]) -> dict[str, str]:
     """The id for each text that is someone's id, username, address, number or name."""
     owners = defaultdict(set)

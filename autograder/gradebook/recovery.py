@@ -67,7 +67,7 @@ def _same_work(course: Course, db: sql.Connection, old: str, assignment: Assignm
     records = load_records(db, old)
     both = [student for student in course.students(assignment.name) if student in records]
     submissions = (
-        (student, read_submission(course, assignment.name, student, assignment.files))
+        (student, read_submission(course, assignment.name, student, assignment))
         for student in both[:_WITNESSES]
     )
     same = sum(bool(work.files) and records[s].work == work.digest for s, work in submissions)

@@ -90,11 +90,12 @@ def read_scorecards(
     found = []
     for student in students:
         folio, attempt = folios[student], term.choice(name, student).attempt
-        submission = read_submission(course, name, student, assignment.files, attempt.folder)
+        submission = read_submission(course, name, student, assignment, attempt.folder)
         autograded = course.folder("autograded", name, student)
         current = (
             folio.record is not None
             and folio.record.fingerprint == submission.fingerprint(plan)
+            and term.packages.are_as_for(folio.record)
             and {question.key: question.score for question in folio.record.questions}
             == {key: row.auto for key, row in folio.rows.grades.items()}
             and all((autograded / file).exists() for file in results)
@@ -111,8 +112,12 @@ def uncompared_attempts(
     name, missing = assignment.name, []
     for attempt in term.choice(name, student).compared:
         record = term.coursework(name).attempt_records.get((student, attempt.number))
-        submission = read_submission(term.course, name, student, assignment.files, attempt.folder)
-        if record is None or record.fingerprint != submission.fingerprint(plan):
+        submission = read_submission(term.course, name, student, assignment, attempt.folder)
+        if (
+            record is None
+            or record.fingerprint != submission.fingerprint(plan)
+            or not term.packages.are_as_for(record)
+        ):
             missing.append(attempt)
     return missing
 

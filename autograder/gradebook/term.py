@@ -8,6 +8,7 @@ from autograder.errors import CourseError
 from autograder.gradebook.allocation import Allocation, Part, allocate
 from autograder.gradebook.coursework import Coursework
 from autograder.gradebook.filed import FiledAttempt
+from autograder.grading.surroundings import Packages
 from autograder.workspace.course import Course
 from autograder.workspace.settings import SETTINGS_FILE
 
@@ -29,6 +30,7 @@ class Term:
         self.course, self._students, self._remember = course, students, remember
         self._coursework: dict[str, Coursework] = {}
         self._allocations: dict[str, Allocation] = {}
+        self.packages = Packages()
 
     def coursework(self, name: str) -> Coursework:
         """One assignment."""

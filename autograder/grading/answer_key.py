@@ -60,6 +60,8 @@ def failed_tests(assignment: str, key_run: Run) -> set[QuestionKey]:
                 "cannot import mle_helpers. Compare with it through `judge`: "
                 "see docs/adding-a-question.md."
             )
+        if tests and (advice := advice_on_data_outside(key_run)):
+            raise CourseError(f"Nobody was graded in {assignment}. {advice}")
         if tests and faults:
             raise CourseError(
                 f"The answer key of {assignment} fails {tests[0]} on this machine, so nobody was "
@@ -68,3 +70,17 @@ def failed_tests(assignment: str, key_run: Run) -> set[QuestionKey]:
             )
         failed.update((name, grade_id) for grade_id in tests)
     return failed
+
+
+def advice_on_data_outside(key_run: Run) -> str:
+    """What to do if the answer key failed to open a path that leads out of its folder."""
+    errors = (e for steps in key_run.steps.values() for step in steps for e in errors_in(step))
+    for error in errors:
+        if error.name in ("FileNotFoundError", "OSError") and "../" in error.message:
+            return (
+                f"The answer key opens a file outside the assignment's folder ({error.message}). "
+                "Name that file or its folder under [limits] in course.toml, as seen from the "
+                'course folder: readable = ["data"]. If students need to get it too, move or link '
+                "it into the assignment's folder instead."
+            )
+    return ""

@@ -1,7 +1,7 @@
 """Grading one submission: from its bytes to a result, touching no file of the course."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 
@@ -9,6 +9,15 @@ from autograder.errors import CourseError
 from autograder.execution.imports import imported_by, well_known
 from autograder.execution.launchers import Launcher
 from autograder.grading.answer_key import as_submission, failed_tests, loses_marks, quiet_tests
+from autograder.grading.own_files import (
+    PictureFinder,
+    Settled,
+    beside_notebooks,
+    missing_pictures,
+    own_code,
+    resting_on,
+    settle_files,
+)
 from autograder.grading.plan import GradingPlan
 from autograder.grading.presenting import cells_for_student, notebook_for_marker
 from autograder.grading.questions import (
@@ -22,12 +31,14 @@ from autograder.grading.questions import (
 from autograder.grading.results import Pages, Question, Record
 from autograder.grading.running import Run, run_submission
 from autograder.grading.steps import Step
+from autograder.grading.surroundings import packages_among
 from autograder.notebooks.cells import Cell, QuestionKey
+from autograder.notebooks.links import with_pictures
 from autograder.repair.aligned import Doubt, RepairedSubmission
+from autograder.repair.log import listing
 from autograder.repair.submission import repair_submission
-from autograder.wording import encodable
+from autograder.wording import encodable, points
 from autograder.workspace.files import Files
-from autograder.workspace.submissions import RECEIPT_FILES
 
 
 @dataclass(frozen=True)
@@ -55,14 +66,37 @@ class Grader:
     def grade(self, files: Files) -> Graded:
         """Repair, run and score the handed-in files. A fault of the machine is raised."""
         try:
-            own = {n: content for n, content in files.items() if self.plan.files.get(n) != content}
-            repaired = repair_submission(own, self.plan.templates, self.launcher.limits)
-            return self.grade_repaired(repaired, self.key_failures)
+            repaired = repair_submission(
+                _without_given(self.plan, files),
+                self.plan.templates,
+                self.launcher.limits,
+                self.plan.data,
+            )
+            return self._grade_settled(settle_files(self.plan, repaired))
         except (CourseError, OSError, MemoryError):
             raise  # the machine's fault: stop, and blame nobody
         except Exception as error:
             cause = f"The grader failed on this submission ({type(error).__name__}: {error})."
             return refuse(self.plan, encodable(cause)[:500])
+
+    def _grade_settled(self, settled: Settled) -> Graded:
+        """A changed file that was overruled is a reason for review only if it would earn more."""
+        repaired, key_failures = settled.repaired, self.key_failures
+        run = self.run(repaired)
+        graded = _conclude(self.plan, repaired, run, key_failures)
+        questions = graded.record.questions
+        if not settled.overruled or all(q.score == q.points for q in questions if q.automatic):
+            return graded
+        theirs = replace(repaired, files={**repaired.files, **settled.overruled})
+        score, their_score = graded.record.score, self.grade_repaired(theirs, ()).record.score
+        if (their_score or 0) <= (score or 0):
+            return graded
+        doubt = Doubt(
+            f"With the student's own version of {listing(settled.overruled)}, the score would be "
+            f"{points(their_score)} and not {points(score)}. See whether the change is fair."
+        )
+        doubted = replace(repaired, doubts=[*repaired.doubts, doubt])
+        return _conclude(self.plan, doubted, run, key_failures)
 
     def grade_repaired(
         self, repaired: RepairedSubmission, key_failures: Collection[QuestionKey]
@@ -85,6 +119,7 @@ class Grader:
         """The run of the answer key, which is made once."""
         if self._key_run is None:
             key = as_submission(self.plan.templates, solved=True)
+            key = replace(key, files=self.plan.solved_files)
             run = self._run(key)
             if run.skipped and loses_marks(run):
                 # The tests may share what the grader cannot see, such as a library's state.
@@ -104,7 +139,9 @@ class Grader:
         cells = [each.cell for notebook in repaired.notebooks.values() for each in notebook]
         modules = imported_by(cell.source for cell in _code(cells) if not cell.is_test)
         self.launcher.preload(well_known(modules))
-        files = _beside_notebooks(self.plan, repaired.files)
+        scratch, plan = self.launcher.scratch, self.plan
+        scratch.data, scratch.private, scratch.links = plan.data, plan.private_files, plan.links
+        files = beside_notebooks(plan, repaired.files)
         return run_submission(
             self.plan, self.launcher, repaired.notebooks, files, may_skip=self._may_skip
         )
@@ -123,6 +160,7 @@ def _conclude(
         doubts.append(Doubt(run.given_up))
     questions: list[Question] = []
     causes: list[str] = []
+    code = own_code(plan, repaired)
     for template in plan.templates:
         if template.name not in steps:
             questions += ungraded(template)
@@ -133,20 +171,29 @@ def _conclude(
             if question.key in key_failures and question.score != question.points:
                 causes.append(f"The answer key fails {question.grade_id} too: check the test.")
                 question = msgspec.structs.replace(question, doubted=True)
-            questions.append(question)
+            questions.append(resting_on(code, question, template.released))
         doubts = [*doubts, *doubts_from_surroundings(template.name, steps[template.name])]
     questions, open_doubts = apply_doubts(questions, doubts)
+    answers = [a for t in plan.templates for a in answers_in(t, steps.get(t.name, []))]
+    beside = beside_notebooks(plan, repaired.files, run.files)
+    steps = {name: _with_pictures(notebook, beside) for name, notebook in steps.items()}
+    cells = [step.cell for notebook in steps.values() for step in notebook]
+    sources = [cell.source for cell in _code(cells)]
+    sources += [
+        c.decode(errors="replace") for n, c in {**plan.files, **code}.items() if n.endswith(".py")
+    ]
+    halts = [note for notebook in steps.values() for note in halts_in(notebook)]
     record = Record(
         student="",
         fingerprint="",
         questions=questions,
         repairs=repaired.repairs,
         doubts=list(dict.fromkeys(open_doubts + causes)),
-        notes=[note for notebook in steps.values() for note in halts_in(notebook)],
-        answers=[a for t in plan.templates for a in answers_in(t, steps.get(t.name, []))],
+        notes=[*halts, *missing_pictures(cells)],
+        answers=answers,
+        imports=packages_among(imported_by(sources)),
     )
     pages: Pages = {t.name: cells_for_student(t, steps.get(t.name, [])) for t in plan.templates}
-    beside = _beside_notebooks(plan, run.files or repaired.files)
     # A notebook that the code wrote has not been sanitised, and nbgrader would take it for work.
     autograded = {name: content for name, content in beside.items() if not name.endswith(".ipynb")}
     notes = [*record.doubts, *record.repairs, *record.notes]
@@ -164,18 +211,20 @@ def _conclude(
     return Graded(record, msgspec.msgpack.encode(pages), autograded)
 
 
-def _beside_notebooks(plan: GradingPlan, handed_in: Files) -> Files:
-    """The student's files and the instructor's, which win wherever the two clash."""
-    students_version = plan.students_own.intersection(handed_in)
-    given = {name: content for name, content in plan.files.items() if name not in students_version}
-    taken = {*given, *RECEIPT_FILES, *(f"{template.name}.ipynb" for template in plan.templates)}
-    folders = {name[:end] for name in taken for end, char in enumerate(name) if char == "/"}
+def _without_given(plan: GradingPlan, files: Files) -> Files:
+    """Repair would search a given file for work, such as an archive of data."""
+    return {n: c for n, c in files.items() if n in plan.students_own or plan.files.get(n) != c}
 
-    def clashes(name: str) -> bool:
-        parents = (name[:end] for end, char in enumerate(name) if char == "/")
-        return name in taken or name in folders or any(parent in taken for parent in parents)
 
-    return {name: content for name, content in handed_in.items() if not clashes(name)} | given
+def _with_pictures(steps: Sequence[Step], files: Files) -> list[Step]:
+    """An answer may also link a given picture, or one that the code has saved."""
+    finder = PictureFinder(files)
+    return [
+        replace(s, cell=with_pictures(s.cell, finder))
+        if s.is_students and s.cell.cell_type == "markdown"
+        else s
+        for s in steps
+    ]
 
 
 def _code(cells: Sequence[Cell]) -> list[Cell]:

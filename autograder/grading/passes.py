@@ -162,6 +162,8 @@ class NotebookRun:
         if id(step) in self._cut_short and not (self._exposed and step.cell.is_test):
             self._session.run(self._cut_short[id(step)])  # In full, it would only be stopped again.
             return
+        if step.runs_hidden_code:
+            self._session.show_private()
         reply = self._run(step, step.released if step.expectations else step.cell.source)
         if self._exposed or step.runs_hidden_code or step.reply is None:
             step.reply, step.exposed = reply, self._exposed

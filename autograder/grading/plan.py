@@ -1,7 +1,8 @@
 """All that is needed to grade an assignment, as plain data that can go to another machine."""
 
 import functools
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,10 +10,12 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from autograder.fingerprint import digest, same_everywhere
+from autograder.grading.surroundings import shared_data_digest
 from autograder.notebooks.cells import QuestionKey, Template
-from autograder.workspace.assignment import Assignment
+from autograder.workspace.assignment import Assignment, edited_by_students
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, read_files
+from autograder.workspace.given import DataFile, DataFiles, digests
 
 if TYPE_CHECKING:
     from autograder.checks.selfcheck.expectations import Expectations
@@ -31,6 +34,18 @@ class GradingPlan:
     expectations_by_test: "dict[QuestionKey, Expectations]"
     students_own: frozenset[str] = frozenset()  # files of which the student's version is used
     show_schemes: bool = False  # to the marker, in autograded/
+    solved_files: Files = field(default_factory=dict)  # the answer key's versions of `files`
+    data: DataFiles = field(default_factory=dict)  # the large given files
+    private_files: DataFiles = field(default_factory=dict)  # for plain hidden tests
+    links: Mapping[str, str] = field(default_factory=dict)  # "../../data" and where that leads
+
+    def self_contained(self) -> "GradingPlan":
+        """The plan with its data in it, for a machine that does not share our disk."""
+
+        def embedded(files: DataFiles) -> dict[str, DataFile]:
+            return {n: msgspec.structs.replace(f, content=f.read()) for n, f in files.items()}
+
+        return replace(self, data=embedded(self.data), private_files=embedded(self.private_files))
 
 
 def prepare_plan(course: Course, assignment: Assignment) -> GradingPlan:
@@ -40,29 +55,44 @@ def prepare_plan(course: Course, assignment: Assignment) -> GradingPlan:
     expectations_by_test = expand_checks(
         course, assignment, load_checks(course, assignment), course.settings.seed
     )
-    own = frozenset(_students_own(course, assignment))
+    return plan_with(course, assignment, expectations_by_test)
+
+
+def plan_with(
+    course: Course, assignment: Assignment, expectations_by_test: "dict[QuestionKey, Expectations]"
+) -> GradingPlan:
+    """The plan for judged tests that have been expanded already."""
+    own = {*edited_by_students(course, assignment.name), *assignment.solved_files}
     # nbgrader's own feedback would copy a scheme from autograded/ to the student.
     safe = "autograder." in str(course.option("GenerateFeedback", "exporter_class", ""))
     return GradingPlan(
-        assignment.name, assignment.templates, assignment.files, expectations_by_test, own, safe
+        assignment.name,
+        assignment.templates,
+        assignment.files,
+        expectations_by_test,
+        students_own=frozenset(own),
+        show_schemes=safe,
+        solved_files=assignment.solved_files,
+        data=assignment.data,
+        private_files={} if assignment.judged else assignment.private_files,
+        links=assignment.links,
     )
 
 
 def plan_fingerprint(course: Course, assignment: Assignment) -> str:
-    """Changes when the tests, the reference or a setting that bears on scores does."""
-    settings = [course.settings.seed, course.limits, _students_own(course, assignment)]
+    """Changes when the tests, the reference, the data or a setting that bears on scores does."""
+    settings = [course.settings.seed, course.limits, edited_by_students(course, assignment.name)]
     judged = [package_digest("mle_helpers"), package_digest("autograder.checks.selfcheck")]
     return digest(
         SCORING_RULES,
         msgspec.json.encode([assignment.templates, settings], order="sorted"),
         same_everywhere(assignment.files),
-        same_everywhere(assignment.private_files),
+        same_everywhere(assignment.solved_files),
+        digests(assignment.data),
+        digests(assignment.private_files),
+        shared_data_digest(course),
         *(judged if assignment.judged else []),
     )
-
-
-def _students_own(course: Course, assignment: Assignment) -> list[str]:
-    return list(course.option("Autograde", "exclude_overwriting", {}).get(assignment.name, []))
 
 
 @functools.cache

@@ -44,9 +44,8 @@ def notebook_for_marker(
         solved = template.with_solutions[step.slot] if step.slot is not None else cell
         if show_schemes and solved.is_answer and "MARK SCHEME" in solved.source:
             scheme = _REGION_MARK.sub("", solved.source)
-            cells.append(
-                Cell("markdown", f"**For the marker: model answer and scheme**\n\n{scheme}")
-            )
+            text = f"**For the marker: model answer and scheme**\n\n{scheme}"
+            cells.append(Cell("markdown", text, attachments=solved.attachments))
     return write_notebook(_with_unique_ids(cells), template.metadata)
 
 

@@ -71,6 +71,8 @@ class Record(msgspec.Struct, frozen=True):
     answers: list[Answer] = []
     work: str = ""  # a digest of the files that were handed in
     attempt: int = 0  # its number; 0 in a record of format 1
+    imports: list[str] = []  # the packages that its code names
+    packages: str = ""  # a digest of how those were installed
 
     @property
     def score(self) -> float | None:

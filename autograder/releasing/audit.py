@@ -1,20 +1,19 @@
 """Testing the tests, before students see them."""
 
-import dataclasses
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from autograder.checks.loading import expand_checks, load_checks
 from autograder.execution.launchers import Launcher
-from autograder.grading.answer_key import as_submission
+from autograder.grading.answer_key import advice_on_data_outside, as_submission
 from autograder.grading.grader import Grader
-from autograder.grading.plan import GradingPlan
+from autograder.grading.plan import GradingPlan, plan_with
 from autograder.grading.questions import errors_in, fails_outright, halts_in, score_notebook
 from autograder.notebooks.syntax import imported_modules
-from autograder.releasing.folder import released_files
+from autograder.releasing.folder import as_handed_out, released_files
 from autograder.releasing.judged_tests import cell_faults, example_faults, mistake_faults
-from autograder.releasing.leaks import find_leaks, stray_marks
+from autograder.releasing.leaks import find_leaks, how_to_accept, stray_marks
 from autograder.releasing.prose import points_faults, section_faults
 from autograder.wording import points
 from autograder.workspace.assignment import Assignment
@@ -31,12 +30,11 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> tuple[F
     seeds = range(course.settings.seed, course.settings.seed + (SEEDS if checks else 1))
     by_seed = [expand_checks(course, assignment, checks, seed) for seed in seeds]
     files = released_files(course, assignment, by_seed[0].values())
-    plans = [
-        GradingPlan(assignment.name, assignment.templates, assignment.files, expectations)
-        for expectations in by_seed
-    ]
+    plans = [plan_with(course, assignment, expectations) for expectations in by_seed]
 
     faults = stray_marks(assignment) or find_leaks(files, [assignment])
+    if faults:
+        faults.append(how_to_accept(assignment, faults[0]))
     for template in assignment.templates:
         for number, cell in enumerate(template.released, start=1):
             if cell.cell_type == "code" and (
@@ -62,6 +60,8 @@ def _answer_key_faults(grader: Grader) -> Iterator[str]:
     plan, run = grader.plan, grader.key_run
     if run.given_up:
         yield f"With the answer key: {run.given_up}"
+    if advice := advice_on_data_outside(run):
+        yield advice
     for template in plan.templates:
         notebook = run.steps[template.name]
         questions, odd_scores = score_notebook(template, notebook)
@@ -97,10 +97,7 @@ def _visible_faults(plan: GradingPlan, files: Files, launcher: Launcher) -> Iter
     templates = [
         replace(template, with_hidden_tests=template.released) for template in plan.templates
     ]
-    grader = Grader(
-        dataclasses.replace(plan, templates=templates, files=files, expectations_by_test={}),
-        launcher,
-    )
+    grader = Grader(as_handed_out(plan, templates, files), launcher)
     for solved in (True, False):
         run = grader.key_run if solved else grader.run(as_submission(templates, solved=False))
         for name, steps in run.steps.items():

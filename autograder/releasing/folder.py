@@ -1,6 +1,7 @@
 """What a released folder holds."""
 
 import ast
+import dataclasses
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -9,12 +10,14 @@ from autograder.checks.selfcheck.examples import EXAMPLES_FILE, write_examples
 from autograder.checks.selfcheck.expectations import Expectations
 from autograder.checks.selfcheck.notebook.limits import SECONDS_FILE
 from autograder.fingerprint import digest, same_everywhere
+from autograder.grading.plan import GradingPlan
 from autograder.notebooks.cells import Template
 from autograder.notebooks.hidden_tests import split_judged_test
 from autograder.notebooks.syntax import parse
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, read_files
+from autograder.workspace.given import digests
 
 _CHECKS = Path(checks.__file__).parent
 _RELEASED_OF_A_VALUE = ("choices", "kind", "rules", "section")
@@ -26,7 +29,8 @@ def released_files(
     course: Course, assignment: Assignment, expectations_by_test: Iterable[Expectations]
 ) -> Files:
     """All that students get: notebooks, data and, for judged tests, `selfcheck`."""
-    files = {**assignment.files, **assignment.released_notebooks}
+    files = {name: file.read() for name, file in assignment.data.items()}
+    files |= {**assignment.files, **assignment.released_notebooks}
     if assignment.judged:
         package = read_files(_CHECKS / "selfcheck", ["__pycache__"])
         files |= {f"selfcheck/{name}": code for name, code in package.items()}
@@ -35,9 +39,17 @@ def released_files(
         # The examples' last digits depend on the machine, so `matches_source` compares this.
         tests = [each for t in assignment.templates for each in _sources_of_examples(course, t)]
         files["selfcheck/version.txt"] = (
-            f"{digest(*tests, same_everywhere(assignment.private_files))}\n".encode()
+            f"{digest(*tests, digests(assignment.private_files))}\n".encode()
         )
     return files
+
+
+def as_handed_out(plan: GradingPlan, templates: list[Template], files: Files) -> GradingPlan:
+    """The plan for running a folder that students get, with nothing of the source's at hand."""
+    small = {name: content for name, content in files.items() if name not in plan.data}
+    return dataclasses.replace(
+        plan, templates=templates, files=small, expectations_by_test={}, private_files={}
+    )
 
 
 def matches_source(course: Course, assignment: Assignment) -> bool:

@@ -3,18 +3,20 @@
 import contextlib
 import difflib
 import html
-import io
+import json
 import re
-import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from autograder.errors import Unreadable
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.reading import read_json
 from autograder.notebooks.statements import statements, without
+from autograder.releasing.unpacking import unpacked
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.files import Files
+from autograder.workspace.given import data_digest
 
 _PRIVATE_NAME = re.compile(
     r"(^|/)(private/|mle_helpers\b|gradebook\.db|course\.toml$|nbgrader_config\.py$|\.env$|\.git/)"
@@ -27,6 +29,7 @@ _MARK = re.compile(r"[#=](?:begin|end)(solution|hiddentest|mark(?:ing)?scheme)",
 _MARK_LINE = re.compile(r"^.*(?:BEGIN|END) (?:SOLUTION|HIDDEN TESTS|MARK SCHEME).*$", re.MULTILINE)
 _DEFINITION = re.compile(r"^def \w+\(.*", re.MULTILINE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_VERB = re.compile(r" (?=(?:holds|has|is|would|unpacks) )")
 _TELLING_LENGTH = 30  # shorter text recurs by chance
 
 
@@ -37,35 +40,78 @@ class _Secret:
 
 
 def find_leaks(files: Files, assignments: Sequence[Assignment]) -> list[str]:
-    """One sentence for each solution, hidden test, marking scheme or private file in `files`."""
+    """One sentence for each solution, hidden test, marking scheme or private file in `files`.
+
+    What the instructor has accepted is left out.
+    """
     secrets = [secret for assignment in assignments for secret in _secrets(assignment)]
-    private = {c: name for a in assignments for name, c in a.private_files.items() if c.strip()}
+    private = {f.digest: name for a in assignments for name, f in a.private_files.items()}
+    accepted = {_gist(finding) for assignment in assignments for finding in assignment.accepted}
     leaks = []
-    for name, content in _unzipped(files):
-        if content in private:
-            leaks.append(f"{name} is a copy of {private[content]}.")
-        elif _PRIVATE_NAME.search(name):
-            leaks.append(f"{name} has the name of a private file. Move it, or rename it.")
-        text = _squeezed(_text_of(name, content))
-        found = [secret.what for secret in secrets if all(piece in text for piece in secret.pieces)]
-        leaks += [f"{name} holds {what}." for what in dict.fromkeys(found)]
-        if not found and (mark := _MARK.search(text)):
-            leaks.append(f"{name} holds the mark of a hidden region ({mark[1].lower()}).")
-    return leaks
+    for name, content in unpacked(files):
+        if isinstance(content, Unreadable):
+            findings = [f"{name} {content}, so it cannot be searched for answers."]
+        else:
+            findings = list(_findings(name, content, secrets, private))
+        leaks += [finding for finding in findings if _gist(finding) not in accepted]
+    return list(dict.fromkeys(leaks))
+
+
+def _findings(
+    name: str, content: bytes, secrets: Sequence[_Secret], private: Mapping[str, str]
+) -> Iterator[str]:
+    if private and content.strip() and (original := private.get(data_digest([content]))):
+        yield f"{name} is a copy of {original}."
+    elif _PRIVATE_NAME.search(name):
+        yield f"{name} has the name of a private file."
+    text = _squeezed(_text_of(name, content))
+    found = [secret.what for secret in secrets if all(piece in text for piece in secret.pieces)]
+    yield from (f"{name} holds {what}." for what in found)
+    if not found and (mark := _MARK.search(text)):
+        yield f"{name} holds the mark of a hidden region ({mark[1].lower()})."
+
+
+def _gist(finding: str) -> tuple[str, str]:
+    """A finding without its file's folder and suffix, which the site and the kit change."""
+    path, *rest = _VERB.split(" ".join(finding.split()).rstrip("."), maxsplit=1)
+    return PurePosixPath(path).stem, "".join(rest)
+
+
+def how_to_accept(assignment: Assignment, finding: str) -> str:
+    """What to do about a leak that the instructor may have meant."""
+    return (
+        "Take what students must not see out of the folder, or move it into private/. If they are "
+        f"meant to see it, name the finding under [assignments.{json.dumps(assignment.name)}] in "
+        f"course.toml: accept = [{json.dumps(finding, ensure_ascii=False)}]"
+    )
 
 
 def stray_marks(assignment: Assignment) -> list[str]:
     """The cells in which a region's mark survived the release."""
-    return [
+    accepted = set(map(_gist, assignment.accepted))
+    findings = [
         f"{cell.grade_id or f'Cell {number} of {template.name}'} would be released with a hidden "
         "region. Its marks must read BEGIN and END SOLUTION, HIDDEN TESTS or MARK SCHEME."
         for template in assignment.templates
         for number, cell in enumerate(template.released, start=1)
-        if _MARK.search(_squeezed(cell.source))
+        if has_mark(cell.source)
     ]
+    return [finding for finding in findings if _gist(finding) not in accepted]
+
+
+def has_mark(text: str) -> bool:
+    """Whether the text holds the mark of a hidden region, rightly typed or not."""
+    return bool(_MARK.search(_squeezed(text)))
 
 
 def _secrets(assignment: Assignment) -> Iterator[_Secret]:
+    for name, code in assignment.solved_files.items():
+        solved, stub = (
+            Cell("code", c.decode(errors="replace")) for c in (code, assignment.files[name])
+        )
+        for region in _removed(solved, stub):
+            if len(region) >= _TELLING_LENGTH and region not in _squeezed(stub.source):
+                yield _Secret(f"the solution in {name} of {assignment.name}", (region,))
     for template in assignment.templates:
         public = _squeezed("".join(cell.source for cell in template.released if cell.is_test))
         for solved, released in zip(template.with_solutions, template.released, strict=True):
@@ -98,22 +144,14 @@ def _only_imports(passage: str) -> bool:
     return all(each.kind == "import" for each in found) and not without(passage, found).strip()
 
 
-def _unzipped(files: Files) -> Iterator[tuple[str, bytes]]:
-    for name, content in files.items():
-        yield name, content
-        if name.lower().endswith(".zip") and zipfile.is_zipfile(io.BytesIO(content)):
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                yield from (
-                    (f"{name}/{inner}", archive.read(inner)) for inner in archive.namelist()
-                )
-
-
 def _text_of(name: str, content: bytes) -> str:
     if name.endswith((".ipynb", ".json")):
         with contextlib.suppress(Unreadable):
             return "".join(_strings(read_json(content)))
-    text = content.decode(errors="ignore")
-    return html.unescape(_TAG.sub("", text)) if name.endswith((".html", ".htm")) else text
+    if name.endswith((".html", ".htm", ".xml")):
+        return html.unescape(_TAG.sub("", content.decode(errors="ignore")))
+    # Splitting large data into words would take many times its size. NULs are those of UTF-16.
+    return content.translate(None, b" \t\r\n\0").decode(errors="ignore")
 
 
 def _strings(thing: object) -> Iterator[str]:

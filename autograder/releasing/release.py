@@ -1,6 +1,7 @@
 """Releasing: audit, then write `release/`. A refusal leaves the last release as it was."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from autograder.releasing.folder import matches_source
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import replace_folder
+from autograder.workspace.options import refuse_unsupported
 
 
 @dataclass(frozen=True)
@@ -25,15 +27,21 @@ class ReleaseResult:
 
 def release_assignments(course: Course, names: Sequence[str]) -> Iterator[ReleaseResult]:
     """Audit and release each assignment in turn. A faulty one does not stop the rest."""
-    # Only the course's own code runs, so confinement is welcome but not needed.
+    refuse_unsupported(course.config, "release")
+    for _, alike in itertools.groupby(names, lambda name: course.for_assignment(name).limits):
+        group = list(alike)
+        with instructors_launcher(course.for_assignment(group[0])) as launcher:
+            for name in group:
+                try:
+                    yield _release(course.for_assignment(name), name, launcher)
+                except CourseError as error:
+                    yield ReleaseResult(name, faults=[str(error)])
+
+
+def instructors_launcher(course: Course) -> "contextlib.closing[Launcher]":
+    """Only the course's own code runs in it, so confinement is welcome but not needed."""
     obstacle = why_not_confinable(sandbox_for(course, confined=True))
-    sandbox = sandbox_for(course, confined=not obstacle)
-    with contextlib.closing(open_launcher(sandbox)) as launcher:
-        for name in names:
-            try:
-                yield _release(course, name, launcher)
-            except CourseError as error:
-                yield ReleaseResult(name, faults=[str(error)])
+    return contextlib.closing(open_launcher(sandbox_for(course, confined=not obstacle)))
 
 
 def _release(course: Course, name: str, launcher: Launcher) -> ReleaseResult:
@@ -44,9 +52,15 @@ def _release(course: Course, name: str, launcher: Launcher) -> ReleaseResult:
     with only_grader(course, name):
         notes = register(course, assignment)
         replace_folder(course.folder("release", name), files)
+    if assignment.model_files:
+        notes.append(
+            f"Kept back, as only a model answer links it: {', '.join(assignment.model_files)}."
+        )
     return ReleaseResult(name, notes=notes)
 
 
 def is_current(course: Course, assignment_name: str) -> bool:
     """Whether `release/` holds what releasing the source today would write."""
-    return matches_source(course, load_assignment(course, assignment_name))
+    return matches_source(
+        course.for_assignment(assignment_name), load_assignment(course, assignment_name)
+    )

@@ -16,6 +16,7 @@ from autograder.repair.locate import (
 from autograder.repair.log import Log, listing
 from autograder.repair.unpack import files_beside, unpack
 from autograder.workspace.files import Files
+from autograder.workspace.given import DataFiles
 from autograder.workspace.settings import Limits
 
 _NOT_NOTEBOOKS = {
@@ -32,19 +33,24 @@ _WRITINGS = (".pdf", ".doc", ".docx", ".jpg", ".jpeg", ".heic")
 
 
 def repair_submission(
-    files: Files, templates: Sequence[Template], limits: Limits
+    files: Files, templates: Sequence[Template], limits: Limits, data: DataFiles | None = None
 ) -> RepairedSubmission:
-    """Find each template's notebook among `files` and align it. Never raises."""
+    """Find each template's notebook among `files` and align it. Never raises.
+
+    Copies of the given `data` are left in their archives.
+    """
     try:
-        return _take_in(files, templates, limits)
+        return _take_in(files, templates, limits, data or {})
     except Exception as error:  # one odd file must neither stop the class nor count as a zero
         cause = f"The grader failed while reading this submission ({type(error).__name__})."
         return RepairedSubmission({}, doubts=[Doubt(cause)])
 
 
-def _take_in(handed_in: Files, templates: Sequence[Template], limits: Limits) -> RepairedSubmission:
+def _take_in(
+    handed_in: Files, templates: Sequence[Template], limits: Limits, data: DataFiles
+) -> RepairedSubmission:
     general = Log()
-    files = unpack(handed_in, limits, general)
+    files = unpack(handed_in, limits, general, data)
     notebooks, faults = read_notebooks(files, limits)
     shares = share_out(notebooks, templates)
     related = {candidate.path for share in shares.values() for candidate in share}

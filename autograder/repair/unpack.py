@@ -9,6 +9,7 @@ from autograder.errors import Unreadable
 from autograder.repair.log import Log, listing
 from autograder.workspace.archive import Allowance, unpack_tar, unpack_zip
 from autograder.workspace.files import Files
+from autograder.workspace.given import DataFiles
 from autograder.workspace.names import CHECKPOINTS, is_clutter, working_name
 from autograder.workspace.settings import MEGABYTE, Limits
 
@@ -17,9 +18,9 @@ _RECEIPTS = ("timestamp.txt", "submission_secret.txt", "late.txt")
 _LONGEST_PATH = 2000  # bytes, with room to spare on any file system
 
 
-def unpack(files: Files, limits: Limits, log: Log) -> dict[str, bytes]:
+def unpack(files: Files, limits: Limits, log: Log, data: DataFiles) -> dict[str, bytes]:
     """The files without clutter. What `a.zip` holds is added as `a.zip/...`."""
-    allowance = Allowance(limits, limits.input_mb * MEGABYTE, limits.files)
+    allowance = Allowance(limits, limits.input_mb * MEGABYTE, limits.files, data)
     found: dict[str, bytes] = {}
     pending = deque([("", sorted(files.items()))])
     while pending:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from autograder.errors import CourseError, Unreadable
 from autograder.workspace.files import walk_files
+from autograder.workspace.given import DataFiles
 from autograder.workspace.names import CHECKPOINTS, is_clutter, path_fault, tidy_name
 from autograder.workspace.settings import MEGABYTE, Limits
 
@@ -43,6 +44,13 @@ class Allowance:
     limits: Limits
     size: int
     files: int
+    given: DataFiles = field(default_factory=dict)  # Copies of these are not unpacked.
+
+    def is_given(self, name: str, size: int) -> bool:
+        """Whether a member has the name, in whichever folder, and the size of a given file."""
+        parts = name.split("/")
+        endings = ("/".join(parts[start:]) for start in range(min(len(parts), self.limits.nesting)))
+        return any(end in self.given and self.given[end].size == size for end in endings)
 
     def spend(self, size: int = 0, files: int = 0) -> None:
         """Take bytes and files from what is left, or raise `Unreadable` if too little is."""
@@ -76,9 +84,11 @@ def open_download(path: Path, limits: Limits) -> Iterator[Listing]:
 
 def unpack_zip(content: bytes, allowance: Allowance) -> list[tuple[str, bytes]]:
     """The names and contents of a zip's files. Raises `Unreadable` unless all can be read."""
-    allowance.spend(files=content.count(b"PK\x01\x02"))  # reading a huge index is itself slow
+    listed = content.count(b"PK\x01\x02")  # reading a huge index is itself slow
+    allowance.spend(files=max(0, listed - len(allowance.given)))
     with _reporting_damage(), zipfile.ZipFile(io.BytesIO(content)) as archive:
         entries = [entry for entry in _zip_entries(archive) if entry.fault != _NOT_A_FILE]
+        entries = [entry for entry in entries if not allowance.is_given(entry.name, entry.size)]
         allowance.spend(size=sum(entry.size for entry in entries))
         if any(entry.fault for entry in entries):
             raise Unreadable("is locked with a password, or packed in an unusual way")
@@ -90,12 +100,17 @@ def unpack_tar(content: bytes, allowance: Allowance) -> list[tuple[str, bytes]]:
     files = []
     with _reporting_damage():
         if content.startswith(b"\x1f\x8b"):
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(allowance.size + 1)
-            if len(content) > allowance.size:
+            room = allowance.size + sum(
+                f.size + 4 * tarfile.BLOCKSIZE for f in allowance.given.values()
+            )
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(room + 1)
+            if len(content) > room:
                 allowance.size = 0  # or each further archive would be inflated in turn
                 allowance.spend(size=len(content))
         with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as archive:
             for entry in archive:
+                if allowance.is_given(tidy_name(entry.name), entry.size):
+                    continue
                 allowance.spend(size=entry.size + tarfile.BLOCKSIZE, files=1)
                 if entry.isfile() and (member := archive.extractfile(entry)):
                     files.append((tidy_name(entry.name), member.read()))

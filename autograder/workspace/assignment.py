@@ -1,6 +1,8 @@
 """An assignment as the grader needs it: its notebooks' templates and the files beside them."""
 
 import contextlib
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +12,11 @@ from autograder.fingerprint import digest
 from autograder.notebooks.cells import Template
 from autograder.notebooks.hidden_tests import split_judged_test
 from autograder.workspace.course import Course
-from autograder.workspace.files import Files, read_files, replace_file
+from autograder.workspace.files import Files, replace_file
+from autograder.workspace.given import DataFiles, describe, digests, list_source, small_files
 
 PRIVATE_FOLDER = "private"
-"""A folder of an assignment that only judged tests may read. It is never released."""
+"""A folder of an assignment that is for hidden tests alone. It is never released."""
 
 _STAND_IN = "selfcheck/__init__.py"  # installed beside this package; a release replaces it
 
@@ -22,61 +25,99 @@ _STAND_IN = "selfcheck/__init__.py"  # installed beside this package; a release 
 class Assignment:
     name: str
     templates: list[Template]
-    files: Files  # what lies beside the notebooks, for students too
-    private_files: Files
+    files: Files  # beside the notebooks, as students get them: code, pictures and small data
+    data: DataFiles  # the rest of what students get
+    solved_files: Files  # the source of those of `files` that have solution marks
+    model_files: DataFiles  # those that only a model answer or a marking scheme links
+    private_files: DataFiles
     released_notebooks: Files
+    links: Mapping[str, str]  # how a notebook names shared data, as "../../data", and its path
     judged: bool  # some hidden test calls `judge`
+    accepted: Sequence[str]  # findings of the search for leaks that the instructor means
+    prepared: "PreparedNotebooks"
 
 
 class PreparedNotebooks(msgspec.Struct):
-    """What nbgrader's preprocessors make of an assignment's notebooks."""
+    """What it takes nbgrader, or a Markdown parser, to work out."""
 
     templates: list[Template]
     released: dict[str, str]
-    fingerprint: str = ""  # of what they were made from
+    stubs: dict[str, bytes]  # the Python files with solution marks, as released
+    shown_files: set[str]  # which the released notebooks link
+    model_files: set[str]
 
 
 def load_assignment(
     course: Course, name: str, prepared: PreparedNotebooks | None = None
 ) -> Assignment:
     """Read `source/NAME`. A bundle passes the notebooks that were `prepared` in its course."""
-    folder = course.folder("source", name)
-    files = read_files(folder, course.ignore)
-    notebooks = {n: files.pop(n) for n in list(files) if n.endswith(".ipynb") and "/" not in n}
-    prepared = prepared or _prepare(course, name, notebooks, files)
-    released = {n: text.encode() for n, text in prepared.released.items()}
+    paths = list_source(course.folder("source", name), course.ignore)
+    notebooks = {n: path for n, path in paths.items() if n.endswith(".ipynb") and "/" not in n}
+    others = {n: path for n, path in paths.items() if n not in notebooks}
+    described = describe(others, course.state / "prepared" / f"{name}.files")
+    private = {n: file for n, file in described.items() if _is_private(n)}
+    public = {n: f for n, f in described.items() if n not in private and not n.endswith(".ipynb")}
+    prepared = prepared or _prepare(course, name, notebooks, public)
+
+    model = {n: public.pop(n) for n in sorted(prepared.model_files)}
+    in_memory = small_files(public) | prepared.shown_files | {*edited_by_students(course, name)}
+    files = {n: file.read() for n, file in public.items() if n in in_memory or n.endswith(".py")}
     cells = [cell for template in prepared.templates for cell in template.with_hidden_tests]
     judged = any(split_judged_test(cell, course.config) for cell in cells)
-    # Only judged tests, which plain courses lack, can do without a file in the student's folder.
-    private = {n: content for n, content in files.items() if judged and _is_private(n)}
-    public = {n: files[n] for n in files if n not in private and not n.endswith(".ipynb")}
     if judged:
-        public[_STAND_IN] = (Path(__file__).parents[2] / _STAND_IN).read_bytes()
-    return Assignment(name, prepared.templates, public, private, released, judged)
+        files[_STAND_IN] = (Path(__file__).parents[2] / _STAND_IN).read_bytes()
+    settings = course.settings.assignments.get(name)
+    return Assignment(
+        name,
+        prepared.templates,
+        files=files | prepared.stubs,
+        data={n: file for n, file in public.items() if n not in files},
+        solved_files={n: files[n] for n in prepared.stubs},
+        model_files=model,
+        private_files=private,
+        released_notebooks={n: text.encode() for n, text in prepared.released.items()},
+        links=_links_to_shared_data(course, name),
+        judged=judged,
+        accepted=settings.accept if settings else (),
+        prepared=prepared,
+    )
 
 
-def _prepare(course: Course, name: str, notebooks: Files, files: Files) -> PreparedNotebooks:
-    """nbgrader is imported only when a notebook or the config has changed."""
-    generated_tests = any(b"AUTOTEST" in notebook for notebook in notebooks.values())
-    fingerprint = digest(notebooks, _release_inputs(course), files if generated_tests else {})
+def edited_by_students(course: Course, name: str) -> list[str]:
+    """The files that nbgrader's config names as the students' own."""
+    listed = course.option("Autograde", "exclude_overwriting", {}).get(name, [])
+    return [Path(each).as_posix() for each in listed]
+
+
+def _links_to_shared_data(course: Course, name: str) -> dict[str, str]:
+    """A notebook is written in source/, and nbgrader would run it in autograded/."""
+    homes = course.folder("source", name), course.folder("autograded", name, "student")
+    shared = course.for_assignment(name).readable_paths
+    return {os.path.relpath(path, home): str(path) for path in shared for home in homes}
+
+
+def _prepare(
+    course: Course, name: str, notebooks: dict[str, Path], public: DataFiles
+) -> PreparedNotebooks:
+    """nbgrader is imported only when the source or the config has changed."""
+    contents = {n: path.read_bytes() for n, path in notebooks.items()}
+    fingerprint = digest(contents, _release_inputs(course), digests(public))
     cache = course.state / "prepared" / f"{name}.json"
-    prepared = None
     with contextlib.suppress(OSError, msgspec.DecodeError):
-        prepared = msgspec.json.decode(cache.read_bytes(), type=PreparedNotebooks)
-    if prepared is None or prepared.fingerprint != fingerprint:
-        from autograder.workspace.preprocess import preprocess
+        made_for, prepared = msgspec.json.decode(
+            cache.read_bytes(), type=tuple[str, PreparedNotebooks]
+        )
+        if made_for == fingerprint:
+            return prepared
+    from autograder.workspace.preprocess import prepare
 
-        folder = course.folder("source", name)
-        forms = {n: preprocess(course, name, folder / n) for n in notebooks}
-        templates = [template for template, _ in forms.values()]
-        released = {n: text for n, (_, text) in forms.items()}
-        prepared = PreparedNotebooks(templates, released, fingerprint)
-        replace_file(cache, msgspec.json.encode(prepared))
+    prepared = prepare(course, name, notebooks, public)
+    replace_file(cache, msgspec.json.encode((fingerprint, prepared), order="deterministic"))
     return prepared
 
 
 def _is_private(name: str) -> bool:
-    return name.startswith(f"{PRIVATE_FOLDER}/")
+    return name.casefold().startswith(f"{PRIVATE_FOLDER}/")
 
 
 def _release_inputs(course: Course) -> str:
@@ -84,8 +125,8 @@ def _release_inputs(course: Course) -> str:
     named = [course.option("IncludeHeaderFooter", part, "") for part in ("header", "footer")]
     paths = [course.root / name for name in [*named, "autotests.yml"]]
     package = Path(__file__).parents[1]  # A new version of this code may prepare them differently.
-    ours = ("workspace/preprocess.py", "notebooks/reading.py", "notebooks/wellformed.py")
-    paths += [package / name for name in ours]
+    paths += [package / "workspace/preprocess.py"]
+    paths += [package / f"notebooks/{module}.py" for module in ("reading", "wellformed", "links")]
     config = msgspec.json.encode(course.config, enc_hook=_describe, order="sorted")
     return digest(config, *(path.read_bytes() for path in paths if path.is_file()))
 

@@ -7,10 +7,11 @@ import contextlib
 import difflib
 import functools
 import glob
+import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import msgspec
 from jupyter_core.paths import jupyter_config_path
@@ -18,6 +19,7 @@ from traitlets.config.loader import Config, LazyConfigValue, PyFileConfigLoader
 
 from autograder.errors import CourseError
 from autograder.wording import encodable
+from autograder.workspace.options import modernise, share_with_group
 from autograder.workspace.settings import Limits, Settings
 from autograder.workspace.settings_file import load_settings
 
@@ -27,7 +29,7 @@ LECTURE_FOLDER = "course"
 ATTEMPTS_FOLDER = "attempts"
 BACKUPS_FOLDER = "backups"
 
-Stage = Literal["source", "release", "submitted", "autograded", "feedback"]
+Stage = Literal["source", "release", "submitted", "autograded", "feedback", "solution"]
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,12 @@ class Course:
             limits, cell_seconds=cell, submission_seconds=limits.submission_seconds or 20 * cell
         )
 
+    @property
+    def readable_paths(self) -> list[Path]:
+        """`limits.readable`, whose paths may be written from the course folder or from `~`."""
+        paths = (self.root / Path(path).expanduser() for path in self.limits.readable)
+        return [Path(os.path.normpath(path)) for path in paths]
+
     def folder(self, step: Stage, assignment: str, student: str = ".") -> Path:
         """Where one stage of an assignment is kept, for one student if the stage is theirs."""
         structure = self.option(
@@ -112,6 +120,16 @@ class Course:
             student_id=student,
             assignment_id=assignment,
         )
+
+    def stage_folders(self) -> list[Path]:
+        """Where the stages are kept, which a config may put outside the course folder."""
+        names = (self.option("CourseDirectory", f"{s}_directory", s) for s in get_args(Stage))
+        return [self.root / name for name in names]
+
+    def apply_sharing(self) -> None:
+        """If the config says that a group shares the course, give the group its rights."""
+        if self.option("CourseDirectory", "groupshared", False):
+            share_with_group([self.root, self.state, *self.stage_folders()], self.db_file)
 
     def assignments(self) -> list[str]:
         """The names of the source folders that hold a notebook."""
@@ -163,6 +181,7 @@ def open_course(folder: Path | None = None) -> Course:
             f"{root} is not a course folder: it has no source notebooks. "
             "Change to your course, or make one with `mle-course init DIR`."
         )
+    course.apply_sharing()
     return course
 
 
@@ -171,6 +190,6 @@ def _read_config(folder: Path, working_folder: Path) -> Config:
         return Config()
     try:
         with contextlib.chdir(working_folder):
-            return PyFileConfigLoader(CONFIG_FILE, path=str(folder)).load_config()
+            return modernise(PyFileConfigLoader(CONFIG_FILE, path=str(folder)).load_config())
     except Exception as error:  # the file is arbitrary Python
         raise CourseError(f"{folder / CONFIG_FILE}: {type(error).__name__}: {error}") from error

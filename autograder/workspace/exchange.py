@@ -16,7 +16,8 @@ from pathlib import Path
 from autograder.errors import Unreadable
 from autograder.wording import encodable
 from autograder.workspace.course import Course
-from autograder.workspace.files import Files, walk_files
+from autograder.workspace.files import Files
+from autograder.workspace.given import Given, given_sizes
 from autograder.workspace.settings import MEGABYTE
 from autograder.workspace.submissions import (
     SECRET_FILE,
@@ -102,19 +103,20 @@ def impostor(course: Course, delivery: Delivery) -> str:
     return "" if account == delivery.student else account
 
 
-def read_delivery(course: Course, delivery: Delivery) -> Files:
-    """The files, with the secret. Raises Unreadable if they are past the limits."""
-    source = course.folder("source", delivery.assignment)
-    given = {name: entry.stat().st_size for name, entry in walk_files(source) if entry.is_file()}
+def read_delivery(course: Course, delivery: Delivery, assignment: Given) -> Files:
+    """The files, with the secret and without the given data. Raises Unreadable past the limits."""
+    given = given_sizes(assignment)
     limits = course.for_assignment(delivery.assignment).limits
     files, size, count = {}, 0, 0
     try:
         for name, descriptor in _open_files(course, delivery.folder):
             with os.fdopen(descriptor, "rb") as file:
                 count += name not in given
-                if stat.S_ISREG(os.fstat(descriptor).st_mode):
+                status = os.fstat(descriptor)
+                is_data = name in assignment.data and status.st_size == given[name]
+                if stat.S_ISREG(status.st_mode) and not is_data:
                     room = limits.input_mb * MEGABYTE - size + given.get(name, 0)
-                    files[name] = file.read(min(room, os.fstat(descriptor).st_size) + 1)
+                    files[name] = file.read(min(room, status.st_size) + 1)
                     size += max(0, len(files[name]) - given.get(name, 0))
             if fault := excess(limits, size, count - 2, name.count("/")):  # 2 are the receipt
                 raise Unreadable(fault)

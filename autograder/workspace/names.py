@@ -33,6 +33,11 @@ def is_clutter(name: str) -> bool:
     return bool(_CLUTTER.search(name))
 
 
+def is_archive(name: str) -> bool:
+    """Whether a student may have packed their work in a file of this name."""
+    return name.lower().endswith((".zip", ".tar", ".tar.gz", ".tgz"))
+
+
 def tidy_name(name: str) -> str:
     """One spelling for a name, whether Windows, macOS or the LMS wrote it."""
     name = encodable(name).replace("\\", "/")

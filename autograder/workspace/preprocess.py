@@ -1,41 +1,93 @@
-"""Passing a source notebook through nbgrader's release preprocessors. Slow to import."""
+"""Passing an assignment's source through nbgrader's release preprocessors. Slow to import."""
 
 import contextlib
 import copy
 import logging
-from pathlib import Path
+import posixpath
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import msgspec
 import nbformat
 from nbgrader import nbgraderformat
 from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions, SaveCells
+from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions, SaveCells
 from traitlets.utils.importstring import import_item
 
 from autograder.errors import CourseError
 from autograder.notebooks.cells import Cell, Template
+from autograder.notebooks.links import linked_attachments, linked_files, with_pictures
 from autograder.notebooks.reading import as_nbformat, parse_course_notebook
 from autograder.notebooks.wellformed import well_formed_cell
+from autograder.workspace.assignment import PreparedNotebooks
 from autograder.workspace.course import Course
+from autograder.workspace.given import DataFiles
 
 _SILENT = logging.Logger("nbgrader", logging.CRITICAL)  # it logs tracebacks of what it raises
+_HIDING = (ClearSolutions, ClearHiddenTests, ClearMarkScheme)  # which no option may switch off
 
 
-def preprocess(course: Course, assignment: str, path: Path) -> tuple[Template, str]:
-    """Return the notebook's three forms, and the text of the released file."""
+def prepare(
+    course: Course, name: str, notebooks: Mapping[str, Path], files: DataFiles
+) -> PreparedNotebooks:
+    """Make the students' version of each notebook and module, and sort out the linked files."""
+    templates, released, stubs = [], {}, {}
+    for file_name, path in notebooks.items():
+        with _preparing(course, f"{name}/{file_name}"):
+            template, released[file_name] = _preprocess(course, name, path)
+        templates.append(template)
+    modules = {n: file.read() for n, file in files.items() if n.endswith(".py")}
+    for file_name, code in modules.items():
+        with _preparing(course, f"{name}/{file_name}"):
+            if (stub := _without_solutions(course, code)) != code:
+                stubs[file_name] = stub
+
+    public = [cell for template in templates for cell in template.released]
+    key = [cell for template in templates for cell in template.with_solutions]
+    texts = [cell.source for cell in public]
+    texts += [code.decode(errors="replace") for code in (modules | stubs).values()]
+    shown = linked_files(public) & files.keys()
+    model = {
+        file_name
+        for file_name in (linked_files(key) & files.keys()) - shown - stubs.keys()
+        if not any(PurePosixPath(file_name).name in text for text in texts)
+    }
+
+    def read_model_file(address: str) -> bytes | None:
+        file_name = posixpath.normpath(address)
+        return files[file_name].read() if file_name in model else None
+
+    for template in templates:  # A marker is shown the model answer, which needs its pictures.
+        template.with_solutions[:] = [
+            with_pictures(c, read_model_file) for c in template.with_solutions
+        ]
+    return PreparedNotebooks(templates, released, stubs, shown, model)
+
+
+def _without_solutions(course: Course, code: bytes) -> bytes:
+    """A module with its solutions cleared, as if it were a cell with no role."""
+    cell = nbformat.v4.new_code_cell(code.decode(errors="surrogateescape"))
+    clear = ClearSolutions(config=copy.deepcopy(course.config), log=_SILENT, enforce_metadata=False)
+    clear.preprocess(nbformat.NotebookNode(cells=[cell], metadata={}), {})
+    return str(cell.source).encode(errors="surrogateescape")
+
+
+@contextlib.contextmanager
+def _preparing(course: Course, file_name: str) -> Iterator[None]:
     try:
         with contextlib.chdir(course.root):  # headers and footers are named from there
-            return _preprocess(course, assignment, path)
+            yield
     except CourseError:
         raise
     except Exception as error:  # nbgrader signals a faulty notebook by many unrelated types
         root = error.__context__ if "may be corrupted" in str(error) else error
         cause = " ".join((str(root) or type(root).__name__).split("\n\n")[0].split())[:300]
-        raise CourseError(f"{assignment}/{path.name} cannot be prepared: {cause}") from error
+        raise CourseError(f"{file_name} cannot be prepared: {cause}") from error
 
 
 def _preprocess(course: Course, assignment: str, path: Path) -> tuple[Template, str]:
+    """The notebook's three forms, and the text of the released file."""
     notebook = as_nbformat(parse_course_notebook(f"{assignment}/{path.name}", path.read_bytes()))
     notebook = nbgraderformat.MetadataValidator().upgrade_notebook_metadata(notebook)
     _require_python(notebook.metadata)
@@ -53,7 +105,10 @@ def _preprocess(course: Course, assignment: str, path: Path) -> tuple[Template, 
             with_hidden_tests = _cells(notebook)
         if not issubclass(step, SaveCells):  # it refuses changes once submissions exist
             preprocessor = step(config=copy.deepcopy(course.config), log=_SILENT)
-            notebook, resources = preprocessor.preprocess(notebook, resources)
+            if preprocessor.enabled or issubclass(step, _HIDING):
+                notebook, resources = preprocessor.preprocess(notebook, resources)
+            if issubclass(step, _HIDING):
+                _drop_unshown_attachments(notebook)
     released = _cells(notebook)
     if (
         with_solutions is None
@@ -67,6 +122,13 @@ def _preprocess(course: Course, assignment: str, path: Path) -> tuple[Template, 
     metadata = msgspec.to_builtins(notebook.metadata)
     template = Template(path.stem, metadata, with_solutions, with_hidden_tests, released)
     return template, nbformat.writes(notebook) + "\n"
+
+
+def _drop_unshown_attachments(notebook: nbformat.NotebookNode) -> None:
+    """nbgrader clears a model answer's text, and keeps the pictures that were pasted into it."""
+    for cell in notebook.cells:
+        if cell.get("attachments"):
+            cell.attachments = linked_attachments(cell.source, cell.attachments)
 
 
 def _require_python(metadata: dict[str, Any]) -> None:

@@ -80,6 +80,7 @@ class WeekSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     times: str = ""  # a sheet that holds more extensions and times
     excused: tuple[str, ...] = ()
     attempt: dict[str, Count] = {}  # by student: the number of the attempt that counts
+    accept: tuple[str, ...] = ()  # findings of the search for leaks that are meant
     droppable: bool = True
     max_slip_days: Number | None = None
     # These are the course's, where they are None.

@@ -1,6 +1,8 @@
 """Reading one folder of `submitted/`, which is never changed."""
 
 import functools
+import itertools
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -13,6 +15,8 @@ from autograder.fingerprint import digest, same_everywhere
 from autograder.wording import encodable
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, walk_files
+from autograder.workspace.given import Given, given_names, given_sizes
+from autograder.workspace.names import is_archive
 from autograder.workspace.settings import MEGABYTE, Limits
 
 TIMESTAMP_FILE = "timestamp.txt"
@@ -30,16 +34,30 @@ class Submission:
     receipt: Files = field(default_factory=dict)
     refusal: str = ""  # why it was not read
     links: list[str] = field(default_factory=list)  # they could lead to the solutions
+    changed_data: list[str] = field(default_factory=list)  # unread, as the given data is used
 
     def fingerprint(self, plan_fingerprint: str) -> str:
         """A digest that changes whenever the submission needs grading again."""
         files = same_everywhere({**self.files, **self.receipt})
-        return digest(plan_fingerprint, files, self.refusal, *self.links)
+        return digest(plan_fingerprint, files, self.refusal, *self.links, *self.changed_data)
 
     @property
     def digest(self) -> str:
         """A digest of the work alone, whatever its files are called and whenever it came."""
         return digest(*sorted(same_everywhere(self.files).values()), self.refusal)
+
+    @property
+    def notes(self) -> list[str]:
+        """What a TA should know of how the folder was read."""
+        notes = []
+        if self.receipt.get(TIMESTAMP_FILE, b"").strip() and not self.submitted_at:
+            notes.append(f"{TIMESTAMP_FILE} holds no date, so lateness is not known.")
+        if self.links:
+            notes.append(f"Links are not followed. Left out: {', '.join(self.links[:5])}.")
+        if self.changed_data:
+            names = ", ".join(self.changed_data[:5])
+            notes.append(f"The course's data was used in place of what was handed in as {names}.")
+        return notes
 
     @property
     def submitted_at(self) -> datetime | None:
@@ -62,36 +80,42 @@ def stamped_time(folder: Path) -> datetime | None:
 
 
 def read_submission(
-    course: Course, assignment: str, student: str, given: Files, folder: Path | None = None
+    course: Course, assignment: str, student: str, given: Given, folder: Path | None = None
 ) -> Submission:
     """The work in `submitted/`, or in the `folder` of another attempt.
 
-    Copies of the `given` files, which came with the assignment, count against no limit.
+    Copies of the `given` files count against no limit, and those of its data are not read.
     """
     folder = folder or course.folder("submitted", assignment, student)
     limits = course.for_assignment(assignment).limits
-    paths: dict[str, Path] = {}
-    links, count, size = [], 0, 0
+    sizes = given_sizes(given)
     receipt: Files = {}
     try:
         receipt = read_receipt(folder)
-        # A checkpoint may be all that is left of a notebook.
-        ignored = [pattern for pattern in course.ignore if pattern != ".ipynb_checkpoints"]
-        for name, entry in walk_files(folder, ignored):
-            name = encodable(name)
-            if name not in given:
-                count += 1
-            if not entry.is_file(follow_symlinks=False):
-                links.append(name)
-            elif name not in RECEIPT_FILES:
-                paths[name] = Path(entry.path)
-                size += max(0, entry.stat().st_size - len(given.get(name, b"")))
-            if fault := excess(limits, size, count - len(receipt), name.count("/")):
-                advice = "Trim it, or raise that limit in course.toml."
-                return Submission({}, receipt, f"The submission {fault}. {advice}")
-        return Submission({n: path.read_bytes() for n, path in paths.items()}, receipt, links=links)
+        entries = _list_work(folder, course, most=limits.files + len(sizes) + 1)
+        copies = given_names(entries, sizes)
+        links = [n for n, entry in entries.items() if not entry.is_file(follow_symlinks=False)]
+        found = {n: entries[n].stat().st_size for n in entries.keys() - links}
+        data = {n: found.pop(n) for n, name in copies.items() if name in given.data and n in found}
+        size = sum(max(0, found[n] - sizes.get(copies.get(n, ""), 0)) for n in found)
+        packed = sum(found[n] for n in found if is_archive(n))  # which may hold the given files
+        size -= min(packed, sum(sizes.values()))
+        depth = max((name.count("/") for name in entries), default=0)
+        if fault := excess(limits, size, len(entries) - len(copies), depth):
+            advice = "Trim it, or raise that limit in course.toml."
+            return Submission({}, receipt, f"The submission {fault}. {advice}")
+        files = {n: Path(entry.path).read_bytes() for n, entry in entries.items() if n in found}
+        changed = [n for n in sorted(data) if data[n] != sizes[copies[n]]]
+        return Submission(files, receipt, links=links, changed_data=changed)
     except OSError as error:
         return Submission({}, receipt, f"The submission cannot be read: {error.strerror}.")
+
+
+def _list_work(folder: Path, course: Course, most: int) -> dict[str, os.DirEntry[str]]:
+    # A checkpoint may be all that is left of a notebook.
+    ignored = [pattern for pattern in course.ignore if pattern != ".ipynb_checkpoints"]
+    work = ((n, entry) for n, entry in walk_files(folder, ignored) if n not in RECEIPT_FILES)
+    return {encodable(name): entry for name, entry in itertools.islice(work, most)}
 
 
 def excess(limits: Limits, size: int, count: int, depth: int) -> str:

@@ -37,10 +37,10 @@ def manifest_of(course: Course, assignment: Assignment, visibility: Visibility) 
     config["Autograde"] = {
         "exclude_overwriting": course.option("Autograde", "exclude_overwriting", {})
     }
-    released = {name: text.decode() for name, text in assignment.released_notebooks.items()}
-    notebooks = PreparedNotebooks(assignment.templates, released)
     limits = msgspec.structs.replace(course.limits, readable=())  # Those are this machine's paths.
-    return Manifest(assignment.name, notebooks, course.settings.seed, limits, config, visibility)
+    return Manifest(
+        assignment.name, assignment.prepared, course.settings.seed, limits, config, visibility
+    )
 
 
 def open_bundle(root: Path) -> tuple[Course, Assignment, Visibility]:

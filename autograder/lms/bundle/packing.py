@@ -19,6 +19,7 @@ from autograder.lms.bundle.results import plain_titles, unfinished_results
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import read_files, replace_file
+from autograder.workspace.given import list_source
 
 _HERE = Path(__file__).resolve().parent
 _SCRIPTS = ("setup.sh", "run_autograder")
@@ -42,7 +43,8 @@ def write_bundle(
     course = course.for_assignment(name)
     assignment = load_assignment(course, name)
     prepare_plan(course, assignment)  # A broken hidden test should be found here, not there.
-    source = read_files(course.folder("source", name), course.ignore)
+    paths = list_source(course.folder("source", name), course.ignore)
+    source = {file_name: path.read_bytes() for file_name, path in paths.items()}
     requirements = requirements_for(_code_in(assignment, source), packages)
     files = {
         MANIFEST_FILE: msgspec.json.encode(manifest_of(course, assignment, visibility)),

@@ -31,7 +31,7 @@ def grade_submission(root: Path) -> Record:
         close_to_guests(map(Path, sandbox.private))
     with contextlib.closing(open_launcher(sandbox)) as launcher:
         plan = prepare_plan(course, assignment)
-        submission = read_submission(course, plan.name, "", plan.files)
+        submission = read_submission(course, plan.name, "", plan)
         if submission.refusal:
             record = refuse(plan, submission.refusal).record
         else:
