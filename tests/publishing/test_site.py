@@ -186,10 +186,11 @@ def test_formulas_unlike_the_course_s_are_broken_too(browser, tmp_path):
         assert_sound(seen)
 
 
-def test_an_align_has_only_its_own_tags_and_a_transparent_picture_has_paper(browser, tmp_path):
+def test_tags_new_lines_titles_and_pictures_look_as_in_jupyterlab(browser, tmp_path):
     cells = [
         new_markdown_cell(r"# On $\theta$"),
         new_markdown_cell(r"\begin{align} a &= b \tag{1.1} \\ c &= d \end{align}"),
+        new_markdown_cell(r"$$e = f \\ g = h$$"),
         new_markdown_cell("![Ink](attachment:i)", attachments={"i": {"image/png": picture(9, 9)}}),
     ]
     write_lecture(tmp_path, "week", cells)
@@ -198,6 +199,7 @@ def test_an_align_has_only_its_own_tags_and_a_transparent_picture_has_paper(brow
     with visit(browser, page, color_scheme="dark") as seen:
         assert_sound(seen)
         assert seen.page.locator("mjx-assistive-mml mlabeledtr").count() == 1
+        assert seen.page.locator(".display").last.locator("mjx-assistive-mml mtr").count() == 2
         assert seen.page.locator(".pages a mjx-container").count() == 1
         paper = "getComputedStyle(document.querySelector('img')).backgroundColor"
         assert seen.page.evaluate(paper) == "rgb(255, 255, 255)"
@@ -245,9 +247,9 @@ def test_search_works_from_a_file_and_from_a_folder_of_a_server(browser, site):
 
 def test_search_forgives_accents_hyphens_endings_and_a_slip(browser, site):
     best = {
-        "overfitting": "06_polynomial_overfitting.html",
-        "overfit": "06_polynomial_overfitting.html",
-        "Over-fitted": "06_polynomial_overfitting.html",
+        "overfitting": "06_polynomial_overfitting.html#",
+        "overfit": "06_polynomial_overfitting.html#",
+        "Over-fitted": "06_polynomial_overfitting.html#",
         "CRAMÉR\N{EN DASH}RAO": "03_accuracy.html#the-cramer-rao-bound",
         "hoefding": "03_accuracy.html#hoeffding-s-",
         "normal equation": "05_normal_equations.html#the-normal-equations",

@@ -21,7 +21,12 @@ function pixelsPerEx(container) {
 // MathJax's own copy forgets that a name such as log is an operator, and so the space after it.
 function copyOf(node) {
   const copy = node.copy();
-  copy.walkTree((each) => each.removeProperty("autoOP"));
+  const classes = [];
+  node.walkTree((each) => classes.push(each.texClass));
+  copy.walkTree((each) => {
+    const texClass = classes.shift();
+    if (each.isKind("mi")) each.texClass = texClass;
+  });
   return copy;
 }
 

@@ -12,11 +12,33 @@ function bindPunctuation() {
   }
 }
 
+// JupyterLab's MathJax 4 starts a new line at \\ outside any environment, and MathJax 3 does not.
+function stackLines({ data: { root } }) {
+  const isBreak = (node) => node.isKind("mspace") && node.attributes.get("linebreak") === "newline";
+  const make = (kind, children) => root.factory.create(kind, {}, children);
+  const runs = [];
+  root.walkTree((node) => node.isInferred && node.childNodes.some(isBreak) && runs.push(node));
+  for (const run of runs) {
+    const lines = [[]];
+    for (const node of run.childNodes) {
+      if (isBreak(node)) lines.push([]);
+      else lines.at(-1).push(node);
+    }
+    const table = make("mtable", lines.map((line) => make("mtr", [make("mtd", line)])));
+    table.attributes.set("displaystyle", run.attributes.get("displaystyle"));
+    run.setChildren([table]);
+  }
+  if (runs.length) root.setInheritedAttributes({}, root.attributes.get("display") === "block", 0, false);
+}
+
 // MathJax's settings, for pages and slides. Its menu would fetch files that the site does not hold.
 window.MathJax = {
   startup: {
     elements: [".math"],
-    pageReady: () => MathJax.startup.defaultPageReady().then(bindPunctuation),
+    pageReady() {
+      MathJax.startup.input[0].postFilters.add(stackLines);
+      return MathJax.startup.defaultPageReady().then(bindPunctuation);
+    },
   },
   options: { enableMenu: false },
   svg: { fontCache: "none" },

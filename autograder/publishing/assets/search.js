@@ -74,7 +74,7 @@ function rank(terms) {
     let score = weights[row].reduce((sum, weight, at) => sum + weight * rarity[at], 0);
     if (hasPhrase(terms, section.inHeading) || hasPhrase(terms, section.inProse)) score *= 2;
     if (section.teaches) score *= 2;
-    if (section.opens_page) score *= 0.6; // A page's opening only announces what its sections say.
+    if (section.opens_page) score *= 0.2; // A page's opening only announces what its sections say.
     return { section, score, matched: weights[row].filter(Boolean).length };
   });
   const most = Math.max(1, ...hits.map((hit) => hit.matched));
