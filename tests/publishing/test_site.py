@@ -97,7 +97,7 @@ def site(tmp_path_factory):
     refresh(root)
     course = open_course(root)
     if stale := [name for name in ASSIGNMENTS if not is_current(course, name)]:
-        list(release_assignments(course, stale))
+        assert [done for done in release_assignments(course, stale) if done.faults] == []
     publish(root)
     return root / "public"
 
@@ -251,6 +251,7 @@ def test_search_forgives_accents_hyphens_endings_and_a_slip(browser, site):
         "overfit": "06_polynomial_overfitting.html#",
         "Over-fitted": "06_polynomial_overfitting.html#",
         "CRAMÉR\N{EN DASH}RAO": "03_accuracy.html#the-cramer-rao-bound",
+        "lecture 3": "03_accuracy.html",
         "hoefding": "03_accuracy.html#hoeffding-s-",
         "normal equation": "05_normal_equations.html#the-normal-equations",
         "what is the fisher inform": "03_accuracy.html#fisher-information",

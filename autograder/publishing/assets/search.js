@@ -74,7 +74,9 @@ function rank(terms) {
     let score = weights[row].reduce((sum, weight, at) => sum + weight * rarity[at], 0);
     if (hasPhrase(terms, section.inHeading) || hasPhrase(terms, section.inProse)) score *= 2;
     if (section.teaches) score *= 2;
-    if (section.opens_page) score *= 0.2; // A page's opening only announces what its sections say.
+    // A page's opening only announces what its sections say. But "lecture 3" asks for the page.
+    const namesPage = hasPhrase(terms, section.inHeading.slice(0, terms.length));
+    if (section.opens_page) score *= namesPage ? 2 : 0.2;
     return { section, score, matched: weights[row].filter(Boolean).length };
   });
   const most = Math.max(1, ...hits.map((hit) => hit.matched));
