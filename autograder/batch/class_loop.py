@@ -13,6 +13,7 @@ from autograder.batch.graders import Finished, Graders, Job
 from autograder.batch.graders import Options as Options
 from autograder.batch.locks import only_grader
 from autograder.errors import CourseError
+from autograder.gradebook.answer_texts import replaced_answers, save_replaced_answers
 from autograder.gradebook.attempts import load_histories, save_histories
 from autograder.gradebook.database import reading, transaction
 from autograder.gradebook.folios import open_folios, save_folios
@@ -103,6 +104,7 @@ class ClassRun:
         self._force = force
         self._result = ClassResult({})
         self._unsaved: dict[str, Record] = {}
+        self._replaced: dict[str, str] = {}
         self.term = Term(course, self._students, remember=not dry_run)
 
     def bring_up_to_date(
@@ -203,6 +205,8 @@ class ClassRun:
         # `nbgrader collect` deletes whatever is in submitted/ when a later attempt comes.
         if submission.submitted_at and submission.files and attempt.folder != kept:
             replace_folder(kept, {**submission.files, **submission.receipt})
+        old = self._result.scorecards[student].record
+        self._replaced |= replaced_answers(self._course, self._name, old, finished.record)
         replace_folder(
             self._course.folder("autograded", self._name, student),
             {**graded.autograded, **submission.receipt, PAGES_FILE: graded.pages},
@@ -210,6 +214,7 @@ class ClassRun:
 
     def _save(self) -> None:
         batch, self._unsaved = self._unsaved, {}
+        replaced, self._replaced = self._replaced, {}
         if not batch:
             return
         scorecards = self._result.scorecards
@@ -224,6 +229,7 @@ class ClassRun:
                 )
             if db and not self._dry_run:
                 save_folios(db, self._name, folios.values())
+                save_replaced_answers(db, self._name, replaced)
         for student in batch:  # only now, since saving gives an answer the mark of its group
             old = scorecards[student]
             scorecards[student] = scorecard_of(folios[student], old.name, old.submitted_at, True)

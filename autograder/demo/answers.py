@@ -76,8 +76,3 @@ WRONG = {
         "import os\nos._exit(1)",
     ],
 }
-
-WRITTEN = (
-    "(A simulated answer.) The MLE measures distances from $\\bar x$, which is closer to the "
-    "data than $\\mu$ does, so $E[\\hat\\sigma^2] = (1 - 1/n)\\,\\sigma^2$."
-)

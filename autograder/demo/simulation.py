@@ -7,6 +7,7 @@ import textwrap
 from msgspec.structs import replace
 
 from autograder.demo import answers
+from autograder.demo.written import written_answer
 from autograder.notebooks.cells import Cell, write_notebook
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
@@ -41,6 +42,7 @@ def _answered(cell: Cell, skill: float, rng: random.Random) -> Cell:
     if rng.random() < (1 - skill) / 8:
         return cell
     if cell.cell_type != "code":
-        return replace(cell, source=answers.WRITTEN)
+        wording = random.Random(f"{cell.grade_id} {skill}")
+        return replace(cell, source=written_answer(cell.grade_id, skill, wording)[0])
     code = rng.choice((answers.RIGHT if rng.random() < skill else answers.WRONG)[cell.grade_id])
     return replace(cell, source=_STUB.sub(lambda stub: textwrap.indent(code, stub[1]), cell.source))

@@ -90,9 +90,13 @@ def read_submission_times(
     }
 
 
-def read_names(db: sql.Connection | None) -> dict[str, str]:
-    """Each student's name, which may be empty."""
-    rows = query(db, "SELECT id, first_name, last_name FROM student") if db else []
+def read_names(db: sql.Connection | None, only: str | None = None) -> dict[str, str]:
+    """The name of each student, or `only` of one. It may be empty."""
+    statement = "SELECT id, first_name, last_name FROM student"
+    if db and only is not None:
+        rows = query(db, f"{statement} WHERE id = :id", id=only)
+    else:
+        rows = query(db, statement) if db else []
     return {student: " ".join(filter(None, names)) for student, *names in rows}
 
 

@@ -44,6 +44,7 @@ class Mark(msgspec.Struct, frozen=True, kw_only=True):
     items: tuple[Item, ...] = ()  # those of the rubric that were applied, as they read then
     missed: tuple[Item, ...] = ()  # the expected ones that were not
     group: str = ""  # it was given to all answers of this group at once
+    revised_by: str = ""  # who made it from an earlier mark, by undo or by changing the rubric
 
     # What the marker was looking at.
     answer: str | None = None  # a digest; None if it was marked before mle-course graded it

@@ -35,7 +35,37 @@ class Rubric(msgspec.Struct, frozen=True):
         items = [replace(item, note="") for item in self.items]
         applied = tuple(item for item in items if item.id in ids)
         missed = tuple(item for item in items if item.expected and item.id not in ids)
+        # A bare score, other than 0, does not say which items it is for.
+        is_itemised = mark.score == 0 or any(item.points for item in applied)
+        if not is_itemised or mark.score == mark.out_of:
+            missed = ()
         return replace(mark, items=applied, missed=missed)
+
+    def adjustment(self, mark: Mark) -> float:
+        """By how much a typed score differs from what the mark's items come to."""
+        if mark.score is None:
+            return 0
+        return round(mark.score - self.score(mark.items, mark.automatic, mark.out_of or 0), 6) + 0
+
+    def revised(self, mark: Mark, before: "Rubric") -> Mark:
+        """A mark that was given under `before`, with its items as they are now.
+
+        A typed score moves by as much as its items do. A mark whose last item is gone is no mark.
+        """
+        ids = {item.id for item in mark.items}
+        if mark.items:
+            applied = [item for item in self.items if item.id in ids]
+            out_of, adjustment = mark.out_of or 0, before.adjustment(mark)
+            score = None
+            if adjustment or sets_a_score(applied, mark.automatic):
+                score = within(self.score(applied, mark.automatic, out_of) + adjustment, out_of)
+            mark = replace(mark, score=score)
+        return self.applied_to(mark, ids) if ids or mark.missed else mark
+
+
+def sets_a_score(applied: Sequence[Item], automatic: float | None) -> bool:
+    """A remark alone leaves an automatic score in force, so that a regrade can still change it."""
+    return any(item.points or automatic is None for item in applied)
 
 
 def within(score: float, out_of: float) -> float:
@@ -49,7 +79,7 @@ def first_rubric(scheme: str, out_of: float, *, is_test: bool) -> Rubric:
 
     items = read_scheme(scheme, out_of).items
     if not items and not is_test:
-        items = [Item(1, "right and complete", out_of)]
+        items = [Item(1, "Right and complete", 0)]
     deducts = bool(items) and all(item.points <= 0 for item in items)
     return Rubric(items, deducts, scheme, last_id=len(items))
 

@@ -76,6 +76,7 @@ MARKS = sql.Table(
     sql.Column("items", sql.Text, nullable=False),
     sql.Column("missed", sql.Text, nullable=False),
     sql.Column("group", sql.String(64), nullable=False),
+    _name("revised_by"),
     sql.Index("mle_mark_of_student", "assignment", "student"),
 )
 RUBRICS = sql.Table(
@@ -89,6 +90,12 @@ GROUP_MARKS = sql.Table(
     SCHEMA,
     *(_name(c, primary_key=True) for c in ("assignment", "alike", "notebook", "grade_id")),
     sql.Column("mark", sql.Text),
+)
+REPLACED_ANSWERS = sql.Table(
+    "mle_replaced_answer",
+    SCHEMA,
+    *(_name(column, primary_key=True) for column in ("assignment", "digest")),
+    sql.Column("text", sql.LargeBinary),
 )
 # The people who may use the marking desk, each with the secret of their link.
 MARKERS = sql.Table("mle_marker", SCHEMA, _name("name", primary_key=True), _name("token"))

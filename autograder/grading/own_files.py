@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from autograder.fingerprint import digest, same_everywhere
 from autograder.grading.plan import GradingPlan
-from autograder.grading.results import Question
+from autograder.grading.results import LISTED_FILE, Question
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.links import linked_pictures, with_pictures
 from autograder.notebooks.statements import statements
@@ -149,7 +149,7 @@ def _listed(name: str, content: bytes) -> AlignedCell:
     source = (
         f"**The file {listing([name])}, as it was handed in**\n\n{fence}python\n{text}\n{fence}"
     )
-    return AlignedCell(Cell("markdown", source), None)
+    return AlignedCell(Cell("markdown", source, metadata={LISTED_FILE: name}), None)
 
 
 def resting_on(code: Files, question: Question, cells: Sequence[Cell]) -> Question:

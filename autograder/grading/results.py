@@ -47,6 +47,10 @@ class Answer(msgspec.Struct, frozen=True, array_like=True):
     blank: bool
 
 
+LISTED_FILE = "listed_file"
+"""In the metadata of a cell that shows one of the student's own modules: the file's name."""
+
+
 class ShownCell(msgspec.Struct, frozen=True):
     """A cell as its student may see it: no hidden test, and no output that could echo one.
 

@@ -1,0 +1,1 @@
+"""The marking desk: a web page on which several people mark a class, question by question."""

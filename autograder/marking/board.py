@@ -1,0 +1,202 @@
+"""How far each question's marking has come, kept in memory so that no request reads the class.
+
+Answers are handed out in units. A unit is a group of answers that are marked as one, or one
+student's answer that stands alone.
+"""
+
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from autograder.fingerprint import digest
+from autograder.gradebook.folios import Folio
+from autograder.grading.results import Question
+from autograder.notebooks.cells import QuestionKey
+
+REVIEWS = "reviews"
+"""The name of the pile of reviews. Every other pile is named by `pile_name`."""
+
+
+def pile_name(key: QuestionKey) -> str:
+    """How the page names a question."""
+    return "/".join(key)
+
+
+def question_key(name: str) -> QuestionKey:
+    """The inverse of `pile_name`. A notebook's name holds no slash."""
+    notebook, _, grade_id = name.partition("/")
+    return notebook, grade_id
+
+
+def alone(folio: Folio) -> str:
+    """The unit of an answer that is marked by itself, or with its copies in a team."""
+    copies = [mate for mate in folio.teammates if mate.cells == folio.cells]
+    return f"student {min(each.student for each in (folio, *copies))}"
+
+
+def unit_of(folio: Folio, key: QuestionKey) -> str:
+    """An answer is in its group unless something was said of it alone, or of an earlier answer."""
+    cell, mark = folio.cells[key], folio.mark(key)
+    is_special = mark is not None and (mark.answer != cell.answer or not mark.group)
+    return cell.group if cell.group and not is_special else alone(folio)
+
+
+def is_under_review(question: Question) -> bool:
+    """Whether a question belongs to its submission's review: it is doubted, or was not read."""
+    return question.doubted or not question.answer_digest
+
+
+class Entry(NamedTuple):
+    """One student's place in a pile."""
+
+    unit: str
+    is_open: bool  # it is yet to be handed to a marker
+    waits: bool  # the student's total waits for it
+    score: float | None = None
+    marker: str = ""  # whose mark stands
+    items: frozenset[int] = frozenset()
+    missed: frozenset[int] = frozenset()
+
+
+@dataclass
+class Tally:
+    """The scores that one marker gave. A group counts once, as it was judged once."""
+
+    count: int = 0
+    total: float = 0
+    squares: float = 0
+
+    def add(self, score: float, sign: int) -> None:
+        """Count a score in, or with a sign of -1 out again."""
+        self.count += sign
+        self.total += sign * score
+        self.squares += sign * score**2
+
+
+class Pile:
+    """The answers to one question, or the reviews."""
+
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.members: dict[str, OrderedDict[str, None]] = {}  # by unit; the open ones come first
+        self.open: OrderedDict[str, None] = OrderedDict()  # units, in the order of handing out
+        self.open_answers = 0
+        self.waiting = 0
+        self.blank = 0
+        self.itemised = 0  # answers that have an item
+        self.applied: Counter[int] = Counter()  # how many answers have each item
+        self.missed: Counter[int] = Counter()
+        self.tallies: defaultdict[str, Tally] = defaultdict(Tally)
+
+    def first_of(self, unit: str) -> str:
+        """The student whose answer is shown for a unit."""
+        return next(iter(self.members[unit]))
+
+    def put(self, student: str, entry: Entry | None) -> None:
+        """Replace a student's entry. None takes them out."""
+        old = self.entries.get(student)
+        if old == entry:
+            return
+        units = {each.unit for each in (old, entry) if each}
+        self._tally(units, -1)
+        if old:
+            self._count(self.entries.pop(student), -1)
+            del self.members[old.unit][student]
+        if entry:
+            self.entries[student] = entry
+            self._count(entry, 1)
+            members = self.members.setdefault(entry.unit, OrderedDict())
+            members[student] = None
+            if entry.is_open and not self.entries[self.first_of(entry.unit)].is_open:
+                members.move_to_end(student, last=False)
+        for unit in units:
+            if not self.members[unit]:
+                del self.members[unit]
+            if unit in self.members and self.entries[self.first_of(unit)].is_open:
+                self.open.setdefault(unit)
+            else:
+                self.open.pop(unit, None)
+        self._tally(units, 1)
+
+    def sort(self) -> None:
+        """Put the largest groups first, and the rest in an order that gives no name away."""
+        order = sorted(self.open, key=lambda unit: (-len(self.members[unit]), digest(unit)))
+        self.open = OrderedDict.fromkeys(order)
+
+    def _count(self, entry: Entry, sign: int) -> None:
+        if entry.is_open:
+            self.open_answers += sign
+        if entry.waits:
+            self.waiting += sign
+        if entry.unit.startswith("blank"):
+            self.blank += sign
+        if entry.items:
+            self.itemised += sign
+        for item in entry.items:
+            self.applied[item] += sign
+        for item in entry.missed:
+            self.missed[item] += sign
+
+    def _tally(self, units: Iterable[str], sign: int) -> None:
+        for unit in units:
+            if unit in self.members and (entry := self.entries[self.first_of(unit)]).marker:
+                self.tallies[entry.marker].add(entry.score or 0, sign)
+
+
+class Board:
+    """The piles of one assignment."""
+
+    def __init__(self) -> None:
+        self.piles: defaultdict[str, Pile] = defaultdict(Pile)
+        self.students: set[str] = set()
+
+    def update(self, folios: Iterable[Folio]) -> None:
+        """Take in where these students stand now."""
+        for folio in folios:
+            if folio.record is None:
+                continue
+            self.students.add(folio.student)
+            entries = {pile_name(q.key): _entry(folio, q) for q in folio.record.questions}
+            entries[REVIEWS] = _review_entry(folio)
+            for name in entries.keys() | self.piles.keys():
+                self.piles[name].put(folio.student, entries.get(name))
+
+
+def _entry(folio: Folio, question: Question) -> Entry | None:
+    """Code that is right, or whose mistake is known, needs nobody and is in no pile."""
+    mark, waits = folio.mark(question.key), folio.waits(question.key)
+    is_unexplained = (
+        question.automatic
+        and question.answered
+        and question.score != question.points
+        and not any(finding.mistake for finding in question.findings)
+        and not is_under_review(question)
+    )
+    if question.automatic and not (mark or is_unexplained or waits):
+        return None
+    is_marked = mark is not None and not mark.is_empty and not waits
+    is_open = waits or (is_unexplained and not is_marked)
+    if folio.review and is_under_review(question):
+        is_open = False
+    entry = Entry(unit_of(folio, question.key), is_open, waits, None if waits else question.score)
+    if mark is None:
+        return entry
+    entry = entry._replace(
+        items=frozenset(item.id for item in mark.items),
+        missed=frozenset(item.id for item in mark.missed),
+    )
+    if is_marked:
+        score = question.score if mark.score is None else mark.score
+        return entry._replace(score=score, marker=mark.marker)
+    return entry
+
+
+def _review_entry(folio: Folio) -> Entry | None:
+    if not folio.record or not folio.record.doubts:
+        return None
+    if folio.review:
+        return Entry(alone(folio), is_open=True, waits=True)
+    marks = [folio.mark(question.key) for question in folio.record.questions if question.doubted]
+    marker = next((mark.marker for mark in marks if mark), "")
+    return Entry(alone(folio), is_open=False, waits=False, marker=marker)

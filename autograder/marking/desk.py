@@ -1,0 +1,130 @@
+"""One assignment at the desk: its briefs, board and leases, kept in step with the gradebook.
+
+Nothing here is safe for threads. The server calls it all from one.
+"""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+import sqlalchemy as sql
+
+from autograder.errors import CourseError
+from autograder.gradebook.database import reading, transaction
+from autograder.gradebook.folios import Folio, open_folios, save_folios
+from autograder.gradebook.records import graded_students, last_revision
+from autograder.gradebook.recovery import refuse_if_gradebook_was_lost
+from autograder.gradebook.rubrics import Rubric, load_rubrics
+from autograder.gradebook.tables import MARKS, RESULTS
+from autograder.marking.board import Board
+from autograder.marking.briefs import Brief, read_briefs
+from autograder.marking.leases import Leases
+from autograder.workspace.assignment import load_assignment
+from autograder.workspace.course import Course
+
+_SWEPT_AT_A_TIME = 40
+_READ_AT_A_TIME = 500
+
+
+class Refusal(Exception):
+    """A request that cannot be granted, with a sentence for the marker. Nothing was changed."""
+
+
+class Desk:
+    def __init__(self, course: Course, name: str) -> None:
+        self.course, self.name = course, name
+        self.board, self.leases = Board(), Leases()
+        self._unswept: list[str] = []
+        self.assignment = load_assignment(course, name)
+        self.briefs = read_briefs(course, self.assignment)
+        with self.reading() as db:
+            refuse_if_gradebook_was_lost(course, db, name)
+            self._last_mark = db.scalar(sql.select(sql.func.max(MARKS.c.id))) or 0
+            self._last_revision = last_revision(db)
+            students = sorted(graded_students(db, name) & set(course.students(name)))
+        self._read(students)
+        for pile in self.board.piles.values():
+            pile.sort()
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[sql.Connection]:
+        """The gradebook, which the desk cannot do without."""
+        with reading(self.course) as db:
+            if db is None:
+                raise CourseError("The gradebook is gone. Put it back from your backup.")
+            yield db
+
+    def catch_up(self) -> None:
+        """Take in the results and marks that other commands have saved."""
+        with self.reading() as db:
+            # Only by number: naming the assignment could make the database read all of its rows.
+            marks = db.execute(
+                sql.select(MARKS.c.id, MARKS.c.assignment, MARKS.c.student).where(
+                    MARKS.c.id > self._last_mark
+                )
+            ).all()
+            results = db.execute(
+                sql.select(RESULTS.c.revision, RESULTS.c.assignment, RESULTS.c.student).where(
+                    RESULTS.c.revision > self._last_revision
+                )
+            ).all()
+        if any(row.assignment == self.name for row in results):
+            self._read_source()
+        self._read(sorted({r.student for r in [*marks, *results] if r.assignment == self.name}))
+        self._last_mark = max((row.id for row in marks), default=self._last_mark)
+        self._last_revision = max((row.revision for row in results), default=self._last_revision)
+
+    def sweep(self) -> None:
+        """Look at a few more students in turn. Formgrader's edits leave no other trace."""
+        self.catch_up()
+        self._unswept = self._unswept or sorted(self.board.students)
+        self._read(self._unswept[-_SWEPT_AT_A_TIME:])
+        del self._unswept[-_SWEPT_AT_A_TIME:]
+
+    def brief(self, pile: str) -> Brief:
+        """The brief of a question that the page names."""
+        if pile not in self.briefs:
+            raise Refusal(f"{self.name} has no question {pile} now. Reload the page.")
+        return self.briefs[pile]
+
+    def rubric(self, db: sql.Connection, brief: Brief) -> Rubric:
+        """A question's rubric as it is now."""
+        return load_rubrics(db, self.name).get(brief.key, brief.rubric)
+
+    def folios(self, db: sql.Connection, students: Sequence[str]) -> dict[str, Folio]:
+        """These students' folios as they are now, which the board learns too."""
+        if unknown := [student for student in students if student not in self.board.students]:
+            raise Refusal(f"{unknown[0]} has no graded submission of {self.name}.")
+        folios = open_folios(db, self.name, students)
+        self.board.update(folios.values())
+        return folios
+
+    def folio(self, student: str) -> Folio:
+        """One student's folio. Only an id that the gradebook knows gets as far as a path."""
+        with self.reading() as db:
+            return self.folios(db, [student])[student]
+
+    @contextlib.contextmanager
+    def changing(
+        self, students: Sequence[str]
+    ) -> Iterator[tuple[sql.Connection, dict[str, Folio]]]:
+        """Folios to change. They are on disk when this ends, or else nothing is."""
+        with transaction(self.course) as db:
+            folios = self.folios(db, students)
+            yield db, folios
+            stored = save_folios(db, self.name, folios.values())
+        self.board.update(folios.values())
+        if stored and stored[0].id == self._last_mark + 1:  # Nobody else saved in between.
+            self._last_mark = stored[-1].id
+
+    def _read(self, students: Sequence[str]) -> None:
+        """In parts, since a reader keeps SQLite's writers waiting."""
+        for start in range(0, len(students), _READ_AT_A_TIME):
+            with self.reading() as db:
+                folios = open_folios(db, self.name, students[start : start + _READ_AT_A_TIME])
+            self.board.update(folios.values())
+
+    def _read_source(self) -> None:
+        assignment = load_assignment(self.course, self.name)
+        if assignment.templates != self.assignment.templates:
+            self.briefs = read_briefs(self.course, assignment)
+        self.assignment = assignment

@@ -1,0 +1,83 @@
+"""Who has been handed which answers, so that no two markers are given the same one.
+
+Nothing here is stored. Each open page says again every few seconds what it holds, so the leases
+come back after a restart, and lapse when a laptop is closed.
+"""
+
+import itertools
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from autograder.marking.board import Pile
+
+LEASE_SECONDS = 180  # A browser wakes a page in the background only once a minute.
+
+
+class Wish(msgspec.Struct, frozen=True):
+    """What one open page holds of a pile, and how many more units it would like."""
+
+    page: str
+    pile: str
+    holding: list[str] = []
+    passed: list[str] = []  # looked at and left unmarked: others may have them
+    more: int = 0
+    beyond_share: bool = False
+    rubric_version: int = -1
+
+
+@dataclass(frozen=True)
+class _Lease:
+    marker: str
+    pile: str
+    units: list[str]
+    ends: float
+
+
+@dataclass(frozen=True)
+class Dealt:
+    units: list[str]  # newly handed out
+    lost: list[str]  # held, but meanwhile marked or handed to someone else
+    with_others: int
+    share_is_done: bool
+
+
+class Leases:
+    def __init__(self) -> None:
+        self._by_page: dict[str, _Lease] = {}
+
+    def deal(self, marker: str, wish: Wish, pile: Pile, sharers: Sequence[str]) -> Dealt:
+        """Renew what a page holds, free the rest of its units, and hand it more."""
+        others = [lease for page, lease in self._live(wish.pile).items() if page != wish.page]
+        taken = {unit for lease in others for unit in lease.units if unit in pile.open}
+        kept = [unit for unit in wish.holding if unit in pile.open and unit not in taken]
+        more = wish.more
+        if sharers and not wish.beyond_share:
+            more = min(more, max(0, _left_of_share(marker, pile, sharers) - len(kept)))
+        unwanted = taken.union(kept, wish.passed)
+        free = (unit for unit in pile.open if unit not in unwanted)
+        new = list(itertools.islice(free, more))
+        ends = time.monotonic() + LEASE_SECONDS
+        self._by_page[wish.page] = _Lease(marker, wish.pile, kept + new, ends)
+        lost = [unit for unit in wish.holding if unit not in kept]
+        return Dealt(new, lost, len(taken), more < wish.more and next(free, None) is not None)
+
+    def markers_at(self, pile: str) -> list[str]:
+        """Who is marking a pile now."""
+        return sorted({lease.marker for lease in self._live(pile).values() if lease.units})
+
+    def _live(self, pile: str) -> dict[str, _Lease]:
+        now = time.monotonic()
+        self._by_page = {page: lease for page, lease in self._by_page.items() if lease.ends > now}
+        return {page: lease for page, lease in self._by_page.items() if lease.pile == pile}
+
+
+def _left_of_share(marker: str, pile: Pile, sharers: Sequence[str]) -> int:
+    """A share is a number of units and no list of them, so late work never upsets it."""
+    if marker not in sharers:
+        return 0
+    work = len(pile.open) + sum(pile.tallies[name].count for name in sharers)
+    return math.ceil(work / len(sharers)) - pile.tallies[marker].count

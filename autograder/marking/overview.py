@@ -1,0 +1,207 @@
+"""What the page shows of a whole assignment, of one pile, and of one student."""
+
+import math
+
+import msgspec
+
+from autograder.gradebook.answer_texts import answer_text
+from autograder.gradebook.database import transaction
+from autograder.gradebook.facts import load_fact, save_fact
+from autograder.gradebook.folios import Folio
+from autograder.gradebook.grade_rows import read_names
+from autograder.gradebook.identity import slug
+from autograder.gradebook.markers import Shares, load_markers
+from autograder.gradebook.marks import why_held
+from autograder.gradebook.records import load_pages
+from autograder.gradebook.totals import totals
+from autograder.grading.results import Question
+from autograder.marking.answers import View, mark_view, progress_view
+from autograder.marking.board import REVIEWS, Pile, Tally, pile_name, question_key
+from autograder.marking.desk import Desk
+from autograder.notebooks.cells import QuestionKey
+from autograder.reporting.outline import assignment_title
+from autograder.workspace.course import open_course
+
+_PAGE_LENGTH = 50
+_MOST_FOUND = 12
+_EXCERPT_LENGTH = 200
+_FEWEST_TO_COMPARE = 5
+_STANDARD_ERRORS = 2.5  # With several markers and questions, 2 would often single one out by luck.
+
+
+class Sharing(msgspec.Struct, frozen=True):
+    """Who is to mark a pile. With nobody named, anyone may."""
+
+    pile: str
+    markers: list[str]
+
+
+def overview_view(desk: Desk) -> View:
+    """The progress of each pile, with each marker's mean."""
+    desk.catch_up()
+    with desk.reading() as db:
+        shares, markers = load_fact(db, desk.name, Shares).markers, list(load_markers(db))
+    piles = []
+    for name in [*desk.briefs, REVIEWS]:
+        pile, brief = desk.board.piles[name], desk.briefs.get(name)
+        if not pile.entries:
+            continue
+        kind = "written"
+        if brief is None or brief.is_test:
+            kind = "code" if brief else "reviews"
+        piles.append(
+            progress_view(desk, name)
+            | {
+                "pile": name,
+                "kind": kind,
+                "title": brief.title if brief else "Reviews",
+                "out_of": brief.out_of if brief else None,
+                "waiting": pile.waiting,
+                "blank": pile.blank,
+                "means": _means(pile) if kind == "written" else [],
+                "sharers": shares.get(name, []),
+                "present": desk.leases.markers_at(name),
+            }
+        )
+    title = str(assignment_title(desk.assignment))
+    return {
+        "title": title,
+        "students": len(desk.board.students),
+        "markers": markers,
+        "piles": piles,
+    }
+
+
+def _means(pile: Pile) -> list[View]:
+    tallies = {marker: tally for marker, tally in sorted(pile.tallies.items()) if tally.count}
+    return [
+        {
+            "marker": marker,
+            "count": tally.count,
+            "mean": round(tally.total / tally.count, 6),
+            "leaning": _leaning(tally, [each for each in tallies.values() if each is not tally]),
+        }
+        for marker, tally in tallies.items()
+    ]
+
+
+def _leaning(own: Tally, others: list[Tally]) -> str:
+    """Whether a marker's mean is further from the others' than the luck of the deal explains."""
+    count, total = sum(each.count for each in others), sum(each.total for each in others)
+    if min(own.count, count) < _FEWEST_TO_COMPARE:
+        return ""
+    squares = own.squares + sum(each.squares for each in others)
+    scatter = max(0, squares - own.total**2 / own.count - total**2 / count)
+    error = math.sqrt(scatter / (own.count + count - 2) * (1 / own.count + 1 / count))
+    difference = own.total / own.count - total / count
+    if abs(difference) <= _STANDARD_ERRORS * error + 1e-6:
+        return ""
+    return "harsher" if difference < 0 else "kinder"
+
+
+def share_out(desk: Desk, sharing: Sharing) -> None:
+    """Say who marks a pile."""
+    with transaction(desk.course) as db:
+        markers = [name for name in load_markers(db) if name in sharing.markers]
+        shares = load_fact(db, desk.name, Shares).markers | {sharing.pile: markers}
+        save_fact(db, desk.name, Shares(shares))
+
+
+def list_view(desk: Desk, name: str, marker: str, item: int, start: int) -> View:
+    """One page of a pile's units, perhaps only those of one marker or with one item."""
+    desk.catch_up()
+    pile, (notebook, grade_id) = desk.board.piles[name], question_key(name)
+    shown = {unit: pile.entries[pile.first_of(unit)] for unit in pile.members}
+    units = [
+        unit
+        for unit, entry in shown.items()
+        if (not marker or entry.marker == marker) and (not item or item in entry.items)
+    ]
+    units.sort(key=lambda unit: (-len(pile.members[unit]), shown[unit].score or 0, unit))
+    rows = []
+    for unit in units[start : start + _PAGE_LENGTH]:
+        student, entry = pile.first_of(unit), shown[unit]
+        cells = load_pages(desk.course, desk.name, student).get(notebook, [])
+        rows.append(
+            {
+                "student": student,
+                "alike": len(pile.members[unit]),
+                "is_blank": unit.startswith("blank"),
+                "excerpt": " ".join(answer_text(cells, grade_id).split())[:_EXCERPT_LENGTH],
+                "score": entry.score,
+                "waits": entry.waits,
+                "marker": entry.marker,
+                "items": sorted(entry.items),
+            }
+        )
+    markers = sorted(marker for marker, tally in pile.tallies.items() if tally.count)
+    return {"rows": rows, "total": len(units), "page_length": _PAGE_LENGTH, "markers": markers}
+
+
+def search_view(desk: Desk, typed: str) -> View:
+    """The students whose id or name holds all the typed words, whatever their case or accents."""
+    wanted = [slug(word) for word in typed.split()]
+    with desk.reading() as db:
+        names = read_names(db)
+    found = [
+        {"student": student, "name": names.get(student, "")}
+        for student in sorted(desk.board.students, key=lambda each: (each != typed, each))
+        if all(word in slug(f"{student} {names.get(student, '')}") for word in wanted)
+    ]
+    return {"found": found[:_MOST_FOUND], "total": len(found)}
+
+
+def student_view(desk: Desk, student: str) -> View:
+    """One student's total after lateness, and every mark that they were ever given."""
+    folio = desk.folio(student)
+    course = open_course(desk.course.root)  # An extension may have been granted meanwhile.
+    total = totals(course, desk.assignment, [student])[0][student]
+    scorecard, questions = total.scorecard, []
+    for scored in scorecard.marks:
+        question = scored.question
+        if not (brief := desk.briefs.get(pile_name(question.key))):
+            continue
+        cell, in_force = folio.cells[question.key], folio.mark(question.key)
+        marks = [
+            m for key in _with_answer_cell(folio, question) for m in folio.history.get(key, [])
+        ]
+        history = [
+            mark_view(mark, brief.typesetter)
+            | {
+                "in_force": mark is folio.mark(mark.key),
+                "earlier_answer": mark.answer != folio.cells[mark.key].answer,
+                "by_group": len(
+                    desk.board.piles[pile_name(question.key)].members.get(mark.group, ())
+                ),
+            }
+            for mark in sorted(marks, key=lambda mark: mark.time)[::-1]
+        ]
+        questions.append(
+            {
+                "pile": pile_name(question.key),
+                "title": brief.title,
+                "out_of": question.points,
+                "automatic": question.score,
+                "score": scored.score,
+                "waits": scored.waiting,
+                "held": why_held(in_force, cell),
+                "history": history,
+            }
+        )
+    return {
+        "student": student,
+        "name": scorecard.name,
+        "score": scorecard.score,
+        "out_of": scorecard.max_score,
+        "total": total.points,
+        "cause": total.cause,
+        "late": f"{total.late.description} {total.late.attempt_note}".strip(),
+        "in_review": bool(scorecard.review),
+        "questions": questions,
+    }
+
+
+def _with_answer_cell(folio: Folio, question: Question) -> list[QuestionKey]:
+    """In formgrader, a comment on code is written on its answer cell."""
+    answer = folio.cells.get((question.notebook, question.answer_id))
+    return [question.key, answer.key] if answer and answer.out_of is None else [question.key]

@@ -1,0 +1,82 @@
+"""Changing a rubric, and with it every mark that rests on what was changed."""
+
+import msgspec
+from msgspec.structs import replace
+
+from autograder.gradebook.group_marks import load_group_marks, save_group_mark
+from autograder.gradebook.marks import Item, Mark, now
+from autograder.gradebook.rubrics import Rubric, save_rubric
+from autograder.marking.briefs import Brief
+from autograder.marking.desk import Desk, Refusal
+from autograder.marking.saving import LONGEST_COMMENT
+from autograder.wording import points
+
+MOST_ITEMS = 100
+
+
+class Revision(msgspec.Struct, frozen=True):
+    """One change to a rubric. An item whose id is 0 is new."""
+
+    pile: str
+    version: int  # of the rubric on the marker's screen
+    item: Item | None = None
+    remove: bool = False
+    deducts: bool | None = None
+
+
+def revise_rubric(desk: Desk, marker: str, revision: Revision) -> int:
+    """Change the rubric and the marks together. Returns the id of the item concerned."""
+    desk.catch_up()
+    brief, item = desk.brief(revision.pile), revision.item
+    is_addition = item is not None and not item.id
+    students = [] if is_addition else list(desk.board.piles[revision.pile].entries)
+    with desk.changing(students) as (db, folios):
+        old = desk.rubric(db, brief)
+        if not is_addition and old.version != revision.version:
+            raise Refusal("Someone changed this rubric just now. Look at it, and try again.")
+        new, item_id = _changed(old, brief, revision)
+        save_rubric(db, desk.name, brief.key, replace(new, version=old.version + 1))
+        if is_addition:
+            return item_id
+
+        def rewritten(mark: Mark) -> Mark:
+            return replace(new.revised(mark, old), id=0, time=now(), revised_by=marker)
+
+        for folio in folios.values():
+            # A mark for an earlier answer comes into force again if the student goes back to it.
+            history = folio.history.get(brief.key, [])
+            last_by_answer = {mark.answer: mark for mark in history}
+            latest = [mark for mark in history if last_by_answer[mark.answer] is mark]
+            if any(new.revised(mark, old) != mark for mark in latest):
+                for mark in latest:
+                    folio.add(rewritten(mark))
+        for mark in load_group_marks(db, desk.name).values():
+            if mark.key == brief.key and new.revised(mark, old) != mark:
+                save_group_mark(db, desk.name, rewritten(mark))
+    return item_id
+
+
+def _changed(rubric: Rubric, brief: Brief, revision: Revision) -> tuple[Rubric, int]:
+    item = revision.item
+    if item is None:
+        return replace(rubric, deducts=bool(revision.deducts)), 0
+    if revision.remove:
+        return replace(rubric, items=[old for old in rubric.items if old.id != item.id]), item.id
+    item = replace(item, text=item.text.strip(), note=item.note.strip(), expected=False)
+    if not 0 < len(item.text) <= LONGEST_COMMENT or len(item.note) > LONGEST_COMMENT:
+        raise Refusal(f"An item needs words, of at most {LONGEST_COMMENT:,} characters.")
+    if abs(item.points) > brief.out_of:
+        raise Refusal(f"An item cannot be worth more than the question, {points(brief.out_of)}.")
+    if item.id:
+        items = [
+            replace(item, expected=old.expected and item.points > 0) if old.id == item.id else old
+            for old in rubric.items
+        ]
+        return replace(rubric, items=items), item.id
+    for old in rubric.items:  # Two markers had the same idea, or a request was sent twice.
+        if (old.text, old.points) == (item.text, item.points):
+            return rubric, old.id
+    if len(rubric.items) >= MOST_ITEMS:
+        raise Refusal(f"A rubric has at most {MOST_ITEMS} items.")
+    item = replace(item, id=rubric.last_id + 1)
+    return replace(rubric, items=[*rubric.items, item], last_id=item.id), item.id

@@ -1,0 +1,60 @@
+// The bar at the top: where the marker is, whether their marks are saved, and those that were not.
+
+import { place } from "./api.js";
+import { button, el, fill, meter } from "./dom.js";
+import { outbox } from "./outbox.js";
+import { count } from "./words.js";
+
+const part = (id) => document.getElementById(id);
+let hasDraft = false;
+
+export function showCrumbs(...crumbs) {
+  fill(part("crumbs"), el("a.home", { href: "#" }, "Marking desk"), crumbs);
+  document.title = [...crumbs.map((crumb) => crumb.textContent).reverse(), "Marking desk"].join(" · ");
+}
+
+export function showProgress(progress) {
+  const done = progress && progress.total - progress.left;
+  fill(part("progress"), progress && [meter(done, progress.total), `${done} of ${progress.total}`]);
+}
+
+export function showDraft(isChanged) {
+  hasDraft = isChanged;
+  showSaved();
+}
+
+export const hasUnsavedWork = () => hasDraft || outbox.waiting.length > 0;
+
+function showSaved() {
+  const waiting = count(outbox.waiting.length, "mark");
+  let [tone, text] = ["good", "All saved"];
+  if (outbox.trouble) [tone, text] = ["bad", `${waiting} not saved yet. Trying again…`];
+  else if (outbox.refused.length) [tone, text] = ["bad", `${count(outbox.refused.length, "mark")} not saved`];
+  else if (hasDraft) [tone, text] = ["warn", "Enter saves"];
+  else if (outbox.waiting.length) [tone, text] = ["warn", "Saving…"];
+  fill(part("saved"), el(`span.dot.${tone}`, text));
+}
+
+export function lookAtRefusal() {
+  const [parcel] = outbox.refused;
+  if (!parcel) return;
+  const { assignment, pile, saving, id } = parcel;
+  location.hash = place("mark", { assignment, pile, student: saving.student, refused: id });
+}
+
+function showRefusals() {
+  const [parcel, ...more] = outbox.refused;
+  fill(
+    part("refusals"),
+    outbox.trouble && el(".banner.warn", `${outbox.trouble} Your marks are kept in this browser until it takes them.`),
+    parcel && el(".banner.bad",
+      el("span", el("b", "Your mark was not saved. "), parcel.refusal, more.length > 0 && ` ${more.length} more after this.`),
+      button("Compare", "R", lookAtRefusal),
+      button("Drop mine", "", () => outbox.dismiss(parcel))),
+  );
+}
+
+outbox.addEventListener("change", () => {
+  showSaved();
+  showRefusals();
+});

@@ -1,0 +1,122 @@
+// Marks on their way to the gradebook. They go in order, are sent again until the desk answers,
+// and wait in the browser's storage meanwhile, so that a reload or a crash loses none.
+
+import { Refused, ask, randomId, session } from "./api.js";
+
+const LONGEST_PAUSE_MS = 4000;
+// The start of the link's secret tells markers and courses apart, and is no use for guessing it.
+const SHELF = `mle-desk:${location.pathname.split("/").at(-2).slice(0, 8)}:`;
+
+class Outbox extends EventTarget {
+  waiting = [];
+  refused = [];
+  trouble = "";
+  #sending = false;
+  #lastOrder = 0;
+  #wake = () => {};
+
+  /** Take up what an earlier page left unsent. */
+  resume() {
+    const keys = Object.keys(storage()).filter((key) => key.startsWith(SHELF));
+    const parcels = keys.map((key) => JSON.parse(storage()[key])).sort((a, b) => a.order - b.order);
+    this.waiting = parcels.filter((parcel) => !parcel.refusal);
+    this.refused = parcels.filter((parcel) => parcel.refusal);
+    addEventListener("online", () => this.#wake());
+    this.#send();
+  }
+
+  /** `undoes` is the id of an earlier parcel, whose starting versions this one goes back to. */
+  post(pile, saving, undoes = "") {
+    const order = (this.#lastOrder = Math.max(Date.now(), this.#lastOrder + 1));
+    const parcel = { id: randomId(), order, assignment: session.assignment, pile, saving, undoes };
+    this.waiting.push(parcel);
+    shelve(parcel);
+    this.#send();
+    return parcel;
+  }
+
+  dismiss(parcel) {
+    this.refused = this.refused.filter((each) => each !== parcel);
+    delete storage()[SHELF + parcel.id];
+    this.#announce("change");
+  }
+
+  /** Resolves once all is saved, so that what is read next includes it. */
+  async emptied() {
+    while (this.waiting.length) {
+      await new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
+    }
+  }
+
+  async #send() {
+    this.#announce("change");
+    if (this.#sending) return;
+    this.#sending = true;
+    for (let pause = 250; this.waiting.length; this.#announce("change")) {
+      const parcel = this.waiting[0];
+      try {
+        this.#delivered(parcel, (await ask("save", parcel.saving, parcel.assignment)).versions);
+      } catch (error) {
+        if (error instanceof Refused) {
+          this.#turnedDown(parcel, error.message);
+        } else {
+          this.trouble = error.message;
+          this.#announce("change");
+          await new Promise((resolve) => setTimeout((this.#wake = resolve), pause));
+          pause = Math.min(2 * pause, LONGEST_PAUSE_MS);
+        }
+      }
+    }
+    this.#sending = false;
+  }
+
+  /** Later marks for the same answer were made on top of this one, and so follow its version. */
+  #delivered(parcel, versions) {
+    this.waiting.shift();
+    this.trouble = "";
+    for (const later of this.waiting) {
+      if (later.assignment !== parcel.assignment || later.saving.student !== parcel.saving.student) continue;
+      for (const decision of later.saving.decisions) {
+        const sent = parcel.saving.decisions.find(({ pile }) => pile === decision.pile);
+        if (sent) decision.version = versions[decision.pile];
+        if (sent && later.undoes === parcel.id) decision.restore = sent.version;
+      }
+      shelve(later);
+    }
+    delete storage()[SHELF + parcel.id];
+    this.#announce("saved", { parcel, versions });
+  }
+
+  #turnedDown(parcel, refusal) {
+    const moot = this.waiting.filter((later) => later.undoes === parcel.id);
+    for (const undo of moot) delete storage()[SHELF + undo.id];
+    this.waiting = this.waiting.slice(1).filter((later) => !moot.includes(later));
+    this.trouble = "";
+    this.refused.push(Object.assign(parcel, { refusal }));
+    shelve(parcel);
+    this.#announce("refused", { parcel });
+  }
+
+  #announce(name, detail) {
+    this.dispatchEvent(new CustomEvent(name, { detail }));
+  }
+}
+
+// Where storage is forbidden or full, the warning on leaving the page is the only guard.
+function storage() {
+  try {
+    return localStorage;
+  } catch {
+    return {};
+  }
+}
+
+function shelve(parcel) {
+  try {
+    storage()[SHELF + parcel.id] = JSON.stringify(parcel);
+  } catch (error) {
+    console.warn("A mark could not be kept in the browser.", error);
+  }
+}
+
+export const outbox = new Outbox();
