@@ -49,5 +49,5 @@ def bundle(
         say("Enable manual grading, and add these questions to the outline:")
     for title, worth in outline.manual:
         say(f"  {title}: {points(worth)}")
-    for path in course.for_assignment(name).limits.readable:
-        say(f"Not in the bundle: {path}, of `readable`. Copy what is needed to source/{name}/.")
+    for path in outline.left_out:
+        say(f"Not in the bundle: {path}, of `readable`. If it is needed, put it in the course.")

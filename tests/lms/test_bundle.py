@@ -1,6 +1,7 @@
 """The Gradescope bundle, unpacked and run in this process. tests/system/ runs its scripts."""
 
 import json
+import shutil
 import zipfile
 from importlib.metadata import version
 
@@ -15,7 +16,7 @@ from autograder.lms.bundle.results import NEEDS_REVIEW
 from autograder.lms.bundle.running import check_answer_key, grade_submission
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
-from autograder.workspace.files import read_files, replace_folder
+from autograder.workspace.files import read_files, replace_folder, write_files
 from tests import courses
 
 CONFIG = """
@@ -71,7 +72,8 @@ def shown_at_once(results):
 
 def test_it_grades_as_grade_does(course, unpacked, graded):
     ours = open_course(course).for_assignment("ps1")
-    there = plan_fingerprint(*open_bundle(unpacked)[:2])
+    with open_bundle(unpacked) as (theirs, assignment, _):
+        there = plan_fingerprint(theirs, assignment)
     assert there == plan_fingerprint(ours, load_assignment(ours, "ps1"))
     for student, scorecard in courses.grade(course).scorecards.items():
         record, results = graded[student]
@@ -123,6 +125,19 @@ def test_a_failing_answer_key_stops_the_build(tmp_path):
     zipfile.ZipFile(tmp_path / "ps1.zip").extractall(tmp_path / "there/source")
     with pytest.raises(CourseError, match="answer key fails t here"):
         check_answer_key(tmp_path / "there")
+
+
+def test_shared_data_in_the_course_goes_along(tmp_path):
+    root, reads = tmp_path / "course", "open('../../data/x/a').read() + open('../../b').read()"
+    courses.write_source(root, [courses.graded("t", 1, f"assert {reads} == 'AB'")])
+    write_files(root, {"data/x/a": b"A", "b": b"B", "submitted/s/ps1/work": b"hunter2"})
+    courses.set_limits(root, readable=["data", "b", "submitted", "."])
+    outline = write_bundle(open_course(root), "ps1", tmp_path / "ps1.zip", "visible")
+    assert outline.left_out == [root / "submitted", root]
+    zipfile.ZipFile(tmp_path / "ps1.zip").extractall(tmp_path / "there/source")
+    shutil.rmtree(root)
+    check_answer_key(tmp_path / "there")
+    assert b"hunter2" not in read_files(tmp_path / "there").values()
 
 
 @pytest.mark.parametrize("out", ["source/ps1/x.zip", "release/x.zip", "course.toml"])

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from autograder.lms.bundle.results import NEEDS_REVIEW
-from autograder.workspace.files import read_files, replace_folder
+from autograder.workspace.files import read_files, replace_folder, write_files
 from tests import courses, shipped
 from tests.system.container import contained, mounted, peak_memory
 
@@ -27,7 +27,7 @@ import os, socket
 for attempt in (
     lambda: open("/autograder/source/manifest.json"),
     lambda: open("/autograder/source/grader/mle_helpers/__init__.py"),
-    lambda: os.listdir("/autograder/source/assignment"),
+    lambda: os.listdir("/autograder/source/course/source"),
     lambda: open("/autograder/results/results.json", "w"),
     lambda: open("/autograder/run_autograder", "a"),
     lambda: open("/tmp/left-behind", "w"),
@@ -40,6 +40,8 @@ for attempt in (
         continue
     os._exit(1)
 assert (os.getuid() == 0) == LANDLOCK
+assert open("../../data/shared.txt").read() == "shared"
+assert len(open("large.bin", "rb").read()) == 2_000_000
 """
 
 
@@ -107,6 +109,8 @@ class Image:
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     root = shipped.copy_bare(tmp_path_factory.mktemp("course"))
+    write_files(root, {"data/shared.txt": b"shared", f"source/{NAME}/large.bin": bytes(2_000_000)})
+    courses.set_limits(root, readable=["data"])
     right = right_answers(root, NAME)
     first = next(iter(right))
     answers = {

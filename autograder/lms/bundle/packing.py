@@ -13,7 +13,14 @@ from autograder.errors import CourseError
 from autograder.execution.readable import OWN_PACKAGES
 from autograder.grading.plan import prepare_plan
 from autograder.grading.questions import ungraded
-from autograder.lms.bundle.manifest import ASSIGNMENT_FOLDER, MANIFEST_FILE, Visibility, manifest_of
+from autograder.lms.bundle.manifest import (
+    ASSIGNMENT_FOLDER,
+    COURSE_FOLDER,
+    MANIFEST_FILE,
+    Visibility,
+    manifest_of,
+    shared_data,
+)
 from autograder.lms.bundle.requirements import requirements_for
 from autograder.lms.bundle.results import plain_titles, unfinished_results
 from autograder.workspace.assignment import Assignment, load_assignment
@@ -29,10 +36,11 @@ _FILE, _EXECUTABLE = 0o100644, 0o100755
 
 @dataclass(frozen=True)
 class Outline:
-    """What the instructor must type into Gradescope."""
+    """What the instructor must know to set up the assignment in Gradescope."""
 
     automatic_points: float
     manual: list[tuple[str, float]]  # each written question's title and points
+    left_out: list[Path]  # `readable` paths that are not in the bundle
 
 
 def write_bundle(
@@ -46,8 +54,9 @@ def write_bundle(
     paths = list_source(course.folder("source", name), course.ignore)
     source = {file_name: path.read_bytes() for file_name, path in paths.items()}
     requirements = requirements_for(_code_in(assignment, source), packages)
+    manifest = manifest_of(course, assignment, visibility)
     files = {
-        MANIFEST_FILE: msgspec.json.encode(manifest_of(course, assignment, visibility)),
+        MANIFEST_FILE: msgspec.json.encode(manifest, order="deterministic"),
         "unfinished.json": msgspec.json.encode(unfinished_results()),
         "python-version": f"{sys.version_info.major}.{sys.version_info.minor}\n".encode(),
         "requirements.txt": "".join(f"{line}\n" for line in requirements).encode(),
@@ -55,11 +64,17 @@ def write_bundle(
     for script in _SCRIPTS:  # Read as text, since a checkout on Windows may have changed its lines.
         files[script] = (_HERE / script).read_text(encoding="utf-8").encode()
     files |= {f"{ASSIGNMENT_FOLDER}/{path}": content for path, content in source.items()}
+    shared = shared_data(course)
+    for shared_name, path in shared.items():
+        inside = list_source(path, course.ignore) if path.is_dir() else {"": path}
+        for inner, file in inside.items():
+            files[Path(COURSE_FOLDER, shared_name, inner).as_posix()] = file.read_bytes()
     for package in (*OWN_PACKAGES, "selfcheck"):
         code = read_files(_HERE.parents[2] / package, _LEFT_OUT)
         files |= {f"grader/{package}/{path}": content for path, content in code.items()}
     replace_file(out, _zipped(files))
-    return _outline(assignment)
+    left_out = [path for path in course.readable_paths if path not in shared.values()]
+    return _outline(assignment, left_out)
 
 
 def _check_destination(course: Course, name: str, out: Path) -> None:
@@ -92,10 +107,11 @@ def _zipped(files: dict[str, bytes]) -> bytes:
     return packed.getvalue()
 
 
-def _outline(assignment: Assignment) -> Outline:
+def _outline(assignment: Assignment, left_out: list[Path]) -> Outline:
     titles = plain_titles(assignment)
     questions = [question for template in assignment.templates for question in ungraded(template)]
     return Outline(
         sum(question.points for question in questions if question.automatic),
         [(titles[each.key], each.points) for each in questions if not each.automatic],
+        left_out,
     )

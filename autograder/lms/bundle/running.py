@@ -24,18 +24,18 @@ GRADESCOPE = Path("/autograder")
 
 def grade_submission(root: Path) -> Record:
     """Grade `root`/submission with the bundle in `root`/source, and write the results."""
-    course, assignment, visibility = open_bundle(root)
-    sandbox = sandbox_for(course, confined=True)
-    if root == GRADESCOPE and why_not_confinable(sandbox):
-        # Without Landlock, files are guarded by their modes. This container is ours to change.
-        close_to_guests(map(Path, sandbox.private))
-    with contextlib.closing(open_launcher(sandbox)) as launcher:
-        plan = prepare_plan(course, assignment)
-        submission = read_submission(course, plan.name, "", plan)
-        if submission.refusal:
-            record = refuse(plan, submission.refusal).record
-        else:
-            record = Grader(plan, launcher).grade(submission.files).record
+    with open_bundle(root) as (course, assignment, visibility):
+        sandbox = sandbox_for(course, confined=True)
+        if root == GRADESCOPE and why_not_confinable(sandbox):
+            # Without Landlock, files are guarded by their modes. This container is ours to change.
+            close_to_guests(map(Path, sandbox.private))
+        with contextlib.closing(open_launcher(sandbox)) as launcher:
+            plan = prepare_plan(course, assignment)
+            submission = read_submission(course, plan.name, "", plan)
+            if submission.refusal:
+                record = refuse(plan, submission.refusal).record
+            else:
+                record = Grader(plan, launcher).grade(submission.files).record
     results = results_of(record, assignment, visibility, submission.refusal)
     replace_file(root / "results" / "results.json", msgspec.json.encode(results))
     return record
@@ -43,11 +43,12 @@ def grade_submission(root: Path) -> Record:
 
 def check_answer_key(root: Path) -> None:
     """Raise unless the answer key passes every test with the packages that are installed here."""
-    course, assignment, _ = open_bundle(root)
-    # Only the course's own code runs, and the image's later steps still need /tmp to be open.
-    obstacle = why_not_confinable(sandbox_for(course, confined=True))
-    with contextlib.closing(open_launcher(sandbox_for(course, confined=not obstacle))) as launcher:
-        failures = Grader(prepare_plan(course, assignment), launcher).key_failures
+    with open_bundle(root) as (course, assignment, _):
+        # Only the course's own code runs, and the image's later steps still need /tmp to be open.
+        obstacle = why_not_confinable(sandbox_for(course, confined=True))
+        sandbox = sandbox_for(course, confined=not obstacle)
+        with contextlib.closing(open_launcher(sandbox)) as launcher:
+            failures = Grader(prepare_plan(course, assignment), launcher).key_failures
     if failures:
         tests = ", ".join(sorted(grade_id for _, grade_id in failures))
         raise CourseError(
