@@ -42,6 +42,9 @@ def course(tmp_path_factory):
     courses.submit(root, "doubted", courses.RIGHT | {"double": "import no_such_4711"})
     courses.submit(root, "unreadable").write_bytes(b"\0" * 100)
     (courses.submit(root, "large").parent / "data.bin").write_bytes(bytes(2_000_000))
+    for folder in root.glob("submitted/*/ps1"):
+        (folder / "own.txt").write_text("mine")
+    courses.submit(root, "forgetful", courses.RIGHT)
     return root
 
 
@@ -103,7 +106,8 @@ def test_a_review_is_never_a_silent_zero(graded):
     assert "provisional" in results["tests"][3]["output"]
     # Whether it is doubted depends on the hidden tests, so nothing shows it before its time.
     assert [test["status"] for test in shown_at_once(results)] == ["passed"]
-    for student, cause in (("unreadable", "cannot be read"), ("large", "larger than 1 MB")):
+    causes = {"unreadable": "cannot be read", "large": "larger than 1 MB", "forgetful": "own.txt"}
+    for student, cause in causes.items():
         (receipt,) = shown_at_once(graded[student][1])
         assert receipt["status"] == "failed"
         assert cause in receipt["output"]

@@ -1,7 +1,7 @@
 """A graded submission, as Gradescope's results.json. Students can read all of it, in time."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from autograder.grading.results import Finding, Question, Record
@@ -28,11 +28,14 @@ def plain_titles(assignment: Assignment) -> dict[QuestionKey, str]:
 
 
 def results_of(
-    record: Record, assignment: Assignment, visibility: Visibility, refusal: str
+    record: Record, assignment: Assignment, visibility: Visibility, faults: Sequence[str]
 ) -> Document:
-    """The receipt, which is shown at once, and each automatic question, which may be held back."""
+    """The receipt, which is shown at once, and each automatic question, which may be held back.
+
+    `faults` are those of the upload that the student can mend by submitting again.
+    """
     titles = plain_titles(assignment)
-    tests = [_receipt(record, visibility, refusal)]
+    tests = [_receipt(record, visibility, faults)]
     if record.doubts:
         # The causes may quote a hidden input, so they go to the log, which only the staff see.
         text = (
@@ -71,7 +74,7 @@ def _entry(name: str, text: str, visibility: Visibility, *, passed: bool) -> Doc
     }
 
 
-def _receipt(record: Record, visibility: Visibility, refusal: str) -> Document:
+def _receipt(record: Record, visibility: Visibility, faults: Sequence[str]) -> Document:
     """Tells a student while there is time that the upload went wrong, and nothing of the score."""
     answered = {answer.notebook for answer in record.answers}
     unscored = (q.notebook for q in record.questions if q.automatic and q.score is None)
@@ -81,16 +84,14 @@ def _receipt(record: Record, visibility: Visibility, refusal: str) -> Document:
         "If this comes back, tell the course staff."
         for name in unread
     ]
-    if refusal:
-        lines = [refusal, "Submit less, or tell the course staff."]
-    lines += record.repairs
+    lines = [*faults, *lines, *record.repairs]
     if record.answers:
         given = sum(not answer.blank for answer in record.answers)
         lines.append(f"Found {given} of {count(len(record.answers), 'answer')} filled in.")
     if written := sum(not question.automatic for question in record.questions):
         lines.append(f"A person will mark {count(written, 'question')}.")
     text = "\n".join([*lines, _WHEN[visibility]]).strip()
-    return _entry("Your submission", text, "visible", passed=not unread)
+    return _entry("Your submission", text, "visible", passed=not (unread or faults))
 
 
 def _question_entry(question: Question, title: str, visibility: Visibility) -> Document:

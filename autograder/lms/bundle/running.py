@@ -11,13 +11,13 @@ from autograder.errors import CourseError
 from autograder.execution.guest import close_to_guests
 from autograder.execution.launchers import open_launcher, why_not_confinable
 from autograder.grading.grader import Grader, refuse
-from autograder.grading.plan import prepare_plan
+from autograder.grading.plan import GradingPlan, prepare_plan
 from autograder.grading.results import Record
 from autograder.lms.bundle.manifest import open_bundle
 from autograder.lms.bundle.results import NEEDS_REVIEW, results_of
 from autograder.patches import skip_iri_checker
 from autograder.workspace.files import replace_file
-from autograder.workspace.submissions import read_submission
+from autograder.workspace.submissions import Submission, read_submission
 
 GRADESCOPE = Path("/autograder")
 
@@ -36,9 +36,17 @@ def grade_submission(root: Path) -> Record:
                 record = refuse(plan, submission.refusal).record
             else:
                 record = Grader(plan, launcher).grade(submission.files).record
-    results = results_of(record, assignment, visibility, submission.refusal)
+    results = results_of(record, assignment, visibility, _faults_of(submission, plan))
     replace_file(root / "results" / "results.json", msgspec.json.encode(results))
     return record
+
+
+def _faults_of(submission: Submission, plan: GradingPlan) -> list[str]:
+    if submission.refusal:
+        return [submission.refusal]
+    uploaded = {Path(name).name for name in submission.files}
+    missing = (name for name in sorted(plan.students_own) if Path(name).name not in uploaded)
+    return [f"Your {name} was not among the files. Submit again with it." for name in missing]
 
 
 def check_answer_key(root: Path) -> None:
