@@ -18,6 +18,7 @@ from autograder.commands.publish import publish
 from autograder.commands.refresh import refresh
 from autograder.commands.release import release
 from autograder.commands.report import report
+from autograder.commands.solutions import solutions
 from autograder.commands.status import status
 from autograder.commands.upgrade import upgrade
 from autograder.errors import CourseError
@@ -40,6 +41,7 @@ app.command()(grade)
 app.command()(feedback)
 app.command()(report)
 app.command()(export)
+app.command()(solutions)
 app.command()(bundle)
 app.command()(status)
 app.command()(explain)

@@ -18,8 +18,10 @@ def feedback(
     """Write each student's feedback page."""
     from autograder.reporting.feedback import write_feedback
     from autograder.workspace.course import open_course
+    from autograder.workspace.options import refuse_unsupported
 
     course = open_course()
+    refuse_unsupported(course.config, "feedback")
     assignment = course.find_assignment(assignment)
     run = write_feedback(course, assignment, student)
     name = shlex.quote(assignment)

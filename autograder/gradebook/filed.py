@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.gradebook.attempts import Attempt, History, MissingTime, in_utc
-from autograder.workspace.assignment import load_assignment
+from autograder.workspace.assignment import load_given
 from autograder.workspace.course import Course
 from autograder.workspace.submissions import (
     LATE_FILE,
@@ -66,7 +66,7 @@ def _was_replaced(course: Course, assignment: str, student: str, current: Attemp
         return False
     if read_receipt(kept).get(SECRET_FILE) != read_receipt(submitted).get(SECRET_FILE):
         return True
-    given = load_assignment(course, assignment)
+    given = load_given(course, assignment)
     before, now = (
         read_submission(course, assignment, student, given, f) for f in (kept, submitted)
     )

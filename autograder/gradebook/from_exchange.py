@@ -11,7 +11,7 @@ from autograder.gradebook.attempts import Attempt, History, load_histories, save
 from autograder.gradebook.database import reading, transaction
 from autograder.gradebook.filed import histories_on_disk
 from autograder.gradebook.shelving import Displace, Shelf, store
-from autograder.workspace.assignment import load_assignment
+from autograder.workspace.assignment import load_given
 from autograder.workspace.course import Course
 from autograder.workspace.exchange import Delivery, deliveries, impostor, is_complete, read_delivery
 from autograder.workspace.given import Given
@@ -37,7 +37,7 @@ def take_deliveries(
     with reading(course) as db:
         stored = load_histories(db, assignment, students)
     histories = stored | histories_on_disk(course, assignment, present, stored)
-    given = load_assignment(course, assignment)
+    given = load_given(course, assignment)
     try:
         for delivery in found:
             history = histories.get(delivery.student)

@@ -25,13 +25,14 @@ from autograder.gradebook.folios import FORMGRADER, open_folios, save_folios
 from autograder.gradebook.grade_rows import read_student_rows, students_with_rows
 from autograder.gradebook.identity import Identity
 from autograder.gradebook.marks import append_marks, markables, new_mark
+from autograder.gradebook.old_digests import with_todays_digests
 from autograder.gradebook.people import save_identities
 from autograder.gradebook.records import PAGES_FILE, save_records
 from autograder.gradebook.tables import FORMAT, SCHEMA, VERSION, query
-from autograder.grading.results import Pages, Record, answer_digest
+from autograder.grading.results import Pages, Record
 from autograder.workspace.course import Course
 from autograder.workspace.files import read_files, replace_file
-from autograder.workspace.given import NothingGiven
+from autograder.workspace.given import GivenFiles
 from autograder.workspace.submissions import RECEIPT_FILES, read_submission, stamped_time
 
 _OLD_FILES = ("records.db", "people.json", "collected", "dates", "backups")
@@ -182,13 +183,12 @@ def _old_results(course: Course) -> Iterator[tuple[str, bytes, bytes]]:
 def _migrate_result(
     course: Course, db: sql.Connection, assignment: str, content: bytes, pages: bytes
 ) -> None:
-    record = _with_todays_digests(
-        msgspec.msgpack.decode(content, type=Record), msgspec.msgpack.decode(pages, type=Pages)
-    )
+    record = msgspec.msgpack.decode(content, type=Record)
     student = record.student
-    record = replace(
-        record, work=read_submission(course, assignment, student, NothingGiven()).digest
+    record = with_todays_digests(
+        course, assignment, record, msgspec.msgpack.decode(pages, type=Pages)
     )
+    record = replace(record, work=read_submission(course, assignment, student, GivenFiles()).digest)
     save_records(db, assignment, [record])
     save_fact(db, assignment, Registered())
     if (autograded := course.folder("autograded", assignment, student)).is_dir():
@@ -210,19 +210,3 @@ def _migrate_result(
             mark = replace(mark, comment=comment, comment_answer=None if outdated else cell.answer)
         if not mark.is_empty:
             append_marks(db, assignment, [mark])
-
-
-def _with_todays_digests(record: Record, pages: Pages) -> Record:
-    """Format 1 left an answer's pasted pictures out of its digest."""
-    renewed = {
-        digest(shown.cell.source): answer_digest([shown.cell])
-        for cells in pages.values()
-        for shown in cells
-        if shown.role == "answer" and shown.cell.attachments
-    }
-    questions = [
-        replace(each, answer_digest=renewed.get(each.answer_digest, each.answer_digest))
-        for each in record.questions
-    ]
-    answers = [replace(a, digest=renewed.get(a.digest, a.digest)) for a in record.answers]
-    return replace(record, questions=questions, answers=answers)

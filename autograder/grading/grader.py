@@ -10,14 +10,14 @@ from autograder.execution.imports import imported_by, well_known
 from autograder.execution.launchers import Launcher
 from autograder.grading.answer_key import as_submission, failed_tests, loses_marks, quiet_tests
 from autograder.grading.own_files import (
-    PictureFinder,
     Settled,
     beside_notebooks,
-    missing_pictures,
     own_code,
     resting_on,
     settle_files,
+    work_among,
 )
+from autograder.grading.pictures import missing_pictures, with_linked_pictures
 from autograder.grading.plan import GradingPlan
 from autograder.grading.presenting import cells_for_student, notebook_for_marker
 from autograder.grading.questions import (
@@ -33,7 +33,6 @@ from autograder.grading.running import Run, run_submission
 from autograder.grading.steps import Step
 from autograder.grading.surroundings import packages_among
 from autograder.notebooks.cells import Cell, QuestionKey
-from autograder.notebooks.links import with_pictures
 from autograder.repair.aligned import Doubt, RepairedSubmission
 from autograder.repair.log import listing
 from autograder.repair.submission import repair_submission
@@ -67,7 +66,7 @@ class Grader:
         """Repair, run and score the handed-in files. A fault of the machine is raised."""
         try:
             repaired = repair_submission(
-                _without_given(self.plan, files),
+                work_among(self.plan, files),
                 self.plan.templates,
                 self.launcher.limits,
                 self.plan.data,
@@ -155,7 +154,10 @@ def refuse(plan: GradingPlan, cause: str) -> Graded:
 def _conclude(
     plan: GradingPlan, repaired: RepairedSubmission, run: Run, key_failures: Collection[QuestionKey]
 ) -> Graded:
-    steps, doubts = run.steps, list(repaired.doubts)
+    beside = beside_notebooks(plan, repaired.files, run.files)
+    made = {name: content for name, content in beside.items() if name not in plan.files}
+    steps = with_linked_pictures(run.steps, {**made, **repaired.files})
+    doubts = list(repaired.doubts)
     if run.given_up:
         doubts.append(Doubt(run.given_up))
     questions: list[Question] = []
@@ -175,13 +177,8 @@ def _conclude(
         doubts = [*doubts, *doubts_from_surroundings(template.name, steps[template.name])]
     questions, open_doubts = apply_doubts(questions, doubts)
     answers = [a for t in plan.templates for a in answers_in(t, steps.get(t.name, []))]
-    beside = beside_notebooks(plan, repaired.files, run.files)
-    steps = {name: _with_pictures(notebook, beside) for name, notebook in steps.items()}
+    steps = with_linked_pictures(steps, plan.files)  # A given picture is shown, but is no work.
     cells = [step.cell for notebook in steps.values() for step in notebook]
-    sources = [cell.source for cell in _code(cells)]
-    sources += [
-        c.decode(errors="replace") for n, c in {**plan.files, **code}.items() if n.endswith(".py")
-    ]
     halts = [note for notebook in steps.values() for note in halts_in(notebook)]
     record = Record(
         student="",
@@ -191,7 +188,7 @@ def _conclude(
         doubts=list(dict.fromkeys(open_doubts + causes)),
         notes=[*halts, *missing_pictures(cells)],
         answers=answers,
-        imports=packages_among(imported_by(sources)),
+        imports=_packages_used(cells, {**plan.files, **code}),
     )
     pages: Pages = {t.name: cells_for_student(t, steps.get(t.name, [])) for t in plan.templates}
     # A notebook that the code wrote has not been sanitised, and nbgrader would take it for work.
@@ -211,20 +208,10 @@ def _conclude(
     return Graded(record, msgspec.msgpack.encode(pages), autograded)
 
 
-def _without_given(plan: GradingPlan, files: Files) -> Files:
-    """Repair would search a given file for work, such as an archive of data."""
-    return {n: c for n, c in files.items() if n in plan.students_own or plan.files.get(n) != c}
-
-
-def _with_pictures(steps: Sequence[Step], files: Files) -> list[Step]:
-    """An answer may also link a given picture, or one that the code has saved."""
-    finder = PictureFinder(files)
-    return [
-        replace(s, cell=with_pictures(s.cell, finder))
-        if s.is_students and s.cell.cell_type == "markdown"
-        else s
-        for s in steps
-    ]
+def _packages_used(cells: Sequence[Cell], files: Files) -> list[str]:
+    sources = [cell.source for cell in _code(cells)]
+    sources += [files[name].decode(errors="replace") for name in files if name.endswith(".py")]
+    return packages_among(imported_by(sources))
 
 
 def _code(cells: Sequence[Cell]) -> list[Cell]:

@@ -12,19 +12,17 @@ from msgspec.structs import replace
 from autograder.fingerprint import digest, same_everywhere
 from autograder.grading.plan import GradingPlan
 from autograder.grading.results import LISTED_FILE, Question
-from autograder.notebooks.cells import Cell
-from autograder.notebooks.links import linked_pictures, with_pictures
+from autograder.notebooks.cells import Cell, write_notebook
 from autograder.notebooks.statements import statements
 from autograder.notebooks.syntax import imported_modules, parse
 from autograder.repair.aligned import AlignedCell, RepairedSubmission
 from autograder.repair.log import Log, listing
 from autograder.workspace.files import Files
-from autograder.workspace.settings import MEGABYTE
+from autograder.workspace.names import is_archive
 from autograder.workspace.submissions import RECEIPT_FILES
 
 _COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))$")  # as Canvas and browsers rename a second copy
 _SELFCHECK = "selfcheck/"  # The release's differs from the source's, and neither is the student's.
-_MOST_PICTURE_BYTES = 50 * MEGABYTE  # or many cells could repeat one large picture without end
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,20 @@ class Settled:
 
     repaired: RepairedSubmission
     overruled: Files  # the student's versions of given files that are not theirs to change
+
+
+def work_among(plan: GradingPlan, files: Files) -> Files:
+    """What to repair. Given files are left out, or one that is an archive would be searched."""
+    work = {n: c for n, c in files.items() if n in plan.students_own or plan.files.get(n) != c}
+    may_have_notebook = any(".ipynb" in name.lower() or is_archive(name) for name in work)
+    if not may_have_notebook and any(_handed_in_as(name, work, plan) for name in plan.students_own):
+        # A notebook that only tests the student's modules need not be handed in with them.
+        for template in plan.templates:
+            if not any(cell.is_answer for cell in template.released):
+                work[f"{template.name}.ipynb"] = write_notebook(
+                    template.released, template.metadata
+                )
+    return work
 
 
 def settle_files(plan: GradingPlan, repaired: RepairedSubmission) -> Settled:
@@ -62,11 +74,7 @@ def settle_files(plan: GradingPlan, repaired: RepairedSubmission) -> Settled:
             log.repair("{} differs from the course's version, which was used in its place.", path)
     repaired = dataclasses.replace(repaired, files=own)
     shown = [_listed(name, code) for name, code in own_code(plan, repaired).items()]
-    finder = PictureFinder(own)
-    notebooks = {
-        name: [*(_with_own_pictures(each, finder) for each in cells), *shown]
-        for name, cells in repaired.notebooks.items()
-    }
+    notebooks = {name: [*cells, *shown] for name, cells in repaired.notebooks.items()}
     repairs, doubts = [*repaired.repairs, *log.repairs], [*repaired.doubts, *log.doubts]
     return Settled(RepairedSubmission(notebooks, own, repairs, doubts), overruled)
 
@@ -161,41 +169,6 @@ def resting_on(code: Files, question: Question, cells: Sequence[Cell]) -> Questi
     if not code or is_written or not question.answer_digest:
         return question
     return replace(question, answer_digest=digest(question.answer_digest, same_everywhere(code)))
-
-
-class PictureFinder:
-    """Finds the file that an address in a student's Markdown meant on the student's machine."""
-
-    def __init__(self, files: Files) -> None:
-        self._files = files
-        self._room = _MOST_PICTURE_BYTES
-
-    def __call__(self, address: str) -> bytes | None:
-        content = self._files.get(address.removeprefix("./"))
-        if content is None:
-            wanted = _file_name(address)
-            alike = [name for name in self._files if _file_name(name) == wanted]
-            content = self._files[alike[0]] if len(alike) == 1 else None
-        if content is None or len(content) > self._room:
-            return None
-        self._room -= len(content)
-        return content
-
-
-def _file_name(address: str) -> str:
-    return address.replace("\\", "/").rpartition("/")[2].casefold()
-
-
-def _with_own_pictures(aligned: AlignedCell, finder: PictureFinder) -> AlignedCell:
-    if aligned.slot is not None and not aligned.cell.is_answer:
-        return aligned
-    return AlignedCell(with_pictures(aligned.cell, finder), aligned.slot)
-
-
-def missing_pictures(cells: Sequence[Cell]) -> list[str]:
-    """A note if answers link pictures that are nowhere to be found."""
-    missing = [address for cell in cells if cell.is_answer for address, _ in linked_pictures(cell)]
-    return [f"An answer links {listing(missing)}, which was not handed in."] if missing else []
 
 
 def beside_notebooks(plan: GradingPlan, own: Files, left: Files | None = None) -> Files:

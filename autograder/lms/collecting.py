@@ -17,13 +17,16 @@ from autograder.gradebook.people import enrol
 from autograder.gradebook.recovery import refuse_if_gradebook_was_lost
 from autograder.gradebook.shelving import Arrival, Displace, Shelf, store
 from autograder.lms.due_dates import remember_due_dates
-from autograder.lms.formats import Download, recognise
+from autograder.lms.first_collection import FirstCollection
+from autograder.lms.formats import Download, add_checkpoints, recognise
 from autograder.lms.handin import Context, is_work
 from autograder.lms.members import Member, assign_ids, members
 from autograder.lms.sheets import Row, read_sheet
-from autograder.lms.storing import attempt_of, read_attempt
+from autograder.lms.storing import attempt_of, digest_of_work, read_attempt
 from autograder.workspace.archive import Listing, open_download
+from autograder.workspace.assignment import load_given
 from autograder.workspace.course import Course
+from autograder.workspace.given import Given, given_sizes
 from autograder.workspace.submissions import REFUSAL_FILE
 
 
@@ -65,12 +68,15 @@ def collect(
     rows = read_sheet(roster, assignment).rows if roster else []
     notebooks = _notebooks(course, assignment)
     context = Context(assignment, notebooks, course.settings.zone, course.limits.nesting, path.stem)
-    with open_download(path, course.limits) as listing:
+    given = load_given(course, assignment)
+    with open_download(path, course.limits, given_sizes(given).values()) as listing:
         download = recognise(listing.entries, context)
         _require_work(path, listing, download)
         title = _title(download)
         if not force:
             _refuse_other_assignment(course, assignment, download, source)
+        add_checkpoints(download, listing, context)
+        first = FirstCollection(listing, context, course.limits)
         everyone = members(download.files, rows or _remembered_groups(source, known))
         if rows and not any(member.row and member.handins for member in everyone):
             raise CourseError(
@@ -78,7 +84,9 @@ def collect(
                 "(this assignment's worksheet, if the LMS has one), or leave --roster out."
             )
         by_id = dict(zip(assign_ids([m.who for m in everyone], known), everyone, strict=True))
-        done = Collection(set(), listing.clutter, download.lms_records, download.unmatched)
+        kept = {entry for files in download.files.values() for _, entry in files}
+        clutter = [entry.name for entry in listing.set_aside if entry not in kept]
+        done = Collection(set(), clutter, download.lms_records, download.unmatched)
         done.lms, done.refused = download.lms, dict(listing.refused)
         done.earlier = course.attempts_folder(assignment)
         done.people = {s: known.get(s, Identity()).joined(m.who) for s, m in by_id.items()}
@@ -97,7 +105,16 @@ def collect(
                 if member.handins:
                     history = histories.get(student)
                     _collect_one(
-                        course, assignment, student, member, download, history, done, force
+                        course,
+                        assignment,
+                        given,
+                        student,
+                        member,
+                        download,
+                        first,
+                        history,
+                        done,
+                        force,
                     )
         finally:
             with transaction(course) as db:
@@ -118,9 +135,11 @@ def collect(
 def _collect_one(
     course: Course,
     assignment: str,
+    given: Given,
     student: str,
     member: Member,
     download: Download,
+    first: FirstCollection,
     history: History | None,
     done: Collection,
     force: bool,
@@ -137,13 +156,15 @@ def _collect_one(
     )
     # The latest goes first, so that `submitted/` never holds an earlier one.
     for rank, (found, handin) in enumerate(reversed(order)):
-        files, refused = read_attempt(download.files[found], course.limits)
+        files, refused = read_attempt(download.files[found], course.limits, given)
         done.refused |= refused
         done.collected.update(entry.name for _, entry in download.files[found])
         if not files:  # still an attempt: grading sends it to review
             causes = "".join(f"{name}: {cause}\n" for name, cause in refused.items())
             files = {REFUSAL_FILE: causes.encode()}
-        attempt = attempt_of(handin, files, zone, download.lms)
+        attempt = attempt_of(handin, digest_of_work(files, given), zone, download.lms)
+        if history:
+            history = first.renew(history, found, files, attempt.digest, shelf)
         displace: Displace = "never" if rank else "always" if force else "if later"
         history, outcome = store(attempt, files, history, shelf, displace)
         done.histories[student] = history

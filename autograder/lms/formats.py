@@ -1,12 +1,15 @@
 """Telling which LMS a download is from, and so whose work each file is. See docs/lms.md."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from autograder.lms.handin import Context, Handin, HandinFile, base_name, is_work
 from autograder.lms.interface import Lms
 from autograder.lms.systems import PLAIN, SYSTEMS
-from autograder.workspace.archive import ArchiveEntry
+from autograder.workspace.archive import ArchiveEntry, Listing
+from autograder.workspace.names import CHECKPOINTS, is_clutter
 
 
 @dataclass
@@ -28,6 +31,30 @@ def recognise(files: Sequence[ArchiveEntry], context: Context) -> Download:
         if owned and sum(name in owned_names for name in work) >= len(work) / 2:
             return _sort_files(lms, owned, files)
     return _sort_files(PLAIN, list(PLAIN.read_download(files, context)), files)
+
+
+def add_checkpoints(download: Download, listing: Listing, context: Context) -> None:
+    """Give each attempt the checkpoints in its folder, from which grading can recover work.
+
+    They had no say in which LMS it is. Those in a folder of several students' files are the TA's.
+    """
+    owners = defaultdict(set)
+    for handin, files in download.files.items():
+        for _, entry in files:
+            for folder in PurePosixPath(entry.name).parents:
+                owners[folder].add(handin.who)
+    checkpoints = set()
+    for entry in listing.set_aside:
+        folder = PurePosixPath(entry.name).parent
+        is_notebook = entry.name.endswith(".ipynb") and not is_clutter(entry.name)
+        if is_notebook and folder.name == CHECKPOINTS and len(owners[folder.parent]) <= 1:
+            checkpoints.add(entry)
+    if not checkpoints:
+        return
+    lms = next(lms for lms in (*SYSTEMS, PLAIN) if lms.name == download.lms)
+    for handin, name, entry in lms.read_download([*listing.entries, *checkpoints], context):
+        if entry in checkpoints and CHECKPOINTS in name:
+            download.files.setdefault(handin, []).append((name, entry))
 
 
 def _sort_files(lms: Lms, owned: Sequence[HandinFile], files: Sequence[ArchiveEntry]) -> Download:

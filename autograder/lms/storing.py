@@ -1,6 +1,6 @@
 """Reading one attempt out of a download."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from zoneinfo import ZoneInfo
 
 from autograder.fingerprint import digest
@@ -8,39 +8,66 @@ from autograder.gradebook.attempts import Attempt
 from autograder.lms.handin import Handin
 from autograder.workspace.archive import ArchiveEntry
 from autograder.workspace.files import Files
-from autograder.workspace.names import path_fault, portable_name
+from autograder.workspace.given import Given, data_digest, given_names, given_sizes
+from autograder.workspace.names import CHECKPOINTS, is_archive, path_fault, portable_name
 from autograder.workspace.settings import MEGABYTE, Limits
 from autograder.workspace.submissions import RECEIPT_FILES
 
 
 def read_attempt(
-    entries: Sequence[tuple[str, ArchiveEntry]], limits: Limits
+    entries: Sequence[tuple[str, ArchiveEntry]],
+    limits: Limits,
+    given: Given,
+    stored_name: Callable[[str], str] = portable_name,
 ) -> tuple[dict[str, bytes], dict[str, str]]:
-    """An attempt's files, and the causes for those that are refused, by name in the download."""
+    """An attempt's files, and the causes for those that are refused, by name in the download.
+
+    The `given` files count against no limit, and an unchanged copy of the data is left out.
+    """
+    sizes = given_sizes(given)
+    copies = given_names([name for name, _ in entries], sizes)
+    large = {file.size for file in given.data.values()}
+
+    def urgency(pair: tuple[str, ArchiveEntry]) -> tuple[bool, bool, int, str]:
+        """Notebooks come first and then small files, so that a limit costs as little as it can."""
+        name, entry = pair
+        is_spare = entry.size in large or CHECKPOINTS in name
+        return is_spare, not name.endswith(".ipynb"), entry.size, name
+
     files: dict[str, bytes] = {}
     refused = {}
     taken: dict[str, bool] = dict.fromkeys(RECEIPT_FILES, False)
-    room = limits.input_mb * MEGABYTE
-    # Notebooks come first and then small files, so that a limit costs as little as it can.
-    for name, entry in sorted(
-        entries, key=lambda e: (not e[0].endswith(".ipynb"), e[1].size, e[0])
-    ):
+    room, places = limits.input_mb * MEGABYTE, limits.files
+    room_in_archives = sum(sizes.values())  # for the given files that they may hold
+    for name, entry in sorted(entries, key=urgency):
+        free = min(entry.size, sizes[copies[name]]) if name in copies else 0
+        if is_archive(name) and name not in copies:
+            free = min(entry.size, room_in_archives)
+            room_in_archives -= free
         fault = entry.fault or path_fault(name, limits)
-        if entry.size > room:
+        if entry.size - free > room:
             fault = fault or f"the submission is over {limits.input_mb} MB (limits.input_mb)"
-        if len(files) >= limits.files:
+        if not places and name not in copies:
             fault = fault or f"the submission has over {limits.files} files (limits.files)"
-        if not fault:
-            try:
-                content = entry.read()
-            except OSError as error:
-                fault = error.strerror or str(error)
-            else:
-                files[_free_name(portable_name(name), taken)] = content
-                room -= len(content)
+        try:
+            content = b"" if fault else entry.read()
+        except OSError as error:
+            fault = error.strerror or str(error)
+        data = given.data.get(copies.get(name, ""))
         if fault:
             refused[entry.name] = fault
+        elif data is None or data.digest != data_digest([content]):
+            files[_free_name(stored_name(name), taken)] = content
+            room -= max(0, len(content) - free)
+            if name not in copies:
+                places -= 1
     return files, refused
+
+
+def digest_of_work(files: Files, given: Given) -> str:
+    """What an attempt is known by. Whether a copy of the data is kept depends on today's data."""
+    data = given_names(files, given.data)
+    return digest({name: content for name, content in files.items() if name not in data})
 
 
 def _free_name(name: str, taken: dict[str, bool]) -> str:
@@ -60,11 +87,11 @@ def _free_name(name: str, taken: dict[str, bool]) -> str:
     return path[:-1]
 
 
-def attempt_of(handin: Handin, files: Files, zone: ZoneInfo, lms: str) -> Attempt:
-    """What to record of an attempt whose files have been read."""
+def attempt_of(handin: Handin, work: str, zone: ZoneInfo, lms: str) -> Attempt:
+    """What to record of an attempt whose files have the digest `work`."""
     read_in = zone.key if handin.time and not handin.time.tzinfo else ""
     return Attempt(
-        digest(files),
+        work,
         handin.time,
         read_in,
         handin.missing_time,

@@ -10,20 +10,21 @@ import sys
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn, get_args
 
-from nbconvert.exporters import Exporter
+from nbconvert.exporters import Exporter, NotebookExporter
 from nbgrader.converters import NbGraderException
 from sqlalchemy import make_url
 
 from autograder.errors import CourseError
 from autograder.workspace.course import CONFIG_FILE, Course, Stage, open_course
+from autograder.workspace.options import Command, refuse_unsupported
 
 
 class _Handover(Exporter):
-    command: ClassVar[str]
+    command: ClassVar[Command]
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
-        self._wanted = parent.coursedir
+        self._converter, self._wanted = parent, parent.coursedir
         self.log = parent.log  # what formgrader shows after a click
         parent.convert_notebooks = self._hand_over
 
@@ -33,6 +34,7 @@ class _Handover(Exporter):
     def _hand_over(self) -> None:
         try:
             course = open_course(Path(self._wanted.root))
+            refuse_unsupported(self.config, self.command)  # which has the command line's too
         except CourseError as error:
             self._refuse(str(error))
         if not self._same_settings(course):
@@ -64,6 +66,8 @@ class _Handover(Exporter):
         )
 
     def _run(self, course: Course, *arguments: str) -> None:
+        if self.command == "grade" and self._converter.force:  # The others always redo it all.
+            arguments = (*arguments, "--force")
         self.log.info("Running mle-course %s %s", self.command, " ".join(arguments))
         # A process of its own: the grader forks, which the threads of a Jupyter server forbid.
         with subprocess.Popen(
@@ -99,3 +103,16 @@ class Grade(_Handover):
 
 class Feedback(_Handover):
     command = "feedback"
+
+
+class Solutions(_Handover):
+    """The package's own nbgrader_config.json names this, for every course on the machine."""
+
+    command = "solutions"
+
+    def __new__(cls, parent: Any, **options: Any) -> Any:
+        """A course whose releases are not ours keeps nbgrader's own command."""
+        releaser = parent.config.get("GenerateAssignment", {}).get("exporter_class", "")
+        if "autograder." in str(releaser):
+            return super().__new__(cls)
+        return NotebookExporter(parent=parent, **options)

@@ -7,7 +7,7 @@ import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -33,7 +33,7 @@ class ArchiveEntry:
 @dataclass
 class Listing:
     entries: list[ArchiveEntry] = field(default_factory=list)
-    clutter: list[str] = field(default_factory=list)
+    set_aside: list[ArchiveEntry] = field(default_factory=list)  # clutter and checkpoints
     refused: list[tuple[str, str]] = field(default_factory=list)  # name and cause
 
 
@@ -63,10 +63,16 @@ class Allowance:
 
 
 @contextlib.contextmanager
-def open_download(path: Path, limits: Limits) -> Iterator[Listing]:
-    """List a download, zipped or unpacked. No file is read until it is asked for."""
+def open_download(
+    path: Path, limits: Limits, given_sizes: Collection[int] = ()
+) -> Iterator[Listing]:
+    """List a download, zipped or unpacked. No file is read until it is asked for.
+
+    A file may be larger than the limit by the size of the given files, which it may be or hold.
+    """
+    spare = sum(given_sizes)
     if path.is_dir():
-        yield _sort_out(_folder_entries(path), limits)
+        yield _sort_out(_folder_entries(path), limits, spare)
         return
     if not path.is_file():
         raise CourseError(f"There is no file or folder {path}. Give the LMS's download.")
@@ -77,8 +83,9 @@ def open_download(path: Path, limits: Limits) -> Iterator[Listing]:
             f"{path} is not a zip file, or was cut short. Download it again, or give a folder."
         ) from error
     with archive:
-        listing = _sort_out(_zip_entries(archive), limits)
-        _refuse_bomb(path, listing.entries, limits)
+        listing = _sort_out(_zip_entries(archive), limits, spare)
+        sizes = set(given_sizes)
+        _refuse_bomb(path, [entry for entry in listing.entries if entry.size not in sizes], limits)
         yield listing
 
 
@@ -127,17 +134,17 @@ def _reporting_damage() -> Iterator[None]:
         raise Unreadable("is a damaged or cut-off archive") from error
 
 
-def _sort_out(found: Iterator[ArchiveEntry], limits: Limits) -> Listing:
+def _sort_out(found: Iterator[ArchiveEntry], limits: Limits, spare: int) -> Listing:
     listing = Listing()
     for entry in found:
-        if entry.size > limits.input_mb * MEGABYTE:
+        if entry.size > limits.input_mb * MEGABYTE + spare:
             entry = replace(
                 entry, fault=f"it is larger than {limits.input_mb} MB (limits.input_mb)"
             )
         if fault := path_fault(entry.name, limits):
             listing.refused.append((entry.name, fault))
         elif is_clutter(entry.name) or CHECKPOINTS in entry.name.split("/"):
-            listing.clutter.append(entry.name)
+            listing.set_aside.append(entry)
         else:
             listing.entries.append(entry)
     return listing

@@ -13,7 +13,15 @@ from autograder.notebooks.cells import Template
 from autograder.notebooks.hidden_tests import split_judged_test
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, replace_file
-from autograder.workspace.given import DataFiles, describe, digests, list_source, small_files
+from autograder.workspace.given import (
+    DataFile,
+    DataFiles,
+    GivenFiles,
+    describe,
+    digests,
+    list_source,
+    small_files,
+)
 
 PRIVATE_FOLDER = "private"
 """A folder of an assignment that is for hidden tests alone. It is never released."""
@@ -43,25 +51,20 @@ class PreparedNotebooks(msgspec.Struct):
     templates: list[Template]
     released: dict[str, str]
     stubs: dict[str, bytes]  # the Python files with solution marks, as released
-    shown_files: set[str]  # which the released notebooks link
-    model_files: set[str]
+    shown_files: list[str]  # which the released notebooks link
+    model_files: list[str]
 
 
 def load_assignment(
     course: Course, name: str, prepared: PreparedNotebooks | None = None
 ) -> Assignment:
     """Read `source/NAME`. A bundle passes the notebooks that were `prepared` in its course."""
-    paths = list_source(course.folder("source", name), course.ignore)
-    notebooks = {n: path for n, path in paths.items() if n.endswith(".ipynb") and "/" not in n}
-    others = {n: path for n, path in paths.items() if n not in notebooks}
-    described = describe(others, course.state / "prepared" / f"{name}.files")
-    private = {n: file for n, file in described.items() if _is_private(n)}
-    public = {n: f for n, f in described.items() if n not in private and not n.endswith(".ipynb")}
+    notebooks, public, private = _list_files(course, name)
     prepared = prepared or _prepare(course, name, notebooks, public)
 
-    model = {n: public.pop(n) for n in sorted(prepared.model_files)}
-    in_memory = small_files(public) | prepared.shown_files | {*edited_by_students(course, name)}
-    files = {n: file.read() for n, file in public.items() if n in in_memory or n.endswith(".py")}
+    model = {n: public.pop(n) for n in prepared.model_files}
+    given = _divide(course, name, public, prepared.shown_files)
+    files = dict(given.files)
     cells = [cell for template in prepared.templates for cell in template.with_hidden_tests]
     judged = any(split_judged_test(cell, course.config) for cell in cells)
     if judged:
@@ -71,7 +74,7 @@ def load_assignment(
         name,
         prepared.templates,
         files=files | prepared.stubs,
-        data={n: file for n, file in public.items() if n not in files},
+        data=given.data,
         solved_files={n: files[n] for n in prepared.stubs},
         model_files=model,
         private_files=private,
@@ -81,6 +84,30 @@ def load_assignment(
         accepted=settings.accept if settings else (),
         prepared=prepared,
     )
+
+
+def load_given(course: Course, name: str) -> GivenFiles:
+    """Enough to know copies of the given files by, even if a source notebook is at fault."""
+    return _divide(course, name, _list_files(course, name)[1], shown=())
+
+
+def _list_files(
+    course: Course, name: str
+) -> tuple[dict[str, Path], dict[str, DataFile], DataFiles]:
+    """The source folder's notebooks, its files for students, and its private files."""
+    paths = list_source(course.folder("source", name), course.ignore)
+    notebooks = {n: path for n, path in paths.items() if n.endswith(".ipynb") and "/" not in n}
+    others = {n: path for n, path in paths.items() if n not in notebooks}
+    described = describe(others, course.state / "prepared" / f"{name}.files")
+    private = {n: file for n, file in described.items() if _is_private(n)}
+    public = {n: f for n, f in described.items() if n not in private and not n.endswith(".ipynb")}
+    return notebooks, public, private
+
+
+def _divide(course: Course, name: str, public: DataFiles, shown: Sequence[str]) -> GivenFiles:
+    in_memory = small_files(public) | {*shown, *edited_by_students(course, name)}
+    files = {n: file.read() for n, file in public.items() if n in in_memory or n.endswith(".py")}
+    return GivenFiles(files, {n: file for n, file in public.items() if n not in files})
 
 
 def edited_by_students(course: Course, name: str) -> list[str]:
@@ -112,7 +139,7 @@ def _prepare(
     from autograder.workspace.preprocess import prepare
 
     prepared = prepare(course, name, notebooks, public)
-    replace_file(cache, msgspec.json.encode((fingerprint, prepared), order="deterministic"))
+    replace_file(cache, msgspec.json.encode((fingerprint, prepared)))
     return prepared
 
 

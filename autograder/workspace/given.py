@@ -6,8 +6,8 @@ import os
 import shutil
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from types import MappingProxyType
 from typing import Protocol
 
 import msgspec
@@ -59,11 +59,12 @@ class Given(Protocol):
     def data(self) -> DataFiles: ...
 
 
-class NothingGiven:
-    """For reading a submission whose assignment is not at hand."""
+@dataclass(frozen=True)
+class GivenFiles:
+    """The given files, for one who needs nothing else of the assignment."""
 
-    files: Files = MappingProxyType({})
-    data: DataFiles = MappingProxyType({})
+    files: Files = field(default_factory=dict)
+    data: DataFiles = field(default_factory=dict)
 
 
 def given_sizes(given: Given) -> dict[str, int]:

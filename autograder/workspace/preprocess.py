@@ -62,7 +62,7 @@ def prepare(
         template.with_solutions[:] = [
             with_pictures(c, read_model_file) for c in template.with_solutions
         ]
-    return PreparedNotebooks(templates, released, stubs, shown, model)
+    return PreparedNotebooks(templates, released, stubs, sorted(shown), sorted(model))
 
 
 def _without_solutions(course: Course, code: bytes) -> bytes:
