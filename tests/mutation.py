@@ -1,7 +1,8 @@
 """Mutate every key, and count the mutants that lose marks: `python -m tests.mutation [NAME]`.
 
 A mutant changes behaviour if it loses marks, or if it differs from the reference on a wider set of
-probes: the inputs of other seeds, and those inputs with one argument nudged to an edge.
+probes: the inputs of other seeds, and those inputs with one argument nudged to an edge. One
+that only crashes is left out of the count, since any test at all would catch it.
 """
 
 import ast
@@ -13,6 +14,7 @@ import signal
 import sys
 from collections import Counter
 
+import matplotlib
 import numpy as np
 
 from autograder.checks.expansion import build_expectations
@@ -170,6 +172,7 @@ def probes(check, key, names, seed):
 
 def mutate(name):
     """Yield (question, change, fate) for each mutant of one assignment's key."""
+    matplotlib.use("agg")
     course = open_course(REPO)
     assignment = load_assignment(course, name)
     checks = load_checks(course, assignment)
@@ -185,19 +188,26 @@ def mutate(name):
                 exec(cell.source.replace("from selfcheck import selfcheck", ""), names)
             elif cell.is_test:
                 position = template.name, cell.grade_id
-                expectations, wider = (
-                    dataclasses.replace(expectations_by_test[position], mistakes=[]),
-                    None,
-                )
-                for source, change in mutants(key, expectations.symbols):
-                    got = outcomes_of(source, names, expectations)
-                    fate = "killed"
-                    if got and assess(expectations, got).fraction == 1:
-                        wider = wider or probes(checks[position], key, names, course.settings.seed)
-                        got = outcomes_of(source, names, wider, seconds=60)
-                        same = got and all(all(wider.right_parts(*each)) for each in enumerate(got))
-                        fate = "equivalent" if same else "SURVIVED"
-                    yield expectations.name, change, fate
+                expectations = dataclasses.replace(expectations_by_test[position], mistakes=[])
+                if not expectations.sealed:  # A value has no other inputs to be probed on.
+                    yield from fates_of(checks[position], expectations, key, names, course)
+
+
+def fates_of(check, expectations, key, names, course):
+    wider = None
+    for source, change in mutants(key, expectations.symbols):
+        got = outcomes_of(source, names, expectations)
+        wrong = [o for i, o in enumerate(got or []) if not all(expectations.right_parts(i, o))]
+        if got is None or (wrong and all(outcome.error for outcome in wrong)):
+            fate = "crashed"
+        elif wrong or any(outcome.changed_input for outcome in got):
+            fate = "killed" if assess(expectations, got).fraction < 1 else "SURVIVED"
+        else:
+            wider = wider or probes(check, key, names, course.settings.seed)
+            got = outcomes_of(source, names, wider, seconds=60)
+            same = got and all(all(wider.right_parts(*each)) for each in enumerate(got))
+            fate = "equivalent" if same else "SURVIVED"
+        yield expectations.name, change, fate
 
 
 if __name__ == "__main__":
@@ -205,10 +215,11 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or open_course(REPO).assignments():
         for question, change, fate in mutate(name):
             fates[fate] += 1
-            if fate != "killed":
+            if fate not in ("killed", "crashed"):
                 print(f"{fate:10} {name} {question}: {change}")
     changed = fates["killed"] + fates["SURVIVED"]
     print(
         f"{fates['killed']} of {changed} mutants that change behaviour lose marks "
-        f"({fates['killed'] / changed:.2%}); {fates['equivalent']} more agree on every probe."
+        f"({fates['killed'] / changed:.2%}); {fates['equivalent']} more agree on every probe, "
+        f"and {fates['crashed']} only crash."
     )

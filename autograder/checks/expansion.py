@@ -2,6 +2,7 @@
 
 import pickle
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -141,8 +142,11 @@ def _items_of(value: Value) -> Iterator[Value]:
 
 
 def _size(arguments: Sequence[Any]) -> int:
+    """The number of data: the length that most arguments have, or else the greatest."""
+
     def is_data(argument: Any) -> bool:
         is_array = isinstance(argument, np.ndarray) and argument.ndim > 0
         return is_array or isinstance(argument, list) or is_pandas(argument)
 
-    return max(map(len, filter(is_data, arguments)), default=0)
+    lengths = Counter(map(len, filter(is_data, arguments)))
+    return max(lengths, key=lambda length: (lengths[length], length), default=0)

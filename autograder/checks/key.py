@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import io
+import os
 import sys
 import tempfile
 import warnings
@@ -47,7 +48,7 @@ def key_answers(
         return answers
     namespace: dict[str, Any] = {"__name__": "answer_key", "display": print}
     errors: list[str] = []
-    with _in_copy_of(assignment), contextlib.redirect_stdout(io.StringIO()), without_windows():
+    with _in_copy_of(assignment), quietly():
         for number, cell in enumerate(template.with_solutions, start=1):
             if cell.grade_id in names:
                 found = KeyAnswer(names[cell.grade_id], namespace, dict(namespace), list(errors))
@@ -75,27 +76,34 @@ def given_code(assignment: Assignment, template: Template) -> list[str]:
 
 
 @contextlib.contextmanager
-def without_windows() -> Iterator[None]:
-    """Let the instructor's code draw, on a machine with a screen or without."""
-    import matplotlib
+def quietly() -> Iterator[None]:
+    """Let the instructor's code print and draw, and show none of it."""
+    figures = _open_figures()
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
+        stack.enter_context(contextlib.redirect_stderr(io.StringIO()))
+        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        if "matplotlib" not in sys.modules:  # It is slow to import, and may not be needed.
+            from unittest import mock
 
-    if not _is_in_kernel():
-        matplotlib.use("agg")
-    with matplotlib.rc_context(), warnings.catch_warnings(action="ignore"):
-        from matplotlib import pyplot
-
-        before = set(pyplot.get_fignums())
+            stack.enter_context(mock.patch.dict(os.environ, MPLBACKEND="agg"))
+        elif not _is_in_kernel():
+            sys.modules["matplotlib"].use("agg")
         try:
             yield
         finally:
-            for number in set(pyplot.get_fignums()) - before:
-                pyplot.close(number)
+            for number in _open_figures() - figures:
+                sys.modules["matplotlib.pyplot"].close(number)
+
+
+def _open_figures() -> set[int]:
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    return set(pyplot.get_fignums()) if pyplot else set()
 
 
 def _is_in_kernel() -> bool:
-    from IPython.core.getipython import get_ipython
-
-    return get_ipython() is not None
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and ipython.get_ipython() is not None
 
 
 def _run(cell: Cell, namespace: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from autograder.checks.expansion import build_expectations
 from autograder.checks.judging import collect_checks
-from autograder.checks.key import given_code, importing_from, key_answers, without_windows
+from autograder.checks.key import KeyAnswer, given_code, importing_from, key_answers, quietly
 from autograder.checks.selfcheck.expectations import Expectations
 from autograder.checks.selfcheck.kinds import Plot
 from autograder.checks.specification import Check
@@ -39,8 +39,9 @@ def expand_checks(
     expectations_by_test = {}
     for (notebook, grade_id), check in checks.items():
         given = given_code(assignment, templates[notebook]) if check.rules else []
-        drawing = without_windows() if isinstance(check.kind, Plot) else contextlib.nullcontext()
-        with _as_instructor(course, assignment, grade_id), drawing:
+        may_show = isinstance(check.kind, Plot) or isinstance(check.reference, KeyAnswer)
+        muffling = quietly() if may_show else contextlib.nullcontext()
+        with _as_instructor(course, assignment, grade_id), muffling:
             expectations_by_test[notebook, grade_id] = build_expectations(check, seed, given)
     return expectations_by_test
 

@@ -11,7 +11,7 @@ NAME = "02_gaussian"
 
 def test_the_page_can_be_followed(tmp_path):
     page = (REPO / "docs/adding-a-question.md").read_text()
-    prompt, solution, test, command = re.findall(r"```\w+\n(.*?)\n```", page, re.DOTALL)[:4]
+    prompt, solution, test, command, fuller = re.findall(r"```\w+\n(.*?)\n```", page, re.DOTALL)[:5]
     run(tmp_path, "init", "mine")
     root = tmp_path / "mine"
     path = root / "source" / NAME / f"{NAME}.ipynb"
@@ -21,6 +21,9 @@ def test_the_page_can_be_followed(tmp_path):
         answer("mean_deviation", solution),
         graded("test_mean_deviation", 2, test),
     ]
+    assert len(test.splitlines()) == 5
+    title = notebook.cells[0]
+    title.source = re.sub(r"\d+(?= points)", lambda n: str(int(n[0]) + 2), title.source, count=1)
     nbformat.write(notebook, path)
     run(root, *command.split()[1:])
 
@@ -30,5 +33,13 @@ def test_the_page_can_be_followed(tmp_path):
     for centre in ("mean", "median"):
         code = f"def mean_deviation(x): return abs(x - np.{centre}(x)).mean()"
         submit(root, centre, {"mean_deviation": code}, NAME)
-    wrong, right = (s.record.questions[-1] for s in grade(root, NAME).scorecards.values())
-    assert (wrong.score, wrong.findings[0].mistake, right.score) == (0, "centres on the mean", 2)
+    assert [question.score for question in last_questions(root)] == [0, 2]
+
+    notebook.cells[-1].source = fuller
+    nbformat.write(notebook, path)
+    wrong, right = last_questions(root)
+    assert (wrong.score, wrong.findings[0].mistake, right.score) == (1, "centres on the mean", 2)
+
+
+def last_questions(root):
+    return [scorecard.record.questions[-1] for scorecard in grade(root, NAME).scorecards.values()]

@@ -4,6 +4,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import nbformat
 import pytest
 
 from autograder.releasing.leaks import find_leaks
@@ -20,6 +21,7 @@ from tests.courses import (
     graded,
     judged_cells,
     plain_cells,
+    prose,
     run,
     solved,
     submit,
@@ -29,6 +31,14 @@ from tests.courses import (
 SETUP, KEY, TEST = judged_cells()
 F = answer("f", solved("f()", "return 1"))
 SECOND = 'Mistake("twin", lambda x: x.var(ddof=1), ""), Mistake('
+
+
+def short(options, name="variance"):
+    return judged_cells(
+        f'from autograder.checks import judge\njudge("{name}", points=4, {options})'
+    )
+
+
 # The cells of a faulty assignment, and words that its refusal must hold.
 FAULTY = {
     "key": (
@@ -61,6 +71,44 @@ FAULTY = {
         "s imports mle_helpers",
     ),
     "broken_test": (judged_cells(JUDGED + "variance"), "test_variance of broken_test cannot run"),
+    "within": (
+        judged_cells(
+            JUDGED.replace("points=4,", "points=4, rtol=1.1,").replace("size=1", "size=2")
+        ),
+        "'n - 1' loses no marks, as it lies within `rtol`",
+    ),
+    "near": (
+        judged_cells(
+            JUDGED.replace("points=4,", "points=4, rtol=0.6,").replace("size=1", "size=2")
+        ),
+        "'n - 1' lies within 2 times the tolerance",
+    ),
+    "other_name": (
+        [SETUP, KEY, graded("t", 4, 'selfcheck("mean")', JUDGED)],
+        't judges `variance`, but calls selfcheck("mean")',
+    ),
+    "heading": (
+        [prose("a", "## Spread (3 points)"), SETUP, KEY, TEST, prose("b", "## Next (0 points)")],
+        'Cell 1 of ps1: "Spread (3 points)" promises 3 points, but the cells under it carry 4',
+    ),
+    "title": (
+        [prose("a", "# Set 1\n**5 points; one hour.**"), SETUP, KEY, TEST],
+        '"Set 1" promises 5 points',
+    ),
+    "section": (
+        judged_cells(JUDGED.replace("The bias of the variance", "The bias of a variance")),
+        'test_variance cites "lecture 2, The bias of a variance", but 02_a.ipynb has no such',
+    ),
+    "lecture": (judged_cells(JUDGED.replace("lecture 2", "lecture 9")), "has no lecture 9"),
+    "empty_example": (
+        short('examples=[""], fixed=[1]'),
+        "test_variance of empty_example cannot run: for the example '', the reference raises Type",
+    ),
+    "bad_example": (short('examples=["x=1"], fixed=[1]'), "the example 'x=1' is not what stands"),
+    "no_inputs": (short(""), "`variance` is a function, so it needs inputs"),
+    "by_rote": (short('examples=["[1]", "[1, 2]"]'), "Add hidden inputs"),
+    "typo": (short("mistake=[]"), "judge takes no `mistake`. Did you mean `mistakes`?"),
+    "no_key": (short("", name="varience"), "the answer key does not define `varience`"),
     "file": (plain_cells(), "solutions.py has the name"),
     "copy": (judged_cells(), "notes.txt holds the solution variance"),
 }
@@ -71,6 +119,9 @@ def refusals(tmp_path_factory):
     root = tmp_path_factory.mktemp("course")
     for name, (cells, _) in FAULTY.items():
         write_source(root, cells, assignment=name)
+    (root / "course").mkdir()
+    lecture = nbformat.v4.new_notebook(cells=[prose("a", "## 3. The bias of the variance")])
+    nbformat.write(lecture, root / "course/02_a.ipynb")
     copy = b"def variance(x):\n  return np.sum((x - np.mean(x))**2) / len(x)"
     write_files(root / "source", {"file/solutions.py": b"", "copy/notes.txt": copy})
     results = {r.assignment: r for r in release_assignments(open_course(root), list(FAULTY))}

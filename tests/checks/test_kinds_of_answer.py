@@ -1,0 +1,189 @@
+"""docs/kinds-of-answer.md as one assignment, released and graded by the real graders."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import nbformat
+import numpy as np
+import pytest
+from nbgrader.api import Gradebook
+
+from autograder.releasing.release import is_current, release_assignments
+from autograder.workspace.course import open_course
+from autograder.workspace.files import read_files, write_files
+from tests.courses import REPO, answer, given, grade, graded, run, submit, write_source
+
+PAGE = (REPO / "docs/kinds-of-answer.md").read_text()
+SETUP, *BLOCKS = re.findall(r"```python\n(.*?)\n```", PAGE, re.DOTALL)
+NAMES = [re.match(r'selfcheck\("(\w+)"\)', test)[1] for test in BLOCKS[1::2]]
+KEY = dict(zip(NAMES, BLOCKS[::2], strict=True))
+TESTS = dict(zip(NAMES, BLOCKS[1::2], strict=True))
+POINTS = {name: int(re.search(r"points=(\d+)", test)[1]) for name, test in TESTS.items()}
+
+GROUPED = "def mean_by_group(t):\n    means = t.groupby('group')['value'].mean()\n    "
+CENTRE = "class Centre({}):\n    def fit(s, x):\n        s.m = x.mean()\n        {}\n"
+CENTRE += "    def transform(s, x): return x - {}"
+PLOT = "def plot_errors(n, e):\n    "
+WORDS = "xlabel='Size', ylabel='Loss'"
+TEST_SET = "x = np.loadtxt('data/test.csv')\n"
+FIT = "def least_squares(X, y): return "
+# By question: an answer, its score, and words of its feedback.
+ANSWERS = {
+    "mean_by_group": [
+        (GROUPED + "return means[::-1].to_dict()", 2, ""),
+        (GROUPED + "return pd.Series(means.values[::-1], means.index)", 0, "wrong labels"),
+        (GROUPED + "t['seen'] = 1\n    return means", 1.5, "changes its input"),
+        (GROUPED + "return means.reset_index()", 1.6, "should be the index"),
+        (GROUPED + "return means[1:]", 0, "lacks the label `a`"),
+    ],
+    "chance_of_two_sixes": [
+        ("chance_of_two_sixes = sp.Rational(1, 6) ** 2", 1, ""),
+        ("chance_of_two_sixes = 0.028", 0.8, "rounded"),
+        ("chance_of_two_sixes = 1 / 6", 0, "This is not the right value."),
+        ("chance_of_two_sixes = [1 / 36, 1 / 6]", 0, "where one number should be"),
+    ],
+    "unbiased": [
+        ("unbiased = '(B)'", 1, ""),
+        ("unbiased = 'a'", 0, "need not be unbiased"),
+        ("unbiased = 'abc'", 0, "exactly one of"),
+        ("unbiased = 'c'", 0, "not the right choice"),
+    ],
+    "estimate": [
+        ("k, n = sp.symbols('k n')\nestimate = 1 - (n - k) / n", 1, ""),
+        ("k, n = sp.symbols('k n')\nestimate = n / k", 0, "reciprocal"),
+    ],
+    "Centre": [
+        (CENTRE.format("object", "return s", "s.m"), 2, ""),
+        (CENTRE.format("", "return s", "x.mean()"), 0, "wrong for ordinary inputs"),
+        (CENTRE.format("", "pass", "s.m"), 0, "`fit` returns `None`"),
+    ],
+    "plot_errors": [
+        (PLOT + f"pd.Series(e, n).plot(logx=True, {WORDS})\n    plt.show()", 2, ""),
+        (PLOT + f"_, a = plt.subplots()\n    a.plot(n, e)\n    a.set({WORDS})", 1.6, "log scale"),
+        (PLOT + "plt.semilogx(n, e)", 1.6, "no label on the x axis"),
+        (PLOT + "plt.semilogx(e, n)", 0, "changed places"),
+        (PLOT + "plt.xscale('log')", 0, "anything drawn"),
+    ],
+    "predictions": [
+        (TEST_SET + "predictions = (x > 10).astype(int).reshape(-1, 1)", 4, ""),
+        (TEST_SET + "predictions = x > 16", 3.2, "accuracy is 0.7."),
+        ("predictions = np.ones(20)", 0, "no better than 0.5"),
+        ("predictions = 1", 0, "one number where 20 numbers"),
+    ],
+    "least_squares": [
+        (FIT + "np.linalg.pinv(X) @ y\nnp.linalg.lstsq(np.eye(2), [1, 2])", 2, ""),
+        (
+            "%time a = 1\nfrom numpy.linalg import lstsq as go\ndef aid(X, y): return go(X, y)[0]\n"
+            + FIT
+            + "aid(X, y)",
+            0,
+            "in its helper `aid`",
+        ),
+        (FIT + "[row @ y for row in np.linalg.pinv(X)]", 1, "Python loop"),
+        ("import mine\n" + FIT + "mine.fit(X, y)", 0, "rules out"),
+    ],
+}
+STUDENTS = range(max(map(len, ANSWERS.values())))
+
+
+def write_page(root, tests=TESTS, key=KEY):
+    cells = [given("setup", SETUP)]
+    for name in NAMES:
+        cells += [answer(name, key[name]), graded(f"test_{name}", POINTS[name], tests[name])]
+    folder = write_source(root, cells).parent
+    numbers = np.arange(20) + 0.5
+    files = {
+        "data/train.csv": "8 0\n12 1",
+        "data/test.csv": "\n".join(map(str, numbers)),
+        "private/labels.csv": "\n".join(str(int(number > 10)) for number in numbers),
+    }
+    write_files(folder, {name: text.encode() for name, text in files.items()})
+    (result,) = release_assignments(open_course(root), ["ps1"])
+    assert not result.faults
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = tmp_path_factory.mktemp("course")
+    write_page(root)
+    for student in STUDENTS:
+        answers = {name: each[student][0] for name, each in ANSWERS.items() if student < len(each)}
+        folder = submit(root, f"s{student}", answers).parent
+        helper = b"import numpy as np\ndef fit(X, y): return np.linalg.lstsq(X, y)[0]"
+        write_files(folder, {"mine.py": helper})
+        shutil.copytree(root / "release/ps1/selfcheck", folder / "selfcheck")
+    return root
+
+
+@pytest.fixture(scope="module")
+def questions(root):
+    return {
+        (student, question.grade_id): question
+        for student, scorecard in grade(root).scorecards.items()
+        for question in scorecard.record.questions
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "student"), [(name, n) for name in NAMES for n in range(len(ANSWERS[name]))]
+)
+def test_score_and_feedback(questions, name, student):
+    _, score, words = ANSWERS[name][student]
+    question = questions[f"s{student}", f"test_{name}"]
+    said = " ".join(finding.text for finding in question.findings)
+    assert (question.score, bool(said)) == (score, bool(words)), said
+    assert words in said
+    is_named = any(finding.mistake for finding in question.findings)
+    assert is_named or question.behaviour or score > 0
+
+
+def test_the_source_needs_no_selfcheck_folder(root):
+    assert not (root / "source/ps1/selfcheck").exists()
+    assert is_current(open_course(root), "ps1")
+
+
+def test_the_release_is_the_same_whatever_the_right_value_or_choice(root, tmp_path):
+    def changed(sources):
+        return {
+            name: source.replace('="b"', '="c"').replace('= "b"', '= "c"').replace("/ 36", "/ 12")
+            for name, source in sources.items()
+        }
+
+    assert changed(TESTS) != TESTS
+    write_page(tmp_path, changed(TESTS), changed(KEY))
+    first, second = (read_files(each / "release/ps1", ["__pycache__"]) for each in (root, tmp_path))
+    assert first == second
+    examples = {each["name"]: each for each in json.loads(first["selfcheck/examples.json"])}
+    assert set(examples["predictions"]["cases"][0]["expected"]["values"]) == {0}
+    assert "unbiased." not in json.dumps(examples["unbiased"])
+
+
+def test_selfcheck_in_the_released_folder(root):
+    wrong = {"unbiased": 3, "chance_of_two_sixes": 2, "predictions": 2, "plot_errors": 2}
+    wrong |= {"least_squares": 2, "mean_by_group": 1}
+    lines = [SETUP, *(ANSWERS[name][number][0] for name, number in wrong.items()), "selfcheck()"]
+    script = root / "try.py"
+    script.write_text("\n".join(["import sys; sys.path.insert(0, '')", *lines]))
+    done = subprocess.run(
+        [sys.executable, "-B", script], cwd=root / "release/ps1", capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    rows = {name: next(row for row in done.stdout.splitlines() if name in row) for name in wrong}
+    assert ["right form" in row for row in rows.values()] == [True] * 3 + [False] * 3
+    assert ["not right yet" in row for row in rows.values()] == [False] * 3 + [True] * 3
+
+
+def test_stock_nbgrader_gives_the_same_scores(root, questions, tmp_path):
+    for folder in ("source", "submitted/s1"):
+        shutil.copytree(root / folder, tmp_path / folder)
+    list(release_assignments(open_course(tmp_path), ["ps1"]))
+    run(tmp_path, "autograde", "ps1", module="nbgrader")
+    with Gradebook(f"sqlite:///{tmp_path}/gradebook.db") as book:
+        rows = book.find_submission("ps1", "s1").notebooks[0].grades
+        stock = {row.name: row.auto_score for row in rows}
+    assert stock == {test: q.score for (student, test), q in questions.items() if student == "s1"}
+    outputs = nbformat.read(tmp_path / "autograded/s1/ps1/ps1.ipynb", 4).cells
+    assert not [out for cell in outputs for out in cell.outputs if out.output_type == "error"]
