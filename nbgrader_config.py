@@ -35,5 +35,9 @@ c.GenerateFeedback.exporter_class = "autograder.nbgrader_plugin.commands.Feedbac
 # Feedback is made anew as it is released, and reaches a student who renamed their notebook.
 c.ExchangeFactory.release_feedback = "autograder.nbgrader_plugin.exchange.ReleaseFeedback"
 
-# Formgrader shows maths without the internet, and folds the long hidden tests away.
+# `nbgrader export` gives mle-course's totals, and leaves blank what is not final.
+c.ExportApp.plugin_class = "autograder.nbgrader_plugin.export.ExportTotals"
+
+# Formgrader shows maths without the internet, folds the long hidden tests away, and settles no
+# mark that is only passed over.
 c.HTMLExporter.preprocessors = ["autograder.nbgrader_plugin.formgrader.MarkingPage"]

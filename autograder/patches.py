@@ -1,7 +1,7 @@
 """Every place where we reach into another library's private parts.
 
 A patch belongs here only if a promise needs it, or it saves a tenth of the time of some job.
-Each has a test in tests/execution/test_patches.py that fails when the library changes.
+Each has a test that fails when the library changes, most in tests/execution/test_patches.py.
 The command imports this module as it starts, so each patch imports its library when it is used.
 """
 
@@ -92,3 +92,14 @@ def _remembered_until_moved(axis: Any, method: Callable[..., Any]) -> Callable[.
         return result
 
     return remembered
+
+
+def replace_formgrader_handlers(*subclasses: type) -> None:
+    """So that formgrader's pages tell the truth: it has no setting for its request handlers.
+
+    It builds its exporter, from whose settings this is called, before it reads its list of them.
+    """
+    from nbgrader.server_extensions.formgrader.apihandlers import default_handlers
+
+    ours = {subclass.__base__: subclass for subclass in subclasses}
+    default_handlers[:] = [(path, ours.get(stock, stock)) for path, stock in default_handlers]

@@ -5,15 +5,18 @@ from typing import Annotated
 
 import typer
 
-from autograder.commands.console import AssignmentName, say
+from autograder.commands.console import say
 
 
 def export(
-    assignment: AssignmentName,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The .csv or .xlsx file to write.")],
+    assignment: Annotated[
+        str | None,
+        typer.Argument(metavar="[ASSIGNMENT]", help="Leave it out for the term's totals."),
+    ] = None,
     sheet: Annotated[
         Path | None,
-        typer.Option("--sheet", metavar="SHEET", help="The LMS's sheet, of which to fill a copy."),
+        typer.Option("--sheet", metavar="SHEET", help="The LMS's sheet, to fill in."),
     ] = None,
     column: Annotated[
         str | None, typer.Option(metavar="HEADING", help="The sheet's column to fill.")
@@ -30,15 +33,17 @@ def export(
         typer.Option("--whole-sheet", help="Keep all rows and columns: for you, not for an LMS."),
     ] = False,
 ) -> None:
-    """Write the marks as a table, or into the LMS's own sheet."""
+    """Write the marks as a table, or as the sheet that the LMS imports."""
     from autograder.commands.collect import listed
-    from autograder.lms.export import ExportRequest, export_marks
+    from autograder.lms.export import ExportRequest, export_marks, export_term
     from autograder.workspace.course import open_course
 
     course = open_course()
-    name = course.find_assignment(assignment)
     request = ExportRequest(out, sheet, column, rescale, comments, whole_sheet)
-    done = export_marks(course, name, request)
+    if assignment is None:
+        done = export_term(course, request)
+    else:
+        done = export_marks(course, course.find_assignment(assignment), request)
     for heading, items in done.lists.items():
         for line in listed(heading, items):
             say(line)

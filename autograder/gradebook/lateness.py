@@ -23,6 +23,7 @@ class Lateness:
     slip_days: int = 0
     slip_days_left: int | None = None  # None if the student never had any
     attempt_note: str = ""  # for the student: why an attempt other than their latest counts
+    is_excused: bool = False
 
 
 def assess_lateness(
@@ -47,6 +48,7 @@ def assess_lateness(
         slip_days=choice.slip_days,
         slip_days_left=choice.slip_days_left,
         attempt_note=_attempt_note(work, student, choice),
+        is_excused=student in work.schedule.excused,
     )
 
 

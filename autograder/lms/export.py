@@ -24,6 +24,7 @@ from autograder.lms.own_files import refuse_to_replace, write_export
 from autograder.lms.plain_sheet import plain_rows
 from autograder.lms.sheets import Sheet, read_sheet
 from autograder.lms.systems import lms_named
+from autograder.lms.term_sheet import term_sheet
 from autograder.notebooks.cells import QuestionKey
 from autograder.wording import count
 from autograder.workspace import table
@@ -82,6 +83,18 @@ def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
     if lms.feedback_upload:
         _pack(course, assignment, everyone, lms, request.feedback_zip, done)
     return done
+
+
+def export_term(course: Course, request: ExportRequest) -> Export:
+    """Write each student's marks and total for the term."""
+    if request != ExportRequest(request.out):
+        raise CourseError("The term's totals take only --out. For the rest, name an assignment.")
+    refuse_to_replace(course, request.out)
+    sheet = term_sheet(course)
+    write_export(course, request.out, table.new_file(sheet.rows, request.out))
+    totals_written = f"{sheet.complete} of {count(len(sheet.rows) - 1, 'student')}"
+    summary = f"Wrote the term's marks to {request.out}, with a total for {totals_written}."
+    return Export(sheet.lists, [*sheet.warnings, summary])
 
 
 def _sources(course: Course) -> dict[str, Collected]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.gradebook.attempts import History
 from autograder.gradebook.records import load_pages
 from autograder.gradebook.totals import Total
-from autograder.lms.interface import Feedback, Lms
+from autograder.lms.interface import FeedbackForms, Lms
 from autograder.lms.own_files import exporting, is_own
 from autograder.reporting.feedback import PageWriter
 from autograder.workspace.assignment import Assignment
@@ -57,7 +57,7 @@ def pack_feedback(
     ):
         for address, student in senders.items():
             total, cells = totals[student], load_pages(course, assignment.name, student)
-            feedback = Feedback(
+            feedback = FeedbackForms(
                 partial(writer.pages, total.scorecard, total.late, cells),
                 partial(writer.notebook, total.scorecard, total.late, cells),
             )

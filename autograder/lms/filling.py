@@ -11,7 +11,7 @@ from autograder.gradebook.identity import Identity, match, slug
 from autograder.gradebook.totals import Total
 from autograder.lms.layout import Column, cell_at
 from autograder.lms.sheets import Row, Sheet
-from autograder.workspace.table import Part, number_text
+from autograder.workspace.table import Excerpt, number_text
 
 _EXCUSED = re.compile(r"ex|excused|exempt", re.IGNORECASE)
 
@@ -169,7 +169,9 @@ def add_comments(
     return column.comments
 
 
-def part_to_upload(sheet: Sheet, filling: Filling, filled_columns: Sequence[int]) -> Part:
+def part_to_upload(sheet: Sheet, filling: Filling, filled_columns: Sequence[int]) -> Excerpt:
     """Only what should change. An import takes any other cell, a blank too, for a new grade."""
     needed = sheet.layout.upload_columns or sheet.layout.roles.values()
-    return Part([sheet.heading_row, *sorted(filling.written)], sorted({*needed, *filled_columns}))
+    return Excerpt(
+        [sheet.heading_row, *sorted(filling.written)], sorted({*needed, *filled_columns})
+    )

@@ -12,7 +12,7 @@ from autograder.lms.layout import Header, Layout, WorkStatus
 from autograder.workspace.archive import ArchiveEntry
 
 
-class Feedback(NamedTuple):
+class FeedbackForms(NamedTuple):
     """One student's feedback. Only the form that is asked for is made."""
 
     pages: Callable[[], Mapping[str, bytes]]
@@ -81,6 +81,6 @@ class Lms(ABC):
         """Give a comment in the form that the import takes."""
         return text
 
-    def feedback_files(self, address: str, feedback: Feedback) -> dict[str, bytes]:
+    def feedback_files(self, address: str, feedback: FeedbackForms) -> dict[str, bytes]:
         """Give the files that carry one student's feedback back, by their names in the zip."""
         return {f"{address}feedback-{name}": page for name, page in feedback.pages().items()}

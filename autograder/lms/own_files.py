@@ -16,7 +16,7 @@ from autograder.workspace.course import Course
 _WHOLE_COURSE = ""  # in place of an assignment's name
 
 
-class Exported(msgspec.Struct, frozen=True):
+class ExportedFiles(msgspec.Struct, frozen=True):
     """The digests of all files that `export` has written, wherever they have been moved since."""
 
     digests: frozenset[str] = frozenset()
@@ -25,7 +25,9 @@ class Exported(msgspec.Struct, frozen=True):
 def is_own(course: Course, path: Path) -> bool:
     """Whether `path` is a file just as `export` wrote it."""
     with reading(course) as db:
-        return path.is_file() and _digest(path) in load_fact(db, _WHOLE_COURSE, Exported).digests
+        return (
+            path.is_file() and _digest(path) in load_fact(db, _WHOLE_COURSE, ExportedFiles).digests
+        )
 
 
 def refuse_to_replace(course: Course, path: Path) -> None:
@@ -47,8 +49,8 @@ def exporting(course: Course, path: Path) -> Iterator[Path]:
     try:
         yield staged
         with transaction(course) as db:
-            known = load_fact(db, _WHOLE_COURSE, Exported).digests
-            save_fact(db, _WHOLE_COURSE, Exported(known | {_digest(staged)}))
+            known = load_fact(db, _WHOLE_COURSE, ExportedFiles).digests
+            save_fact(db, _WHOLE_COURSE, ExportedFiles(known | {_digest(staged)}))
         staged.replace(path)
     finally:
         staged.unlink(missing_ok=True)

@@ -13,14 +13,14 @@ from autograder.notebooks.markup import markdown_html
 from autograder.notebooks.maths import Typesetter, maths_style
 from autograder.notebooks.rendering import source_html
 from autograder.notebooks.wellformed import well_formed_cell
+from autograder.patches import replace_formgrader_handlers
 
-# Takes the place of nbconvert's macro, which loads MathJax from the web. Formgrader sets up its
-# keyboard only once MathJax has signalled "End". It also offers Resolve only beside a manual
-# mark, and a doubted automatic score needs that button too.
+# Takes the place of nbconvert's macro, which loads MathJax from the web. Formgrader offers Resolve
+# only beside a manual mark, and a doubted automatic score needs that button too.
 _IN_PLACE_OF_MATHJAX = """
 {% macro mathjax(url="") %}
 <script>
-var MathJax = {Hub: {Startup: {signal: {Interest: (listen) => setTimeout(listen, 0, "End")}}}};
+{% include "marking_page.js" %}
 </script>
 <style>
 {% include "maths.css" %}
@@ -35,9 +35,17 @@ class MarkingPage(Preprocessor):
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
-        templates = {"mathjax.html.j2": _IN_PLACE_OF_MATHJAX, "maths.css": maths_style()}
+        templates = {
+            "mathjax.html.j2": _IN_PLACE_OF_MATHJAX,
+            "marking_page.js": Path(__file__).with_name("marking_page.js").read_text("utf-8"),
+            "maths.css": maths_style(),
+        }
         parent.extra_loaders = [jinja2.DictLoader(templates), *parent.extra_loaders]
         parent.filters = {**parent.filters, "markdown2html": _markdown}
+        if parent.template_name == "formgrade":
+            from autograder.nbgrader_plugin.handlers import AssignmentHandler, GradeHandler
+
+            replace_formgrader_handlers(AssignmentHandler, GradeHandler)
 
     def preprocess(
         self, nb: NotebookNode, resources: dict[str, Any]

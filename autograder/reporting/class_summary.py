@@ -3,9 +3,10 @@
 import math
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from autograder.gradebook.marks import Item
 from autograder.gradebook.scorecards import QuestionScore, Scorecard
 from autograder.grading.results import Finding, Question
 from autograder.notebooks.cells import QuestionKey
@@ -22,6 +23,15 @@ class AnswerGroup:
 
     question: Question  # the first student's
     finding: Finding | None
+    students: list[str]
+
+
+@dataclass(frozen=True)
+class MissedItem:
+    """Students who lack one item of a question's rubric, or had it deducted."""
+
+    question: Question
+    item: Item
     students: list[str]
 
 
@@ -150,16 +160,35 @@ def _alert(outcomes: Counter[str], groups: list[AnswerGroup]) -> str:
     return ""
 
 
-def sections_to_revisit(graded: Sequence[Scorecard]) -> list[tuple[str, int]]:
-    """Lecture sections, by how many students were sent to each."""
-    return Counter(
-        section
-        for scorecard in graded
-        for section in dict.fromkeys(
-            finding.section
-            for mark in scorecard.marks
-            if outcome(mark) in ("part", "none")
-            for finding in mark.question.findings
-        )
-        if section
-    ).most_common()
+def sections_for(mark: QuestionScore, cited: Mapping[QuestionKey, list[str]]) -> list[str]:
+    """Where the student should read: a mistake's own section, or for a missed item the prompt's."""
+    if mark.by_hand and outcome(mark) == "full":
+        return []
+    sections = [finding.section for finding in mark.question.findings if finding.section]
+    if mark.missed and not mark.waiting:
+        sections += cited.get(mark.question.key, [])
+    return sections
+
+
+def sections_to_revisit(
+    graded: Sequence[Scorecard], cited: Mapping[QuestionKey, list[str]]
+) -> list[tuple[str, int]]:
+    """Lecture sections, by how many students who tried were sent to each."""
+    students: Counter[str] = Counter()
+    for scorecard in graded:
+        wrong = [mark for mark in scorecard.marks if outcome(mark) in ("part", "none")]
+        students.update({section: 1 for mark in wrong for section in sections_for(mark, cited)})
+    return students.most_common()
+
+
+def missed_items(graded: Sequence[Scorecard]) -> list[MissedItem]:
+    """The rubrics' items that cost marks, from most students to fewest."""
+    found: dict[tuple[QuestionKey, int], MissedItem] = {}
+    for scorecard in graded:
+        for mark in scorecard.marks:
+            for item in mark.missed if outcome(mark) in ("part", "none") else ():
+                first = MissedItem(mark.question, item, [])
+                found.setdefault((mark.question.key, item.id), first).students.append(
+                    scorecard.student
+                )
+    return sorted(found.values(), key=lambda missed: -len(missed.students))

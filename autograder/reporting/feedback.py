@@ -12,8 +12,9 @@ from autograder.gradebook.scorecards import Scorecard
 from autograder.gradebook.totals import Total, totals
 from autograder.grading.results import Pages
 from autograder.notebooks.cells import QuestionKey
+from autograder.reporting.class_summary import sections_for
 from autograder.reporting.feedback_notebook import feedback_notebook
-from autograder.reporting.outline import assignment_title, question_titles
+from autograder.reporting.outline import assignment_title, cited_sections, question_titles
 from autograder.reporting.pages import GENERATOR, course_title, render_page
 from autograder.reporting.sections import NotebookRenderer, Result
 from autograder.workspace.assignment import Assignment, load_assignment
@@ -24,6 +25,8 @@ from autograder.workspace.submissions import SECRET_FILE, TIMESTAMP_FILE, read_r
 
 RECEIPTS = (TIMESTAMP_FILE, SECRET_FILE)
 """What `nbgrader release_feedback` needs beside a page, to address it to its student."""
+
+_SETTLED = ("final", "excused")
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class PageWriter:
         self._settings = settings
         self._title = assignment_title(assignment)
         self._titles = question_titles(assignment)
+        self._cited = cited_sections(assignment)
         self._notebooks = {
             template.name: NotebookRenderer(template.name, assignment.files)
             for template in assignment.templates
@@ -85,12 +89,7 @@ class PageWriter:
     def _summary(
         self, scorecard: Scorecard, late: Lateness, results: dict[QuestionKey, Result]
     ) -> dict[str, object]:
-        reading = {
-            finding.section
-            for result in results.values()
-            for finding in result.findings
-            if finding.section
-        }
+        reading = {each for mark in scorecard.marks for each in sections_for(mark, self._cited)}
         when = late.handed_in
         # The page gets these values alone, so the TA's notes are out of its reach.
         return {
@@ -135,7 +134,7 @@ def write_feedback(course: Course, assignment: str, student: str | None = None) 
         write_pages(course, writer, total_of[scorecard.student])
     return FeedbackRun(
         written=[scorecard.student for scorecard in ready],
-        provisional=[s.student for s in ready if total_of[s.student].state != "final"],
+        provisional=[s.student for s in ready if total_of[s.student].state not in _SETTLED],
         out_of_date=[scorecard.student for scorecard in asked if not scorecard.current],
     )
 

@@ -3,6 +3,7 @@
 import functools
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from markupsafe import Markup
 
@@ -12,6 +13,7 @@ from autograder.notebooks.maths import Typesetter
 from autograder.workspace.assignment import Assignment
 
 _POINTS = re.compile(r"\s*[(\[][\d.]+ (?:points?|pts?|marks?)\b[^()\[\]]*[)\]]", re.IGNORECASE)
+_RESTS_ON = re.compile(r"[Rr]ests on (lecture \d+,\s.+?)(?:\.?\*|\.\s+[A-Z]|\.?$)", re.MULTILINE)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -48,13 +50,23 @@ def assignment_title(assignment: Assignment) -> Markup:
 
 
 def question_titles(assignment: Assignment) -> dict[QuestionKey, Markup]:
-    """Each question's nearest heading, with its grade id where that alone is not enough."""
+    """The title of each cell that carries points."""
+    return _titles(assignment, lambda cell: cell.carries_points)
+
+
+def answer_titles(assignment: Assignment) -> dict[QuestionKey, Markup]:
+    """The title of each cell that students answer in."""
+    return _titles(assignment, lambda cell: cell.is_answer)
+
+
+def _titles(assignment: Assignment, wanted: Callable[[Cell], bool]) -> dict[QuestionKey, Markup]:
+    """Each cell's nearest heading, with its grade id where that alone is not enough."""
     nearest: dict[QuestionKey, Markup] = {}
     for template in assignment.templates:
         heading = Markup()
         for cell in template.released:
             heading = [heading, *_headings(cell)][-1]
-            if cell.carries_points:
+            if wanted(cell):
                 nearest[template.name, cell.grade_id] = heading
     uses = Counter(nearest.values())
     title = assignment_title(assignment)
@@ -68,3 +80,28 @@ def question_titles(assignment: Assignment) -> dict[QuestionKey, Markup]:
         several = len(assignment.templates) > 1
         titles[notebook, grade_id] = f"{notebook}: " + heading if several else heading
     return titles
+
+
+def cited_sections(assignment: Assignment) -> dict[QuestionKey, list[str]]:
+    """The sections that each question's prompt names, as in "Rests on lecture 2, A, and B."."""
+    cited = {}
+    for template in assignment.templates:
+        sections: list[str] = []
+        for cell in template.released:
+            if _headings(cell):
+                sections = []
+            if cell.cell_type == "markdown" and (found := _RESTS_ON.findall(cell.source)):
+                sections = _sections(found[-1])
+            if cell.carries_points:
+                cited[template.name, cell.grade_id] = sections
+    return cited
+
+
+def _sections(citation: str) -> list[str]:
+    """A heading with no lecture before it is in the one that was last named."""
+    sections, lecture = [], ""
+    for part in re.split(r",\s+and\s+|[,;]\s+(?=lecture \d)", citation):
+        if found := re.fullmatch(r"(lecture \d+),\s+(.+)", part, re.DOTALL):
+            lecture, part = found.groups()
+        sections.append(f"{lecture}, {' '.join(part.split())}")
+    return sections

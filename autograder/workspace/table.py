@@ -39,7 +39,7 @@ _Cell = TypeVar("_Cell")
 
 
 @dataclass(frozen=True)
-class Part:
+class Excerpt:
     """Some of a table's rows and columns, counted from 0."""
 
     rows: Sequence[int]
@@ -117,7 +117,7 @@ def is_workbook(path: Path) -> bool:
     return path.suffix.lower() == ".xlsx"
 
 
-def filled(table: Table, edits: Edits, out: Path, part: Part | None = None) -> bytes:
+def filled(table: Table, edits: Edits, out: Path, part: Excerpt | None = None) -> bytes:
     """The table's file, or a part of it, with `edits` made, in the form that `out` is named for."""
     if table.worksheet and is_workbook(out) and part is None:
         return _filled_workbook(table, edits)

@@ -9,7 +9,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from tests.courses import run
+from tests.courses import REPO, run
 from tests.lms import downloads as lms
 from tests.lms.downloads import (
     ANA,
@@ -255,3 +255,25 @@ def test_a_name_that_the_console_cannot_spell_is_escaped():
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     said = run(Path(), *EXPORT, sheet, env=environment, encoding="cp1252").stdout
     assert "\\u0141ukasz Ró\\u017cycki" in said
+
+
+def test_nbgraders_export_gives_our_totals():
+    shutil.copy(REPO / "nbgrader_config.py", ".")
+    Path("course.toml").write_text("late.percent_per_day = 10\nassignments.ps1.due = 2026-03-02")
+    mle("grade", "ps1", "--jobs", 1)
+    Path(f"submitted/{ANA}/ps1/ps1.ipynb").write_text("changed since it was graded")
+    run(Path(), "export", module="nbgrader")
+    columns = "raw_score", "late_submission_penalty", "score", "max_score", "status"
+    rows = csv.DictReader(io.StringIO(Path("grades.csv").read_text("utf-8")))
+    assert {row["student_id"]: [row[c] for c in columns] for row in rows} == {
+        ANA: ["", "", "", "6", "out of date"],
+        WEI: ["3", "0.6", "2.4", "6", "final"],
+        "sroe@example.edu": ["", "", "", "6", "not submitted"],
+    }
+
+
+def test_with_no_assignment_the_term_is_exported():
+    assert "with a total for 2 of 3 students" in mle("export", "--out", "term.csv")
+    assert lms.read_table("term.csv")[WEI]["percent"] == "50"
+    assert "sheet.csv is there already" in refusal("export", "--out", saved(lms.CANVAS_SHEET))
+    assert "name an assignment" in refusal("export", "--out", "term.csv", "--comments")

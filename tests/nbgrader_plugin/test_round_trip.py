@@ -17,6 +17,9 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
+from autograder.gradebook.totals import totals
+from autograder.workspace.assignment import load_assignment
+from autograder.workspace.course import open_course
 from tests import active_content
 from tests.browser import chromium, visit
 from tests.courses import run, submit
@@ -201,18 +204,79 @@ def test_nothing_of_a_students_runs_in_formgrader(formgrader, graded):
     assert formgrader.problems == []
 
 
-def test_resolving_the_doubted_questions_clears_a_review(positions, formgrader, graded):
+def test_a_review_is_cleared_by_resolving_it_and_not_by_passing_over_it(
+    positions, formgrader, graded
+):
     def status():
         rows = json.loads(run(positions.course, "grade", NAME, "--json").stdout)["submissions"]
         return next(row["status"] for row in rows if row["student"] == "doubted")
 
-    assert status() == "review"
+    def flags():
+        formgrader.open(f"gradebook/{NAME}/{NAME}")
+        expect(formgrader.page.locator("td.flagged")).to_have_count(3, timeout=60_000)
+        return formgrader.page.locator(".glyphicon-flag").count()
+
+    flagged = flags()
     page = open_submission(formgrader, "doubted")
+    doubted = page.locator(".mark-graded:visible").count()
+    page.wait_for_function("MathJax.loaded")
+    page.locator(".needs_manual_grade[placeholder]").first.focus()
+    with page.expect_navigation():
+        page.keyboard.press("Control+.")
+    page = open_submission(formgrader, "doubted")
+    assert page.locator(".mark-graded:visible").count() == doubted > 0
+    assert status() == "review"
+
     while (buttons := page.locator(".mark-graded:visible")).count():
         left = buttons.count()
         buttons.first.click()
         expect(buttons).to_have_count(left - 1, timeout=60_000)
+    assert flags() == flagged - 1  # before any command has run
     assert status() == "graded"
+
+
+def test_a_held_mark_is_confirmed_by_typing_it_and_not_by_passing_over_it(
+    positions, formgrader, graded
+):
+    def move_on(typed=""):
+        page = open_submission(formgrader, "mischief")
+        page.wait_for_function("MathJax.loaded")
+        page.locator("#best_divisor").select_text()
+        page.keyboard.type(typed)
+        with page.expect_navigation():
+            page.keyboard.press("Control+.")
+        course = open_course(positions.course)
+        marks = totals(course, load_assignment(course, NAME))[0]["mischief"].scorecard.marks
+        return next((m.score, m.waiting) for m in marks if m.question.grade_id == "best_divisor")
+
+    assert move_on("1") == (1, False)
+    rewritten = MISCHIEF | {"best_divisor": f"{MISCHIEF['best_divisor']} More."}
+    submit(positions.course, "mischief", rewritten, NAME)
+    run(positions.course, "grade", NAME, "--student", "mischief")
+    assert move_on() == (1, True)
+    assert move_on("1") == (1, False)
+
+
+def test_a_due_date_is_edited_only_where_it_counts(positions, formgrader, fetched):
+    def edit(typed):
+        formgrader.open("manage_assignments")
+        row = formgrader.page.locator("tr", has_text=NAME)
+        row.locator("td.edit a").click()
+        formgrader.page.fill(".modal-duedate", typed)
+        with saving(formgrader.page):
+            formgrader.page.click("button.save")
+        return expect(row.locator("td.duedate"))
+
+    settings = positions.course / "course.toml"
+    original = settings.read_text()
+    try:
+        settings.write_text("")
+        edit("2999-03-05T12:00").to_have_text("2999-03-05 12:00:00 UTC", timeout=60_000)
+        settings.write_text(f"[assignments.{NAME}]\ndue = 2999-03-02 10:00:00")
+        kept = "2999-03-02 10:00:00 UTC (not changed: edit it in course.toml)"
+        edit("2999-03-09T12:00").to_have_text(kept, timeout=60_000)
+    finally:
+        settings.write_text(original)
 
 
 def test_a_mark_reaches_the_export(positions, marked):

@@ -55,7 +55,7 @@ def test_wrong_answers_are_grouped_commonest_first():
 
 def test_a_section_counts_each_student_once():
     graded = [scorecard(mark(0, SIGN, SCALE), mark(0, SIGN)), scorecard(mark(2, SIGN))]
-    assert sections_to_revisit(graded) == [("lecture 1, Signs", 1)]
+    assert sections_to_revisit(graded, {}) == [("lecture 1, Signs", 1)]
 
 
 @pytest.mark.parametrize(

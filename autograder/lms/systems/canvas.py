@@ -12,7 +12,7 @@ from typing import ClassVar
 
 from autograder.gradebook.identity import Identity, identity, slug
 from autograder.lms.handin import Context, Handin, HandinFile, base_name, is_work
-from autograder.lms.interface import Feedback, Lms
+from autograder.lms.interface import FeedbackForms, Lms
 from autograder.lms.layout import Column, Header, Layout, WorkStatus
 from autograder.lms.systems.plain import free_columns
 from autograder.workspace.archive import ArchiveEntry
@@ -101,7 +101,7 @@ class Canvas(Lms):
     def why_skipped(self, status: WorkStatus, cell: str, *, above_maximum: bool) -> str:
         return "the cell says N/A, so it is not assigned to them" if cell.upper() == "N/A" else ""
 
-    def feedback_files(self, address: str, feedback: Feedback) -> dict[str, bytes]:
+    def feedback_files(self, address: str, feedback: FeedbackForms) -> dict[str, bytes]:
         """Canvas shows a returned file under the attachment's name, so it must be of that kind."""
         if not address.endswith(_ZIP_ADDRESS):
             return {f"{address}feedback.ipynb": feedback.notebook()}

@@ -1,0 +1,78 @@
+"""`nbgrader export`, with the totals that `mle-course export` gives."""
+
+import codecs
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from nbgrader.plugins import ExportPlugin
+
+from autograder.errors import CourseError
+from autograder.gradebook.totals import Total, totals
+from autograder.workspace.assignment import load_assignment
+from autograder.workspace.course import Course, open_course
+from autograder.workspace.files import replace_file
+from autograder.workspace.table import Value, new_file
+
+_HEADINGS = (
+    *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
+    *("raw_score", "late_submission_penalty", "score", "max_score", "status"),
+)
+
+
+class ExportTotals(ExportPlugin):  # type: ignore[misc]
+    """For `ExportApp.plugin_class`: nbgrader's columns, left blank where a mark is not final."""
+
+    def export(self, gradebook: Any) -> None:
+        """Write a row for each assignment and student of the gradebook."""
+        try:
+            rows = list(self._rows(open_course(Path(self.parent.coursedir.root)), gradebook))
+        except CourseError as error:
+            self.parent.fail("%s", error)
+        path = Path(self.to or "grades.csv")
+        replace_file(path, new_file([_HEADINGS, *rows], path).removeprefix(codecs.BOM_UTF8))
+        self.log.info("Exported grades to %s", path)
+        if blank := sum(row[-1] != "final" for row in rows):
+            self.log.warning("Scores left blank: %d. The column `status` says why.", blank)
+
+    def _rows(self, course: Course, gradebook: Any) -> Iterator[list[Value]]:
+        wanted, names = set(map(str, self.student)), set(map(str, self.assignment))
+        students = [each for each in gradebook.students if not wanted or each.id in wanted]
+        for assignment in gradebook.assignments:
+            name = assignment.name
+            if names and name not in names:
+                continue
+            has_source = name in course.assignments()
+            found, warnings = (
+                totals(course, load_assignment(course, name)) if has_source else ({}, [])
+            )
+            for warning in warnings:
+                self.log.warning("%s", warning)
+            absent = "not submitted" if has_source else "not in source/"
+            due, maximum = (
+                _utc(course.settings.week(name).due or assignment.duedate),
+                assignment.max_score,
+            )
+            for student in students:
+                total = found.get(student.id)
+                yield [
+                    *(name, due, _utc(total.late.handed_in) if total else None),
+                    *(student.id, student.last_name, student.first_name, student.email),
+                    *_scores(total),
+                    *(maximum, total.state if total else absent),
+                ]
+
+
+def _scores(total: Total | None) -> tuple[Value, Value, Value]:
+    """The score, the penalty and what is left."""
+    if total is None or total.points is None:
+        return None, None, None
+    return total.scorecard.score, total.scorecard.score - total.points, total.points
+
+
+def _utc(time: datetime | None) -> str | None:
+    """As nbgrader writes a time: in UTC, without saying so."""
+    if time and time.tzinfo:
+        time = time.astimezone(UTC).replace(tzinfo=None)
+    return str(time) if time else None

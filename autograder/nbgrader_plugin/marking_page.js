@@ -1,0 +1,26 @@
+// Formgrader sets up its keyboard only once MathJax has signalled "End".
+var MathJax = {Hub: {Startup: {signal: {Interest: (listen) => setTimeout(listen, 0, "End")}}}};
+
+// Before it moves to another submission, formgrader saves the box that has the focus, touched or
+// not, and a saved score counts as confirmed. So only a box that was typed in is saved here.
+if (window.FormGrader) {
+  let unsaved = null;
+  let failed = false;
+  $(document)
+    .on("input", (event) => { unsaved = event.target; })
+    .on("change", () => { unsaved = null; })
+    // Typing a held mark again confirms it, though the browser sees no change in that.
+    .on("focusout", (event) => { if (event.target === unsaved) $(unsaved).trigger("change"); })
+    .on("ajaxStart", () => { failed = false; })
+    .on("ajaxError", () => { failed = true; });
+
+  FormGrader.prototype.save = function (leave) {
+    document.activeElement.blur();
+    if (unsaved) $(unsaved).trigger("change");
+    if (!$.active) return leave();
+    $(document).one("ajaxStop", () => {
+      if (failed) $("#statusmessage").text("Not saved. Reload the page.").css("color", "red").show();
+      else leave();
+    });
+  };
+}
