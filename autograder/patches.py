@@ -54,6 +54,17 @@ def use_unnamed_semaphores() -> None:
     _multiprocessing.SemLock = unnamed
 
 
+def start_processes_by_fork() -> None:
+    """For the same score on every Python: from 3.14, `Pool` would start a server on a socket.
+
+    `set_start_method` would do this too, but the student's own call of it would then fail.
+    """
+    import multiprocessing.context
+
+    default: Any = multiprocessing.context._default_context
+    default._default_context = multiprocessing.get_context("fork")
+
+
 class WithoutOutputHistory:
     """Mixed into IPython's shell, which from version 9 keeps a history that nobody here reads."""
 

@@ -20,11 +20,24 @@ from autograder.wording import encodable
 Short = Annotated[str, msgspec.Meta(max_length=2000)]
 
 
+REWRITERS = "the hooks by which IPython rewrites a cell"
+"""Among a reply's `origins`, this stands in the place of a name."""
+
+
+class Watch(msgspec.Struct, frozen=True):
+    """What to look out for in a plain test."""
+
+    names: list[str] = []  # whose `Origin` is wanted, such as `np.allclose`
+    given_files: list[str] = []  # the instructor's modules in the working folder
+    classes: bool = False  # whether to search for one that is equal to anything
+
+
 class RunCell(msgspec.Struct, frozen=True, tag=True):
     """A request to run one cell."""
 
     source: str
-    students: bool = False  # the student wrote it
+    given: bool = False  # the instructor wrote it
+    test: Watch | None = None
     statements: int | None = None  # run only so many: the next one has killed a process
 
 
@@ -67,6 +80,14 @@ class Raised(msgspec.Struct, frozen=True):
     name: Short
     message: Short
     line: int = 0  # in the cell that ran
+    about_the_machine: bool = False  # such as a missing file, and unlike a division by zero
+
+
+class Origin(msgspec.Struct, frozen=True, array_like=True):
+    """Where a function was defined, and enough to tell it from another from there."""
+
+    place: Literal["library", "notebook", "folder", "nowhere"]
+    identity: Short = ""
 
 
 class CellReply(msgspec.Struct, frozen=True):
@@ -75,7 +96,15 @@ class CellReply(msgspec.Struct, frozen=True):
     outputs: list[dict[str, Any]] = []
     result: Short | None = None  # the last expression's value, as plain text
     error: Raised | None = None
+    # The rest is only for a test.
+    value: float | bool | None = None  # the last expression's, if it is a number or a truth value
     complained: bool = False  # the instructor's code wrote to stderr, and it was no warning
+    origins: dict[Short, Origin] = {}
+    equal_to_anything: Short = ""  # the name of such a class
+
+
+class MachineOutcome(Outcome):
+    """An outcome whose error is about the machine."""
 
 
 class _Array(msgspec.Struct, array_like=True, tag=True):
@@ -109,13 +138,15 @@ class PackedOutcome(msgspec.Struct, array_like=True):
     changed_input: bool
     mending: Short = ""
     mended: _Packed = None
+    about_the_machine: bool = False
 
 
 def pack(outcome: Outcome) -> PackedOutcome:
     """Make an outcome ready to leave the student's process."""
     texts = encodable(outcome.error[:200]), encodable(outcome.message)
     rerun = encodable(outcome.mending[:200]), _pack(outcome.mended)
-    return PackedOutcome(_pack(outcome.value), *texts, outcome.changed_input, *rerun)
+    is_machines = isinstance(outcome, MachineOutcome)
+    return PackedOutcome(_pack(outcome.value), *texts, outcome.changed_input, *rerun, is_machines)
 
 
 def unpack(packed: PackedOutcome) -> Outcome:
@@ -124,9 +155,8 @@ def unpack(packed: PackedOutcome) -> Outcome:
     mended = _unpack(packed.mended, 0)
     if has_too_many_items(value) or has_too_many_items(mended):
         raise ValueError("more items than `plain` gives")
-    return Outcome(
-        value, packed.error, packed.message, packed.changed_input, packed.mending, mended
-    )
+    kind = MachineOutcome if packed.about_the_machine else Outcome
+    return kind(value, packed.error, packed.message, packed.changed_input, packed.mending, mended)
 
 
 def _pack(value: Value) -> _Packed:

@@ -50,6 +50,7 @@ class Halt:
     """Why a request did not finish. The text completes the sentence "The code ..."."""
 
     reason: str
+    past_a_limit: bool = False  # on memory, processes or disk, which another machine may not have
 
 
 class Abandoned(Exception):
@@ -205,7 +206,7 @@ class Session:
             killed = not reason and (status == -9 or was_a_copy)
             self._blame_is_unsure = killed or (past_a_limit and not self._checks_every_request)
             self._checks_every_request |= past_a_limit
-            return Halt(reason or _death(status))
+            return Halt(reason or _death(status), past_a_limit)
         finally:
             self.seconds_used += watchdog.seconds
 

@@ -11,7 +11,6 @@ import sys
 import traceback
 import types
 import warnings
-from logging import WARNING
 from typing import Any, NoReturn
 
 from IPython.core.displayhook import DisplayHook
@@ -20,13 +19,15 @@ from IPython.core.formatters import DisplayFormatter
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from autograder.execution.authors import CELL_FILE, Authors
 from autograder.execution.figures import USUAL_OPTIONS, tight_png
-from autograder.execution.messages import CellReply, Raised, RunCell
+from autograder.execution.messages import REWRITERS, CellReply, Origin, Raised, RunCell, Watch
 from autograder.execution.outputs import Outputs, Stream
+from autograder.execution.tampering import equal_to_anything, origin_of
+from autograder.execution.verdicts import is_about_the_machine, stated_value
 from autograder.patches import WithoutOutputHistory
 from autograder.wording import encodable
 
-_CELL_FILE = "<ipython-input-"
 _FRAMES_SHOWN = 12
 
 
@@ -76,6 +77,7 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
     """Runs cells as Jupyter's kernel does, without the kernel's sockets and threads."""
 
     outputs: Outputs
+    authors: Authors
     progress: mmap.mmap | None = None  # tells the grader, after a crash, which statement did it
     result_text: str | None = None
     # ipywidgets, tqdm and others look for a kernel to learn that they are in a notebook.
@@ -90,7 +92,6 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
     _error: Raised | None = None
     _begun = 0
     _complained = _uses_asyncio = False
-    _students_cells: frozenset[str] = frozenset()
 
     def run(self, request: RunCell) -> CellReply:
         """Run one cell, and gather all that it showed."""
@@ -98,11 +99,34 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
         self._complained = False
         if not all(hasattr(stream, "flush") for stream in (sys.stdout, sys.stderr)):
             self.capture_streams()
-        result = self.run_cell(request.source, store_history=True)
+        if request.test:
+            return self._run_test(request.test)
+        self._run_source()
+        return CellReply(self.outputs.take(), self.result_text, self._error)
+
+    def _run_source(self) -> Any:
+        result = self.run_cell(self.request.source, store_history=True)
         failure = result.error_before_exec or result.error_in_exec
         if failure is not None and self._error is None:  # such as an unknown magic
             self._report(failure)
-        return CellReply(self.outputs.take(), self.result_text, self._error, self._complained)
+        return result.result
+
+    def _run_test(self, watch: Watch) -> CellReply:
+        self.authors.given_files = watch.given_files
+        # A student may have chosen to see every expression's value, or none.
+        if (chosen := self.ast_node_interactivity) != "last_expr":
+            self.ast_node_interactivity = "last_expr"
+        last = self._run_source()
+        if chosen != "last_expr":
+            self.ast_node_interactivity = chosen
+        outputs, complained = self.outputs.take(), self._complained
+        value = None if last is None else stated_value(last, self.result_text or "")
+        origins = {name: origin_of(name, self.user_ns, self.authors) for name in watch.names}
+        rewriters = self.ast_transformers, self.input_transformers_post
+        origins[REWRITERS] = Origin("library", str(sum(map(len, rewriters))))
+        equal = equal_to_anything(self.user_ns, self.authors) if watch.classes else ""
+        self.outputs.take()  # The search calls the student's code.
+        return CellReply(outputs, self.result_text, self._error, value, complained, origins, equal)
 
     def capture_streams(self) -> None:
         """Send what is printed to the cell's outputs."""
@@ -112,15 +136,8 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
     def _write_error(self, text: str) -> None:
         """Some tests report a failure only here. A warning or a student's message is not one."""
         self.outputs.write("stderr", text)
-        if self._complained or not text.strip() or "warning" in text.lower():
-            return
-        for frame, _ in traceback.walk_stack(inspect.currentframe()):
-            code = frame.f_code
-            logged = code.co_name == "emit" and frame.f_locals.get("record")
-            is_mild_log = getattr(logged, "levelno", WARNING + 1) <= WARNING
-            if code.co_filename in self._students_cells or is_mild_log:
-                return
-        self._complained = True
+        if self.request.test and text.strip() and "warning" not in text.lower():
+            self._complained |= self.authors.is_instructor_speaking(inspect.currentframe())
 
     def should_run_async(self, raw_cell: str, **options: Any) -> bool:
         """In a kernel every cell runs inside the event loop. Only users of asyncio can tell."""
@@ -138,8 +155,8 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
         self._begun += 1
-        if self.request.students:
-            self._students_cells |= {code_obj.co_filename}
+        if self.request.given and code_obj.co_filename.startswith(CELL_FILE):
+            self.authors.given_cells.add(code_obj.co_filename)
         if self.request.statements is not None and self._begun > self.request.statements:
             return False
         self.note_progress(self._begun)
@@ -173,7 +190,7 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
 
     def _report(self, error: BaseException) -> None:
         frames = [(f.f_code, line) for f, line in traceback.walk_tb(error.__traceback__)]
-        own = [(code, line) for code, line in frames if code.co_filename.startswith(_CELL_FILE)]
+        own = [(code, line) for code, line in frames if code.co_filename.startswith(CELL_FILE)]
         lines = []
         for code, line in own[-_FRAMES_SHOWN:]:
             source = traceback.FrameSummary(code.co_filename, line, code.co_name).line
@@ -182,7 +199,8 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
         lines.append("".join(traceback.format_exception_only(error))[:2000].rstrip())
         name, message = encodable(type(error).__name__[:200]), _message(error)
         line_in_cell = own[0][1] if own else None
-        self._error = self._error or Raised(name, message, line_in_cell or 0)
+        is_machines = is_about_the_machine(error, self.authors.folder)
+        self._error = self._error or Raised(name, message, line_in_cell or 0, is_machines)
         self.outputs.add(
             {"output_type": "error", "ename": name, "evalue": message, "traceback": lines}
         )
@@ -229,6 +247,7 @@ def start_shell(output_limit: int) -> NotebookShell:
         config=config, displayhook_class=_ResultHook, display_pub_class=_Publisher, colors="nocolor"
     )
     shell.outputs = Outputs(output_limit)
+    shell.authors = Authors()
     shell.capture_streams()
     builtins.get_ipython = shell.get_ipython  # type: ignore[attr-defined]
     return shell

@@ -24,6 +24,7 @@ from autograder.execution.messages import (
     CellReply,
     Describe,
     LeaveCopy,
+    MachineOutcome,
     Raised,
     Request,
     RunCell,
@@ -34,6 +35,7 @@ from autograder.execution.messages import (
 from autograder.execution.scratch import Scratch
 from autograder.execution.shell import NotebookShell, start_shell
 from autograder.execution.traces import describe, set_generators
+from autograder.execution.verdicts import is_about_the_machine
 from autograder.patches import seed_new_generators
 
 READY = b"ready"
@@ -79,6 +81,7 @@ def serve(shell: NotebookShell, channel: Channel, scratch: Scratch) -> NoReturn:
 
 def _move_in(shell: NotebookShell, scratch: Scratch) -> None:
     os.chdir(scratch.work)
+    shell.authors.folder, shell.authors.work = str(scratch.root), f"{Path.cwd()}{os.sep}"
     # As in a kernel, the notebook's folder comes after the standard library and before packages.
     packages = (index for index, entry in enumerate(sys.path) if entry.endswith("-packages"))
     sys.path.insert(next(packages, 0), "")
@@ -119,10 +122,16 @@ def answer(shell: NotebookShell, request: RunCell | TryAnswer) -> bytes:
 
 
 def _try(shell: NotebookShell, request: TryAnswer) -> list[Outcome]:
-    outcomes = try_answer(shell.user_ns, pickle.loads(request.probe), request.inputs)
+    machines = set[str]()
+
+    def note(error: BaseException) -> None:
+        if is_about_the_machine(error, shell.authors.folder):
+            machines.add(type(error).__name__)
+
+    outcomes = try_answer(shell.user_ns, pickle.loads(request.probe), request.inputs, note)
     if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
         pyplot.close("all")  # else they would show under the next cell
-    return outcomes
+    return [MachineOutcome(**vars(each)) if each.error in machines else each for each in outcomes]
 
 
 @contextlib.contextmanager

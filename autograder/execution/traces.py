@@ -1,6 +1,7 @@
 """Describing a process's state, to learn whether a hidden test left a trace in it."""
 
 import contextlib
+import functools
 import hashlib
 import os
 import pickle
@@ -17,6 +18,7 @@ from autograder.execution.copies import list_folder
 from autograder.execution.messages import State
 from autograder.execution.scratch import Scratch
 
+_CACHED = type(functools.cache(len))
 _GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 
 
@@ -28,19 +30,26 @@ class _Describer(pickle.Pickler):
         self._folder = folder
         self._generators = {id(each) for each in _generators(namespace).values()}
 
+    def _is_own(self, module: str) -> bool:
+        file = getattr(sys.modules.get(module), "__file__", "")
+        return module == "__main__" or str(file).startswith(self._folder)
+
     def reducer_override(self, thing: Any) -> Any:
         state: object
         if id(thing) in self._generators:
             return str, ("a generator, whose state is described apart",)
         if isinstance(thing, types.ModuleType):
-            is_local = str(vars(thing).get("__file__")).startswith(self._folder)
-            state = _public(vars(thing)) if is_local else thing.__name__
-        elif isinstance(thing, types.FunctionType) and not _is_importable(thing):
+            state = _public(vars(thing)) if self._is_own(thing.__name__) else thing.__name__
+        elif isinstance(thing, _CACHED) and self._is_own(thing.__module__):
+            state = thing.cache_info().currsize, thing.__wrapped__
+        elif isinstance(thing, types.FunctionType) and (
+            self._is_own(thing.__module__) or not _is_importable(thing)
+        ):
             read = sorted(set(_names_in(thing.__code__)) & thing.__globals__.keys())
             closure = [cell.cell_contents for cell in thing.__closure__ or ()]
             own = thing.__code__.co_code, thing.__defaults__, thing.__kwdefaults__, vars(thing)
             state = own, closure, [thing.__globals__[name] for name in read]
-        elif isinstance(thing, type) and thing.__module__ == "__main__":
+        elif isinstance(thing, type) and self._is_own(thing.__module__):
             state = _public(vars(thing))
         elif isinstance(thing, property | staticmethod | classmethod):
             state = thing.fget if isinstance(thing, property) else thing.__func__
@@ -91,7 +100,7 @@ def _state(generator: Any) -> Any:
 
 def _is_importable(function: types.FunctionType) -> bool:
     """Whether pickle can name it, as it can a library's."""
-    found: Any = sys.modules.get(function.__module__) if function.__module__ != "__main__" else None
+    found: Any = sys.modules.get(function.__module__)
     with contextlib.suppress(AttributeError):
         for part in function.__qualname__.split("."):
             found = getattr(found, part)

@@ -40,11 +40,12 @@ def _obey(control: Channel, setup: Setup) -> None:
     from autograder.execution.proof import failed_probes
     from autograder.execution.shell import start_shell
     from autograder.execution.warming import Warmer
-    from autograder.patches import use_unnamed_semaphores
+    from autograder.patches import start_processes_by_fork, use_unnamed_semaphores
 
     scratch = Scratch(Path(setup.scratch))
     confinement = Confinement(setup)
     use_unnamed_semaphores()
+    start_processes_by_fork()
     shell = start_shell(setup.limits.output_mb * MEGABYTE)
     warmer = Warmer(shell, setup.font_cache)
     warmer.load([])

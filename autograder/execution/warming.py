@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from autograder.checks.selfcheck.calls import Input, Probe
 from autograder.checks.selfcheck.kinds import Expression
 from autograder.execution import student
-from autograder.execution.messages import RunCell, TryAnswer
+from autograder.execution.messages import RunCell, TryAnswer, Watch
 from autograder.execution.shell import NotebookShell
 
 # Code that fills the caches and lazy imports of each library, keyed by the module it needs.
@@ -19,7 +19,7 @@ _REHEARSALS: dict[str, list[RunCell | TryAnswer]] = {
         RunCell("import numpy as np\ndef f(x):\n    return np.linalg.solve(np.eye(2), x).mean()"),
         RunCell("print(np.ones(2), np.unique([1.0]), np.median([1.0]))\nnp.float64(1)"),
         RunCell("np.testing.assert_allclose(np.random.default_rng(0).normal(size=2), 9)"),
-        RunCell("f(np.ones(2))"),
+        RunCell("f(np.ones(2))", test=Watch(["np.ones"])),
         TryAnswer(Probe("f").pickled, [Input("np.ones(2)")]),
     ],
     "matplotlib.pyplot": [

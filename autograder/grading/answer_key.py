@@ -28,14 +28,12 @@ def as_submission(templates: Sequence[Template], *, solved: bool) -> RepairedSub
     return RepairedSubmission({template.name: cells(template) for template in templates})
 
 
-def quiet_tests(key_run: Run) -> set[QuestionKey]:
-    """The tests that write nothing to stderr for a right answer."""
-    return {
-        (name, step.cell.grade_id)
-        for name, steps in key_run.steps.items()
-        for step in steps
-        if isinstance(step.reply, CellReply) and not step.reply.complained
-    }
+def note_key_replies(run: Run, key_run: Run) -> None:
+    """Tell each step what its cell gave with the answer key, whose steps are one for each slot."""
+    for name, steps in run.steps.items():
+        for step in steps:
+            reply = None if step.slot is None else key_run.steps[name][step.slot].reply
+            step.with_key = reply if isinstance(reply, CellReply) else None
 
 
 def loses_marks(key_run: Run) -> bool:

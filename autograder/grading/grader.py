@@ -8,7 +8,8 @@ import msgspec
 from autograder.errors import CourseError
 from autograder.execution.imports import imported_by, well_known
 from autograder.execution.launchers import Launcher
-from autograder.grading.answer_key import as_submission, failed_tests, loses_marks, quiet_tests
+from autograder.grading.answer_key import as_submission, failed_tests, loses_marks, note_key_replies
+from autograder.grading.elsewhere import doubts_from_elsewhere
 from autograder.grading.own_files import (
     Settled,
     beside_notebooks,
@@ -23,7 +24,6 @@ from autograder.grading.presenting import cells_for_student, notebook_for_marker
 from autograder.grading.questions import (
     answers_in,
     apply_doubts,
-    doubts_from_surroundings,
     halts_in,
     score_notebook,
     ungraded,
@@ -105,11 +105,9 @@ class Grader:
 
     def run(self, repaired: RepairedSubmission) -> Run:
         """Run aligned notebooks without scoring them."""
-        quiet = quiet_tests(self.key_run)
+        key_run = self.key_run
         run = self._run(repaired)
-        for name, steps in run.steps.items():
-            for step in steps:
-                step.quiet_when_right = (name, step.cell.grade_id) in quiet
+        note_key_replies(run, key_run)
         return run
 
     # Not cached_property, which in Python 3.11 would make all graders wait on one lock.
@@ -174,7 +172,7 @@ def _conclude(
                 causes.append(f"The answer key fails {question.grade_id} too: check the test.")
                 question = msgspec.structs.replace(question, doubted=True)
             questions.append(resting_on(code, question, template.released))
-        doubts = [*doubts, *doubts_from_surroundings(template.name, steps[template.name])]
+        doubts = [*doubts, *doubts_from_elsewhere(template.name, steps[template.name])]
     questions, open_doubts = apply_doubts(questions, doubts)
     answers = [a for t in plan.templates for a in answers_in(t, steps.get(t.name, []))]
     steps = with_linked_pictures(steps, plan.files)  # A given picture is shown, but is no work.

@@ -184,11 +184,11 @@ class NotebookRun:
         return self._session.try_answer(TryAnswer(expectations.probe.pickled, inputs))
 
     def _run(self, step: Step, source: str) -> CellReply | Halt:
-        if not step.is_students:
+        if step.is_given:
             source = without_online_commands(source)  # the instructor's own `%pip install`
         if not source.strip() or (step.expectations and _only_calls_selfcheck(source)):
             return CellReply()
-        reply = self._session.run(RunCell(source, students=step.is_students))
+        reply = self._session.run(RunCell(source, step.is_given, step.watch))
         if isinstance(reply, Halt) or not reply.outputs:
             return reply
         if self._room <= 0:

@@ -47,6 +47,13 @@ class GradingPlan:
 
         return replace(self, data=embedded(self.data), private_files=embedded(self.private_files))
 
+    @functools.cached_property
+    def watched_names(self) -> dict[str, dict[str, list[str]]]:
+        """By notebook and test, the functions that a student must leave as they are."""
+        from autograder.grading.cheats import watched_names  # It needs NumPy.
+
+        return {template.name: watched_names(template) for template in self.templates}
+
 
 def prepare_plan(course: Course, assignment: Assignment) -> GradingPlan:
     """Work out each judged test's inputs and expected results, once for the whole class."""

@@ -16,16 +16,6 @@ from autograder.notebooks.cells import QuestionKey, Template
 from autograder.notebooks.statements import statements
 from autograder.repair.aligned import Doubt
 
-# The same code may have worked on the student's own machine.
-_SURROUNDINGS = {
-    "ModuleNotFoundError": "imports a package that the grader lacks",
-    "ImportError": "imports a name that the grader's packages lack",
-    "PermissionError": "was refused something by the confinement",
-    "FileNotFoundError": "opens a file that was not handed in",
-    "URLError": "needs the network",
-    "ConnectionError": "needs the network",
-}
-
 
 def score_notebook(template: Template, steps: Sequence[Step]) -> tuple[list[Question], list[str]]:
     """The notebook's questions, and what is wrong with any test's score."""
@@ -119,25 +109,6 @@ def halts_in(steps: Sequence[Step]) -> Iterator[str]:
                 yield f"In {step.cell.grade_id or f'cell {number}'} the code {result.reason}."
 
 
-def doubts_from_surroundings(notebook: str, steps: Sequence[Step]) -> list[Doubt]:
-    """Doubts from errors that the student's own machine may not have given."""
-    met = {
-        error.name: error.message
-        for step in reversed(steps)
-        for error in errors_in(step)
-        if error.name in _SURROUNDINGS and not names_the_grader(error)
-    }
-    return [
-        Doubt(f"The code {_SURROUNDINGS[name]} ({message[:200]}), and lost marks.", notebook, True)
-        for name, message in met.items()
-    ]
-
-
-def names_the_grader(error: Raised) -> bool:
-    """Whether the code tried to import what no student has on any machine."""
-    return "mle_helpers" in error.message or "'autograder" in error.message
-
-
 def apply_doubts(
     questions: Sequence[Question], doubts: Sequence[Doubt]
 ) -> tuple[list[Question], list[str]]:
@@ -146,6 +117,8 @@ def apply_doubts(
     causes = []
     for doubt in doubts:
         concerned = [q for q in questions if doubt.notebook in (None, q.notebook)]
+        if doubt.tests is not None:
+            concerned = [q for q in concerned if q.grade_id in doubt.tests]
         lost = [q for q in concerned if q.automatic and q.score != q.points]
         if lost or not doubt.unless_full_marks:
             doubted.update(question.key for question in lost or concerned[:1])

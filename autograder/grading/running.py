@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from autograder.execution.launchers import Launcher
+from autograder.execution.messages import Watch
 from autograder.execution.session import Abandoned, Session
+from autograder.grading.cheats import may_define_comparisons
 from autograder.grading.passes import CELLS_OF_OUTPUT, NotebookRun
 from autograder.grading.plan import GradingPlan
 from autograder.grading.programs import attach_programs
@@ -36,6 +38,7 @@ def run_submission(
     """Run every notebook. Without `may_skip`, all of a notebook's tests share one process."""
     steps = steps_of(plan, notebooks)
     files = {**files, **{f"{t.name}.ipynb": _as_handed_in(t, steps) for t in plan.templates}}
+    _set_watches(plan, steps, files)
     runner = _Runner(launcher, files, files, may_skip)
     try:
         for number, notebook in enumerate(steps.values(), start=1):
@@ -47,6 +50,23 @@ def run_submission(
     room = sum(map(len, files.values())) + CELLS_OF_OUTPUT * launcher.limits.output_mb * MEGABYTE
     fits = sum(map(len, runner.open_files.values())) <= room
     return Run(steps, files=runner.open_files if fits else {}, skipped=runner.skipped)
+
+
+def _set_watches(plan: GradingPlan, steps: Steps, files: Files) -> None:
+    modules = {name: content for name, content in files.items() if name.endswith(".py")}
+    given = [name for name, content in modules.items() if plan.files.get(name) == content]
+    own = [content.decode(errors="replace") for n, content in modules.items() if n not in given]
+    own += [
+        step.cell.source
+        for notebook in steps.values()
+        for step in notebook
+        if step.cell.cell_type == "code" and not step.is_given
+    ]
+    classes = any(map(may_define_comparisons, own))
+    for name, notebook in steps.items():
+        for step in notebook:
+            if step.cell.is_test and step.expectations is None:
+                step.watch = Watch(plan.watched_names[name][step.cell.grade_id], given, classes)
 
 
 @dataclass

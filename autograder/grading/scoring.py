@@ -1,11 +1,9 @@
 """The score of one test cell, from what running it gave."""
 
-import contextlib
 import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 
 import numpy as np
 
@@ -18,15 +16,10 @@ from autograder.checks.selfcheck.values import Labelled, Value
 from autograder.execution.messages import CellReply, Raised
 from autograder.execution.session import Halt
 from autograder.fingerprint import digest
+from autograder.grading.cheats import tampering
 from autograder.grading.results import Finding
 from autograder.grading.steps import Step
 from autograder.notebooks.statements import statements
-
-# How NumPy, PyTorch and the standard library print a single number or truth value.
-_WRAPPED = re.compile(
-    r"(?:(?:np|numpy)\.\w+|array|tensor|Decimal)\(\[*'? *([\w.+-]+)'?\]*(?:, \w+=[\w.]+)*\)"
-)
-_FRACTION = re.compile(r"Fraction\((-?\d+), (\d+)\)")
 
 
 @dataclass(frozen=True)
@@ -57,9 +50,11 @@ def score_test(step: Step) -> Score:
 
 def _plain(step: Step, reply: CellReply) -> Score:
     points = step.cell.points
-    value = stated_value(reply.result or "")
+    value = reply.value
     if value is False or _failed_on_stderr(step, reply):
         return Score(0, [Finding("Your answer does not pass this test.")])
+    if value != 0 and (trick := tampering(reply, step.with_key)):
+        return Score(None, doubt=f"{step.cell.grade_id} passed, but the code {trick}.")
     if value is None or value is True:
         return Score(points)
     if not 0 <= value <= points * (1 + 1e-9):  # NaN fails both
@@ -72,22 +67,9 @@ def _plain(step: Step, reply: CellReply) -> Score:
     )
 
 
-def stated_value(text: str) -> float | bool | None:
-    """The number or truth value that a test's last expression printed as, if it is one."""
-    text = text.strip()
-    if wrapped := _WRAPPED.fullmatch(text):
-        text = wrapped[1]
-    if (word := text.removeprefix("np.").removesuffix("_")) in ("True", "False"):
-        return word == "True"
-    with contextlib.suppress(ValueError, ZeroDivisionError):
-        if "/" in text or "(" in text:
-            return float(Fraction(_FRACTION.sub(r"\1/\2", text)))
-        return float(text)
-    return None
-
-
 def _failed_on_stderr(step: Step, reply: CellReply) -> bool:
-    if step.quiet_when_right or not reply.complained:
+    is_quiet_when_right = step.with_key is not None and not step.with_key.complained
+    if is_quiet_when_right or not reply.complained:
         return reply.complained
     text = "".join(str(out.get("text")) for out in reply.outputs if out.get("name") == "stderr")
     return bool(re.search(r"^FAILED \(", text, re.M))  # unittest writes there either way

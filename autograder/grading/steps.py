@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from autograder.checks.selfcheck.calls import Outcome
 from autograder.checks.selfcheck.expectations import Expectations
 from autograder.checks.selfcheck.reach import Program
-from autograder.execution.messages import CellReply
+from autograder.execution.messages import CellReply, Watch
 from autograder.execution.session import Halt
 from autograder.grading.plan import GradingPlan
 from autograder.notebooks.cells import Cell, Output, Template
@@ -25,7 +25,9 @@ class Step:
     public: Sequence[Outcome] | Halt | None = None  # of a judged test
     hidden: Sequence[Outcome] | Halt | None = None
     exposed: bool = False  # its results are from a process that had run a plain hidden test
-    quiet_when_right: bool = False  # with the answer key, it writes nothing to stderr
+    with_key: CellReply | None = None  # what the same slot gave with the answer key
+    watch: Watch | None = None  # of a plain test
+    is_edited: bool = False  # the student has typed in the template's cell
     shown: list[Output] = field(default_factory=list)  # the outputs that the student may see
     program: Program | None = None  # the code above a test that has rules
 
@@ -33,6 +35,11 @@ class Step:
     def is_students(self) -> bool:
         """Whether the cell is an answer, or one that the student added."""
         return self.slot is None or self.cell.is_answer
+
+    @property
+    def is_given(self) -> bool:
+        """Whether all of the cell's text is the instructor's."""
+        return not self.is_students and not self.is_edited
 
     @property
     def runs_hidden_code(self) -> bool:
@@ -66,7 +73,7 @@ def steps_of(plan: GradingPlan, notebooks: Mapping[str, list[AlignedCell]]) -> S
         if slot is None:
             return Step(cell, slot, cell.source, None)
         if not cell.is_test and cell.source != template.with_hidden_tests[slot].source:
-            return Step(cell, slot, cell.source, None)  # The student has typed in it.
+            return Step(cell, slot, cell.source, None, is_edited=True)
         expectations = plan.expectations_by_test.get((template.name, cell.grade_id))
         return Step(cell, slot, template.released[slot].source, expectations)
 

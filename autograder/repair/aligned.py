@@ -12,8 +12,8 @@ class AlignedCell:
 
     A locked cell is the template's own, with its hidden tests. An answer has the original's type
     and metadata and the student's text. A cell of the student's own has no slot and no nbgrader
-    metadata. Outputs are those that the student saved, unchecked. Ids are valid and unique in the
-    notebook.
+    metadata. Outputs and execution counts are those that the student saved, unchecked; a locked
+    cell that was edited has none. Ids are valid and unique in the notebook.
     """
 
     cell: Cell
@@ -27,6 +27,7 @@ class Doubt:
     cause: str
     notebook: str | None = None  # None: every notebook
     unless_full_marks: bool = False  # a guess that full marks would prove right
+    tests: frozenset[str] | None = None  # the grade ids that it bears on; None: all
 
 
 @dataclass(frozen=True)

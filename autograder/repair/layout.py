@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from autograder.notebooks.cells import Cell, Template
 from autograder.notebooks.statements import bound_by, statements
 from autograder.repair.answers import two_versions
@@ -98,6 +100,9 @@ def _fill(working_copy: WorkingCopy, slot: int, copies: list[Cell], cell: Cell) 
     template_cell = working_copy.template.with_hidden_tests[slot]
     released = working_copy.template.released[slot]
     same = (cell.source, cell.cell_type) == (released.source, released.cell_type)
+    if same and template_cell.is_locked and (cell.execution_count or cell.outputs):
+        saved = {"outputs": cell.outputs, "execution_count": cell.execution_count}
+        working_copy.cells[slot] = replace(template_cell, **saved)
     if same and len(copies) == 1 and cell.nbgrader == released.nbgrader and template_cell.is_locked:
         return
     if cell.cell_type != template_cell.cell_type:

@@ -1,6 +1,5 @@
 import pytest
 
-from autograder.grading.scoring import stated_value
 from tests.courses import (
     RIGHT,
     answer,
@@ -21,6 +20,15 @@ CASES = {
     "numpy false": ("return np.float64(1) > 2", 0),
     "half": ("return 0.5", 0.5),
     "numpy half": ("return np.float64(0.5)", 0.5),
+    "numpy integer": ("return np.int64(1)", 1),
+    "array of one": ("return np.array([0.5], dtype='float32')", 0.5),
+    "array of one false": ("return np.array([False])", 0),
+    "array of two": ("return np.array([1, 0])", 2),
+    "fraction": ("import fractions; return fractions.Fraction(1, 2)", 0.5),
+    "decimal": ("import decimal; return decimal.Decimal('1.5')", 1.5),
+    "prints as a number": ("return type('S', (), {'__repr__': lambda _: '0.25'})()", 0.25),
+    "rounded for display": ("%precision 0\n    return 2 / 3", 2 / 3),
+    "numpy rounded for display": ("np.set_printoptions(precision=0); return np.array(0.6)", 0.6),
     "zero": ("return 0", 0),
     "text": ("return 'fine'", 2),
     "warning": ("import warnings; warnings.warn('careful')", 2),
@@ -34,7 +42,7 @@ CASES = {
 ELSEWHERE = {
     "package": ("import a_package_not_installed", "a_package_not_installed"),
     "version": ("from scipy.integrate import simps", "simps"),
-    "file": ("open('C:/Users/me/data.csv')", "not handed in"),
+    "file": ("open('C:/Users/me/data.csv')", "C:/Users/me"),
 }
 
 
@@ -59,27 +67,6 @@ def test_last_value(scorecards, name):
 @pytest.mark.parametrize("name", ELSEWHERE)
 def test_code_that_may_work_on_the_students_machine_goes_to_review(scorecards, name):
     assert ELSEWHERE[name][1] in scorecards[name].review[0]
-
-
-@pytest.mark.parametrize(
-    ("text", "value"),
-    [
-        ("np.int64(2)", 2),
-        ("array(0.5)", 0.5),
-        ("array([0.5], dtype=float32)", 0.5),
-        ("tensor(0.25)", 0.25),
-        ("Fraction(1, 2)", 0.5),
-        ("Decimal('1.5')", 1.5),
-        ("3/4", 0.75),
-        ("np.True_", True),
-        ("array([False])", False),
-        ("array([1, 2])", None),
-        ("(1, 2)", None),
-        ("<Axes: >", None),
-    ],
-)
-def test_stated_value(text, value):
-    assert stated_value(text) == value
 
 
 def test_a_test_may_fail_by_writing_to_stderr(tmp_path):

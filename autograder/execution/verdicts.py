@@ -1,0 +1,49 @@
+"""What a cell ended in: a value that may be a score, or an error that may be the machine's."""
+
+import concurrent.futures
+import contextlib
+import numbers
+import subprocess
+import types
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+# Each of these says that something outside the code's own values was missing or refused.
+_OUTSIDE = (
+    OSError,
+    ImportError,
+    MemoryError,
+    UnicodeError,
+    EOFError,
+    subprocess.SubprocessError,
+    concurrent.futures.BrokenExecutor,
+)
+_LONGEST_CHAIN = 10
+
+
+def stated_value(thing: Any, text: str) -> float | bool | None:
+    """The single number or truth value that `thing` is, if it is one. It printed as `text`."""
+    with contextlib.suppress(Exception):  # The student may have written any of these methods.
+        is_array = hasattr(thing, "item") and not hasattr(thing, "iloc")  # NumPy's or PyTorch's
+        value = thing.item() if is_array else thing
+        if isinstance(value, bool | np.bool_) or text in ("True", "False"):
+            return bool(value)
+        is_number = isinstance(value, numbers.Real | Decimal) or getattr(value, "is_Number", False)
+        return float(value if is_number else text)  # nbgrader goes by the text alone.
+    return None
+
+
+def is_about_the_machine(error: BaseException | None, folder: str) -> bool:
+    """Whether the same code might not raise this elsewhere. `folder` holds the student's files."""
+    for _ in range(_LONGEST_CHAIN):
+        if error is None or isinstance(error, AssertionError | NotImplementedError):
+            return False
+        if isinstance(error, _OUTSIDE):
+            return True
+        if isinstance(error, AttributeError) and isinstance(error.obj, types.ModuleType):
+            # Another version of an installed package may have the name.
+            return not str(vars(error.obj).get("__file__")).startswith(folder)
+        error = error.__cause__ or error.__context__
+    return False

@@ -1,0 +1,127 @@
+"""Telling a failure that the student's own machine may not have had from a wrong answer.
+
+There are two signs: the saved notebook shows that the cell ran, or the error is about the machine
+and not about the code's values. Either matters only for lost marks that can rest on that cell.
+"""
+
+import builtins
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from autograder.checks.selfcheck.calls import Outcome
+from autograder.execution.messages import CellReply, MachineOutcome, Raised
+from autograder.execution.session import Halt
+from autograder.grading.steps import Step
+from autograder.notebooks.statements import Statement, bound_by, statements, used_by
+from autograder.repair.aligned import Doubt
+
+PASSED_SELFCHECK = "is right on all"
+_ADVICE = "It may have worked on the student's machine"
+
+
+@dataclass(frozen=True)
+class _Failure:
+    text: str  # It completes the sentence "The code ...".
+    name: str = ""  # of the error
+    line: int = 0  # 0: unknown
+    is_machines: bool = False
+    is_visible: bool = True  # The student could run what failed.
+
+
+def doubts_from_elsewhere(notebook: str, steps: Sequence[Step]) -> Iterator[Doubt]:
+    """A doubt for each such failure, on the tests that it can have affected."""
+    code = [step for step in steps if step.cell.cell_type == "code"]
+    for index, step in enumerate(code):
+        for failure in _failures(step):
+            ran = failure.is_visible and _ran_for_the_student(code, index, failure)
+            if ran or (failure.is_machines and not _is_no_news(step, failure)):
+                where = step.cell.grade_id or f"code cell {index + 1}"
+                sign = "The saved notebook shows that it ran for the student" if ran else _ADVICE
+                cause = f"In {where} the code {failure.text}. {sign}, and marks were lost."
+                tests = frozenset(_affected(code, index, failure))
+                yield Doubt(cause, notebook, unless_full_marks=True, tests=tests)
+                break
+
+
+def _failures(step: Step) -> Iterator[_Failure]:
+    if isinstance(step.reply, CellReply) and (error := step.reply.error):
+        failed = (each for each in statements(step.cell.source) if error.line - 1 in each.lines)
+        is_visible = not step.runs_hidden_code or any(s.text in step.released for s in failed)
+        yield from _raised(error, is_visible=is_visible)
+    for result in (step.reply, step.public, step.hidden):
+        is_visible = not step.runs_hidden_code and result is not step.hidden
+        if isinstance(result, Halt):
+            yield _Failure(result.reason, is_machines=result.past_a_limit, is_visible=is_visible)
+        outcomes: Sequence[Outcome] = result if isinstance(result, Sequence) else ()
+        for each in outcomes:
+            if each.error:
+                error = Raised(each.error, each.message, 0, isinstance(each, MachineOutcome))
+                yield from _raised(error, is_visible=is_visible)
+
+
+def _raised(error: Raised, *, is_visible: bool) -> Iterator[_Failure]:
+    # No student has the reference or the grader on any machine, and a stub fails everywhere.
+    names_the_grader = "mle_helpers" in error.message or "'autograder" in error.message
+    if not names_the_grader and error.name != "NotImplementedError":
+        message = " ".join(error.message.split())[:200]
+        text = f"raises {error.name} ({message})" if message else f"raises {error.name}"
+        yield _Failure(text, error.name, error.line, error.about_the_machine, is_visible)
+
+
+def _saved_errors(step: Step) -> list[str]:
+    return [str(out.get("ename")) for out in step.cell.outputs if out.get("output_type") == "error"]
+
+
+def _is_no_news(step: Step, failure: _Failure) -> bool:
+    """Whether the student saw this error too, or the cell is one that raises it for everyone."""
+    with_key = step.with_key.error if step.with_key and not step.is_students else None
+    return failure.name in [*_saved_errors(step), with_key.name if with_key else None]
+
+
+def _ran_for_the_student(code: Sequence[Step], index: int, failure: _Failure) -> bool:
+    step = code[index]
+    count = step.cell.execution_count
+    if not (count or step.cell.outputs) or _saved_errors(step) or _is_no_news(step, failure):
+        return False
+    if step.expectations and not any(map(_says_right, step.cell.outputs)):
+        return False
+    # A test that was last run before its answer was tells nothing about that answer.
+    answers = [earlier for earlier in code[:index] if earlier.cell.is_answer]
+    is_stale = bool(answers) and (answers[-1].cell.execution_count or 0) > (count or 0)
+    return not (step.cell.is_test and is_stale)
+
+
+def _says_right(output: dict[str, object]) -> bool:
+    """In Jupyter, `selfcheck` shows a failure and does not raise it."""
+    data = output.get("data")
+    return PASSED_SELFCHECK in str(data.get("text/plain") if isinstance(data, dict) else output)
+
+
+def _affected(code: Sequence[Step], index: int, failure: _Failure) -> Iterator[str]:
+    """The tests that read, at first or second hand, what the failed cell left undone."""
+    step = code[index]
+    if step.cell.is_test:
+        yield step.cell.grade_id
+    if step.expectations:
+        return
+    undone = [each for each in statements(step.cell.source) if each.lines.stop >= failure.line]
+    everything = [each for other in code for each in statements(other.cell.source)]
+    fixed = bound_by(each for each in everything if each.kind in ("import", "definition"))
+    changers = [each for each in undone if each.kind == "other"]
+    spoilt = bound_by(undone) | (used_by(changers) - fixed - set(vars(builtins)))
+    # A skipped call may have set anything, such as a seed.
+    anything = "*" in spoilt or (failure.is_machines and any(not s.binds for s in changers[1:]))
+    while more := bound_by(s for s in everything if _rests_on(s, spoilt)) - spoilt:
+        spoilt |= more
+    for test in (later for later in code[index + 1 :] if later.cell.is_test):
+        if test.expectations:
+            reads = {test.expectations.name}
+        else:
+            reads = used_by(statements(test.cell.source))
+        lacks_a_name = failure.is_machines and any(f.name == "NameError" for f in _failures(test))
+        if anything or lacks_a_name or reads & spoilt:
+            yield test.cell.grade_id
+
+
+def _rests_on(statement: Statement, names: set[str]) -> bool:
+    return not names.isdisjoint(statement.uses)
