@@ -2,7 +2,6 @@
 
 import csv
 import shutil
-import sys
 import zipfile
 from datetime import datetime
 
@@ -143,7 +142,7 @@ def test_a_system_that_cannot_confine_needs_the_flag_and_no_fork(tmp_path, monke
         monkeypatch.context() as elsewhere,
         pytest.raises(CourseError, match=r"darwin.*--unconfined"),
     ):
-        elsewhere.setattr(sys, "platform", "darwin")
+        elsewhere.setattr("autograder.execution.launchers.sys.platform", "darwin")
         grade(tmp_path)
     monkeypatch.setattr("autograder.execution.launchers.ForkLauncher", None)
     monkeypatch.delattr("os.fork")

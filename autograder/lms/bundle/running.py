@@ -45,7 +45,8 @@ def _faults_of(submission: Submission, plan: GradingPlan) -> list[str]:
     if submission.refusal:
         return [submission.refusal]
     uploaded = {Path(name).name for name in submission.files}
-    missing = (name for name in sorted(plan.students_own) if Path(name).name not in uploaded)
+    expected = sorted(plan.students_own.intersection(plan.files))
+    missing = (name for name in expected if Path(name).name not in uploaded)
     return [f"Your {name} was not among the files. Submit again with it." for name in missing]
 
 
