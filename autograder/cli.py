@@ -21,6 +21,7 @@ from autograder.commands.report import report
 from autograder.commands.solutions import solutions
 from autograder.commands.status import status
 from autograder.commands.upgrade import upgrade
+from autograder.commands.watch import watch
 from autograder.errors import CourseError
 from autograder.patches import skip_iri_checker
 
@@ -38,6 +39,7 @@ app.command()(publish)
 app.command()(release)
 app.command()(collect)
 app.command()(grade)
+app.command()(watch)
 app.command()(feedback)
 app.command()(report)
 app.command()(export)

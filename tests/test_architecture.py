@@ -9,7 +9,16 @@ from tests.courses import REPO
 
 LAYERS = [
     *("notebooks", "workspace", "checks", "repair", "execution", "grading", "gradebook", "batch"),
-    *("reporting", "lms", "marking", "releasing", "publishing", "nbgrader_plugin", "demo"),
+    *(
+        "reporting",
+        "watching",
+        "lms",
+        "marking",
+        "releasing",
+        "publishing",
+        "nbgrader_plugin",
+        "demo",
+    ),
     "commands",
 ]
 NO_METHODS_TO_OVERRIDE = {"ABC", "Protocol", "NamedTuple", "msgspec.Struct"}

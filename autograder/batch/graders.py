@@ -1,7 +1,7 @@
 """A pool, loaded with one assignment: attempts go in, and results come out."""
 
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -57,6 +57,7 @@ class Graders:
         self._pool: Pool | None = None
         self._plan: GradingPlan | None = None
         self._recent: OrderedDict[tuple[str, str], Future[Graded]] = OrderedDict()
+        self._begun: dict[tuple[str, str], Future[Graded]] = {}
         self.fingerprint = ""  # of the plan, once it is loaded
 
     def start(self) -> "Pool":
@@ -80,9 +81,7 @@ class Graders:
         while waiting or running:
             if waiting and len(running) < 2 * self._pool.slots:
                 job = waiting.pop()
-                submission = read_submission(
-                    self._course, self._plan.name, job.student, self._plan, job.attempt.folder
-                )
+                submission = self._read(job)
                 fingerprint = submission.fingerprint(self.fingerprint)
                 future = self._submit((job.team or job.student, fingerprint), submission)
                 running.setdefault(future, []).append((job, submission, fingerprint))
@@ -93,10 +92,37 @@ class Graders:
                     record = _record(job, submission, graded.record, fingerprint, packages)
                     yield Finished(job, submission, graded, record)
 
+    def begin(self, job: Job) -> "Future[Graded]":
+        """Start on a job without waiting. `grade` finds its result, until `forget`."""
+        submission = self._read(job)
+        key = job.student, submission.fingerprint(self.fingerprint)
+        self._begun[key] = self._submit(key, submission)
+        return self._begun[key]
+
+    def forget(self, students: Collection[str]) -> None:
+        """Let go of the results of these students' jobs that `begin` started."""
+        self._begun = {key: future for key, future in self._begun.items() if key[0] not in students}
+
+    def rehearse(self, assignment: Assignment) -> "Graded":
+        """Grade an untouched release on every slot, so that each has run the answer key."""
+        assert self._pool
+        futures = [
+            self._pool.submit(assignment.released_notebooks) for _ in range(self._pool.slots)
+        ]
+        wait(futures)
+        return futures[0].result()
+
+    def _read(self, job: Job) -> Submission:
+        assert self._plan
+        plan, folder = self._plan, job.attempt.folder
+        return read_submission(self._course, plan.name, job.student, plan.files, folder)
+
     def _submit(self, key: tuple[str, str], submission: Submission) -> "Future[Graded]":
         from autograder.grading.grader import refuse
 
         assert self._plan and self._pool
+        if key in self._begun:
+            return self._begun[key]
         if key not in self._recent:
             if submission.refusal:
                 self._recent[key] = Future()

@@ -21,6 +21,9 @@ MissingTime = Literal["on time", "late", "ask", "unknown"]
 fetch it. With "unknown", there may be no record of it anywhere.
 """
 
+Reply = Literal["", "owed", "score", "receipt"]
+"""What `watch` has sent back for an attempt that it took in."""
+
 
 class Attempt(msgspec.Struct, frozen=True, omit_defaults=True):
     digest: str  # of the files as handed in
@@ -31,7 +34,7 @@ class Attempt(msgspec.Struct, frozen=True, omit_defaults=True):
     address: str = ""  # how a feedback file's name must start to find its way back
     lms: str = ""  # empty for a plain folder or the exchange
     number: int = 0  # among the student's attempts, in the order that they reached us
-    awaits_reply: bool = False  # `watch` took it, and has yet to send its student a page
+    reply: Reply = ""
 
     @property
     def stamp(self) -> datetime | None:

@@ -28,7 +28,7 @@ from autograder.workspace.submissions import (
 def take_deliveries(
     course: Course, assignment: str, found: Sequence[Delivery], *, reply: bool
 ) -> dict[str, History]:
-    """Shelve those that are new, and return their students' histories.
+    """Shelve those that are new, and return the histories of all of their students.
 
     With `reply`, the new attempts are noted as waiting for one.
     """
@@ -63,7 +63,7 @@ def _shelve(
         files[SECRET_FILE] = read_receipt(delivery.folder).get(SECRET_FILE, b"")
     for name in (TIMESTAMP_FILE, LATE_FILE):  # The time is the one in the folder's name.
         files.pop(name, None)
-    attempt = Attempt(digest(files), delivery.time, awaits_reply=displace != "never")
+    attempt = Attempt(digest(files), delivery.time, reply="" if displace == "never" else "owed")
     shelf = Shelf(
         course.folder("submitted", delivery.assignment, delivery.student),
         course.attempts_folder(delivery.assignment) / delivery.student,
@@ -75,7 +75,7 @@ def _owed_a_reply(history: History, stored: History | None) -> History:
     """An attempt that is on disk but not in the gradebook was shelved by an interrupted run."""
     if stored and history.current.number == stored.current.number:
         return history
-    return History(replace(history.current, awaits_reply=True), history.earlier)
+    return History(replace(history.current, reply="owed"), history.earlier)
 
 
 def take_earlier_deliveries(course: Course, assignment: str, students: Sequence[str]) -> None:

@@ -1,0 +1,1 @@
+"""`watch`: a score for each submission to nbgrader's exchange, as soon as it arrives."""

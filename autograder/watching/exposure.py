@@ -1,0 +1,104 @@
+"""Whether the accounts that can submit could also read the answers, or each other's work."""
+
+import contextlib
+import grp
+import os
+import pwd
+import stat
+import sys
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from autograder.errors import CourseError
+from autograder.workspace.course import Course
+from autograder.workspace.exchange import exchange_root, inbound_folder
+from autograder.workspace.files import walk_files
+from autograder.workspace.settings import SETTINGS_FILE
+
+_PACKAGES = ("mle_helpers", "autograder")
+_HUB_ENVIRONMENTS = ("/opt/tljh/user", "/opt/conda", "/opt/jupyterhub", "/usr/local", "/usr")
+
+
+def refuse_if_exposed(course: Course) -> None:
+    """Stop unless the exchange serves one account, or others can read nothing that is secret."""
+    if not _is_shared(course):
+        return
+    staff_group = bool(course.option("CourseDirectory", "groupshared", False))
+    for what, paths, advice in _secrets(course):
+        for path in paths:
+            if readable := _readable_by_others(path.resolve(), staff_group):
+                raise CourseError(
+                    f"The exchange {exchange_root(course)} is shared, and other accounts can read "
+                    f"{what}, such as {readable}. {advice} See docs/watch.md."
+                )
+
+
+def _is_shared(course: Course) -> bool:
+    """The exchange in the course folder is for trying things out, until someone else uses it."""
+    inbound = inbound_folder(course).resolve()
+    if not inbound.is_relative_to(course.root):
+        return _others_can_reach(inbound, staff_group=False)
+    submissions = inbound.iterdir() if inbound.is_dir() else ()
+    return any(folder.lstat().st_uid != os.geteuid() for folder in submissions)
+
+
+def _secrets(course: Course) -> Iterator[tuple[str, list[Path], str]]:
+    yield (
+        "the installed answers",
+        list(_installed_packages()),
+        "Install mle-course only in an environment of your own, in a folder that you have closed "
+        "with `chmod 700`. Students need nbgrader alone.",
+    )
+    folders = [
+        course.root / course.option("CourseDirectory", f"{stage}_directory", stage)
+        for stage in ("source", "submitted", "autograded", "feedback")
+    ]
+    files = [course.root / SETTINGS_FILE, *filter(None, [course.db_file])]
+    yield "the course", [*folders, *files], f"Close it with `chmod 700 {course.root}`."
+
+
+def _installed_packages() -> Iterator[Path]:
+    """The copy that is running, and any in the environments that a hub is likely to share."""
+    for package in _PACKAGES:
+        spec = find_spec(package)
+        yield from map(Path, (spec and spec.submodule_search_locations) or ())
+    on_path = (Path(folder).parent for folder in os.get_exec_path())
+    for prefix in {Path(sys.base_prefix), *on_path, *map(Path, _HUB_ENVIRONMENTS)}:
+        yield from prefix.glob("lib*/python3*/*-packages/mle_helpers")
+
+
+def _readable_by_others(path: Path, staff_group: bool) -> Path | None:
+    """A file at or under `path` that another account can read."""
+    if not path.exists() or not _others_can_reach(path.parent, staff_group):
+        return None
+    files = [Path(entry.path) for _, entry in walk_files(path)] if path.is_dir() else [path]
+    for file in files:
+        if _grants(file, stat.S_IROTH, staff_group) and _others_can_reach(file.parent, staff_group):
+            return file
+    return None
+
+
+def _others_can_reach(folder: Path, staff_group: bool) -> bool:
+    existing = [part for part in (folder, *folder.parents) if part.exists()]
+    return all(_grants(part, stat.S_IXOTH, staff_group) for part in existing)
+
+
+def _grants(path: Path, right: int, staff_group: bool) -> bool:
+    """Whether some other account has this right, as anybody or through the file's group."""
+    status = path.lstat()
+    if status.st_mode & right:
+        return True
+    # With an access list, the group's bits are the most that any entry of the list grants.
+    if not status.st_mode & (right << 3) or staff_group:
+        return False
+    attributes = os.listxattr(path, follow_symlinks=False) if sys.platform == "linux" else []
+    return "system.posix_acl_access" in attributes or _has_other_members(status.st_gid)
+
+
+def _has_other_members(group: int) -> bool:
+    members = {account.pw_name for account in pwd.getpwall() if account.pw_gid == group}
+    with contextlib.suppress(KeyError):
+        members.update(grp.getgrgid(group).gr_mem)
+    own = {account.pw_name for account in pwd.getpwall() if account.pw_uid in (0, os.geteuid())}
+    return group != 0 and bool(members - own)

@@ -1,0 +1,164 @@
+"""The loop of `watch`: notice what comes into the exchange, and keep each assignment moving."""
+
+import contextlib
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, wait
+
+import filelock
+
+from autograder.batch.graders import Options
+from autograder.errors import CourseError
+from autograder.reporting.exchange import feedback_outbox
+from autograder.watching.counter import AssignmentCounter
+from autograder.watching.exposure import refuse_if_exposed
+from autograder.workspace.course import Course, open_course
+from autograder.workspace.exchange import (
+    Delivery,
+    impostor,
+    inbound_folder,
+    is_complete,
+    read_name,
+)
+
+_POLL_SECONDS = 0.02
+_RESCAN_SECONDS = 2  # A network disk may be slow to show that a folder has changed.
+_RETRY_SECONDS = 5
+_KEPT_WARM = 2  # idle assignments
+
+
+class Watcher:
+    def __init__(
+        self, course: Course, names: Sequence[str], options: Options, tell: Callable[[str], None]
+    ) -> None:
+        """Serve the assignments `names`, or with none, all that are released to the exchange."""
+        self._course, self._names, self._options, self._tell = course, names, options, tell
+        self._counters: dict[str, AssignmentCounter] = {}  # the last used last
+        self._dealt_with: set[str] = set()  # names of folders in the exchange
+        self._pending: dict[str, Delivery] = {}
+        self._scanned = 0.0, 0  # when, and the folder's own time of change then
+        self._is_shared = False
+        self._said: set[str] = set()
+        self._retry_at: dict[str, float] = {}
+
+    def run(self, stop: threading.Event) -> None:
+        """Serve until `stop` is set."""
+        feedback_outbox(self._course)  # It says what is wrong with a course that has no exchange.
+        refuse_if_exposed(self._course)
+        with self._only_watcher(), contextlib.ExitStack() as cleanup:
+            cleanup.callback(lambda: [counter.cool() for counter in self._counters.values()])
+            released = self._released()
+            for name in released[-_KEPT_WARM:]:
+                self._counter(name).warm_up(self._course)
+            served = ", ".join(released) or "nothing yet: run `nbgrader release_assignment`"
+            self._tell(f"Watching {inbound_folder(self._course)} for {served}. Ctrl-C stops it.")
+            while not stop.is_set():
+                self._scan()
+                if not self._serve():
+                    self._idle(stop)
+
+    @contextlib.contextmanager
+    def _only_watcher(self) -> Iterator[None]:
+        self._course.state.mkdir(exist_ok=True)
+        try:
+            lock = filelock.FileLock(self._course.state / "watch.pid.lock").acquire(timeout=0)
+        except filelock.Timeout:
+            raise CourseError("This course is being watched already. Stop that first.") from None
+        with lock:
+            yield
+
+    def _released(self) -> list[str]:
+        """The oldest release first. A page would show its questions, so no other week is served."""
+        outbound = inbound_folder(self._course).with_name("outbound")
+        names = [n for n in self._names or self._course.assignments() if (outbound / n).is_dir()]
+        return sorted(names, key=lambda name: (outbound / name).stat().st_ctime)
+
+    def _counter(self, name: str) -> AssignmentCounter:
+        if name not in self._counters:
+            self._counters[name] = AssignmentCounter(self._course, name, self._options, self._tell)
+        return self._counters[name]
+
+    def _scan(self) -> None:
+        inbound, now = inbound_folder(self._course), time.monotonic()
+        changed = inbound.stat().st_mtime_ns if inbound.is_dir() else 0
+        if not changed or (
+            changed == self._scanned[1] and now < self._scanned[0] + _RESCAN_SECONDS
+        ):
+            return
+        self._scanned = now, changed
+        released = self._released()
+        for name in released:
+            self._counter(name)
+        present = set(os.listdir(inbound))  # noqa: PTH208 (a term's worth of paths is slow to make)
+        self._pending = {name: found for name, found in self._pending.items() if name in present}
+        for name in present - self._dealt_with - self._pending.keys():
+            readings = (read_name(inbound / name, assignment) for assignment in released)
+            if delivery := next(filter(None, readings), None):
+                self._consider(delivery)
+
+    def _consider(self, delivery: Delivery) -> None:
+        excluded = self._course.option("CourseDirectory", "student_id_exclude", "").split(",")
+        if delivery.student in excluded or self._counters[delivery.assignment].has(delivery):
+            self._dealt_with.add(delivery.folder.name)
+        else:
+            self._pending[delivery.folder.name] = delivery
+
+    def _arrived(self, assignment: str) -> list[Delivery]:
+        arrived = []
+        for name, delivery in list(self._pending.items()):
+            if delivery.assignment != assignment or not is_complete(delivery):
+                continue
+            if account := impostor(self._course, delivery):
+                self._tell(f"Not collected: {delivery.folder} belongs to the account {account}.")
+                self._dealt_with.add(name)
+                del self._pending[name]
+            else:
+                arrived.append(delivery)
+        return sorted(arrived, key=lambda delivery: delivery.time)
+
+    def _serve(self) -> bool:
+        """Returns whether anything was done."""
+        served = False
+        for name, counter in list(self._counters.items()):
+            if time.monotonic() < self._retry_at.get(name, 0):
+                continue
+            try:
+                served |= self._serve_one(counter)
+            except (CourseError, OSError) as error:
+                # Nothing is lost: the work stays in the exchange, or is owed its reply.
+                counter.cool()
+                self._retry_at[name] = time.monotonic() + _RETRY_SECONDS
+                if (text := f"{name} waits until this is mended: {error}") not in self._said:
+                    self._said.add(text)
+                    self._tell(text)
+        idle = [c for c in self._counters.values() if c.is_warm and not c.is_busy]
+        for counter in idle[:-_KEPT_WARM]:
+            counter.cool()
+        return served
+
+    def _serve_one(self, counter: AssignmentCounter) -> bool:
+        arrived = self._arrived(counter.name)
+        if not arrived and not counter.has_work():
+            return False
+        if not self._is_shared and any(d.folder.lstat().st_uid != os.geteuid() for d in arrived):
+            refuse_if_exposed(self._course)  # The exchange may have seemed to serve one account.
+            self._is_shared = True
+        self._course = open_course(self._course.root)  # Dates and rules may have been changed.
+        if not counter.serve(self._course, arrived):
+            return False
+        for delivery in arrived:
+            self._dealt_with.add(delivery.folder.name)
+            del self._pending[delivery.folder.name]
+        self._counters[counter.name] = self._counters.pop(counter.name)
+        return True
+
+    def _idle(self, stop: threading.Event) -> None:
+        running = [
+            f for counter in self._counters.values() for f in counter.futures if not f.done()
+        ]
+        if running:
+            wait(running, _POLL_SECONDS, FIRST_COMPLETED)
+        else:
+            stop.wait(_POLL_SECONDS)

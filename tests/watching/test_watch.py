@@ -1,0 +1,175 @@
+import contextlib
+import os
+import random
+import re
+import signal
+import subprocess
+import sys
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from autograder.errors import CourseError
+from autograder.gradebook.attempts import load_histories
+from autograder.gradebook.database import reading
+from autograder.watching import exposure
+from autograder.workspace.course import open_course
+from tests import courses
+from tests.lms import downloads as lms
+from tests.lms.downloads import empty_course, mle  # noqa: F401
+from tests.watching.exchange import open_exchange, press_submit, wait_for
+
+
+@pytest.fixture
+def exchange(empty_course, tmp_path_factory):  # noqa: F811
+    folder = tmp_path_factory.mktemp("exchange")
+    open_exchange(Path.cwd(), folder)
+    return folder
+
+
+@contextlib.contextmanager
+def watching(*options):
+    with Path("watch.log").open("a") as log:
+        command = [sys.executable, "-m", "autograder", "watch", *options]
+        process = subprocess.Popen(command, stdout=log, stderr=log)
+    try:
+        yield process
+    finally:
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(60) in (0, -signal.SIGKILL), Path("watch.log").read_text()
+
+
+def reply(page):
+    wait_for(page.exists)
+    return " ".join(re.sub(r"<style>.*</style>|<[^>]+>", "", page.read_text(), flags=re.S).split())
+
+
+def logged(text):
+    return wait_for(lambda: text in Path("watch.log").read_text())
+
+
+def histories():
+    with reading(open_course()) as db:
+        return load_histories(db, "ps1")
+
+
+def test_a_term_of_small_events(exchange):
+    right, half = lms.notebook(courses.RIGHT), lms.notebook(lms.HALF)
+    rules = "term.scored_attempts = 2\nlate.cutoff_days = 0\n[assignments.ps1]\ndue = 2099-01-01\n"
+    lms.saved(rules, "course.toml")
+    with watching():
+        first = reply(press_submit(exchange, "ana", half))
+        assert "2 / 6" in first and "1 scored attempt left" in first
+        assert "Your answer fails the visible test" in first and "8080" not in first
+        assert "watched already" in courses.run(".", "watch", check=False).stderr
+
+        # What a TA has marked meanwhile waits for the release of the feedback.
+        wait_for(lambda: histories()["ana"].current.reply == "score")
+        lms.mark_written()
+        assert "5 / 6" in reply(press_submit(exchange, "ana", right))
+
+        # An earlier time in the folder's name earns no further score.
+        probe = reply(press_submit(exchange, "ana", half, datetime(2020, 1, 1, tzinfo=UTC)))
+        assert "used your 2 scored attempts" in probe and "/ 6" not in probe
+        late = reply(press_submit(exchange, "ana", half, datetime(2099, 6, 1, tzinfo=UTC)))
+        assert "after the cut-off" in late
+        assert "graded 0 submissions" in mle("grade", "ps1")
+        assert lms.exported()[0]["ana"]["total"] == "6"
+
+        # A slip in course.toml holds the replies up, and a corrected test is used at once.
+        lms.saved("term.scored_attemps = 2", "course.toml")
+        page = press_submit(exchange, "wei", half)
+        logged("Did you mean scored_attempts?")
+        lenient = courses.graded("test_mean", 3, "assert mean([0]) == 0")
+        cells = [lenient if c.id == lenient.id else c for c in courses.plain_cells()]
+        courses.write_source(Path.cwd(), cells)
+        lms.saved(rules, "course.toml")
+        assert "5 / 6" in reply(page)
+
+
+def test_only_a_students_own_finished_files_of_a_released_week_are_taken(exchange):
+    courses.write_source(Path.cwd(), assignment="ps2", notebook="ps2")
+    unreleased = press_submit(exchange, "ana", lms.notebook(courses.RIGHT), assignment="ps2")
+    linked = press_submit(exchange, "bo", "")
+    (folder,) = (exchange / "c/inbound").glob("bo+*")
+    (folder / "ps1.ipynb").unlink()
+    (folder / "ps1.ipynb").symlink_to(Path("source/ps1/ps1.ipynb").resolve())
+    (folder / "more").symlink_to(Path("source").resolve())
+    os.mkfifo(folder / "pipe")
+    (exchange / "c/inbound/cy+ps1+2027-01-01 00:00:00.000000 UTC+abcdefghijkl").mkdir()
+    (exchange / "c/inbound/..+ps1+2027-01-01 00:00:00.000000 UTC").mkdir()
+    lms.saved("limits.input_mb = 1", "course.toml")
+    press_submit(exchange, "di", " " * 1_100_000)
+    with watching("--jobs", "1"):
+        logged("bo, attempt 1: to review")
+        logged("di, attempt 1: to review")
+    assert not linked.exists() and not unreleased.exists()
+    taken = lms.submitted()
+    assert sorted(taken) == ["bo", "di"] and not Path("submitted/ana").exists()
+    assert sorted(taken["bo"]) == ["submission_secret.txt", "timestamp.txt"]
+    assert "larger than 1 MB" in taken["di"]["not-collected.txt"]
+
+
+def test_a_rush_with_restarts_loses_and_doubles_nothing(exchange):
+    rng, notebooks = random.Random(1), [lms.notebook(lms.HALF), lms.notebook(courses.RIGHT)]
+    pages = {}
+    for attempt in range(3):
+        with watching() as process:
+            for number in range(15):
+                notebook = notebooks[(number + attempt) % 2]
+                pages[number, attempt] = press_submit(exchange, f"s{number:02}", notebook)
+            if attempt < 2:
+                wait_for(pages[rng.randrange(5), attempt].exists)
+                time.sleep(rng.random() / 20)
+                process.kill()
+                continue
+            for (number, each), page in pages.items():
+                text = reply(page)
+                assert f"{(2, 5)[(number + each) % 2]} / 6" in text
+                assert f"{2 - each} scored attempt" in text
+    assert {tuple(a.reply for a in h.attempts) for h in histories().values()} == {("score",) * 3}
+    assert len(histories()) == 15
+    assert "graded 0 submissions" in mle("grade", "ps1")
+
+
+def test_a_slow_submission_holds_up_no_other(exchange):
+    lms.saved("limits.cell_seconds = 600", "course.toml")
+    sleeping = lms.notebook(courses.RIGHT | {"mean": "import time; time.sleep(500)"})
+    slow = press_submit(exchange, "ana", sleeping)
+    with watching("--jobs", "2"):
+        for student in ("bo", "cy"):
+            assert "5 / 6" in reply(press_submit(exchange, student, lms.notebook(courses.RIGHT)))
+    assert not slow.exists() and histories()["ana"].current.reply == "owed"
+
+
+def test_grade_finds_the_attempt_that_nbgrader_collect_passed_over(exchange):
+    lms.saved("late.cutoff_days = 1\n[assignments.ps1]\ndue = 2026-03-02", "course.toml")
+    for answers, day in ((courses.RIGHT, 1), (lms.HALF, 9)):
+        press_submit(exchange, "ana", lms.notebook(answers), datetime(2026, 3, day, tzinfo=UTC))
+    courses.run(".", "collect", "ps1", module="nbgrader")
+    mle("grade", "ps1")
+    lms.mark_written()
+    assert lms.exported()[0]["ana"]["total"] == "6"
+
+
+def test_a_shared_exchange_is_refused_while_others_can_read_the_answers(exchange, monkeypatch):
+    package = exchange.parent / f"{exchange.name}-environment/mle_helpers"
+    package.mkdir(parents=True)
+    (package / "estimators.py").touch(0o644)
+    for folder in (Path.cwd(), exchange, package, package.parent):
+        folder.chmod(0o755)
+    monkeypatch.setattr(exposure, "_installed_packages", lambda: [package])
+    exposure.refuse_if_exposed(open_course())  # Nobody else can reach pytest's folders.
+
+    grants = exposure._grants
+    above = exchange.parents
+    monkeypatch.setattr(exposure, "_grants", lambda path, *a: path in above or grants(path, *a))
+    with pytest.raises(CourseError, match=r"read the installed answers, such as .*estimators.py"):
+        exposure.refuse_if_exposed(open_course())
+    package.parent.chmod(0o700)
+    with pytest.raises(CourseError, match=r"read the course, such as .*ps1.ipynb"):
+        exposure.refuse_if_exposed(open_course())
+    Path.cwd().chmod(0o700)
+    exposure.refuse_if_exposed(open_course())
