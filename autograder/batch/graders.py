@@ -115,7 +115,7 @@ class Graders:
     def _read(self, job: Job) -> Submission:
         assert self._plan
         plan, folder = self._plan, job.attempt.folder
-        return read_submission(self._course, plan.name, job.student, plan.files, folder)
+        return read_submission(self._course, plan.name, job.student, plan, folder)
 
     def _submit(self, key: tuple[str, str], submission: Submission) -> "Future[Graded]":
         from autograder.grading.grader import refuse

@@ -23,15 +23,18 @@ class Allocation(NamedTuple):
 
 
 class _Merit(NamedTuple):
-    """Compared in this order: the term first, then the single marks, then the days saved."""
+    """Compared in this order: the term first, then the single marks, and then what is tidiest."""
 
     gain: float
     fractions: float
+    drops: int
     days_saved: int
 
 
 def allocate(parts: Sequence[Part], slip_days: int, drops: int) -> Allocation:
-    """The choice that gives the highest share of the weight that is kept. One part is always kept.
+    """The choice that gives the highest share of the weight that is kept.
+
+    One part is always kept, and none is dropped if that would lower the share.
 
     A share is a ratio, which no search by parts can maximise at once. But for a given share, the
     choice that beats it by most can be found, and repeating that reaches the best in a few rounds
@@ -51,7 +54,7 @@ def allocate(parts: Sequence[Part], slip_days: int, drops: int) -> Allocation:
 def _beat(share: float, parts: Sequence[Part], slip_days: int, drops: int) -> Allocation:
     # The best choices for the parts so far, by the days that they spend and the parts they drop.
     best: dict[tuple[int, int], tuple[_Merit, list[tuple[int, bool]]]] = {
-        (0, 0): (_Merit(0, 0, 0), [])
+        (0, 0): (_Merit(0, 0, 0, 0), [])
     }
     for part in parts:
         before, best = best, {}
@@ -63,11 +66,10 @@ def _beat(share: float, parts: Sequence[Part], slip_days: int, drops: int) -> Al
                     if state[0] > slip_days or state[1] > drops:
                         continue
                     gain = 0 if drop else part.weight * (fraction - share)
-                    new = _Merit(merit.gain + gain, merit.fractions + fraction, -state[0])
+                    new = _Merit(merit.gain + gain, merit.fractions + fraction, state[1], -state[0])
                     if state not in best or _rounded(new) > _rounded(best[state][0]):
                         best[state] = new, [*choices, (days, drop)]
-    complete = [found for (_, dropped), found in best.items() if dropped == drops]
-    _, choices = max(complete, key=lambda found: _rounded(found[0]))
+    _, choices = max(best.values(), key=lambda found: _rounded(found[0]))
     chosen = list(zip(parts, choices, strict=True))
     kept = [(part, days) for part, (days, drop) in chosen if not drop]
     return Allocation(
@@ -80,4 +82,4 @@ def _beat(share: float, parts: Sequence[Part], slip_days: int, drops: int) -> Al
 
 def _rounded(merit: _Merit) -> _Merit:
     """So that rounding error breaks no tie."""
-    return _Merit(round(merit.gain, 9), round(merit.fractions, 9), merit.days_saved)
+    return merit._replace(gain=round(merit.gain, 9), fractions=round(merit.fractions, 9))

@@ -45,7 +45,7 @@ class Teams(msgspec.Struct, frozen=True):
     team_of: dict[str, str] = {}
 
 
-class Exported(msgspec.Struct, frozen=True):
+class ExportedTotals(msgspec.Struct, frozen=True):
     """The totals that were last written for the LMS, by student."""
 
     totals: dict[str, float] = {}

@@ -48,7 +48,7 @@ class Watcher:
         feedback_outbox(self._course)  # It says what is wrong with a course that has no exchange.
         refuse_if_exposed(self._course)
         with self._only_watcher(), contextlib.ExitStack() as cleanup:
-            cleanup.callback(lambda: [counter.cool() for counter in self._counters.values()])
+            cleanup.callback(self._cool_all)
             released = self._released()
             for name in released[-_KEPT_WARM:]:
                 self._counter(name).warm_up(self._course)
@@ -68,6 +68,10 @@ class Watcher:
             raise CourseError("This course is being watched already. Stop that first.") from None
         with lock:
             yield
+
+    def _cool_all(self) -> None:
+        for counter in self._counters.values():
+            counter.cool()
 
     def _released(self) -> list[str]:
         """The oldest release first. A page would show its questions, so no other week is served."""

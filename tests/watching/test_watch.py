@@ -42,7 +42,7 @@ def watching(*options):
 
 
 def reply(page):
-    wait_for(page.exists)
+    wait_for(lambda: page.exists() or "Traceback" in Path("watch.log").read_text())
     return " ".join(re.sub(r"<style>.*</style>|<[^>]+>", "", page.read_text(), flags=re.S).split())
 
 
@@ -105,7 +105,8 @@ def test_only_a_students_own_finished_files_of_a_released_week_are_taken(exchang
     with watching("--jobs", "1"):
         logged("bo, attempt 1: to review")
         logged("di, attempt 1: to review")
-    assert not linked.exists() and not unreleased.exists()
+    assert "could not use what you handed in" in reply(linked)
+    assert not unreleased.exists()
     taken = lms.submitted()
     assert sorted(taken) == ["bo", "di"] and not Path("submitted/ana").exists()
     assert sorted(taken["bo"]) == ["submission_secret.txt", "timestamp.txt"]
