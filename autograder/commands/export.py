@@ -11,12 +11,8 @@ from autograder.commands.console import say
 def export(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The .csv or .xlsx file to write.")],
     assignment: Annotated[
-<<<<<<< Updated upstream
         str | None,
         typer.Argument(metavar="[ASSIGNMENT]", help="Leave it out for the term's totals."),
-=======
-        str | None, typer.Argument(metavar="[ASSIGNMENT]", help="The whole term, if left out.")
->>>>>>> Stashed changes
     ] = None,
     sheet: Annotated[
         Path | None,
@@ -44,17 +40,10 @@ def export(
 
     course = open_course()
     request = ExportRequest(out, sheet, column, rescale, comments, whole_sheet)
-<<<<<<< Updated upstream
     if assignment is None:
         done = export_term(course, request)
     else:
         done = export_marks(course, course.find_assignment(assignment), request)
-=======
-    if assignment:
-        done = export_marks(course, course.find_assignment(assignment), request)
-    else:
-        done = export_term(course, request)
->>>>>>> Stashed changes
     for heading, items in done.lists.items():
         for line in listed(heading, items):
             say(line)

@@ -23,11 +23,7 @@ class Lateness:
     slip_days: int = 0
     slip_days_left: int | None = None  # None if the student never had any
     attempt_note: str = ""  # for the student: why an attempt other than their latest counts
-<<<<<<< Updated upstream
     is_excused: bool = False
-=======
-    excused: bool = False
->>>>>>> Stashed changes
 
 
 def assess_lateness(
@@ -52,11 +48,7 @@ def assess_lateness(
         slip_days=choice.slip_days,
         slip_days_left=choice.slip_days_left,
         attempt_note=_attempt_note(work, student, choice),
-<<<<<<< Updated upstream
         is_excused=student in work.schedule.excused,
-=======
-        excused=student in work.schedule.excused,
->>>>>>> Stashed changes
     )
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from autograder.errors import CourseError
 from autograder.gradebook.attempts import load_histories
-from autograder.gradebook.database import reading, transaction
-from autograder.gradebook.facts import Collected, ExportedTotals, facts_by_assignment, save_fact
+from autograder.gradebook.database import reading
+from autograder.gradebook.facts import Collected, facts_by_assignment
 from autograder.gradebook.people import known_people
 from autograder.gradebook.totals import Total, show_in_formgrader, totals
 from autograder.lms.due_dates import remember_due_dates
@@ -80,14 +80,12 @@ def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
             done.lists["Late"].append(f"{student}: {total.late.description}")
     show_in_formgrader(course, name, everyone)
     write_export(course, request.out, content)
-    done.summary += _remember_totals(course, name, everyone)
     if lms.feedback_upload:
         _pack(course, assignment, everyone, lms, request.feedback_zip, done)
     return done
 
 
 def export_term(course: Course, request: ExportRequest) -> Export:
-<<<<<<< Updated upstream
     """Write each student's marks and total for the term."""
     if request != ExportRequest(request.out):
         raise CourseError("The term's totals take only --out. For the rest, name an assignment.")
@@ -97,38 +95,6 @@ def export_term(course: Course, request: ExportRequest) -> Export:
     totals_written = f"{sheet.complete} of {count(len(sheet.rows) - 1, 'student')}"
     summary = f"Wrote the term's marks to {request.out}, with a total for {totals_written}."
     return Export(sheet.lists, [*sheet.warnings, summary])
-=======
-    """Write every assignment's marks, and each student's total for the term."""
-    if request != ExportRequest(request.out):
-        raise CourseError(
-            "Only --out is for the whole term. For the other options, name an assignment."
-        )
-    refuse_to_replace(course, request.out)
-    sheet = term_sheet(course)
-    write_export(course, request.out, table.new_file(sheet.rows, request.out))
-    students = count(len(sheet.rows) - 1, "student")
-    written = f"Wrote {students} to {request.out}, {sheet.complete} of them with a total."
-    return Export(sheet.lists, [*sheet.warnings, written])
-
-
-def _remember_totals(course: Course, name: str, everyone: Totals) -> list[str]:
-    """Name the assignments whose exported totals have changed, as when a slip day has moved."""
-    final = {s: total.points for s, total in everyone.items() if total.points is not None}
-    with transaction(course) as db:
-        save_fact(db, name, ExportedTotals(final))
-        exported = facts_by_assignment(db, ExportedTotals)
-    if all(total.late.slip_days_left is None for total in everyone.values()):
-        return []
-    late = {student for student, total in everyone.items() if total.late.description}
-    notes = []
-    for other in sorted(exported.keys() & set(course.assignments()) - {name}):
-        before = exported[other].totals
-        students = sorted(late & before.keys() & set(course.students(other)))
-        now, _ = totals(course, load_assignment(course, other), students)
-        if changed := [student for student in students if now[student].points != before[student]]:
-            notes.append(f"Export {other} again: slip days have moved for {', '.join(changed)}.")
-    return notes
->>>>>>> Stashed changes
 
 
 def _sources(course: Course) -> dict[str, Collected]:

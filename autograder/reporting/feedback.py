@@ -134,13 +134,7 @@ def write_feedback(course: Course, assignment: str, student: str | None = None) 
         write_pages(course, writer, total_of[scorecard.student])
     return FeedbackRun(
         written=[scorecard.student for scorecard in ready],
-<<<<<<< Updated upstream
         provisional=[s.student for s in ready if total_of[s.student].state not in _SETTLED],
-=======
-        provisional=[
-            s.student for s in ready if total_of[s.student].state not in ("final", "excused")
-        ],
->>>>>>> Stashed changes
         out_of_date=[scorecard.student for scorecard in asked if not scorecard.current],
     )
 
