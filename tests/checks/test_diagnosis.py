@@ -77,10 +77,10 @@ def test_any_form_of_the_right_number_passes(wrap):
         (lambda x: x + "a", 0, "", "raises"),
         (lambda x: len(3), 0, "", "`TypeError`"),
         (lambda x: x.var(ddof=2), 0, "", "wrong for ordinary data"),
-        (lambda x: -x.var(), 0, "", "sign"),
-        (lambda x: x.var() / 2, 0, "", "factor of 0.5"),
-        (lambda x: x.var() + 3, 0, "", "shift of +3"),
-        (lambda x: x.std(), 0, "", "square root"),
+        (lambda x: -x.var(), 0.5, "wrong sign", "sign"),
+        (lambda x: x.var() / 2, 0.5, "constant factor", "factor of 0.5"),
+        (lambda x: x.var() + 3, 0.5, "constant shift", "shift of +3"),
+        (lambda x: x.std(), 0.5, "square root", "square root"),
         (lambda x: round(x.var(), 4), 0.8, "rounded", "rounded"),
         (lambda x: None, 0, "", "`None`"),
         (lambda x: x, 0, "", "3 numbers where one number"),
@@ -111,8 +111,13 @@ def test_mistakes_that_fit_equally_are_not_named():
 def test_parts_earn_their_shares_and_are_named():
     both = expectations(lambda x: (x.mean(), x.var()), [ORDINARY], parts=["mean", "variance"])
     half = verdict(lambda x: [x.mean(), 2 * x.var()], both)
-    assert half.fraction == 0.5
-    assert "The mean is right. The variance is wrong. It is off by a constant" in half.hints[0].text
+    assert half.fraction == 0.75
+    assert "The variance is wrong. It is off by a constant" in half.hints[0].text
+    other = verdict(lambda x: [x.mean(), x.max()], both)
+    assert (other.fraction, other.hints[0].text) == (
+        0.5,
+        "The mean is right. The variance is wrong.",
+    )
     swapped = verdict(lambda x: (x.var(), x.mean()), both)
     assert swapped.fraction == 0.8
     assert "It should be: mean, variance." in swapped.hints[0].text
@@ -154,7 +159,7 @@ k, n, t = sp.symbols("k n t")
         (sp.solve(k / t - n, t), 1),
         (sp.Eq(t, k / n), 1),
         (sp.Sum(1 / n, (t, 1, k)), 1),
-        (n / k, 0),
+        (n / k, 0.5),
         (k / t, 0),
         ("k / n", 0),
     ],

@@ -53,7 +53,7 @@ ANSWERS = {
     ],
     "estimate": [
         ("k, n = sp.symbols('k n')\nestimate = 1 - (n - k) / n", 1, ""),
-        ("k, n = sp.symbols('k n')\nestimate = n / k", 0, "reciprocal"),
+        ("k, n = sp.symbols('k n')\nestimate = n / k", 0.5, "reciprocal"),
     ],
     "Centre": [
         (CENTRE.format("object", "return s", "s.m"), 2, ""),

@@ -77,7 +77,8 @@ targets, size = np.array([5.0, 6.0]), 7
         (lambda X, y, w: errors(X, y, w) / len(y) + abs(w).sum(), 0.24, ["mean", "absolute"]),
         (lambda *a: round(loss(*a) / 2, 1), 0.4, ["rounded", "halved"]),
         (lambda X, y, w: errors(X, y, w) + size, 0, []),
-        (lambda *a: loss(*a) * 1.002, 0, []),
+        (lambda *a: loss(*a) * 1.002, 0.5, ["constant factor"]),
+        (lambda X, y, w: loss(X, y, w) + len(y) * 0.9, 0.5, ["a constant for each datum"]),
         (lambda *a: int(loss(*a)), 0, []),
         (lambda *a: 0, 0, []),
     ],
@@ -128,8 +129,15 @@ def test_packaging_of_arrays():
         assert (verdict.fraction, named(verdict)) == (0.8, [name])
 
 
+def test_a_range_that_is_off_by_one():
+    for answer in (lambda X, y, w: (y - X @ w)[1:], lambda X, y, w: [*(y - X @ w)[:-1], 0]):
+        verdict = judged(answer, RESIDUALS)
+        assert (verdict.fraction, named(verdict)) == (0.5, ["off by one"])
+
+
 def test_doing_nothing_is_no_slip_where_the_task_is_to_reverse():
     assert judged(lambda X, y, w: y, expect(lambda X, y, w: y[::-1], [DATA])).fraction == 0
+    assert judged(lambda X, y, w: y, expect(lambda X, y, w: 2 * y, [DATA])).fraction == 0
 
 
 def test_a_mistake_is_named_beside_another_wrong_part():
@@ -138,6 +146,9 @@ def test_a_mistake_is_named_beside_another_wrong_part():
         [DATA],
         parts=["mean", "variance"],
         mistakes=[Mistake("n - 1", lambda X, y, w: (y.mean(), y.var(ddof=1)), "Over n - 1.")],
+    )
+    assert said(judged(lambda X, y, w: (y.mean(), y.var(ddof=1)), both)).startswith(
+        "The mean is right."
     )
     verdict = judged(lambda X, y, w: (np.median(y) + 1, y.var(ddof=1)), both)
     assert (verdict.fraction, said(verdict)) == (
