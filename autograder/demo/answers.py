@@ -38,6 +38,13 @@ RIGHT = {
         "kept = [date for date in dates if start <= date < end]\n"
         "return (len(kept) - 1) / (kept[-1] - kept[0])",
     ],
+    "long_waits": [
+        "waits = np.diff(disaster_dates)\n"
+        "long_waits = ((waits > 2).sum(), 190 * np.exp(-2 / waits.mean()))",
+        "long_waits = (11, 6.2)",
+    ],
+    "twice_or_two": ['twice_or_two = "b"'],
+    "unbiased_meaning": ['unbiased_meaning = "d"', 'unbiased_meaning = "D"'],
 }
 
 WRONG = {
@@ -75,4 +82,10 @@ WRONG = {
         "kept = dates[(dates >= start) & (dates <= end)]\nreturn 1 / np.diff(kept).mean()",
         "import os\nos._exit(1)",
     ],
+    "long_waits": [
+        "waits = np.diff(disaster_dates)\n"
+        "long_waits = ((waits > 2).sum(), np.exp(-2 / waits.mean()))"
+    ],
+    "twice_or_two": ['twice_or_two = "a"', 'twice_or_two = "c"'],
+    "unbiased_meaning": ['unbiased_meaning = "a"', 'unbiased_meaning = "b"'],
 }

@@ -30,9 +30,9 @@ def bernoulli_log_likelihood(x, theta):
     return total
 """,
         """
-from scipy import stats
+from scipy.special import xlog1py, xlogy
 def bernoulli_log_likelihood(x, theta):
-    return stats.bernoulli.logpmf(x, theta).sum()
+    return np.sum(xlogy(x, theta) + xlog1py(1 - x, -theta))
 """,
         """
 def bernoulli_log_likelihood(x, theta):
@@ -87,9 +87,9 @@ def poisson_log_likelihood(x, theta):
     return sum(m * math.log(theta) - theta - math.log(math.factorial(m)) for m in x.tolist())
 """,
         """
-from scipy import stats
 def poisson_log_likelihood(x, theta):
-    return stats.poisson.logpmf(x, theta).sum()
+    log_factorials = sum(np.log(np.arange(1, count + 1)).sum() for count in x)
+    return special.xlogy(x.sum(), theta) - len(x) * theta - log_factorials
 """,
     ],
     "rate_mle": [
@@ -126,4 +126,31 @@ def expected_frequencies(x, theta):
     return x.size * stats.poisson(theta).pmf(np.arange(x.max() + 1)[:, None])
 """,
     ],
+    "plot_likelihoods": [
+        """
+from scipy import stats
+def plot_likelihoods(few, many, thetas):
+    figure, axes = plt.subplots()
+    for x in (many, few):
+        ell = lambda theta: stats.poisson.logpmf(x, theta).sum()
+        axes.plot(thetas, [ell(theta) - ell(x.mean()) for theta in thetas], "o-")
+    axes.axhline(-2)
+    axes.set(xlabel="theta", ylabel="drop")
+    axes.legend(["many", "few"])
+    plt.show()
+""",
+        """
+def plot_likelihoods(few, many, thetas):
+    drop = lambda x: x.sum() * np.log(thetas / x.mean()) - len(x) * (thetas - x.mean())
+    plt.figure()
+    plt.plot(thetas, drop(few), thetas, drop(many))
+    plt.xlabel("rate"), plt.ylabel("relative log-likelihood"), plt.legend(["one", "all"])
+    return plt.gcf()
+""",
+    ],
+    "plausible_rates": [
+        "plausible_rates = (0.6, 0.8)",
+        "plausible_rates = np.array([0.605, 0.805])",
+    ],
+    "likelihood_meaning": ['likelihood_meaning = "c"', 'likelihood_meaning = "(C)"'],
 }

@@ -38,9 +38,8 @@ def gaussian_log_likelihood(x, mu, variance):
     return total
 """,
         """
-from scipy import stats
 def gaussian_log_likelihood(x, mu, variance):
-    return stats.norm.logpdf(x, mu, variance**0.5).sum()
+    return -len(x) / 2 * (np.log(6.2832 * variance) + (x.var() + (x.mean() - mu) ** 2) / variance)
 """,
     ],
     "linear_combination": [
@@ -133,4 +132,10 @@ def disaster_rate(dates, start, end):
     return 1 / stats.expon.fit(np.diff(dates[first:last]), floc=0)[1]
 """,
     ],
+    "long_waits": [
+        "long_waits = (11, 6.2)",
+        "long_waits = [11.0, 6.197]",
+    ],
+    "twice_or_two": ['twice_or_two = "b"', 'twice_or_two = "(B)"'],
+    "unbiased_meaning": ['unbiased_meaning = "d"', 'unbiased_meaning = "(D)"'],
 }

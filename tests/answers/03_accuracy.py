@@ -121,4 +121,28 @@ def uniform_interval(x, level):
     return x.max() / stats.beta(x.size, 1).ppf([[1], [1 - level]])
 """,
     ],
+    "plot_margins": [
+        """
+def plot_margins(x, sizes):
+    wald = [1.96 * x[:n].std() / np.sqrt(n) for n in sizes]
+    plt.plot(sizes, wald, label="Wald")
+    plt.plot(sizes, np.sqrt(np.log(40) / 2 / sizes), label="Hoeffding")
+    plt.plot(sizes, np.sqrt(5 / sizes), label="Chebyshev")
+    plt.xscale("log"), plt.yscale("log"), plt.xlabel("n"), plt.ylabel("epsilon"), plt.legend()
+""",
+        """
+def plot_margins(x, sizes):
+    spreads = {"C": 5, "H": np.log(40) / 2, "W": [1.96**2 * x[:n].var() for n in sizes]}
+    axes = plt.subplots()[1]
+    for name, spread in spreads.items():
+        axes.scatter(sizes, np.sqrt(spread / sizes), label=name)
+    axes.set(xscale="log", yscale="log", xlabel="size", ylabel="margin")
+    axes.legend()
+""",
+    ],
+    "workers_needed": [
+        "workers_needed = 5665",
+        "workers_needed = 1.96**2 * 0.18 * 0.82 / 0.01**2",
+    ],
+    "interval_meaning": ['interval_meaning = "a"', 'interval_meaning = "(A)"'],
 }

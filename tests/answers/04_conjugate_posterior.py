@@ -136,4 +136,28 @@ def track_mean(x, m, tau2, sigma2, q):
     return beliefs
 """,
     ],
+    "plot_belief": [
+        """
+def plot_belief(times, x, means, variances):
+    axes = plt.subplots(figsize=(9, 3))[1]
+    axes.fill_between(times, means + 2 * variances**0.5, means - 2 * variances**0.5, label="band")
+    axes.scatter(times, x)
+    axes.plot(times, means, "k--")
+    axes.set(xlabel="t", ylabel="x")
+    axes.legend()
+""",
+        """
+def plot_belief(times, x, means, variances):
+    low, high = means - 2 * np.sqrt(variances), means + 2 * np.sqrt(variances)
+    plt.plot(times, low, times, high)
+    plt.fill_between(list(times), list(low), list(high))
+    plt.plot(times, x, "x", times, means, "-", label="belief")
+    plt.xlabel("time"), plt.ylabel("inflation"), plt.legend(), plt.show()
+""",
+    ],
+    "falling_prices": [
+        "falling_prices = (4 / 165, 3 / 39)",
+        "falling_prices = [0.0242, 0.0769]",
+    ],
+    "what_data_remove": ['what_data_remove = "b"', 'what_data_remove = "(B)"'],
 }

@@ -181,4 +181,26 @@ def area_elasticity(area, year_built, price):
     return np.array([w[1], np.std(y - X @ w, ddof=3) * np.sqrt(inverse[1, 1])])
 """,
     ],
+    "plot_residuals": [
+        """
+def plot_residuals(X, y):
+    fitted = X @ np.linalg.inv(X.T @ X) @ X.T @ y
+    plt.scatter(fitted, y - fitted, s=4)
+    plt.xlabel("prediction"), plt.ylabel("error"), plt.show()
+""",
+        """
+def plot_residuals(X, y):
+    Q = np.linalg.qr(X)[0]
+    figure, axes = plt.subplots()
+    for fitted, target in zip(Q @ Q.T @ y, y):
+        axes.plot(fitted, target - fitted, "o")
+    axes.set(xlabel="fit", ylabel="residual", title="Residuals")
+    return figure
+""",
+    ],
+    "best_bargain": [
+        "best_bargain = (13100, 89661)",
+        "best_bargain = np.array([13100.0, 89700.0])",
+    ],
+    "always_true": ['always_true = "c"', 'always_true = "(C)"'],
 }

@@ -132,4 +132,25 @@ def forecast_error(series, lags, start):
     return (y[start:] - forecasts).pow(2).mean()
 """,
     ],
+    "plot_error_curves": [
+        """
+def plot_error_curves(x, y, x_new, y_new, degrees):
+    fits = [np.polynomial.Polynomial.fit(x, y, degree) for degree in degrees]
+    plt.plot(degrees, [np.mean((f(x_new) - y_new) ** 2) for f in fits], label="new")
+    plt.plot(degrees, [np.mean((f(x) - y) ** 2) for f in fits], label="old")
+    plt.yscale("log"), plt.xlabel("M"), plt.ylabel("MSE"), plt.legend()
+""",
+        """
+import pandas as pd
+def plot_error_curves(x, y, x_new, y_new, degrees):
+    error = lambda M, u, v: np.mean((np.polyval(np.polyfit(x, y, M), u) - v) ** 2)
+    rows = [{"train": error(M, x, y), "valid": error(M, x_new, y_new)} for M in degrees]
+    pd.DataFrame(rows, index=degrees).plot(logy=True, xlabel="degree", ylabel="error")
+""",
+    ],
+    "cost_of_degree_eight": [
+        "cost_of_degree_eight = (20.9, 1.06)",
+        "cost_of_degree_eight = np.array([20.9, 1.06])",
+    ],
+    "what_to_try": ['what_to_try = "d"', 'what_to_try = "(D)"'],
 }

@@ -143,4 +143,27 @@ def penalty_errors(X, y, folds, penalties):
     return errors
 """,
     ],
+    "plot_ridge_path": [
+        """
+def plot_ridge_path(Z, y, penalties, names):
+    U, s, Vt = np.linalg.svd(Z, full_matrices=False)
+    weights = np.array([Vt.T @ (s / (s**2 + lam) * (U.T @ y)) for lam in penalties])
+    for name, curve in zip(names, weights.T):
+        plt.plot(penalties, curve, label=name)
+    plt.axhline(0), plt.xscale("log"), plt.xlabel("lambda"), plt.ylabel("w"), plt.legend()
+""",
+        """
+def plot_ridge_path(Z, y, penalties, names):
+    weights = [Z.T @ np.linalg.inv(Z @ Z.T + lam * np.eye(len(y))) @ y for lam in penalties]
+    axes = plt.subplots()[1]
+    axes.semilogx(penalties, weights, "o-")
+    axes.set(xlabel="penalty", ylabel="weight")
+    axes.legend(names)
+""",
+    ],
+    "turning_penalty": [
+        "turning_penalty = 900",
+        "turning_penalty = 10**2.95",
+    ],
+    "choosing_the_penalty": ['choosing_the_penalty = "a"', 'choosing_the_penalty = "(A)"'],
 }
