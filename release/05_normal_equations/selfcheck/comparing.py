@@ -49,6 +49,11 @@ def _are_like_numbers(actual: Value, expected: Value) -> bool:
 
 def numbers(actual: Value, expected: Value) -> tuple[Array, Array] | None:
     """Both as flat arrays, if they have the same form and any text in them is the same."""
+    if isinstance(actual, float) and isinstance(expected, float):  # by far the commonest
+        return np.array([actual]), np.array([expected])
+    if isinstance(actual, np.ndarray) and isinstance(expected, np.ndarray):
+        is_alike = actual.squeeze().shape == expected.squeeze().shape
+        return (actual.ravel(), expected.ravel()) if is_alike else None
     given: list[Array] = [np.empty(0)]
     wanted: list[Array] = [np.empty(0)]
     for a, e in _leaves(actual, expected):
@@ -86,7 +91,13 @@ def close(actual: Value, expected: Value, rtol: float, atol: float) -> bool:
             return actual == expected or (math.isnan(actual) and math.isnan(expected))
         return abs(actual - expected) <= atol + rtol * abs(expected)
     pair = numbers(actual, expected)
-    return pair is not None and bool(close_numbers(*pair, rtol, atol).all())
+    if pair is None:
+        return False
+    a, e = pair
+    # Most comparisons in the search for a mistake fail, and the first number tells so quickly.
+    if len(a) and not close(float(a[0]), float(e[0]), rtol, atol):
+        return False
+    return bool(close_numbers(a, e, rtol, atol).all())
 
 
 def close_numbers(actual: Array, expected: Array, rtol: float, atol: float) -> NDArray[np.bool_]:

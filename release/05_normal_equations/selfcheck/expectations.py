@@ -26,7 +26,7 @@ class Case:
     rtol: float
     atol: float
     mistaken: list[Outcome] = field(default_factory=list)  # one for each known mistake
-    size: int = 0  # the length of the longest argument: the n of a sum over the data
+    size: int = 0  # the n of a sum over the data
 
 
 Trial = tuple[Case, Outcome]

@@ -52,7 +52,8 @@ def fingerprint(statement: ast.stmt) -> str:
 def reach_of(name: str, program: Program, given: Collection[str]) -> Reach:
     """Follow `name` through the program, except into statements with the fingerprints `given`."""
     search = _Search(program, given)
-    search.follow("", name, len(program.statements))
+    for imported in search.follow("", name, len(program.statements)):
+        search.reach.names[imported] = ""
     while search.pending:
         search.visit(*search.pending.pop())
     return search.reach
@@ -72,6 +73,7 @@ class _Search:
         self.pending: list[tuple[str, int]] = []  # a module's name and a statement's position
         self._program, self._given = program, given
         self._seen: set[tuple[str, int]] = set()
+        self._entered: set[str] = set()
         self._body = functools.cache(self._read_body)
         self._bindings = functools.cache(lambda module: list(map(_binding, self._body(module))))
 
@@ -83,18 +85,21 @@ class _Search:
 
     def follow(self, module: str, name: str, before: int) -> list[str]:
         """Queue the statements that make `name` what it is. Returns what it may be imported as."""
-        imported = []
+        imported, makers = [], []
         for position in reversed(range(before)):
             binding = self._bindings(module)[position]
             imported += [f"{star}.{name}" for star in binding.imports.get("*", [])]
             imported += binding.imports.get(name, [])
-            if name in binding.names and (module, position) not in self._seen:
-                self._seen.add((module, position))
-                self.pending.append((module, position))
+            if name in binding.names:
+                makers.append((module, position))
+            if binding.replaces and name in binding.imports:
+                makers = []  # `np.append(x, 1)` changes no `np`.
             if binding.replaces and (name in binding.names or name in binding.imports):
                 break
         else:
             imported.append(name)  # perhaps a built-in
+        self.pending += [maker for maker in makers if maker not in self._seen]
+        self._seen.update(makers)
         for dotted in imported:
             self._enter(dotted)
         return imported
@@ -104,8 +109,8 @@ class _Search:
         words = dotted.split(".")
         for split in range(1, len(words)):
             module = ".".join(words[:split])
-            if self._body(module) and (f"{module}:{words[split]}", 0) not in self._seen:
-                self._seen.add((f"{module}:{words[split]}", 0))
+            if self._body(module) and dotted not in self._entered:
+                self._entered.add(dotted)
                 for inner in self.follow(module, words[split], len(self._body(module))):
                     if "." in inner:
                         self.reach.names.setdefault(".".join([inner, *words[split + 1 :]]), "")
@@ -158,7 +163,7 @@ def _binding(statement: ast.stmt) -> _Binding:
                 replaces = False
             case ast.Call(ast.Attribute(owner, method)) if method in _CHANGING_METHODS:
                 if not isinstance(statement, ast.Assign):
-                    names |= _root(owner) - local - {"np"}
+                    names |= _root(owner) - local
     return _Binding(names, _imports(ast.walk(statement)), replaces)
 
 

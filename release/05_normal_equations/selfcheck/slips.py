@@ -5,16 +5,17 @@ input of a group. A known mistake can be undone too, which is how two at once ar
 """
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import packaging
+from .arithmetic import COUNT, Formula, Numbers, undoing
 from .calls import Outcome
-from .comparing import close, close_numbers, numbers, refilled
-from .expectations import Case, Expectations, KnownMistake, Trial
+from .comparing import close, close_numbers, numbers
+from .expectations import Case, Expectations, Trial
 from .reruns import BROADCAST, GLOBAL
 from .symptoms import is_constant
 from .values import Array, Value, plain
@@ -74,41 +75,57 @@ def find_slip(expectations: Expectations, trials: Sequence[Trial], group: int) -
     tried = [(case, got) for case, got in trials if case.group == group]
     if is_constant(tried) or all(got.value is None and not got.mending for _, got in tried):
         return None
+    tried.sort(key=lambda trial: expectations.alike(trial[0], trial[1], _target(trial[0], None)))
+    mistakes = [n for n, mistake in enumerate(expectations.mistakes) if not mistake.unstable]
     slips = list(_wrong_parts(expectations))
     if expectations.kind.is_numeric:
         slips += [*_reruns(tried), *_orders_of_parts(expectations)]
         slips += [*_packagings(tried), *_roundings(tried)]
-        if not expectations.measure:
-            slips += _miscounts(expectations, tried)
     for slip in slips:
         if slip.alone and _leaves(expectations, tried, slip, [None]):
             return slip
+    if expectations.measure:  # Results that merely achieve the same are weak evidence.
+        return None
+    rows = Numbers(tried)
+    is_arithmetic = expectations.kind.is_numeric and rows.actual is not None and len(tried) > 1
+    for slip in _miscounts(tried, rows, mistakes) if is_arithmetic else ():
+        if _leaves(expectations, tried, slip, [None]):
+            return slip
     if group:  # A mistake is recognised on the ordinary inputs, and these are right.
         return None
-    mistakes = [n for n, mistake in enumerate(expectations.mistakes) if not mistake.unstable]
-    is_arithmetic = expectations.kind.is_numeric and not expectations.measure
-    for candidates in (slips, _known_mistakes(expectations, tried) if is_arithmetic else []):
-        explanations = {
-            frozenset({slip.name, expectations.mistakes[number].name}): slip
-            for slip in candidates
-            for number in _leaves(expectations, tried, slip, mistakes)
-            if number is not None and slip.name != expectations.mistakes[number].name
-        }
-        if explanations:
-            return next(iter(explanations.values())) if len(explanations) == 1 else None
-    return None
+    found = _beside_a_mistake(expectations, tried, ((slip, mistakes) for slip in slips))
+    if is_arithmetic and not found:
+        found = _beside_a_mistake(expectations, tried, _pairs(expectations, rows, mistakes))
+    return found[0] if len(found) == 1 else None
+
+
+def _beside_a_mistake(
+    expectations: Expectations, tried: Sequence[Trial], options: Iterable[tuple[Slip, list[int]]]
+) -> list[Slip]:
+    """One slip for each different explanation by a slip and one of its possible partners."""
+    explanations: dict[frozenset[str], Slip] = {}
+    for slip, partners in options:
+        for number in _leaves(expectations, tried, slip, partners):
+            assert number is not None
+            explanations.setdefault(
+                frozenset({slip.name, expectations.mistakes[number].name}), slip
+            )
+    return list(explanations.values())
 
 
 def _leaves(
     expectations: Expectations, tried: Sequence[Trial], slip: Slip, targets: Sequence[int | None]
 ) -> list[int | None]:
-    """The targets that undoing a slip gives: mistakes by number, or None for the right one."""
+    """The targets that undoing a slip gives: mistakes by number, or None for the right one.
+
+    The first of the tried cases is one that the answer gets wrong.
+    """
     left = list(targets)
-    for case, got in tried:
-        if not left:
-            break
+    for index, (case, got) in enumerate(tried):
         with np.errstate(all="ignore"):
-            value = slip.undo(case, got)
+            value = slip.undo(case, got) if left else None
+        if not left or (value is None and index == 0):
+            return []
         undone = got if value is None else Outcome(value)
         if slip.exact:
             case = replace(case, rtol=min(case.rtol, _EXACT_RTOL), atol=min(case.atol, _EXACT_ATOL))
@@ -175,13 +192,12 @@ def _roundings(tried: Sequence[Trial]) -> Iterator[Slip]:
         wrong.append(actual[~close_numbers(actual, expected, case.rtol, case.atol)])
         largest = max(largest, np.abs(expected[np.isfinite(expected)]).max(initial=0))
     suspects = np.concatenate(wrong)
-    for decimals in range(_MOST_DECIMALS + 1):
-        if _stop_at(suspects, decimals).all() and largest * 10**decimals >= (
-            10 if decimals else 100
-        ):
-            text = "The numbers are rounded. Give them as they are, and round only to print."
-            yield Slip("rounded", text, PACKAGING_CREDIT, _unrounding(decimals))
-            return
+    places = (places for places in range(_MOST_DECIMALS + 1) if _stop_at(suspects, places).all())
+    decimals = next(places, None)
+    # With fewer digits left than this, many wrong values would pass for rounded ones.
+    if decimals is not None and largest * 10**decimals >= (10 if decimals else 100):
+        text = "The numbers are rounded. Give them as they are, and round only to print."
+        yield Slip("rounded", text, PACKAGING_CREDIT, _unrounding(decimals))
 
 
 def _stop_at(values: Array, decimals: int) -> NDArray[np.bool_]:
@@ -221,83 +237,59 @@ def _wrong_parts(expectations: Expectations) -> Iterator[Slip]:
             yield Slip("", f"Apart from that, look at the {name}.", 0, put_right(part), alone=False)
 
 
-def _by_arithmetic(
-    formula: Callable[[Array, Array, Array, int], Array], number: int | None
-) -> Undo:
-    """`formula` takes the actual numbers, the right ones, those of a mistake, and n."""
-
-    def undo(case: Case, got: Outcome) -> Value:
-        given = numbers(got.value, case.expected)
-        mistaken = numbers(_target(case, number).value, case.expected)
-        if given is None or mistaken is None:
-            return None
-        undone = formula(given[0], given[1], mistaken[0], case.size)
-        return refilled(case.expected, np.where(np.isfinite(undone), undone, given[0]))
-
-    return undo
-
-
-def _miscounts(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[Slip]:
+def _miscounts(tried: Sequence[Trial], rows: Numbers, mistakes: Sequence[int]) -> Iterator[Slip]:
     """A known mistake that leaves a term out shows what that term is worth."""
     if len({case.size for case, _ in tried}) < 2 or not all(case.size for case, _ in tried):
         return  # With only one n, a factor of n cannot be told from a constant.
 
-    def slip(name: str, text: str, undo: Undo) -> Slip:
-        return Slip(name, text, SLIP_CREDIT, undo, exact=True)
+    def slip(name: str, text: str, formula: Formula, mistake: int | None = None) -> Slip:
+        return Slip(name, text, SLIP_CREDIT, undoing(formula, mistake), exact=True)
 
     text = "It is n times too large, for n data. Is there a sum where a mean should be?"
-    yield slip("n times too large", text, _by_arithmetic(lambda a, e, m, n: a / n, None))
+    yield slip("n times too large", text, lambda a, e, m, n: a / n)
     text = "It is n times too small, for n data. Is there a mean where a sum should be?"
-    yield slip("n times too small", text, _by_arithmetic(lambda a, e, m, n: a * n, None))
-    for number, _ in _with_terms(expectations, tried):
-        text = (
-            "One term counts n times, and should count once. A single number that is added to an "
-            "array inside a sum is added for every element."
-        )
-        undo = _by_arithmetic(lambda a, e, m, n: a - (n - 1) * (e - m), number)
-        yield slip("a term counts n times", text, undo)
-        text = "One term counts once, and should count n times: once for each of the data."
-        undo = _by_arithmetic(lambda a, e, m, n: a + (e - m) * (n - 1) / n, number)
-        yield slip("a term counts once", text, undo)
+    yield slip("n times too small", text, lambda a, e, m, n: a * n)
+    too_often = (
+        "One term counts n times too often, for n data. A single number that is added to an "
+        "array inside a sum is added for every element."
+    )
+    once = "One term counts once, and should count n times: once for each of the data."
+    for number in mistakes:
+        if rows.scaling(number) == "":
+            yield slip("a term counts n times", too_often, _less_repeats, number)
+            yield slip("a term counts once", once, _with_repeats, number)
 
 
-def _with_terms(
-    expectations: Expectations, tried: Sequence[Trial]
-) -> Iterator[tuple[int, KnownMistake]]:
-    """The mistakes that add or drop something, as opposed to scaling the whole result."""
-    for number, mistake in enumerate(expectations.mistakes):
-        if not mistake.unstable and not _only_scales(tried, number):
-            yield number, mistake
+def _less_repeats(actual: Array, right: Array, without_term: Array, n: int) -> Array:
+    return actual - (n - 1) * (right - without_term)
 
 
-def _only_scales(tried: Sequence[Trial], number: int) -> bool:
-    """Whether a mistake's results are the right ones times a constant, or a factor such as n."""
-    ratios: list[float] = []
-    sizes: list[int] = []
-    for case, _ in tried:
-        if (pair := numbers(case.mistaken[number].value, case.expected)) is None:
-            return True
-        usable = np.isfinite(pair[0]) & np.isfinite(pair[1]) & (pair[1] != 0)
-        ratios += (pair[0][usable] / pair[1][usable])[:3].tolist()
-        sizes += [case.size] * (len(ratios) - len(sizes))
-    ratio, n = np.array(ratios), np.array(sizes, float)
-    with np.errstate(all="ignore"):
-        factors = (ratio[:1], n, 1 / n, n / (n - 1), (n - 1) / n)
-        return any(close_numbers(ratio, factor, 1e-6, 0).all() for factor in factors)
+def _with_repeats(actual: Array, right: Array, without_term: Array, n: int) -> Array:
+    return actual + (right - without_term) * (n - 1) / n
 
 
-def _known_mistakes(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[Slip]:
-    """Each known mistake as something to divide out of a result, or to take away from it."""
-    if len(tried) < 2:
-        return
-    with_terms = dict(_with_terms(expectations, tried))
-    for number, mistake in enumerate(expectations.mistakes):
-        if mistake.unstable:
+def _pairs(
+    expectations: Expectations, rows: Numbers, mistakes: Sequence[int]
+) -> Iterator[tuple[Slip, list[int]]]:
+    """Each known mistake as a slip, with the mistakes that could be made beside it.
+
+    A factor of the whole result goes with any other sort of mistake, and two terms go together.
+    Any other product or sum is more likely to be a third mistake that nobody has listed.
+    """
+    scalings = {number: rows.scaling(number) for number in mistakes}
+    terms = [number for number in mistakes if scalings[number] == ""]
+    may_add = len(terms) > 1 and not rows.is_one_term_off(mistakes)
+    for number, scaling in scalings.items():
+        if scaling:
+            undo = undoing(lambda a, e, m, n: np.where(m == e, a, a * e / m), number)
+            partners = [other for other in mistakes if scalings[other] not in (scaling, None, "")]
+            if scaling != COUNT:  # An altered term may hold an n of its own.
+                partners += terms
+        elif number in terms and may_add:
+            undo = undoing(lambda a, e, m, n: a - m + e, number)
+            partners = [other for other in terms if other > number]
+        else:
             continue
-        undos = [_by_arithmetic(lambda a, e, m, n: np.where(m == e, a, a * e / m), number)]
-        if number in with_terms:
-            undos.append(_by_arithmetic(lambda a, e, m, n: a - m + e, number))
-        for undo in undos:
-            yield Slip(
-                mistake.name, mistake.text, mistake.credit, undo, mistake.section, exact=True
-            )
+        mistake = expectations.mistakes[number]
+        text = f"Its results are those of two mistakes together. {mistake.text}"
+        yield Slip(mistake.name, text, mistake.credit, undo, mistake.section, exact=True), partners

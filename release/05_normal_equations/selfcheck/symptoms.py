@@ -39,7 +39,8 @@ def failure(expectations: Expectations, got: Outcome) -> str:
     if got.error == "NotImplementedError":
         return "It still reaches `raise NotImplementedError()`: put your answer in its place."
     if got.error:
-        return f"It raises {standard_error(got.error)}."
+        cause = expectations.kind.explain_error(got.error, got.message)
+        return f"It raises {standard_error(got.error)}. {cause}".strip()
     if got.value is None:
         return expectations.kind.when_none
     return ""

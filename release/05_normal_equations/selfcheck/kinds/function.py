@@ -55,6 +55,10 @@ class Kind:
         """What to say of a wrong result, in words that quote neither. None: the usual search."""
         return None
 
+    def explain_error(self, error: str, message: str) -> str:
+        """What to add about an error, in words that do not quote it."""
+        return ""
+
     def example(self, name: str, arguments: str) -> str:
         """A public input, as a hint shows it."""
         return f"{name}({arguments})"

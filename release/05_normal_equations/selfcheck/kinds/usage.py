@@ -1,5 +1,6 @@
 """A class or an object, such as an estimator, which is judged by using it."""
 
+import ast
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,6 +8,8 @@ from typing import Any
 
 from ..values import Value, plain
 from .function import Kind, function_from, source_of
+
+_ON_NONE = "'NoneType' object has no attribute '{}'"
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,18 @@ class Usage(Kind):
     def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
         # An object must not remember the last input. Copying leaves a class as it is.
         return plain(function_from(source_of(self.use))(copy.deepcopy(answer), *arguments))
+
+    def explain_error(self, error: str, message: str) -> str:
+        """The two usual faults of a class. Only names from `use` are quoted."""
+        for node in ast.walk(ast.parse(source_of(self.use))):
+            if error != "AttributeError" or not isinstance(node, ast.Attribute):
+                continue
+            match node.value:
+                case ast.Call(ast.Attribute(_, earlier)) if message == _ON_NONE.format(node.attr):
+                    return f"`{earlier}` returns `None`. Should it end with `return self`?"
+            if message.endswith(f"has no attribute '{node.attr}'") and "NoneType" not in message:
+                return f"It has no `{node.attr}`."
+        return ""
 
     def example(self, name: str, arguments: str) -> str:
         source = source_of(self.use)

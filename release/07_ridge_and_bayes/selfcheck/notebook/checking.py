@@ -127,8 +127,6 @@ class Checker:
         if advice := self.advice(name):  # The results are then a symptom, and no cause.
             hints = [Hint(sentence) for sentence in advice]
         if errors and (line := self._line_of(errors[0])):
-            # No lecture explains a slip of the keyboard, so only a known mistake keeps its section.
-            hints = [hint if hint.mistake else replace(hint, section="") for hint in hints]
             hints = [*hints, Hint(f"The `{type(errors[0]).__name__}` arose here:", example=line)]
         return CheckResult(name, AnswerState.WRONG, "is not right yet", hints, printed.getvalue())
 
