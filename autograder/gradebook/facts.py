@@ -45,10 +45,10 @@ class Teams(msgspec.Struct, frozen=True):
     team_of: dict[str, str] = {}
 
 
-class ExportedTotals(msgspec.Struct, frozen=True):
-    """The totals that were last written for the LMS, by student."""
+class ExportedSlipDays(msgspec.Struct, frozen=True):
+    """The slip days that were spent on it when its marks were last exported, by student."""
 
-    totals: dict[str, float] = {}
+    spent: dict[str, int] = {}
 
 
 class Registered(msgspec.Struct, frozen=True):

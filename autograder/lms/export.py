@@ -7,6 +7,7 @@ from autograder.errors import CourseError
 from autograder.gradebook.attempts import load_histories
 from autograder.gradebook.database import reading
 from autograder.gradebook.facts import Collected, facts_by_assignment
+from autograder.gradebook.moved_days import note_export
 from autograder.gradebook.people import known_people
 from autograder.gradebook.totals import Total, show_in_formgrader, totals
 from autograder.lms.due_dates import remember_due_dates
@@ -80,6 +81,7 @@ def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
             done.lists["Late"].append(f"{student}: {total.late.description}")
     show_in_formgrader(course, name, everyone)
     write_export(course, request.out, content)
+    done.summary += note_export(course, name, everyone)
     if lms.feedback_upload:
         _pack(course, assignment, everyone, lms, request.feedback_zip, done)
     return done

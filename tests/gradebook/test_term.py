@@ -70,14 +70,15 @@ HANDED_IN["ps2"]["fay"] = [(-1, 3), (9.5, 6)]
 HANDED_IN["ps3"] |= {"eli": [(-9, 6), (-1, 3)], "fay": [(60, 6)]}
 # The three marks, the total, what it is out of, and the slip days left.
 EXPECTED = {
-    "al": ("6", "6", "3", 25 + 25, 75, 2),  # the best attempt of ps2
+    # The best attempt of ps2. Only ps3 is low, and it cannot be dropped.
+    "al": ("6", "6", "3", 25 + 25 + 25, 100, 2),
     # One day goes to ps3, the most allowed: 6 hours late, at 20%. The other halves ps1's penalty.
     "bo": ("5.4", "3", "4.8", 22.5 + 40, 75, 0),
     "cy": ("5.4", "3", "4.8", 22.5 + 40, 75, None),  # two more days each week
-    # Excused, then 90 hours late with an extension of 2 days: both slip days, and dropped.
-    "di": ("EX", "6", "3", 25, 50, 0),
+    # Excused, then 90 hours late with an extension of 2 days: both slip days.
+    "di": ("EX", "6", "3", 25 + 25, 75, 0),
     "eli": ("6", "0", "6", 25 + 50, 75, 2),  # past the cut-off; nothing handed in; a TA's pick
-    "fay": ("5.4", "5.4", "0", 22.5, 75, None),  # 10 hours at 1%; past the last step
+    "fay": ("5.4", "5.4", "0", 22.5 + 22.5, 100, None),  # 10 hours at 1%; past the last step
 }
 
 
