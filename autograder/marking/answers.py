@@ -119,8 +119,8 @@ def _view(desk: Desk, db: sql.Connection, folio: Folio, pile: str) -> View:
         concerned = [q for q in record.questions if is_under_review(q)]
         return view | {
             "unit": alone(folio),
-            "causes": record.doubts,
-            "notes": [*record.repairs, *record.notes],
+            "causes": _messages(record.doubts),
+            "notes": _messages([*record.repairs, *record.notes]),
             "files": files_view(work.handed_in),
             "questions": [_question(desk, db, folio, work, q) for q in concerned],
         }
@@ -138,7 +138,7 @@ def _view(desk: Desk, db: sql.Connection, folio: Folio, pile: str) -> View:
     view |= {
         "unit": unit,
         "alike": len(members),
-        "causes": record.doubts if is_under_review(question) else [],
+        "causes": _messages(record.doubts) if is_under_review(question) else [],
         "questions": [_question(desk, db, folio, work, question)],
         "context": work.outputs_html(section, brief.typesetter),
         "files": files_view({name: path for name, path in files.items() if name not in listed}),
@@ -149,6 +149,10 @@ def _view(desk: Desk, db: sql.Connection, folio: Folio, pile: str) -> View:
         shown = {_answer_html(StudentWork(desk, folios[other]), brief) for other in samples}
         view["others"] = sorted(shown - {view["questions"][0]["html"]})
     return view
+
+
+def _messages(texts: list[str]) -> list[str]:
+    return [str(message_html(text)) for text in texts]
 
 
 def _answer_html(work: StudentWork, brief: Brief) -> str:

@@ -164,21 +164,26 @@ class Board:
 
 
 def _entry(folio: Folio, question: Question) -> Entry | None:
-    """Code that is right, or whose mistake is known, needs nobody and is in no pile."""
+    """Code that is right, or whose mistake is known, needs nobody and is in no pile.
+
+    Nor is what a review covers, unless it has items, which a change of the rubric must reach.
+    """
     mark, waits = folio.mark(question.key), folio.waits(question.key)
+    has_items = mark is not None and bool(mark.items or mark.missed)
+    is_reviewed_now = bool(folio.review) and is_under_review(question)
+    was_reviewed = is_under_review(question) and not waits
+    if (is_reviewed_now or was_reviewed) and not has_items:
+        return None
     is_unexplained = (
         question.automatic
         and question.answered
         and question.score != question.points
         and not any(finding.mistake for finding in question.findings)
-        and not is_under_review(question)
     )
     if question.automatic and not (mark or is_unexplained or waits):
         return None
     is_marked = mark is not None and not mark.is_empty and not waits
-    is_open = waits or (is_unexplained and not is_marked)
-    if folio.review and is_under_review(question):
-        is_open = False
+    is_open = not is_reviewed_now and (waits or (is_unexplained and not is_marked))
     entry = Entry(unit_of(folio, question.key), is_open, waits, None if waits else question.score)
     if mark is None:
         return entry

@@ -62,6 +62,10 @@ class _BriefWriter:
         cells = self.template.with_solutions
         cell, section = cells[slot], cells[_section_start(cells, slot) : slot]
         asking = [each for each in section if _is_prose(each)]
+        # What stands above the question's own heading still belongs to the one before.
+        asking = asking[
+            max((n for n, each in enumerate(asking) if _has_heading(each)), default=0) :
+        ]
         models = [cell]
         if cell.is_task:
             asking, models = [*asking, cell], []

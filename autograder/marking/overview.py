@@ -4,6 +4,7 @@ import math
 
 import msgspec
 
+from autograder.fingerprint import digest
 from autograder.gradebook.answer_texts import answer_text
 from autograder.gradebook.database import transaction
 from autograder.gradebook.facts import load_fact, save_fact
@@ -19,6 +20,7 @@ from autograder.marking.answers import View, mark_view, progress_view
 from autograder.marking.board import REVIEWS, Pile, Tally, pile_name, question_key
 from autograder.marking.desk import Desk
 from autograder.notebooks.cells import QuestionKey
+from autograder.notebooks.markup import message_html
 from autograder.reporting.outline import assignment_title
 from autograder.workspace.course import open_course
 
@@ -58,7 +60,7 @@ def overview_view(desk: Desk) -> View:
                 "out_of": brief.out_of if brief else None,
                 "waiting": pile.waiting,
                 "blank": pile.blank,
-                "means": _means(pile) if kind == "written" else [],
+                "means": marker_means(pile) if kind == "written" else [],
                 "sharers": shares.get(name, []),
                 "present": desk.leases.markers_at(name),
             }
@@ -72,7 +74,8 @@ def overview_view(desk: Desk) -> View:
     }
 
 
-def _means(pile: Pile) -> list[View]:
+def marker_means(pile: Pile) -> list[View]:
+    """Each marker's mean score on a question, and whether it stands out."""
     tallies = {marker: tally for marker, tally in sorted(pile.tallies.items()) if tally.count}
     return [
         {
@@ -117,7 +120,7 @@ def list_view(desk: Desk, name: str, marker: str, item: int, start: int) -> View
         for unit, entry in shown.items()
         if (not marker or entry.marker == marker) and (not item or item in entry.items)
     ]
-    units.sort(key=lambda unit: (-len(pile.members[unit]), shown[unit].score or 0, unit))
+    units.sort(key=lambda unit: (shown[unit].waits, shown[unit].score or 0, digest(unit)))
     rows = []
     for unit in units[start : start + _PAGE_LENGTH]:
         student, entry = pile.first_of(unit), shown[unit]
@@ -194,7 +197,7 @@ def student_view(desk: Desk, student: str) -> View:
         "score": scorecard.score,
         "out_of": scorecard.max_score,
         "total": total.points,
-        "cause": total.cause,
+        "cause": str(message_html(total.cause)),
         "late": f"{total.late.description} {total.late.attempt_note}".strip(),
         "in_review": bool(scorecard.review),
         "questions": questions,

@@ -10,13 +10,14 @@ export const pane = (style, title, ...children) =>
   el(`section.pane.${style}`, { tabIndex: 0, "aria-label": title }, children);
 
 export function questionPane(question) {
-  return pane("asked", "The question",
-    label("Question"), rich(".prose", question.prompt),
-    question.model && el(".model", label("Model answer"), rich(".prose", question.model)),
-    question.test && [label("Test"), rich("", question.test)],
-    question.new_scheme && el(".notice.warn",
-      el("b", "The scheme in source/ has changed since marking began. "),
-      "Edit the items to match it:", rich(".prose", question.new_scheme)));
+  return el(".asked.halves",
+    pane("prompt", "The question",
+      question.new_scheme && el(".notice.warn",
+        el("b", "The scheme in source/ has changed since marking began. "),
+        "Edit the items to match it:", rich(".prose", question.new_scheme)),
+      label("Question"), rich(".prose", question.prompt),
+      question.test && [label("Test"), rich("", question.test)]),
+    question.model && pane("model", "The model answer", label("Model answer"), rich(".prose", question.model)));
 }
 
 export function answerPane(answer, actions) {
@@ -24,19 +25,19 @@ export function answerPane(answer, actions) {
   const isCode = answer.unit.startsWith("behaviour");
   return pane("answer", "The student's answer",
     heading(answer, actions),
-    answer.causes.length > 0 && el(".notice.warn", el("b", "In review. "), answer.causes.join(" ")),
+    answer.causes.length > 0 && el(".notice.warn", el("b", "In review. "), rich("span", answer.causes.join(" "))),
     question.changes && [label("What changed since it was marked"), rich(".changes", question.changes), label("The answer now")],
     question.is_blank ? el("p.empty", "Left blank.") : rich(".work.main", question.html),
     !question.html && el("p.empty", "The notebook could not be read. What was handed in is below."),
     findings(question),
     isCode && answer.others.length > 0 && [label("Others in this group"), answer.others.map((html) => rich(".work", html))],
     answer.context && [label("Their output"), rich(".work", answer.context)],
-    answer.files.length > 0 && [label("Their files"), files(answer, true)]);
+    answer.files.length > 0 && [label("Their files"), files(answer, isGlance)]);
 }
 
 export function heading(answer, actions) {
   return el(".answer-head",
-    el("h1", { className: "student" }, names.shown ? who(answer) : "Name hidden"),
+    el("h1", names.shown ? who(answer) : "Name hidden"),
     answer.alike > 1 && el("span.chip", groupName(answer)),
     el("span.gap"),
     button(names.shown ? "Hide names" : "Names", "W", actions.toggleNames),
@@ -56,12 +57,13 @@ export function findings(question) {
     question.findings.map(({ html, example }) => [rich("p", html), example && el("pre", example)]));
 }
 
-export function files({ student, files }, open) {
+const isGlance = (size, html) => size < 5000 || html.startsWith("<img");
+
+export function files({ student, files }, isOpen) {
   return files.map(({ name, size, html }) => {
     const download = el("a", { href: fileAddress(student, name), download: "" }, "Download");
     const title = [el("code", name), el("span.soft", ` ${Math.ceil(size / 1000)} kB `), download];
-    const isShort = size < 5000 || html.startsWith("<img");
-    return html ? folded(title, rich(".work.file", html), open && isShort) : el("p", title);
+    return html ? folded(title, rich(".work.file", html), isOpen(size, html)) : el("p", title);
   });
 }
 
@@ -80,7 +82,7 @@ export async function showNotebook(answer) {
     const view = await ask("notebook", { student: answer.student });
     fill(body,
       view.notebooks.map(({ name, html }) => [label(name), html ? rich("", html) : el("p.empty", "It could not be read.")]),
-      label("Handed in"), files({ student: answer.student, files: view.files }, false));
+      label("Handed in"), files({ student: answer.student, files: view.files }, () => false));
   } catch (error) {
     box.close();
     return toast(error.message);

@@ -23,7 +23,7 @@ export function fill(element, ...children) {
 
 /** HTML that the server has sanitised. A link in it opens apart, so that the desk stays open. */
 export function rich(description, html) {
-  const element = el(description, { innerHTML: html });
+  const element = Object.assign(el(description), { innerHTML: html });
   for (const link of element.querySelectorAll("a[href]")) {
     Object.assign(link, { target: "_blank", rel: "noopener noreferrer" });
   }

@@ -39,7 +39,7 @@ export function lookAtRefusal() {
   const [parcel] = outbox.refused;
   if (!parcel) return;
   const { assignment, pile, saving, id } = parcel;
-  location.hash = place("mark", { assignment, pile, student: saving.student, refused: id });
+  location.hash = place("mark", { assignment, pile, student: saving.student, refused: id, alone: saving.unit ? "" : 1 });
 }
 
 function showRefusals() {

@@ -26,7 +26,7 @@ export async function listScreen({ pile, marker = "", item = "0", start = "0" })
     el(".filters", el("span.soft", "Marker"), filter("Any", { marker: "" }, !marker),
       view.markers.map((name) => filter(name, { marker: name }, name === marker))),
     items.length > 0 && el(".filters", el("span.soft", "Item"), filter("Any", { item: 0 }, !query.item),
-      items.map((each, index) => filter([kbd(itemKey(index) || "+"), rich("span.excerpt", each.html), `${each.applied}`], { item: each.id }, each.id === query.item))),
+      items.map((each, index) => filter([kbd(itemKey(index) || "+"), rich("span.excerpt", each.html), `(${each.applied})`], { item: each.id }, each.id === query.item))),
     rows.length ? el("ul.rows", rows) : el("p.empty", "There are no such answers."),
     el(".buttons",
       query.start > 0 && el("a.quiet", { href: address({ start: Math.max(0, query.start - view.page_length) }) }, "Earlier"),

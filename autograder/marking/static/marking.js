@@ -202,7 +202,7 @@ class MarkingScreen {
 
   #offerRefused() {
     const said = this.refused.saving.decisions.map(({ items = [], score, comment }) => {
-      const numbers = items.map((id) => this.question.rubric?.items.findIndex((item) => item.id === id) + 1).filter(Boolean);
+      const numbers = items.map((id) => this.question.rubric?.items.findIndex((item) => item.id === id) + 1).filter(Boolean).sort();
       return [numbers.length && `items ${numbers.join(", ")}`, score != null && `score ${points(score)}`, comment && `“${comment}”`];
     });
     const summary = said.flat().filter(Boolean).join("; ") || "no change";

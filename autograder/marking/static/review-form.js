@@ -52,14 +52,14 @@ export function reviewForm(screen, { answer, drafts }) {
   }
 
   const why = pane("asked", "The cause",
-    label("Why it is here"), answer.causes.map((cause) => el(".notice.warn", cause)),
-    answer.notes.length > 0 && [label("The grader's notes"), el("ul.prose", answer.notes.map((note) => el("li", note)))],
+    label("Why it is here"), answer.causes.map((cause) => rich(".notice.warn", cause)),
+    answer.notes.length > 0 && [label("The grader's notes"), el("ul.prose", answer.notes.map((note) => rich("li", note)))],
     el("p.soft", "To mend the submission instead, edit it in submitted/ and run mle-course grade again."));
   const readable = drafts.map((draft) => draft.question).filter((question) => question.html);
   const work = pane("answer", "What was handed in",
     heading(answer, screen),
     readable.map((question) => [rich("h2.question", question.title), rich(".work", question.html), findings(question)]),
-    label("Handed in"), answer.files.length ? files(answer, !readable.length) : el("p.empty", "No file."));
+    label("Handed in"), answer.files.length ? files(answer, () => !readable.length) : el("p.empty", "No file."));
   const isSettled = drafts.every((draft) => !draft.saved.waits);
   const form = pane("marks", "The scores",
     el(".score-line", el("h2.question", isSettled ? "Settled" : "Scores in doubt"), el("span.gap"),

@@ -42,7 +42,7 @@ export async function studentScreen({ student }) {
       el("p.total", el("b", points(view.total ?? view.score)), ` / ${points(view.out_of)}`,
         el("small", view.total === null ? "so far, before any lateness" : view.total === view.score ? "final" : `final, from ${points(view.score)}`))),
     view.late && el(".notice.plain", view.late),
-    view.cause && el(".notice.warn", view.cause, " ",
+    view.cause && el(".notice.warn", rich("span", view.cause), " ",
       view.in_review && el("a", { href: place("mark", { pile: "reviews", student }) }, "Open the review")),
     el("ul.rows", view.questions.map((question) => questionRow(student, question))));
   return { element, crumb: el("span", who(view)), keys: rowKeys(element), open: () => element.querySelector("a.row")?.focus() };

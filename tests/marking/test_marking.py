@@ -1,0 +1,193 @@
+"""Marking through the desk's own requests, read back as feedback and formgrader read it."""
+
+import pytest
+from nbgrader.api import Gradebook
+
+from tests.courses import grade, submit
+from tests.marking.conftest import CLASS
+from tests.marking.desks import Refused, question_score, scorecard
+
+WHY, CODE = "ps1/why", "ps1/test_variance"
+
+
+def scores(root, *students, grade_id="why"):
+    return [question_score(root, student, grade_id).score for student in students]
+
+
+def gradebook(root):
+    return Gradebook(f"sqlite:///{root}/gradebook.db")
+
+
+def test_the_scheme_is_the_rubric_and_a_mark_gives_its_reasons(root, markers):
+    ana, _ = markers
+    question = ana.ask("question", pile=WHY)
+    assert "too small?" in question["prompt"] and "<math" in question["model"]
+    assert "SCHEME" not in question["model"] and "factor" not in question["model"]
+    ana.mark(WHY, "ada", items=[1, 3, 4], comment="Close.")
+    given = question_score(root, "ada")
+    assert (given.score, given.waiting) == (1, False)
+    assert [(i.text, i.note) for i in given.earned] == [("names the bias", ""), ("says why", "")]
+    assert [(i.text, i.points) for i in given.missed] == [
+        ("gives the factor", 0.5),
+        ("it has no units", -0.5),
+    ]
+
+
+def test_formgrader_shows_the_reasons_and_they_never_become_the_comment(root, markers):
+    ana, _ = markers
+    ana.mark(WHY, "ada", items=[1], comment="Close.")
+    ana.mark(CODE, "bob", comment="Why 3?")
+    with gradebook(root) as book:
+        assert book.find_grade("why", "ps1", "ps1", "ada").manual_score == 1
+        box = book.find_comment("why", "ps1", "ps1", "ada")
+        assert box.manual_comment.startswith("- [+1] names the bias\n- [missed 0.5] gives the")
+        code = book.find_comment("variance", "ps1", "ps1", "cat")
+        assert code.manual_comment == "- test_variance: Why 3?"
+        box.manual_comment += " Try again."
+        book.db.commit()
+    assert scorecard(root, "ada").comments == {("ps1", "why"): "Close. Try again."}
+    assert scorecard(root, "cat").comments == {("ps1", "test_variance"): "Why 3?"}
+    assert len(question_score(root, "ada").earned) == 1
+    with gradebook(root) as book:
+        book.find_grade("why", "ps1", "ps1", "ada").manual_score = 2
+        book.db.commit()
+    assert (question_score(root, "ada").score, question_score(root, "ada").missed) == (2, ())
+
+
+@pytest.mark.parametrize("score", [-0.5, 2.5])
+def test_a_mark_out_of_range_is_refused(root, markers, score):
+    with pytest.raises(Refused, match="from 0 to 2"):
+        markers[0].mark(WHY, "ada", score=score)
+    assert question_score(root, "ada").waiting
+
+
+def test_alike_answers_are_marked_as_one_and_so_are_later_ones(root, markers):
+    ana, _ = markers
+    (first,) = ana.deal(WHY)["answers"]
+    assert first["alike"] == 2
+    ana.save(first, items=[3])
+    (code,) = ana.deal(CODE, more=5)["answers"]  # Dan's mistake is known, and needs nobody.
+    assert code["alike"] == 2 and len(code["others"]) == 1
+    item = ana.revise(CODE, item={"id": 0, "text": "only the factor", "points": 1})["item"]
+    ana.save(code, items=[item], comment="Why 3?")
+    ana.mark(WHY, "cat", score=2, alone=True)
+    ana.revise(WHY, item={"id": 3, "text": "says why", "points": 0.25})
+    assert scores(root, "bob", "cat") == [0.25, 2]
+
+    submit(root, "hal", {"why": "Because.", "variance": "variance = lambda x: np.var(x) / (1 / 3)"})
+    result = grade(root).scorecards["hal"]
+    automatic = code["questions"][0]["automatic"]
+    assert [mark.score for mark in result.marks] == [automatic + 1, 0, 0.25]
+    assert result.comments == {("ps1", "test_variance"): "Why 3?"}
+    assert (ana.progress(WHY)["total"], ana.progress(CODE)["left"]) == (7, 0)
+
+
+def test_changing_an_item_changes_every_answer_that_has_it(root, markers):
+    ana, ben = markers
+    ana.mark(WHY, "ada", items=[1, 2])
+    ana.mark(WHY, "bob", items=[2])
+    ana.mark(WHY, "eve", items=[2], score=1.25)
+    ana.mark(WHY, "fay", items=[1])
+    on_screen = ana.open(WHY, "ada")
+    item = ben.ask("question", pile=WHY)["rubric"]["items"][1]
+    assert (item["applied"], item["missed"]) == (4, 1)
+    ben.revise(WHY, item={"id": 2, "text": "gives $(n-1)/n$", "points": 0.75})
+    assert scores(root, "ada", "bob", "cat", "eve", "fay") == [1.75, 0.75, 0.75, 1.5, 1]
+    assert question_score(root, "fay").missed[0].text == "gives $(n-1)/n$"
+    assert [mean["marker"] for mean in ben.progress(WHY)["means"]] == ["ana"]
+    ana.save(on_screen, items=[1, 2, 3])  # A change of the rubric is nobody's edit of this answer.
+    with pytest.raises(Refused, match="changed this rubric"):
+        ana.ask("revise", pile=WHY, version=0, item={"id": 2, "text": "stale", "points": 1})
+    ben.revise(WHY, item={"id": 2, "text": "", "points": 0}, remove=True)
+    assert scores(root, "ada", "bob", "eve") == [1.5, None, 0.75]
+
+
+def test_two_markers_are_never_dealt_the_same_answer(markers):
+    ana, ben = markers
+    hers = [answer["unit"] for answer in ana.deal(WHY, more=3)["answers"]]
+    his = ben.deal(WHY, more=3)
+    assert len({*hers, *(answer["unit"] for answer in his["answers"])}) == 4
+    assert (len(his["answers"]), his["with_others"]) == (1, 3)
+    assert not ana.deal(WHY, holding=hers[1:], passed=hers[:1])["answers"]
+    again = ben.deal(WHY, holding=[his["answers"][0]["unit"], hers[1]])
+    assert ([answer["unit"] for answer in again["answers"]], again["lost"]) == (
+        [hers[0]],
+        [hers[1]],
+    )
+
+
+def test_a_question_can_be_shared_out(markers):
+    ana, ben = markers
+    ana.ask("share", pile=WHY, markers=["ben"])
+    assert ana.deal(WHY)["share_is_done"]
+    ana.ask("share", pile=WHY, markers=["ana", "ben"])
+    for answer in ana.deal(WHY, more=9)["answers"]:
+        ana.save(answer, score=1)
+    assert not ana.deal(WHY)["answers"]
+    assert len(ana.deal(WHY, beyond_share=True)["answers"]) == 1
+    ana.deal(WHY, more=0)
+    assert len(ben.deal(WHY, more=9)["answers"]) == 2
+
+
+def test_the_second_to_edit_is_told_and_a_repeat_is_harmless(root, markers):
+    ana, ben = markers
+    hers, his, other = ana.open(WHY, "ada"), ben.open(WHY, "ada"), ben.open(WHY, "eve")
+    assert ana.save(hers, score=1) == ana.save(hers, score=1)
+    with pytest.raises(Refused, match="ana marked"):
+        ben.save(his, score=2)
+    with gradebook(root) as book:
+        book.find_grade("why", "ps1", "ps1", "eve").manual_score = 0.5
+        book.db.commit()
+    with pytest.raises(Refused, match="formgrader marked"):
+        ben.save(other, score=2)
+    assert scores(root, "ada", "eve") == [1, 0.5]
+    assert len(ana.ask("student", student="ada")["questions"][-1]["history"]) == 1
+
+
+def test_a_resubmitted_answer_shows_its_changes_and_cannot_be_marked_unseen(root, markers):
+    ana, ben = markers
+    ana.mark(WHY, "ada", items=[1])
+    stale = ben.open(WHY, "ada")
+    submit(root, "ada", CLASS["ada"] | {"why": "It is biased <high>."})
+    grade(root)
+    with pytest.raises(Refused, match="resubmitted"):
+        ben.save(stale, items=[1, 2])
+    (held,) = [a for a in ben.deal(WHY, more=9)["answers"] if a["student"] == "ada"]
+    (question,) = held["questions"]
+    assert question["changes"] == "It is biased <del>low</del><ins>&lt;high&gt;</ins>."
+    assert (question["mark"]["score"], question["waits"]) == (1, True)
+    ben.save(held, items=[1])
+    assert not question_score(root, "ada").waiting
+    ben.mark(WHY, "ada", restore=question["version"])
+    assert question_score(root, "ada").waiting
+
+
+def test_a_review_is_accepted_or_overridden_in_one_action(root, markers):
+    ana, _ = markers
+    reviews = {each["student"]: each for each in ana.deal("reviews", more=9)["answers"]}
+    assert "no_such_package" in reviews["fay"]["causes"][0]
+    assert [file["name"] for file in reviews["gus"]["files"]] == ["ps1.ipynb"]
+    with pytest.raises(Refused, match="no automatic score"):
+        ana.save(reviews["gus"], accepts=True)
+    ana.save(reviews["fay"], accepts=True)
+    ana.save(reviews["gus"], score=1)
+    assert not scorecard(root, "fay").review
+    assert (scorecard(root, "gus").final, scorecard(root, "gus").score) == (True, 3)
+    ana.mark("reviews", "fay", restore="")
+    assert ana.progress("reviews")["left"] == 1
+
+
+def test_a_student_is_found_with_their_history_and_their_total_after_lateness(root, markers):
+    ana, ben = markers
+    (root / "submitted/ada/ps1/timestamp.txt").write_text("2026-03-02 10:00:00 UTC")
+    rules = "[late]\npercent_per_day = 10\n[assignments.ps1]\ndue = 2026-03-01T23:00:00Z"
+    (root / "course.toml").write_text(rules)
+    grade(root)
+    ana.mark(WHY, "ada", items=[1])
+    ben.mark(WHY, "ada", items=[1, 2, 3], alone=True)
+    assert [each["student"] for each in ana.ask("search", text=" ÁD")["found"]] == ["ada"]
+    page = ana.ask("student", student="ada")
+    assert (page["score"], page["total"]) == (7, 6.3) and "1 day late" in page["late"]
+    history = page["questions"][-1]["history"]
+    said = [(mark["marker"], mark["score"], mark["in_force"]) for mark in history]
+    assert said == [("ben", 2, True), ("ana", 1, False)]
