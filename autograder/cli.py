@@ -14,6 +14,7 @@ from autograder.commands.export import export
 from autograder.commands.feedback import feedback
 from autograder.commands.grade import grade
 from autograder.commands.init import init
+from autograder.commands.mark import mark
 from autograder.commands.publish import publish
 from autograder.commands.refresh import refresh
 from autograder.commands.release import release
@@ -40,6 +41,7 @@ app.command()(release)
 app.command()(collect)
 app.command()(grade)
 app.command()(watch)
+app.command()(mark)
 app.command()(feedback)
 app.command()(report)
 app.command()(export)

@@ -1,6 +1,9 @@
 """`mle-course demo`."""
 
 import itertools
+import shlex
+import shutil
+import sysconfig
 import time
 from pathlib import Path
 from typing import Annotated
@@ -60,3 +63,12 @@ def demo(
     say(f"  a student's feedback  {page / f'{ASSIGNMENT}.html'}")
     say(f"  the class report      {report}")
     say(f"  what students get     {course.folder('release', ASSIGNMENT)}")
+    say("\nTo mark the written answers, start the desk and open the link that it prints:")
+    say(f"  cd {shlex.quote(str(folder))} && {shlex.quote(_own_command())} mark")
+
+
+def _own_command() -> str:
+    """`make demo` runs it from an environment that is not on the PATH."""
+    script = Path(sysconfig.get_path("scripts")) / "mle-course"
+    is_on_path = shutil.which(script.name) == str(script)
+    return str(script) if script.exists() and not is_on_path else script.name

@@ -30,7 +30,7 @@ def feedback(
         say(f"Wrote feedback for {count(len(run.written), 'student')} in {where}/.")
     if run.provisional:
         say(f"Provisional, and the page says so: {_some(run.provisional)}.")
-        say("Run this again once they are marked in formgrader and any lateness is known.")
+        say("Run this again once they are marked (`mle-course mark`) and any lateness is known.")
     if run.out_of_date:
         raise CourseError(
             f"No page for {_some(run.out_of_date)}: the grade is missing or out of date. "

@@ -53,9 +53,8 @@ def grade(
         result = grade_class(course, name, options, progress)
     for line in summary(name, result, time.monotonic() - started):
         say(line, err=as_json)
-    marking = (
-        "" if all(s.final for s in result.scorecards.values()) else "mark in formgrader, then "
-    )
+    is_final = all(scorecard.final for scorecard in result.scorecards.values())
+    marking = "" if is_final else f"mle-course mark {name}, then "
     closing = f"Next: {marking}mle-course feedback {name}"
     say("A dry run: nothing was stored." if dry_run else closing, err=as_json)
     if as_json:
@@ -121,4 +120,4 @@ def summary(name: str, result: "ClassResult", seconds: float) -> Iterator[str]:
             f"from {min(scores):g} to {max(scores):g}."
         )
     unmarked = sum(scorecard.unmarked for scorecard in current if not scorecard.review)
-    yield f"{len(review)} to review; {unmarked} to mark in formgrader."
+    yield f"{len(review)} to review; {unmarked} to mark."

@@ -60,7 +60,7 @@ def _next_step(course: "Course", name: str, everyone: "dict[str, Total]") -> str
     if "out of date" in states:
         return f"mle-course grade {quoted}"
     if states & {"in review", "unmarked"}:
-        return "jupyter lab, to mark in Formgrader"
+        return f"mle-course mark {quoted}"
     if "time unknown" in states:
         return f"add the missing times: see mle-course status {quoted}"
     from autograder.reporting.page_check import pages_are_current
