@@ -24,17 +24,13 @@ _STUDENT = (
 )
 _FACTS = {
     "extension": (
-        "extension",
-        "extensions",
-        "extensiondays",
-        "extradays",
-        "days",
-        "due",
-        "duedate",
+        *("extension", "extensions", "extensiondays", "extradays", "days"),
+        *("due", "duedate", "newduedate", "deadline", "until", "extendedto", "extensionuntil"),
     ),
     "handed_in": ("handedin", "handedinat", "time", "submitted", "submittedat"),
     "attempt": ("attempt", "attemptnumber"),
 }
+_YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)\b")
 _DAYS = re.compile(r"\+?(\d+(?:[.,]\d+)?) ?(?:d|days?)?", re.IGNORECASE)
 
 
@@ -53,9 +49,11 @@ def with_times_sheet(week: WeekSettings, root: Path, zone: ZoneInfo) -> WeekSett
                 _note(extensions, student, _extension(text, week, zone), student)
             if (text := cells.get("handed_in")) and (attempt := cells.get("attempt")):
                 times = handed_in.setdefault(student, {})
-                if not attempt.isdecimal() or not isinstance(times, dict):
+                if not (number := _whole_number(attempt)):
+                    raise ValueError(f"{attempt!r} is not the number of an attempt.")
+                if not isinstance(times, dict):
                     raise ValueError(f"give each of {student}'s times the number of its attempt.")
-                _note(times, int(attempt), _moment(text, zone), student)
+                _note(times, number, _moment(text, zone), student)
             elif text:
                 _note(handed_in, student, _moment(text, zone), student)
         except ValueError as error:
@@ -63,6 +61,13 @@ def with_times_sheet(week: WeekSettings, root: Path, zone: ZoneInfo) -> WeekSett
     return msgspec.structs.replace(
         week, extensions=extensions | week.extensions, handed_in=handed_in | week.handed_in
     )
+
+
+def _whole_number(text: str) -> int | None:
+    with contextlib.suppress(ValueError):
+        if (number := float(text.replace(",", "."))).is_integer() and number > 0:
+            return int(number)
+    return None
 
 
 def _note(table: dict[Any, Any], key: object, value: object, student: str) -> None:
@@ -82,6 +87,7 @@ def _extension(text: str, week: WeekSettings, zone: ZoneInfo) -> datetime | floa
 
 
 def _moment(text: str, zone: ZoneInfo) -> datetime:
+    text = _YEAR_FIRST.sub(lambda found: f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}", text)
     found: date | None = None
     with contextlib.suppress(ValueError):
         found = date.fromisoformat(text)
@@ -106,6 +112,12 @@ def _rows(path: Path) -> Iterator[tuple[str, str, dict[str, str]]]:
             raise CourseError(f"{path}: the columns {both} say the same thing. Keep one.")
         if fitting:
             columns[fact] = fitting[0]
+    for index, heading in enumerate(headings):
+        if heading.startswith(("exten", "handed")) and index not in columns.values():
+            raise CourseError(
+                f"{path}: the column {table.rows[header][index]!r} is not understood. Call it "
+                "Extension, with days or dates in it, or Handed in."
+            )
     for number, row in enumerate(table.rows[header + 1 :], start=header + 2):
         where = f"{path}, row {number}"
         if any(map(str.strip, row[len(headings) :])):
