@@ -120,13 +120,13 @@ def _decided(folio: Folio, cell: Markable, rubric: Rubric, marker: str, said: De
         raise Refusal(f"{points(said.score)} is not a mark from 0 to {points(out_of)}.")
     if len(said.comment) > LONGEST_COMMENT or "\0" in said.comment:
         raise Refusal(f"A comment must be text of at most {LONGEST_COMMENT:,} characters.")
-    if said.accepts and said.score is None and cell.automatic is None:
-        raise Refusal(f"{cell.key[1]} has no automatic score to accept. Give it one.")
     old = folio.mark(cell.key)
     applied = [item for item in rubric.items if item.id in said.items]
     score = said.score
     if score is None and sets_a_score(applied, cell.automatic):
         score = rubric.score(applied, cell.automatic, out_of)
+    if said.accepts and score is None and cell.automatic is None:
+        raise Refusal(f"{cell.key[1]} has no automatic score to accept. Give it one.")
     # A comment on a score that was accepted does not open its review again.
     was_accepted = old is not None and old.accepts and not is_waiting(old, cell)
     mark = new_mark(

@@ -28,8 +28,8 @@ RIGHT = "def variance(x):\n    return np.var(x)"
 HOSTILE = '<img src=x onerror="alert(1)"><script>alert(2)</script> [go](javascript:alert(3)) a<b'
 CLASS = {
     "ada": {"why": "It is biased low.", "variance": RIGHT},
-    "bob": {"why": "Because.", "variance": "def variance(x):\n    return 3 * np.var(x)"},
-    "cat": {"why": "Because.", "variance": "def variance(v):\n    return np.var(v) * 3"},
+    "bob": {"why": "Because.", "variance": "def variance(x):\n    return np.ptp(x) ** 2"},
+    "cat": {"why": "Because.", "variance": "def variance(v):\n    return (max(v) - min(v)) ** 2"},
     "dan": {"variance": "def variance(x):\n    return np.var(x, ddof=1)"},
     "eve": {"why": HOSTILE, "variance": RIGHT},
     "fay": {"why": "By $(n-1)/n$.", "variance": RIGHT, "double": "import no_such_package"},

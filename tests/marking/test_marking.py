@@ -36,17 +36,17 @@ def test_the_scheme_is_the_rubric_and_a_mark_gives_its_reasons(root, markers):
 def test_formgrader_shows_the_reasons_and_they_never_become_the_comment(root, markers):
     ana, _ = markers
     ana.mark(WHY, "ada", items=[1], comment="Close.")
-    ana.mark(CODE, "bob", comment="Why 3?")
+    ana.mark(CODE, "bob", comment="Why the range?")
     with gradebook(root) as book:
         assert book.find_grade("why", "ps1", "ps1", "ada").manual_score == 1
         box = book.find_comment("why", "ps1", "ps1", "ada")
         assert box.manual_comment.startswith("- [+1] names the bias\n- [missed 0.5] gives the")
         code = book.find_comment("variance", "ps1", "ps1", "cat")
-        assert code.manual_comment == "- test_variance: Why 3?"
+        assert code.manual_comment == "- test_variance: Why the range?"
         box.manual_comment += " Try again."
         book.db.commit()
     assert scorecard(root, "ada").comments == {("ps1", "why"): "Close. Try again."}
-    assert scorecard(root, "cat").comments == {("ps1", "test_variance"): "Why 3?"}
+    assert scorecard(root, "cat").comments == {("ps1", "test_variance"): "Why the range?"}
     assert len(question_score(root, "ada").earned) == 1
     with gradebook(root) as book:
         book.find_grade("why", "ps1", "ps1", "ada").manual_score = 2
@@ -69,16 +69,18 @@ def test_alike_answers_are_marked_as_one_and_so_are_later_ones(root, markers):
     (code,) = ana.deal(CODE, more=5)["answers"]  # Dan's mistake is known, and needs nobody.
     assert code["alike"] == 2 and len(code["others"]) == 1
     item = ana.revise(CODE, item={"id": 0, "text": "only the factor", "points": 1})["item"]
-    ana.save(code, items=[item], comment="Why 3?")
+    ana.save(code, items=[item], comment="Why the range?")
     ana.mark(WHY, "cat", score=2, alone=True)
     ana.revise(WHY, item={"id": 3, "text": "says why", "points": 0.25})
     assert scores(root, "bob", "cat") == [0.25, 2]
 
-    submit(root, "hal", {"why": "Because.", "variance": "variance = lambda x: np.var(x) / (1 / 3)"})
+    submit(
+        root, "hal", {"why": "Because.", "variance": "variance = lambda x: np.square(np.ptp(x))"}
+    )
     result = grade(root).scorecards["hal"]
     automatic = code["questions"][0]["automatic"]
     assert [mark.score for mark in result.marks] == [automatic + 1, 0, 0.25]
-    assert result.comments == {("ps1", "test_variance"): "Why 3?"}
+    assert result.comments == {("ps1", "test_variance"): "Why the range?"}
     assert (ana.progress(WHY)["total"], ana.progress(CODE)["left"]) == (7, 0)
 
 

@@ -211,9 +211,10 @@ class MarkingScreen {
   }
 
   #useRefused() {
-    for (const { pile, items = [], score, comment = "" } of this.refused?.saving.decisions ?? []) {
+    for (const { pile, items = [], score, comment = "", accepts } of this.refused?.saving.decisions ?? []) {
       const draft = this.card.drafts.find(({ question }) => question.pile === pile);
-      if (draft) Object.assign(draft, { items, comment, typed: score == null ? "" : String(score), confirmed: true });
+      const confirmed = Boolean(accepts) || items.length > 0 || score != null;
+      if (draft) Object.assign(draft, { items, comment, typed: String(score ?? ""), confirmed });
     }
     this.update();
   }
