@@ -1,5 +1,6 @@
 """docs/kinds-of-answer.md as one assignment, released and graded by the real graders."""
 
+import ast
 import json
 import re
 import shutil
@@ -14,7 +15,17 @@ from nbgrader.api import Gradebook
 from autograder.releasing.release import is_current, release_assignments
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files, write_files
-from tests.courses import REPO, answer, given, grade, graded, run, submit, write_source
+from tests.courses import (
+    REPO,
+    answer,
+    given,
+    grade,
+    graded,
+    judged_cells,
+    run,
+    submit,
+    write_source,
+)
 
 PAGE = (REPO / "docs/kinds-of-answer.md").read_text()
 SETUP, *BLOCKS = re.findall(r"```python\n(.*?)\n```", PAGE, re.DOTALL)
@@ -187,3 +198,23 @@ def test_stock_nbgrader_gives_the_same_scores(root, questions, tmp_path):
     assert stock == {test: q.score for (student, test), q in questions.items() if student == "s1"}
     outputs = nbformat.read(tmp_path / "autograded/s1/ps1/ps1.ipynb", 4).cells
     assert not [out for cell in outputs for out in cell.outputs if out.output_type == "error"]
+
+
+def test_the_released_checks_import_only_numpy(root):
+    code = (
+        "import sys; before = set(sys.modules)\n"
+        "from selfcheck import selfcheck\nunbiased = 'a'\nselfcheck('unbiased')\n"
+        "new = {name.split('.')[0] for name in set(sys.modules) - before}\n"
+        "print(new - sys.stdlib_module_names)"
+    )
+    command = [sys.executable, "-B", "-c", code]
+    done = subprocess.run(command, cwd=root / "release/ps1", capture_output=True, text=True)
+    assert ast.literal_eval(done.stdout.splitlines()[-1]) == {"numpy", "selfcheck"}
+
+
+def test_a_course_with_the_old_stand_in_still_works(tmp_path):
+    folder = write_source(tmp_path, judged_cells()).parent
+    write_files(folder, {"selfcheck/__init__.py": b"def selfcheck(name): pass"})
+    assert not next(release_assignments(open_course(tmp_path), ["ps1"])).faults
+    submit(tmp_path, "a", {"variance": "variance = np.var"})
+    assert grade(tmp_path).scorecards["a"].score == 4
