@@ -18,6 +18,7 @@ import matplotlib
 import numpy as np
 
 from autograder.checks.expansion import build_expectations
+from autograder.checks.key import key_answers
 from autograder.checks.loading import expand_checks, load_checks
 from autograder.checks.selfcheck.calls import Input, outcome_of, try_answer
 from autograder.checks.selfcheck.diagnosis import assess
@@ -178,19 +179,20 @@ def mutate(name):
     checks = load_checks(course, assignment)
     expectations_by_test = expand_checks(course, assignment, checks, course.settings.seed)
     (template,) = assignment.templates
-    names, key = {}, ""
+    # A value or a choice has no other inputs on which to probe it.
+    wanted = {
+        test: each.name for (_, test), each in expectations_by_test.items() if not each.sealed
+    }
+    answers, key = key_answers(template, assignment, wanted), ""
     with contextlib.chdir(course.folder("source", name)), np.errstate(all="ignore"):
-        for cell in (cell for cell in template.with_solutions if cell.cell_type == "code"):
-            if cell.is_answer:
+        for cell in template.with_solutions:
+            if cell.is_answer and cell.cell_type == "code":
                 key = cell.source
-                exec(key, names)
-            elif not key:  # the set-up
-                exec(cell.source.replace("from selfcheck import selfcheck", ""), names)
-            elif cell.is_test:
+            elif cell.grade_id in answers:
                 position = template.name, cell.grade_id
                 expectations = dataclasses.replace(expectations_by_test[position], mistakes=[])
-                if not expectations.sealed:  # A value has no other inputs to be probed on.
-                    yield from fates_of(checks[position], expectations, key, names, course)
+                names = answers[cell.grade_id].names_then
+                yield from fates_of(checks[position], expectations, key, names, course)
 
 
 def fates_of(check, expectations, key, names, course):
