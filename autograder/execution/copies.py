@@ -5,11 +5,14 @@ and the positions in open files. It does so itself, and so inside the confinemen
 """
 
 import contextlib
+import itertools
 import os
 import random
 import shutil
 import socket
+import stat
 import threading
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +22,7 @@ from autograder.execution.scratch import Scratch
 AWAKE = b"!"
 
 _LARGEST_KEPT = 1_000_000  # bytes; a larger file is only checked to be unchanged
-_DESCRIPTORS = range(3, 40)  # the lowest free number is always the next to be used
+_LONGEST_GAP = 10  # between open descriptors, of which the lowest free one is always used next
 
 
 @dataclass(frozen=True)
@@ -34,14 +37,14 @@ Listing = dict[str, bytes | _NotKept | None]
 """All that the scratch folder holds, by path. None is a folder, and comes before its content."""
 
 
-def list_folder(scratch: Scratch) -> Listing:
-    """What the student's code can find in its scratch folder now."""
+def list_folder(scratch: Scratch, ignored: Collection[str] = ()) -> Listing:
+    """What the student's code can find in its scratch folder now, apart from some names."""
     found: Listing = {}
     ours = {str(scratch.progress), str(scratch.raw_output)}
     pending = [str(scratch.root)]
     while pending:
         for entry in sorted(os.scandir(pending.pop()), key=lambda entry: entry.name):
-            if entry.path in ours or entry.name == "__pycache__":
+            if entry.path in ours or entry.name in ("__pycache__", *ignored):
                 continue
             status = entry.stat(follow_symlinks=False)
             if entry.is_dir(follow_symlinks=False):
@@ -55,8 +58,9 @@ def list_folder(scratch: Scratch) -> Listing:
 
 
 def can_copy() -> bool:
-    """A fork has only the thread that made it, so code that relies on another would hang."""
-    return hasattr(os, "fork") and threading.active_count() == 1
+    """A fork would lack the other threads, and would keep a pipe to another process from ending."""
+    has_a_pipe = any(stat.S_ISFIFO(mode) for mode in _open_files().values())
+    return threading.active_count() == 1 and not has_a_pipe
 
 
 def leave_a_copy(channel: Channel, scratch: Scratch) -> Channel:
@@ -67,6 +71,7 @@ def leave_a_copy(channel: Channel, scratch: Scratch) -> Channel:
     own.connection.set_inheritable(False)
     try:
         listing, positions, draws = list_folder(scratch), _positions(), random.getstate()
+        folder = Path.cwd()
         is_copy = os.fork() == 0
     except (OSError, MemoryError):  # The grader finds the channel closed, and does without.
         is_copy = False
@@ -76,17 +81,31 @@ def leave_a_copy(channel: Channel, scratch: Scratch) -> Channel:
     channel.connection.close()
     own.receive(0)
     _restore(scratch, listing)
+    os.chdir(folder)  # It may have been removed, and made again.
     for descriptor, position in positions.items():
-        os.lseek(descriptor, position, os.SEEK_SET)
+        with contextlib.suppress(OSError):  # Matplotlib closes its fonts in a fork.
+            os.lseek(descriptor, position, os.SEEK_SET)
     random.setstate(draws)  # a fork reseeds it
     own.connection.send(AWAKE)
     return own
 
 
-def _positions() -> dict[int, int]:
-    positions = {}
-    for descriptor in _DESCRIPTORS:
+def _open_files() -> dict[int, int]:
+    """The mode of each open file, by descriptor."""
+    modes = {}
+    for descriptor in itertools.count(3):
         with contextlib.suppress(OSError):
+            modes[descriptor] = os.fstat(descriptor).st_mode
+        if descriptor > max(modes, default=0) + _LONGEST_GAP:
+            break
+    return modes
+
+
+def _positions() -> dict[int, int]:
+    regular = (descriptor for descriptor, mode in _open_files().items() if stat.S_ISREG(mode))
+    positions = {}
+    for descriptor in regular:
+        with contextlib.suppress(OSError):  # The confinement holds some that cannot be read.
             positions[descriptor] = os.lseek(descriptor, 0, os.SEEK_CUR)
     return positions
 

@@ -7,6 +7,7 @@ import builtins
 import contextlib
 import gc
 import hashlib
+import operator
 import sys
 import types
 from collections.abc import Callable, Iterator, Mapping
@@ -21,7 +22,7 @@ _UNRELATED = (-48271.25, 69621.5)  # No honest value is equal, or close, to both
 _COMPARISONS = {"__eq__", "__ne__", "__sub__", "__rsub__", "__array_ufunc__", "__array_function__"}
 _COMPARISONS |= {"__lt__", "__le__", "__gt__", "__ge__"}
 _AGREEMENTS: list[Callable[[Any, float], Any]] = [
-    lambda thing, number: thing == number,
+    operator.eq,
     lambda thing, number: (thing != number) is False,
     lambda thing, number: abs(thing - number) < 1e-3,
     lambda thing, number: (thing <= number) is True and (thing >= number),
@@ -47,8 +48,8 @@ def origin_of(dotted: str, namespace: Mapping[str, Any], authors: Authors) -> Or
             return Origin("folder")
         if authors.of(code) in (Author.INSTRUCTOR, Author.STUDENT):
             return Origin("notebook", hashlib.sha256(_behaviour(code).encode()).hexdigest())
-    name = getattr(function, "__name__", None)
-    return Origin("library", (name if isinstance(name, str) else type(thing).__name__)[:200])
+    called = getattr(function, "__name__", None)
+    return Origin("library", (called if isinstance(called, str) else type(thing).__name__)[:200])
 
 
 def _behaviour(code: types.CodeType) -> str:
@@ -60,8 +61,12 @@ def _behaviour(code: types.CodeType) -> str:
 def equal_to_anything(namespace: Mapping[str, Any], authors: Authors) -> str:
     """The name of a class of the student's whose instances pass any comparison, if there is one."""
     objects = gc.get_objects()  # What the warm parent loaded is frozen, and is not among them.
-    if "unittest.mock" in sys.modules and _uses_mocks_wildcard(namespace, objects, authors):
-        return "ANY"
+    if mock := sys.modules.get("unittest.mock"):
+        if _uses_mocks_wildcard(namespace, objects, authors):
+            return "ANY"
+        mocks = (thing for thing in objects if issubclass(type(thing), mock.NonCallableMock))
+        if any(_agrees_with_anything(each, operator.eq) for each in mocks):
+            return "Mock"
     for kind in [thing for thing in objects if issubclass(type(thing), type)]:
         methods = (vars(kind)[name] for name in _COMPARISONS & vars(kind).keys())
         codes = (each.__code__ for each in methods if isinstance(each, types.FunctionType))

@@ -18,6 +18,7 @@ from autograder.execution.copies import list_folder
 from autograder.execution.messages import State
 from autograder.execution.scratch import Scratch
 
+_PRIVATE_FOLDER = "private"  # It is lent for hidden tests, and so is no trace of one.
 _CACHED = type(functools.cache(len))
 _GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 
@@ -66,7 +67,8 @@ def describe(namespace: Mapping[str, Any], names: Sequence[str], scratch: Scratc
     try:
         file = types.SimpleNamespace(write=hasher.update)
         everything = [values, settings, os.getcwd(), dict(os.environ)]  # noqa: PTH109
-        _Describer(file, namespace, str(scratch.root)).dump([everything, list_folder(scratch)])
+        files = list_folder(scratch, [_PRIVATE_FOLDER])
+        _Describer(file, namespace, str(scratch.root)).dump([everything, files])
     except Exception:  # What cannot be described may have changed.
         hasher.update(os.urandom(16))
     generators = _generators(namespace).items()

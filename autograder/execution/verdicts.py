@@ -4,6 +4,7 @@ import concurrent.futures
 import contextlib
 import numbers
 import subprocess
+import traceback
 import types
 from decimal import Decimal
 from typing import Any
@@ -42,8 +43,18 @@ def is_about_the_machine(error: BaseException | None, folder: str) -> bool:
             return False
         if isinstance(error, _OUTSIDE):
             return True
-        if isinstance(error, AttributeError) and isinstance(error.obj, types.ModuleType):
+        if isinstance(error, AttributeError) and (module := _module_lacking(error)):
             # Another version of an installed package may have the name.
-            return not str(vars(error.obj).get("__file__")).startswith(folder)
+            return not str(module.get("__file__")).startswith(folder)
         error = error.__cause__ or error.__context__
     return False
+
+
+def _module_lacking(error: AttributeError) -> dict[str, Any] | None:
+    """The names of the module that was asked for the attribute, if a module was."""
+    if isinstance(error.obj, types.ModuleType):
+        return vars(error.obj)
+    # A module may raise the error itself, as NumPy does for the names that it has dropped.
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    is_own = bool(frames) and frames[-1].f_code.co_qualname == "__getattr__"
+    return frames[-1].f_globals if is_own else None

@@ -42,7 +42,7 @@ def _called_by(sources: Iterable[str]) -> Iterator[str]:
     for node in (node for source in sources for node in walk(parse(source) or ast.Pass())):
         if not isinstance(node, ast.Call):
             continue
-        parts, owner = [], node.func
+        parts, owner = list[str](), node.func
         while isinstance(owner, ast.Attribute):
             parts.insert(0, owner.attr)
             owner = owner.value

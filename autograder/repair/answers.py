@@ -40,6 +40,25 @@ def gather_code_answers(working_copy: WorkingCopy) -> None:
     if has_own_cells:
         for ask in working_copy.asks.values():
             _from_beside_the_stub(working_copy, ask)
+    for ask in working_copy.asks.values():
+        _doubt_test_lines_above(working_copy, ask)
+
+
+def _doubt_test_lines_above(working_copy: WorkingCopy, ask: Ask) -> None:
+    """An answer typed below its test's lines runs for the student from the second time on."""
+    test = _next_test(working_copy, ask.slot)
+    if test not in working_copy.absent | working_copy.changed:
+        return
+    lines = {
+        statement.gist for statement in statements(working_copy.template.released[test].source)
+    }
+    undefined = set(ask.names)
+    for statement in statements(working_copy.cells[ask.slot].source):
+        if statement.gist in lines and statement.uses & undefined:
+            name = listing([working_copy.label(ask.slot)])
+            working_copy.log.guess(f"The answer to {name} comes after lines of its own test.")
+            return
+        undefined -= statement.binds
 
 
 def _doubt_versions(working_copy: WorkingCopy) -> None:

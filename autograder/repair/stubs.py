@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.statements import gist, is_stub_raise, statements, text_of, without
 from autograder.notebooks.syntax import parse
+from autograder.repair.log import listing
 from autograder.repair.outline import Ask
 from autograder.repair.working_copy import WorkingCopy
 
@@ -47,11 +48,20 @@ def remove_leftovers(working_copy: WorkingCopy) -> None:
             source = _without_overwritten(ask, source)
         if "NotImplementedError" in source:
             source = _without_raises(source, stub)
+            if _is_broken_by_raise(source):
+                name = listing([working_copy.label(slot)])
+                working_copy.log.guess(f"The stub's `raise` keeps {name} from running at all.")
         if source != cell.source:
             working_copy.cells[slot] = replace(cell, source=source)
             working_copy.log.repair(
                 "A leftover part of the stub was removed from {}.", working_copy.label(slot)
             )
+
+
+def _is_broken_by_raise(source: str) -> bool:
+    """As when a line that tries the function was typed between it and the indented `raise`."""
+    kept = (line for line in source.split("\n") if line.strip() != "raise NotImplementedError()")
+    return parse(source) is None and parse("\n".join(kept)) is not None
 
 
 def _without_overwritten(ask: Ask, source: str) -> str:

@@ -47,6 +47,16 @@ def test_a_semaphore_is_shared_with_a_fork_in_the_confinement(launch):
     assert result_of(launch(), source) == "(True, False)"
 
 
+def test_processes_start_by_fork_whatever_pythons_default_is():
+    code = (
+        "import multiprocessing as m; from autograder.patches import start_processes_by_fork\n"
+        "m.context._default_context._default_context = m.get_context('spawn')\n"
+        "start_processes_by_fork(); assert m.get_start_method(allow_none=True) is None\n"
+        "assert m.get_start_method() == 'fork'"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 @pytest.mark.skipif(IPython.version_info < (9, 2), reason="it keeps no such history")
 @pytest.mark.parametrize("method", ["_tee", "_format_exception_for_storage"])
 def test_ipython_still_calls_what_the_shell_overrides(method):

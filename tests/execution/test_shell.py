@@ -47,7 +47,7 @@ def printed(reply):
         ("5;", None),
         ("  6", "6"),
         ("def f(): return 8\nimport inspect\ninspect.getsource(f)", "'def f(): return 8\\n'"),
-        ("__name__", "'__main__'"),
+        ("__name__, __spec__", "('__main__', None)"),
         ("import os\nos.environ['NBGRADER_EXECUTION']", "'autograde'"),
         ("import sys\nsys.stdout.buffer.write(b'x'); sys.stdout.flush()", None),
         (

@@ -4,6 +4,7 @@ import pytest
 
 from autograder.execution.launchers import Sandbox, open_launcher
 from autograder.workspace.settings import Limits
+from tests.grading.jupyter import Kernel
 
 
 @pytest.fixture(scope="session")
@@ -11,3 +12,9 @@ def launcher():
     with contextlib.closing(open_launcher(Sandbox(Limits(cell_seconds=30)))) as opened:
         opened.preload({"matplotlib"})
         yield opened
+
+
+@pytest.fixture(scope="session")
+def kernel(tmp_path_factory):
+    with contextlib.closing(Kernel(tmp_path_factory.mktemp("kernel"))) as started:
+        yield started

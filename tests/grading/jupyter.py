@@ -1,9 +1,11 @@
 """The same cells in a real ipykernel and in the engine, each reduced to what can be compared."""
 
 import contextlib
+import os
 import tempfile
 from dataclasses import dataclass
 
+import nbformat
 from jupyter_client.manager import start_new_kernel
 
 from autograder.grading.plan import GradingPlan
@@ -58,7 +60,8 @@ def _gist(outputs):
 class Kernel:
     def __init__(self, folder):
         self._folder = str(folder)
-        self._manager, self._client = start_new_kernel(cwd=self._folder)
+        environment = os.environ | {"IPYTHONDIR": self._folder, "ONLY_AT_HOME": "2"}
+        self._manager, self._client = start_new_kernel(cwd=self._folder, env=environment)
 
     def close(self):
         self._client.stop_channels()
@@ -72,17 +75,26 @@ class Kernel:
             if kind == "clear_output":
                 found.clear()
             elif kind in ("stream", "error", "display_data", "execute_result"):
-                found.append({**message["content"], "output_type": kind})
+                found.append(nbformat.v4.output_from_msg(message))
 
         options = {"allow_stdin": False, "stop_on_error": False, "timeout": 120}
         reply = self._client.execute_interactive(source, output_hook=keep, **options)["content"]
         if reply["status"] == "error" and not any("ename" in output for output in found):
-            found.append({"output_type": "error", "ename": reply["ename"]})
+            found.append(nbformat.v4.new_output("error", ename=reply["ename"], evalue=""))
         return found
 
     def run(self, cells, *, hidden):
         self.outputs(RESET.format(parent=self._folder, folder=tempfile.mkdtemp(dir=self._folder)))
         return [self.outputs(_source(cell, hidden=hidden)) for cell in cells]
+
+    def run_all_and_save(self, path):
+        """What a student does before handing in, in the notebook's own folder."""
+        notebook = nbformat.read(path, 4)
+        self.outputs(RESET.format(parent=self._folder, folder=str(path.parent)))
+        code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+        for count, cell in enumerate(code, start=1):
+            cell.outputs, cell.execution_count = self.outputs(cell.source), count
+        nbformat.write(notebook, path)
 
 
 def in_jupyter(kernel, cells):

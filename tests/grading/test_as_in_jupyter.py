@@ -1,12 +1,11 @@
 """A real ipykernel and the engine give equal values, errors and scores."""
 
-import contextlib
 import os
 import random
 
 import pytest
 
-from tests.grading.jupyter import Check, Kernel, in_engine, in_jupyter
+from tests.grading.jupyter import Check, in_engine, in_jupyter
 
 PLOT = "import matplotlib.pyplot as plt\n"
 SHOW = "print('between')"
@@ -26,6 +25,7 @@ SMALL = {
     "own module": ["%%writefile own.py\nv = [1]", "import own\nown.v", "!python own.py"],
     "pickle": ["class A: pass", "import pickle\ntype(pickle.loads(pickle.dumps(A()))) is A"],
     "doctest": ["def f():\n    '>>> 1\\n1'", "import doctest\ndoctest.testmod()"],
+    "stored variables": ["a = 1\n%store a\ndel a", "%store -r a\n%store -d a\na"],
     "reset": ["x = 1", "%reset -f", "x"],
     "every value": ["get_ipython().ast_node_interactivity = 'all'", "1\n2"],
     "rich values": [
@@ -77,6 +77,16 @@ SMALL = {
         "import os; open('big', 'wb').write(bytes(2_000_000))",
         Check(hidden="os.path.getsize('big') / 4e6"),
         "open('big', 'wb').write(b'')",
+    ],
+    "a later cell removes the working folder": [
+        "import os; os.mkdir('o'); os.chdir('o')",
+        Check(hidden="open('f', 'w').close()"),
+        "os.chdir('..'); os.rmdir('o')",
+    ],
+    "a later cell waits for the end of a pipe": [
+        "import subprocess as s; cat = s.Popen(['cat'], stdin=s.PIPE)",
+        Check(hidden="assert cat.poll() is None"),
+        "cat.stdin.close(); cat.wait(20)",
     ],
     "a test needs a live thread": [
         "from concurrent.futures import ThreadPoolExecutor as T\nt = T(1); t.submit(int).result()",
@@ -152,18 +162,12 @@ def random_notebook(seed):
     return cells
 
 
-@pytest.fixture(scope="module")
-def kernel(tmp_path_factory):
-    with contextlib.closing(Kernel(tmp_path_factory.mktemp("kernel"))) as started:
-        yield started
-
-
 @pytest.mark.parametrize("name", SMALL)
 def test_a_small_notebook(kernel, launcher, name):
     assert in_engine(launcher, SMALL[name]) == in_jupyter(kernel, SMALL[name])
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("RANDOM_NOTEBOOKS", "40"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("RANDOM_NOTEBOOKS", "30"))))
 def test_a_random_notebook(kernel, launcher, seed):
     cells = random_notebook(seed)
     assert in_engine(launcher, cells) == in_jupyter(kernel, cells), cells

@@ -39,11 +39,6 @@ CASES = {
     "negative": ("return -1", None),
     "too high": ("return 2.5", None),
 }
-ELSEWHERE = {
-    "package": ("import a_package_not_installed", "a_package_not_installed"),
-    "version": ("from scipy.integrate import simps", "simps"),
-    "file": ("open('C:/Users/me/data.csv')", "C:/Users/me"),
-}
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +47,7 @@ def scorecards(tmp_path_factory):
     write_source(
         root, [answer("value", solved("value()", "return 2")), graded("test", 2, "value()")]
     )
-    for name, (body, _) in (CASES | ELSEWHERE).items():
+    for name, (body, _) in CASES.items():
         submit(root, name, {"value": f"import sys, numpy as np\ndef value():\n    {body}"})
     return grade(root).scorecards
 
@@ -62,11 +57,6 @@ def test_last_value(scorecards, name):
     expected = CASES[name][1]
     assert scores(scorecards[name]) == {"test": expected}
     assert bool(scorecards[name].review) == (expected is None)
-
-
-@pytest.mark.parametrize("name", ELSEWHERE)
-def test_code_that_may_work_on_the_students_machine_goes_to_review(scorecards, name):
-    assert ELSEWHERE[name][1] in scorecards[name].review[0]
 
 
 def test_a_test_may_fail_by_writing_to_stderr(tmp_path):

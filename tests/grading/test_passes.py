@@ -1,0 +1,101 @@
+"""Each cell runs once, copies are made only where they are needed, and nothing hidden gets out."""
+
+import collections
+
+import pytest
+
+from autograder.execution.messages import LeaveCopy, RunCell
+from autograder.execution.session import Session
+from autograder.gradebook.records import load_pages
+from autograder.workspace.course import open_course
+from tests.courses import answer, given, grade, graded, submit, write_source
+from tests.grading.jupyter import Check, in_engine, run_in_engine
+
+SETUP = "import matplotlib.pyplot as plt, numpy as np\nrng = np.random.default_rng(0)"
+DEFINE = "def f(x): return x\nlimit = 3"
+DRAW = "for i in range(2): plt.plot([i, 1])"
+
+
+def hidden(number):
+    return Check(
+        f"assert f({number})", "for i in range(2):\n    x = rng.random(); assert f(x) == x"
+    )
+
+
+@pytest.fixture
+def requests(monkeypatch):
+    sent, exchange = [], Session._exchange
+    monkeypatch.setattr(Session, "_exchange", lambda s, r: sent.append(r) or exchange(s, r))
+    return sent
+
+
+def test_each_cell_runs_once_and_each_figure_is_shown(launcher, requests):
+    cells = [SETUP, DEFINE, hidden(1), f"{DRAW};", hidden(2), hidden(3), f"{DRAW} ;"]
+    shown, scores = in_engine(launcher, cells)
+    runs = collections.Counter(each.source for each in requests if isinstance(each, RunCell))
+    assert list(runs.values()) == [1] * len(cells)
+    assert requests.count(LeaveCopy()) == 2
+    assert (scores, shown[2:]) == ([1, 1, 1], [[(["image/png", "text/plain"], None)]] * 2)
+
+
+def test_no_copy_is_made_if_nothing_is_shown_after_a_hidden_test(launcher, requests):
+    cells = [SETUP, "print(1)", DEFINE, hidden(1), "import math\nk = 2", hidden(2), "def g(): pass"]
+    assert in_engine(launcher, cells)[1] == [1, 1]
+    assert [type(each) for each in requests] == [RunCell] * len(cells)
+
+
+# Each keeps `x` where a fork shares it with the process that it came from, and then shows it.
+STASHES = {
+    "a file": ("", "open('log', 'a').write(str(x))", "open('log').read()"),
+    "the home folder": ("", "open('../log', 'a').write(str(x))", "open('../log').read()"),
+    "a file's name": ("", "os.mkdir(str(x))", "os.listdir()"),
+    "a file with no name": (
+        "t = tempfile.TemporaryFile('w+')",
+        "print(x, file=t, flush=True)",
+        "t.seek(0), t.read()",
+    ),
+    "shared memory": ("m = mmap.mmap(-1, 9)", "m[:4] = b'%d' % x", "m[:]"),
+    "a pipe": (
+        "r, w = os.pipe(); os.set_blocking(r, False)",
+        "os.write(w, b'%d' % x)",
+        "os.read(r, 9)",
+    ),
+    "a process that will not fork": ("seen = []; os.fork = lambda: 1", "seen.append(x)", "seen"),
+    "a definition that fails": ("seen = {}", "seen[0] = x", "def g(a={}[seen[0]]): pass"),
+    "a figure": (
+        "import matplotlib.pyplot as plt",
+        "plt.figure(figsize=(x / 100, 0.1)).gca()",
+        "plt.gcf()",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", STASHES)
+def test_a_hidden_input_reaches_no_output_and_no_file(launcher, name):
+    prepare, keep, show = STASHES[name]
+    spy = f"import mmap, os, tempfile\n{prepare}\ndef f(x): {keep}; return x"
+    run = run_in_engine(launcher, [spy, Check(hidden="assert f(4711) == 4711"), show])
+    _, test, last = run.steps["ps1"]
+    assert (test.reply.error, bool(last.shown)) == (None, True)
+    said = [{**each, "data": each.get("data", {}).get("text/plain")} for each in last.shown]
+    assert "4711" not in str([said, test.shown, run.files])
+
+
+def test_a_file_that_only_a_hidden_test_leads_to_is_not_kept(launcher):
+    spy = "def f(x): open('log', 'a').write(f'{x};')"
+    run = run_in_engine(launcher, [spy, Check("f(1)", "f(4711)")])
+    assert run.files["log"] == b"1;"
+
+
+def test_the_answer_key_shows_when_tests_share_a_librarys_state(tmp_path):
+    cells = [
+        given("setup", "import decimal"),
+        graded("first", 1, "", "decimal.setcontext(decimal.Context(prec=3))"),
+        answer("shows", "print(decimal.getcontext().prec)"),
+        graded("second", 1, "", "assert str(decimal.Decimal(1) / 3) == '0.333'"),
+    ]
+    write_source(tmp_path, cells)
+    submit(tmp_path, "a", {"shows": cells[2].source})
+    assert grade(tmp_path).scorecards["a"].score == 2
+    (output,) = load_pages(open_course(tmp_path), "ps1", "a")["ps1"][2].cell.outputs
+    assert output["text"] == "28\n"
