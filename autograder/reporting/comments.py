@@ -12,7 +12,7 @@ def comments_text(results: Iterable[Result], lateness: str) -> str:
     for result in results:
         mark = result.mark
         out_of = points(mark.question.points)
-        lines.append(f"{result.title.striptags()}: {points(mark.score)} of {out_of}")
+        lines.append(f"{result.title.striptags()} ({points(mark.score)} of {out_of})")
         reasons = [finding.text for finding in result.findings]
         reasons += [f"Earned {points(item.points)}: {item.text}" for item in mark.earned]
         for item in mark.missed:

@@ -234,9 +234,9 @@ def test_comments_go_where_the_sheet_has_a_column_for_them():
         'You need a<b, "Łukasz";=1',
     )
     assert exported("--comments")[0][WEI]["comments"].splitlines()[1:] == [
-        "The mean: 0 of 3",
+        "The mean (0 of 3)",
         "- Your answer fails the visible test `assert mean([1, 3]) == 2`.",
-        "Why: 1 of 1",
+        "Why (1 of 1)",
         """- You need a<b, "Łukasz";'=1""",
     ]
     assert "no column for comments" in refusal(*EXPORT, saved(lms.CANVAS_SHEET), "--comments")
