@@ -172,7 +172,9 @@ def _filled_sheet(
             f"Nobody who submitted {name}, such as {min(everyone)}, is on {request.sheet}. Give "
             "this class's sheet with its names, from the LMS that the download came from."
         )
-    done.lists |= remember_due_dates(course, name, {s: rows[0] for s, rows in rows_of.items()})
+    # The term's totals also need the dates of those who have yet to submit.
+    first_rows = {s: rows[0] for s, rows in (match_rows(sheet, people) | rows_of).items()}
+    done.lists |= remember_due_dates(course, name, first_rows)
     if any(row.status.due for row in sheet.rows):
         everyone, _ = totals(course, assignment)
 

@@ -4,6 +4,7 @@ import contextlib
 import re
 from datetime import UTC, datetime, timedelta, timezone
 from functools import cache
+from unicodedata import normalize
 from zoneinfo import ZoneInfo
 
 LANGUAGES = ("de", "fr", "es", "it", "nl", "pt", "sv", "da", "nb", "pl", "en")
@@ -19,7 +20,7 @@ _DATE_AND_TIME = re.compile(
 
 def read_time(text: str) -> datetime | None:
     """Read "Mar 2, 2026 905 PM" or "Montag, 2. März 2026, 21:05". None if it is at all unsure."""
-    text = text.strip()[:100]
+    text = normalize("NFC", text.strip()[:100])
     with contextlib.suppress(ValueError):
         if re.match(r"\d{4}-\d\d-\d\d.\d", text):
             return datetime.fromisoformat(re.sub(r" (?=Z$|[+-][\d:]+$)", "", text))

@@ -105,3 +105,9 @@ def test_a_mark_above_the_maximum_is_named():
     lms.mark_written(1.5)
     assert f"{ANA}: 6.5, but it is above the maximum" in mle(*EXPORT, worksheet())
     assert uploaded() == ["2.8"]
+
+
+def test_an_extension_counts_for_someone_who_has_yet_to_submit():
+    extended = '"No submission - Extension granted until: Friday, 1 March 2999, 9:00 AM"'
+    mle(*EXPORT, saved(lms.MOODLE_SHEET.replace('"No submission"', extended)))
+    assert "they have until 2999-03-01 09:00" in mle("export", "--out", "term.csv")

@@ -25,6 +25,7 @@ quick = settings(derandomize=True, deadline=None, max_examples=60, database=None
         ("Mar. 2, 2026 1205 a.m.", "00:05"),
         ("2 March 2026 12:05\u202fPM", "12:05"),
         ("Montag, 2. März 2026, 21:05", "21:05"),
+        ("2. Ma\N{COMBINING DIAERESIS}rz 2026, 21:05", "21:05"),
         ("lundi 2 mars 2026, 21:05", "21:05"),
         ("lunes, 2 de marzo de 2026, 09:05", "09:05"),
         ("2026-03-02 21:05:00", "21:05"),
