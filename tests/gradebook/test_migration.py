@@ -1,6 +1,7 @@
 """A course that release 0.1.0 collected, graded and marked: see format_1/write.py."""
 
 import csv
+import json
 import shutil
 import sqlite3
 import zipfile
@@ -86,3 +87,13 @@ def test_it_is_refused_without_its_gradebook():
     Path("gradebook.db").unlink()
     assert "from your backup" in lms.refusal("grade", "ps1")
     assert not Path("gradebook.db").exists()
+
+
+def test_a_moodle_team_members_own_number_is_not_used_for_feedback():
+    path = Path(".mle-course/collected/ps1/ledger.json")
+    path.write_text(
+        json.dumps(json.loads(path.read_text()) | {"lms": "Moodle", "roster": {"wli": "Red"}})
+    )
+    with reading(open_course()) as db:
+        histories = load_histories(db, "ps1")
+    assert [s for s, history in histories.items() if not history.current.address] == ["wli"]
