@@ -36,6 +36,8 @@ lint: .venv-dev/installed
 benchmark: .venv-dev/installed
 	.venv-dev/bin/python -m tests.benchmarks.grading
 	.venv-dev/bin/python -m tests.benchmarks.scale
+	.venv-dev/bin/python -m tests.benchmarks.marking
+	.venv-dev/bin/python -m tests.benchmarks.markers
 	.venv-dev/bin/python -m tests.benchmarks.bundle
 	.venv-dev/bin/python -m tests.benchmarks.numerics
 

@@ -129,7 +129,7 @@ class Pile:
             self.open_answers += sign
         if entry.waits:
             self.waiting += sign
-        if entry.unit.startswith("blank"):
+        if entry.unit.startswith("blank") and entry.score == 0:
             self.blank += sign
         if entry.items:
             self.itemised += sign

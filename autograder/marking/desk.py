@@ -68,7 +68,9 @@ class Desk:
                 )
             ).all()
         if any(row.assignment == self.name for row in results):
-            self._read_source()
+            # A source that is being edited must not keep marks from being saved.
+            with contextlib.suppress(CourseError):
+                self._read_source()
         self._read(sorted({r.student for r in [*marks, *results] if r.assignment == self.name}))
         self._last_mark = max((row.id for row in marks), default=self._last_mark)
         self._last_revision = max((row.revision for row in results), default=self._last_revision)

@@ -9,6 +9,7 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import msgspec
 
@@ -24,7 +25,7 @@ class Wish(msgspec.Struct, frozen=True):
     pile: str
     holding: list[str] = []
     passed: list[str] = []  # looked at and left unmarked: others may have them
-    more: int = 0
+    more: Annotated[int, msgspec.Meta(ge=0, le=10)] = 0
     beyond_share: bool = False
     rubric_version: int = -1
 

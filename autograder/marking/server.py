@@ -109,6 +109,9 @@ class _Closed(web.RequestHandler):
         self.set_header("Content-Type", "text/plain; charset=utf-8")
         self.finish(text)
 
+    def write_error(self, status_code: int, **details: Any) -> None:
+        self.refuse(status_code, f"The desk failed (error {status_code}). Its terminal may say more.")
+
     def log_exception(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
         """Without the address, which holds a secret."""
         if not isinstance(error, web.HTTPError):

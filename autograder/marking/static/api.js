@@ -24,7 +24,8 @@ export async function ask(action, body = {}, assignment = session.assignment) {
   // An error page of a proxy's is HTML, and no message for a marker.
   const isOurs = reply.headers.get("Content-Type")?.startsWith("text/plain");
   const text = isOurs ? await reply.text() : `The desk did not answer (error ${reply.status}).`;
-  throw reply.status === 409 ? new Refused(text) : new Error(text);
+  // A mark that makes the desk fail is set aside too, or it would hold up all that come after it.
+  throw isOurs && [409, 500].includes(reply.status) ? new Refused(text) : new Error(text);
 }
 
 /** A last word, which is delivered even if the page is closing. */

@@ -50,7 +50,7 @@ export function folded(title, content, open = false) {
 /** A modal dialog, which Esc closes. */
 export function dialog(style, title, ...children) {
   const box = el(`dialog.${style}`, { "aria-label": title, onclose: () => box.remove() }, children);
-  box.addEventListener("mousedown", (event) => event.target === box && box.close());
+  if (!box.querySelector("textarea")) box.closedBy = "any"; // A stray click must not lose typed words.
   document.body.append(box);
   box.showModal();
   return box;

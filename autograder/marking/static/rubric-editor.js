@@ -2,7 +2,7 @@
 
 import { ask } from "./api.js";
 import { markdownBox } from "./comment.js";
-import { button, dialog, el, fill, kbd, rich, toast } from "./dom.js";
+import { button, dialog, el, fill, kbd, rich } from "./dom.js";
 import { itemKey } from "./keys.js";
 import { outbox } from "./outbox.js";
 import { count, points, readNumber, signed } from "./words.js";
@@ -76,39 +76,44 @@ async function revise(box, fault, revision, onChange) {
 }
 
 /** The list of items, with today's counts, from which a number key picks one to change. */
-export async function editRubric(question, onChange) {
+export function editRubric(question, onChange) {
+  const [body, fault] = [el("", el("p.empty", "Counting…")), el("p.fault", { role: "alert" })];
+  // It opens at once, so that a number typed straight after E cannot mark the answer behind it.
+  const box = dialog("form", "Change the rubric",
+    el(".dialog-head", el("h1", "Change the rubric"), button("Close", "Esc", () => box.close())), body, fault);
   let rubric;
-  try {
-    if (!outbox.trouble) await outbox.emptied();
-    ({ rubric } = await ask("question", { pile: question.pile }));
-  } catch (error) {
-    return toast(error.message);
-  }
-  const fault = el("p.fault", { role: "alert" });
-  const pick = (item) => {
+
+  function pick(item) {
     box.close();
     editItem(question, rubric, item, onChange);
-  };
-  const switchStart = async () => {
+  }
+
+  async function switchStart() {
     const revision = { pile: question.pile, version: rubric.version, deducts: !rubric.deducts };
     if (await revise(box, fault, revision, onChange)) box.close();
-  };
-  const [start, other] = rubric.deducts ? ["full marks", "0"] : ["0", "full marks"];
-  const rescored = rubric.marked ? `, and rescore ${count(rubric.marked, "answer")}` : "";
-  const box = dialog("form", "Change the rubric",
-    el(".dialog-head", el("h1", "Change the rubric"), button("Close", "Esc", () => box.close())),
-    el(".items", rubric.items.map((item, index) =>
-      el("button.item", { type: "button", onclick: () => pick(item), "data-key": itemKey(index) },
-        kbd(itemKey(index)), rich(".text", item.html),
-        el("span.soft", count(item.applied, "answer")), el("span.points", item.points !== 0 && signed(item.points))))),
-    !rubric.items.length && el("p.empty", "It has no items yet."),
-    (!question.is_test || rubric.has_scheme) &&
-      el("p.soft", `An answer starts from ${start}. `, button(`Start from ${other}${rescored}`, "", switchStart, "link")),
-    fault);
-  box.addEventListener("keydown", (event) => {
-    const item = /^[1-9]$/.test(event.key) && rubric.items[event.key - 1];
-    if (!item) return;
+  }
+
+  async function load() {
+    await outbox.emptied();
+    ({ rubric } = await ask("question", { pile: question.pile }));
+    const [start, other] = rubric.deducts ? ["full marks", "0"] : ["0", "full marks"];
+    const rescored = rubric.marked ? `, and rescore ${count(rubric.marked, "answer")}` : "";
+    fill(body,
+      el(".items", rubric.items.map((item, index) =>
+        el("button.item", { type: "button", onclick: () => pick(item) },
+          kbd(index < 9 ? itemKey(index) : ""), rich(".text", item.html),
+          el("span.soft", count(item.applied, "answer")), el("span.points", item.points !== 0 && signed(item.points))))),
+      !rubric.items.length && el("p.empty", "It has no items yet."),
+      (!question.is_test || rubric.has_scheme) &&
+        el("p.soft", `An answer starts from ${start}. `, button(`Start from ${other}${rescored}`, "", switchStart, "link")));
+  }
+
+  const loaded = load().catch((error) => fill(fault, error.message));
+  box.addEventListener("keydown", async (event) => {
+    if (!/^[1-9]$/.test(event.key)) return;
     event.preventDefault();
-    pick(item);
+    await loaded;
+    const item = rubric?.items[event.key - 1];
+    if (item && box.open) pick(item);
   });
 }
