@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import importlib.metadata
+import logging
 import platform
 import queue
 import sys
@@ -40,6 +41,8 @@ class ClusterPool(Pool):
             raise CourseError(
                 '--scheduler needs the cluster extra: pip install ".[cluster]"'
             ) from None
+        # Dask logs tracebacks of the same faults that are reported here in a sentence.
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
             self._client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -68,10 +71,8 @@ class ClusterPool(Pool):
             raise self._lost(error) from error
 
     def _lost(self, error: BaseException) -> CourseError:
-        cause = " ".join(str(error).split())[:200] or type(error).__name__
-        return CourseError(
-            f"The Dask scheduler at {self._address} stopped answering ({cause}). {_RESUME}"
-        )
+        where, cause = self._address, type(error).__name__
+        return CourseError(f"The Dask scheduler at {where} stopped answering ({cause}). {_RESUME}")
 
     def _wait_for_a_worker(self) -> None:
         """Say so while there is none, and give up in the end."""
@@ -94,7 +95,8 @@ class ClusterPool(Pool):
         try:
             with self._scheduler_in_use():
                 while not self._closing.wait(_POLL_SECONDS):
-                    self._wait_for_a_worker()
+                    if self._unfinished:  # An idle cluster may shrink to nothing.
+                        self._wait_for_a_worker()
         except CourseError as error:
             self._failure = error
             for future in list(self._unfinished):

@@ -77,7 +77,7 @@ class Lender:
             if copy.watch is None or copy.watch in written or _QUEUE_OVERFLOWED in written:
                 self._copies.pop(key).path.unlink()
 
-    def lend(self, file: DataFile, target: Path) -> None:
+    def lend(self, file: DataFile, target: str) -> None:
         """Make `target` a file with the given content."""
         key = file.path, file.digest
         if key not in self._copies:

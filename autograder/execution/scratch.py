@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.execution.lending import Lender
 from autograder.workspace.files import Files, walk_files, write_files
-from autograder.workspace.given import DEEP_WORK, DataFile, DataFiles, link_shared_data
+from autograder.workspace.given import DEEP_WORK, DataFiles, link_shared_data
 
 
 @dataclass
@@ -52,8 +52,7 @@ class Scratch:
         write_files(self.work, files)
         self._lender.discard_spoiled()
         lent = {name: file for name, file in self.data.items() if name not in files}
-        for name, file in lent.items():
-            self._lend(name, file)
+        self._lend(lent)
         if self.shows_private:
             self.show_private()
         size = sum(map(len, files.values())) + sum(
@@ -65,17 +64,21 @@ class Scratch:
         """Put the private files in the working folder, and keep them there through restarts."""
         self.shows_private = True
         for name, file in self.private.items():
-            # The code is running, and may have moved a link to shared data into the way.
-            if (self.work / name).resolve().is_relative_to(self.root):
-                self._lend(name, file)
+            # The code is running, and may have put a link to shared data or a file in the way.
+            if (path := self.work / name).resolve().is_relative_to(self.root):
+                with contextlib.suppress(OSError):
+                    path.unlink()
+                self._lend({name: file})
 
-    def _lend(self, name: str, file: DataFile) -> None:
-        target = self.work / name
-        # The code may have put a file where a folder belongs, or a folder where a file does.
-        with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.unlink(missing_ok=True)
-            self._lender.lend(file, target)
+    def _lend(self, files: DataFiles) -> None:
+        """What an earlier notebook has put in a file's way stays."""
+        work = str(self.work)  # A data set may have thousands of files, and a `Path` is slow.
+        for folder in {name.rpartition("/")[0] for name in files}:
+            with contextlib.suppress(FileExistsError, NotADirectoryError):
+                Path(work, folder).mkdir(parents=True, exist_ok=True)
+        for name, file in files.items():
+            with contextlib.suppress(FileExistsError, NotADirectoryError):
+                self._lender.lend(file, f"{work}/{name}")
 
     def empty(self) -> None:
         """Remove everything, however deep or unreadable the student made it."""

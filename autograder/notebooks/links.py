@@ -69,4 +69,9 @@ def linked_attachments(
 ) -> dict[str, dict[str, str]]:
     """Those of a cell's attachments that its text still shows."""
     linked = linked_addresses(source)
-    return {name: bundle for name, bundle in attachments.items() if ATTACHMENT + name in linked}
+    # The classic Notebook also shows a name with a space in it, which is no link in CommonMark.
+    return {
+        name: bundle
+        for name, bundle in attachments.items()
+        if ATTACHMENT + name in linked or f"({ATTACHMENT}{name})" in source
+    }

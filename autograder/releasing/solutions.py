@@ -37,7 +37,8 @@ def write_solutions(course: Course, name: str) -> Path:
     plan = prepare_plan(course, assignment)
     files = dict(released_files(course, assignment, plan.expectations_by_test.values()))
     for file_name, code in assignment.solved_files.items():
-        text = _for_students(course, code.decode(errors="surrogateescape"), file_name)
+        text = _for_students(course, code.decode(errors="surrogateescape"))
+        _refuse_mark(text, file_name)
         files[file_name] = text.encode(errors="surrogateescape")
     templates = [_solved(course, template) for template in assignment.templates]
     files |= _linked_model_files(assignment, templates)
@@ -55,14 +56,15 @@ def _solved(course: Course, template: Template) -> Template:
     """The notebook as it is handed out, in all three forms."""
     cells = []
     for key, released in zip(template.with_solutions, template.released, strict=True):
-        where = f"{key.grade_id or 'A cell'} of {template.name}"
-        source = _for_students(course, key.source, where)
+        source = _for_students(course, key.source)
+        if not has_mark(released.source):  # Students have seen that one, and `release` judges it.
+            _refuse_mark(source, f"{key.grade_id or 'A cell'} of {template.name}")
         attachments = linked_attachments(source, key.attachments)
         cells.append(replace(released, source=source, attachments=attachments))
     return Template(template.name, template.metadata, cells, cells, cells)
 
 
-def _for_students(course: Course, source: str, where: str) -> str:
+def _for_students(course: Course, source: str) -> str:
     """Without its secret regions, and without the lines that mark its solutions."""
     lines = source.split("\n")
     for region in _SECRET:
@@ -75,13 +77,15 @@ def _for_students(course: Course, source: str, where: str) -> str:
                 kept.append(line)
         lines = kept
     marks = _delimiters(course, *_SOLUTION)
-    text = "\n".join(line for line in lines if not any(mark in line for mark in marks))
+    return "\n".join(line for line in lines if not any(mark in line for mark in marks))
+
+
+def _refuse_mark(text: str, where: str) -> None:
     if has_mark(text):
         raise CourseError(
             f"{where} would be handed out with a hidden region. Its marks must read BEGIN and END "
             "SOLUTION, HIDDEN TESTS or MARK SCHEME."
         )
-    return text
 
 
 def _delimiters(course: Course, preprocessor: str, word: str, usual: str) -> tuple[str, str]:

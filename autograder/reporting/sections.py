@@ -9,7 +9,7 @@ import msgspec
 from markupsafe import Markup
 
 from autograder.gradebook.scorecards import QuestionScore
-from autograder.grading.results import Finding, ShownCell
+from autograder.grading.results import LISTED_FILE, Finding, ShownCell
 from autograder.notebooks.cells import Cell, QuestionKey
 from autograder.notebooks.markup import comment_html
 from autograder.notebooks.maths import Typesetter
@@ -92,6 +92,10 @@ class NotebookRenderer:
         unsaid = {key: text for key, text in comments.items() if key[0] == self._name}
         for shown in cells:
             cell, key = shown.cell, (self._name, shown.cell.grade_id)
+            if file_name := cell.metadata.get(LISTED_FILE):
+                block = Block("prose", source_html(cell, self._typesetter))
+                sections.append(Section(Markup.escape(file_name), [block]))
+                continue
             is_prose = shown.role == "given" and cell.cell_type != "code"
             for heading, html in self._parts(shown):
                 if heading:

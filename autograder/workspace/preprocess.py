@@ -1,9 +1,11 @@
 """Passing an assignment's source through nbgrader's release preprocessors. Slow to import."""
 
+import ast
 import contextlib
 import copy
 import logging
 import posixpath
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -19,12 +21,14 @@ from autograder.errors import CourseError
 from autograder.notebooks.cells import Cell, Template
 from autograder.notebooks.links import linked_attachments, linked_files, with_pictures
 from autograder.notebooks.reading import as_nbformat, parse_course_notebook
+from autograder.notebooks.syntax import parse, walk
 from autograder.notebooks.wellformed import well_formed_cell
 from autograder.workspace.assignment import PreparedNotebooks
 from autograder.workspace.course import Course
 from autograder.workspace.given import DataFiles
 
 _SILENT = logging.Logger("nbgrader", logging.CRITICAL)  # it logs tracebacks of what it raises
+_SAVING = ("savefig", "save", "imsave", "imwrite", "write_image", "to_csv")
 _HIDING = (ClearSolutions, ClearHiddenTests, ClearMarkScheme)  # which no option may switch off
 
 
@@ -48,10 +52,11 @@ def prepare(
     texts = [cell.source for cell in public]
     texts += [code.decode(errors="replace") for code in (modules | stubs).values()]
     shown = linked_files(public) & files.keys()
+    saved = _saved_by(key)
     model = {
         file_name
         for file_name in (linked_files(key) & files.keys()) - shown - stubs.keys()
-        if not any(PurePosixPath(file_name).name in text for text in texts)
+        if file_name in saved or not _is_mentioned(file_name, texts)
     }
 
     def read_model_file(address: str) -> bytes | None:
@@ -63,6 +68,24 @@ def prepare(
             with_pictures(c, read_model_file) for c in template.with_solutions
         ]
     return PreparedNotebooks(templates, released, stubs, sorted(shown), sorted(model))
+
+
+def _is_mentioned(file_name: str, texts: list[str]) -> bool:
+    whole_name = re.compile(rf"(?<![\w-]){re.escape(PurePosixPath(file_name).name)}(?!\w)")
+    return any(map(whole_name.search, texts))
+
+
+def _saved_by(cells: list[Cell]) -> set[str]:
+    """The files that the code saves, as by `savefig`. A prompt names those for students to make."""
+    saved = set()
+    for tree in filter(None, (parse(cell.source) for cell in cells if cell.cell_type == "code")):
+        for node in walk(tree):
+            match node:
+                case ast.Call(ast.Attribute(attr=method), [ast.Constant(str(path)), *_]) if (
+                    method in _SAVING
+                ):
+                    saved.add(posixpath.normpath(path))
+    return saved
 
 
 def _without_solutions(course: Course, code: bytes) -> bytes:

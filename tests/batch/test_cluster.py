@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import logging
 import os
 import shutil
 import subprocess
@@ -90,7 +91,7 @@ def test_scores_equal_the_local_ones_though_a_worker_is_killed(dask, tmp_path):
 
 
 def test_the_loss_of_every_worker_and_then_of_the_scheduler_is_told(
-    dask, tmp_path, monkeypatch, capsys
+    dask, tmp_path, monkeypatch, capsys, caplog
 ):
     address, workers, scheduler = dask
     write_judged_source(tmp_path)
@@ -114,6 +115,8 @@ def test_the_loss_of_every_worker_and_then_of_the_scheduler_is_told(
     monkeypatch.setattr(cluster.ClusterPool, "_admit_workers", lambda self: None)
     monkeypatch.setattr(cluster.ClusterPool, "slots", 2)
     monkeypatch.setattr(cluster, "_WORKER_SECONDS", 600)
+    monkeypatch.setattr(logging.getLogger("distributed"), "handlers", [caplog.handler])
     with pytest.raises(CourseError, match="stopped answering"):
         grade_and_kill([scheduler], after=0)
+    assert "Traceback" not in caplog.text
     assert len(grade(tmp_path).graded) <= 38

@@ -4,7 +4,11 @@ import base64
 import zipfile
 
 import pytest
+from msgspec.structs import replace
 
+from autograder.fingerprint import digest
+from autograder.gradebook.old_digests import with_todays_digests
+from autograder.gradebook.records import load_pages
 from autograder.releasing.release import release_assignments
 from autograder.reporting.feedback import write_feedback
 from autograder.workspace.course import open_course
@@ -118,6 +122,19 @@ def test_the_feedback_and_the_marker_show_the_edited_file(root, feedback):
 )
 def test_a_linked_picture_is_in_the_feedback(feedback, student, picture):
     assert f"base64,{base64.b64encode(picture).decode()}" in feedback(student)
+
+
+@pytest.mark.parametrize("student", ["photo", "drawn", "helper"])
+def test_a_record_of_format_1_gets_the_same_digests(root, cards, student):
+    course, today = open_course(root), cards[student].record
+    pages = load_pages(course, "ps1", student)["ps1"]
+    text_only = [replace(shown, cell=replace(shown.cell, attachments={})) for shown in pages]
+    then = {"test_cube": digest(), "test_double": digest(pages[2].cell.source)}
+    then["why"] = digest(pages[4].cell.source)
+    questions = [replace(q, answer_digest=then[q.grade_id]) for q in today.questions]
+    old = replace(today, questions=questions)
+    assert old != today
+    assert with_todays_digests(course, "ps1", old, {"ps1": text_only}) == today
 
 
 def test_a_changed_picture_or_module_changes_only_the_answers_that_rest_on_it(

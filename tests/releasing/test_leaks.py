@@ -95,6 +95,17 @@ def test_a_model_answers_pictures_and_files_are_kept_back(illustrated):
     assert list(json.loads(files["ps1.ipynb"])["cells"][-1]["attachments"]) == ["asked.png"]
 
 
+def test_a_prompt_that_names_a_file_hands_it_out_unless_the_key_saves_it(tmp_path):
+    cells = [
+        prose("ask", "Load `cat.png`, and save a figure as `plot.png`. See also old_proof.png."),
+        answer("draw", "plt.imshow(plt.imread('cat.png'))\nplt.savefig('plot.png')"),
+        written("why", 1, "![](cat.png) ![](plot.png) ![](proof.png)"),
+    ]
+    names = ("cat.png", "plot.png", "proof.png")
+    write_files(write_source(tmp_path, cells).parent, dict.fromkeys(names, b"picture"))
+    assert list(load_assignment(open_course(tmp_path), "ps1").files) == ["cat.png"]
+
+
 def test_solutions_hold_the_answers_and_their_outputs_and_no_more(illustrated):
     folder = write_solutions(open_course(illustrated), "ps1")
     files = read_files(folder, ["selfcheck"])
