@@ -42,7 +42,8 @@ class ClusterPool(Pool):
                 '--scheduler needs the cluster extra: pip install ".[cluster]"'
             ) from None
         # Dask logs tracebacks of the same faults that are reported here in a sentence.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for logger in ("distributed", "distributed.client"):
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
         try:
             self._client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -68,10 +69,10 @@ class ClusterPool(Pool):
         except CourseError:
             raise
         except Exception as error:  # Dask reports a lost connection by many unrelated types.
-            raise self._lost(error) from error
+            raise self._lost(type(error).__name__) from error
 
-    def _lost(self, error: BaseException) -> CourseError:
-        where, cause = self._address, type(error).__name__
+    def _lost(self, cause: str) -> CourseError:
+        where = self._address
         return CourseError(f"The Dask scheduler at {where} stopped answering ({cause}). {_RESUME}")
 
     def _wait_for_a_worker(self) -> None:
@@ -136,6 +137,8 @@ class ClusterPool(Pool):
     def _outcome(self, task: Any) -> Graded | CourseError:
         from distributed import KilledWorker
 
+        if self._closing.is_set() or task.status not in ("finished", "error"):
+            return self._lost("its tasks were cancelled")
         try:
             graded: Graded = task.result()
         except CourseError as error:
@@ -147,7 +150,7 @@ class ClusterPool(Pool):
         except (Exception, asyncio.CancelledError) as error:
             if task.status == "error":
                 return CourseError(f"A worker failed ({type(error).__name__}: {error}). {_RESUME}")
-            return self._lost(error)
+            return self._lost(type(error).__name__)
         return graded
 
     def _finish(self, future: Future[Graded], outcome: Graded | CourseError) -> None:

@@ -32,7 +32,7 @@ from autograder.gradebook.tables import FORMAT, SCHEMA, VERSION, query
 from autograder.grading.results import Pages, Record
 from autograder.workspace.course import Course
 from autograder.workspace.files import read_files, replace_file
-from autograder.workspace.given import GivenFiles
+from autograder.workspace.given import GivenContent
 from autograder.workspace.submissions import RECEIPT_FILES, read_submission, stamped_time
 
 _OLD_FILES = ("records.db", "people.json", "collected", "dates", "backups")
@@ -188,7 +188,9 @@ def _migrate_result(
     record = with_todays_digests(
         course, assignment, record, msgspec.msgpack.decode(pages, type=Pages)
     )
-    record = replace(record, work=read_submission(course, assignment, student, GivenFiles()).digest)
+    record = replace(
+        record, work=read_submission(course, assignment, student, GivenContent()).digest
+    )
     save_records(db, assignment, [record])
     save_fact(db, assignment, Registered())
     if (autograded := course.folder("autograded", assignment, student)).is_dir():

@@ -18,7 +18,7 @@ from autograder.lms.handin import Context, Handin
 from autograder.lms.storing import read_attempt
 from autograder.workspace.archive import Listing
 from autograder.workspace.files import Files, write_files
-from autograder.workspace.given import GivenFiles
+from autograder.workspace.given import GivenContent
 from autograder.workspace.settings import Limits
 
 _CLUTTER_THEN = re.compile(
@@ -48,7 +48,7 @@ class FirstCollection:
         if any(attempt.digest == today for attempt in history.attempts):
             return history
         entries = self._download.files.get(handin, [])
-        then, _ = read_attempt(entries, self.limits, GivenFiles(), stored_name=str)
+        then, _ = read_attempt(entries, self.limits, GivenContent(), stored_name=str)
         former = digest(then)
         if history.current.digest == former and shelf.submitted.is_dir():
             # What was then lost to a limit, or as a checkpoint, is added. A TA's mending stays.

@@ -16,7 +16,7 @@ from autograder.workspace.files import Files, replace_file
 from autograder.workspace.given import (
     DataFile,
     DataFiles,
-    GivenFiles,
+    GivenContent,
     describe,
     digests,
     list_source,
@@ -86,7 +86,7 @@ def load_assignment(
     )
 
 
-def load_given(course: Course, name: str) -> GivenFiles:
+def load_given(course: Course, name: str) -> GivenContent:
     """Enough to know copies of the given files by, even if a source notebook is at fault."""
     return _divide(course, name, _list_files(course, name)[1], shown=())
 
@@ -104,10 +104,10 @@ def _list_files(
     return notebooks, public, private
 
 
-def _divide(course: Course, name: str, public: DataFiles, shown: Sequence[str]) -> GivenFiles:
+def _divide(course: Course, name: str, public: DataFiles, shown: Sequence[str]) -> GivenContent:
     in_memory = small_files(public) | {*shown, *edited_by_students(course, name)}
     files = {n: file.read() for n, file in public.items() if n in in_memory or n.endswith(".py")}
-    return GivenFiles(files, {n: file for n, file in public.items() if n not in files})
+    return GivenContent(files, {n: file for n, file in public.items() if n not in files})
 
 
 def edited_by_students(course: Course, name: str) -> list[str]:

@@ -60,7 +60,7 @@ class Given(Protocol):
 
 
 @dataclass(frozen=True)
-class GivenFiles:
+class GivenContent:
     """The given files, for one who needs nothing else of the assignment."""
 
     files: Files = field(default_factory=dict)

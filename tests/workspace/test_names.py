@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from autograder.lms.storing import read_attempt
 from autograder.workspace.archive import open_download
-from autograder.workspace.given import GivenFiles
+from autograder.workspace.given import GivenContent
 from autograder.workspace.names import portable_name, working_name
 from autograder.workspace.settings import Limits
 
@@ -52,6 +52,6 @@ def test_collecting_stores_such_files_whole_under_portable_names(tmp_path):
         archive.writestr("aux.py", "two")
     with open_download(tmp_path / "d.zip", Limits()) as listing:
         files, refused = read_attempt(
-            [(entry.name, entry) for entry in listing.entries], Limits(), GivenFiles()
+            [(entry.name, entry) for entry in listing.entries], Limits(), GivenContent()
         )
     assert (files, refused) == ({"D%3Ax.py": b"one", "%61ux.py": b"two"}, {})
