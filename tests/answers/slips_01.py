@@ -109,8 +109,8 @@ def expected_frequencies(x, theta):
     return result
 """,
         ("np.zeros(max(x) + 1)", "np.zeros(max(x) + 1, dtype=int)", "whole numbers"),
-        ("range(max(x) + 1)", "range(max(x))"),
-        ("range(max(x) + 1)", "range(1, max(x) + 1)"),
+        ("range(max(x) + 1)", "range(max(x))", "off by one"),
+        ("range(max(x) + 1)", "range(1, max(x) + 1)", "off by one"),
         ("len(x) * ", "", "probabilities"),
         ("return result", "return result.round(1)", "rounded"),
         ("exp(-theta)", "exp(theta)", "sign of the exponent"),

@@ -29,7 +29,7 @@ def numerical_gradient(f, w, h):
         ("gradient = np.zeros(len(w))", "gradient = np.zeros_like(w)", "integer result"),
         ("f(w - step)", "f(w)", "steps up from w, over 2h"),
         ("step[j] = h", "step[j] = 1", "steps by 1"),
-        ("range(len(w))", "range(len(w) - 1)"),
+        ("range(len(w))", "range(len(w) - 1)", "off by one"),
         ("step[j] = h", "step[: j + 1] = h", "keeps the earlier nudges"),
     ],
     "fit_with_intercept": [

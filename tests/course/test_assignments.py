@@ -23,7 +23,8 @@ def root(tmp_path_factory):
 
 
 def test_every_lecture_has_its_assignment():
-    assert sorted(path.stem for path in (REPO / "course").glob("*.ipynb")) == NAMES
+    lectures = sorted(path.stem for path in (REPO / "course").glob("*.ipynb"))
+    assert lectures == ["00_primer", *NAMES]
     assert len(NAMES) == 7
 
 

@@ -28,6 +28,13 @@ HALF_DONE = {
     ),
     "why_a_maximum": "The second derivative is negative.",
     "rate_mle": "def rate_mle(x, t):\n    return x.sum() / t.sum()",
+    "plot_likelihoods": (
+        "def plot_likelihoods(few, many, thetas):\n"
+        "    for x in (few, many):\n"
+        "        k, n = x.sum(), len(x)\n"
+        "        plt.plot(thetas, k * np.log(thetas * n / k) - n * thetas + k)"
+    ),
+    "likelihood_meaning": 'likelihood_meaning = "a"',
 }
 
 
@@ -102,6 +109,8 @@ def test_run_all_reaches_the_table_and_a_hint_leads_to_its_section(tmp_path):
                 "survey_mle was not checked: its cell stopped with an error",
                 "poisson_estimate is not answered yet",
                 "rate_mle is right",
+                "plot_likelihoods is not right yet",
+                "likelihood_meaning has the right form",
                 "written; a person will mark it",
                 "not written yet",
             ]:
@@ -111,6 +120,10 @@ def test_run_all_reaches_the_table_and_a_hint_leads_to_its_section(tmp_path):
                 ".selfcheck-doubtful", has_text="Write sp.log"
             ).scroll_into_view_if_needed()
             page.screenshot(path=tmp_path / "sympy.png")
+
+            page.locator(".selfcheck-wrong", has_text="no legend").scroll_into_view_if_needed()
+            page.screenshot(path=tmp_path / "figure.png")
+            expect(page.locator(".jp-OutputArea img")).to_have_count(1)  # The checks draw none.
 
             link = page.locator(".selfcheck-wrong a").first
             link.scroll_into_view_if_needed()

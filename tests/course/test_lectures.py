@@ -10,12 +10,14 @@ import numpy as np
 import pytest
 
 COURSE = Path(__file__).parents[2] / "course"
-LECTURES = sorted(COURSE.glob("*.ipynb"))
+NOTEBOOKS = sorted(COURSE.glob("*.ipynb"))
+PRIMER, *LECTURES = NOTEBOOKS
 SLIDE_TYPES = {"slide", "subslide", "fragment", "-", "notes", "skip"}
 STUDENTS_HAVE = {"figures", "ipywidgets", "matplotlib", "numpy", "scipy", "sympy"}
 MATHS = re.compile(r"\$\$.*?\$\$|\$.*?\$", re.DOTALL)
 
 every_lecture = pytest.mark.parametrize("path", LECTURES, ids=lambda path: path.stem)
+every_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
 def read(path):
@@ -42,12 +44,19 @@ def equation_labels(path):
     return re.findall(r"\\tag\{(.*?)\}", prose(path))
 
 
+def test_the_primer_promises_the_values_that_its_exercises_give(lecture):
+    computed = lecture(PRIMER.stem)
+    assert f"({np.mean(np.abs(computed['x'] - 3))})" in prose(PRIMER)
+    assert f"({np.mean(computed['mass'] > 5000):.3f})" in prose(PRIMER)
+    assert "({:g}, {:g} and {:g})".format(*np.sum(computed["X"] ** 2, axis=1)) in prose(PRIMER)
+
+
 def test_lectures_are_numbered_from_one():
     assert LECTURES
     assert [int(path.name[:2]) for path in LECTURES] == list(range(1, len(LECTURES) + 1))
 
 
-@every_lecture
+@every_notebook
 def test_is_a_small_valid_notebook(path):
     notebook = read(path)
     nbformat.validate(notebook)
@@ -83,7 +92,7 @@ def test_every_cell_has_a_slide_type(path):
     assert set(types) <= SLIDE_TYPES
 
 
-@every_lecture
+@every_notebook
 def test_outputs_are_stored_and_clean(path):
     for cell in cells(path, "code"):
         assert cell.execution_count or is_slider(cell), f"{cell.id} was not run"
@@ -102,7 +111,7 @@ def test_has_four_to_seven_figures_with_alt_text(path):
         assert len(picture.metadata["image/png"]["alt"].split()) >= 5
 
 
-@every_lecture
+@every_notebook
 def test_text_follows_every_figure(path):
     everything = read(path).cells
     for cell, following in zip(everything, [*everything[1:], None], strict=True):
@@ -123,7 +132,7 @@ def test_has_one_slider_and_a_still_picture_of_it(path):
     assert any(name in slider.source and name in still.source for name in own_functions)
 
 
-@every_lecture
+@every_notebook
 def test_imports_only_what_students_have(path):
     modules = set()
     for cell in cells(path, "code"):
@@ -135,13 +144,13 @@ def test_imports_only_what_students_have(path):
     assert {name.split(".")[0] for name in modules} <= STUDENTS_HAVE | sys.stdlib_module_names
 
 
-@every_lecture
+@every_notebook
 def test_names_no_path_of_a_machine(path):
     text = re.sub(r'"image/png": ".*"', "", path.read_text(encoding="utf-8"))
     assert not re.findall(r"/(?:home|root|tmp|usr|work|Users)/\S*|site-packages", text)
 
 
-@every_lecture
+@every_notebook
 def test_every_dollar_sign_is_closed(path):
     for cell in cells(path, "markdown"):
         assert "$" not in MATHS.sub("", cell.source.replace(r"\$", "")), cell.id

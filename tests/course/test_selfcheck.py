@@ -44,7 +44,10 @@ class Kernel:
             shown += [content.get("text", ""), content.get("ename", "")]
             shown.append(content.get("data", {}).get("text/plain", ""))
             self.html += content.get("data", {}).get("text/html", "")
-        self.status = self.client.get_shell_msg(timeout=120)["content"]["status"]
+        reply = self.client.get_shell_msg(timeout=120)
+        while reply["parent_header"]["msg_id"] != request["msg_id"]:  # left over from start-up
+            reply = self.client.get_shell_msg(timeout=120)
+        self.status = reply["content"]["status"]
         return " ".join(" ".join(shown).split())
 
 
