@@ -12,7 +12,8 @@ from .expectations import Expectations, Trial
 from .goal import Goal
 from .reach import Program, reach_of
 from .recognition import groups_failed_by, recognise
-from .slips import Slip, find_slip
+from .slip_search import find_slip
+from .slips import Slip
 from .symptoms import failure, has_wrong_form, symptom
 from .values import show
 
@@ -138,8 +139,20 @@ def _by_results(expectations: Expectations, trials: list[Trial], *, find_slips: 
         elif number not in named:
             named.append(number)
             mistake = expectations.mistakes[number]
-            hints.append(Hint(mistake.text, mistake.name, mistake.section, example))
+            # Once a slip is undone, a part may be right that the answer itself gets wrong.
+            praise = _right_parts(expectations, shares) if find_slips and not hints else []
+            text = " ".join(
+                [*(each for each in praise if each[:-1] not in mistake.text), mistake.text]
+            )
+            hints.append(Hint(text, mistake.name, mistake.section, example))
     return Verdict(max(fraction, _credit(expectations, named, failed)), hints, wrong)
+
+
+def _right_parts(expectations: Expectations, shares: Sequence[float]) -> list[str]:
+    if not expectations.parts or expectations.kind.parts:
+        return []
+    pairs = zip(expectations.parts, shares, strict=True)
+    return [f"The {name} is right." for name, share in pairs if share == 1]
 
 
 def _without_slip(
@@ -156,7 +169,7 @@ def _without_slip(
     rest = _by_results(expectations, undone, find_slips=False)
     if example and slip.detail:
         example += f"\n{slip.detail}"
-    text = slip.text if rest.hints else f"{slip.text} Nothing else is wrong."
+    text = slip.text if rest.hints else f"{slip.text} Otherwise its results are right."
     # The other hints' examples would show results that the answer never gave.
     hints = [Hint(text, slip.name, slip.section), *(replace(h, example="") for h in rest.hints)]
     if not slip.alone:

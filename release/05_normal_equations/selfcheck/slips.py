@@ -1,12 +1,9 @@
-"""Slips that are recognised in any question, by undoing each and seeing what is left.
+"""The slips that are recognised in any question, each with the way to undo it."""
 
-A slip is named if undoing it gives the right results, or those of one known mistake, on every
-input of a group. A known mistake can be undone too, which is how two at once are told.
-"""
-
+import functools
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,16 +13,15 @@ from .arithmetic import COUNT, Formula, Numbers, undoing
 from .calls import Outcome
 from .comparing import close, close_numbers, numbers
 from .expectations import Case, Expectations, Trial
+from .relations import Relation, pair_of, relation_in
 from .reruns import BROADCAST, GLOBAL
-from .symptoms import is_constant
-from .values import Array, Value, plain
+from .tables import unlabelled
+from .values import Array, Labelled, Value, plain
 
 SLIP_CREDIT = 0.5
 PACKAGING_CREDIT = 0.8
 _MOST_DECIMALS = 8
 _MOST_ITEMS = 4  # of a tuple whose items are looked at one by one
-# Many sums of mistakes are tried, and at a loose tolerance one of them would fit by chance.
-_EXACT_RTOL, _EXACT_ATOL = 1e-7, 1e-9
 
 Undo = Callable[[Case, Outcome], Value]
 
@@ -70,77 +66,8 @@ _PACKAGING = (
 )
 
 
-def find_slip(expectations: Expectations, trials: Sequence[Trial], group: int) -> Slip | None:
-    """The slip that explains the failure of `group`, alone or with one known mistake."""
-    tried = [(case, got) for case, got in trials if case.group == group]
-    if is_constant(tried) or all(got.value is None and not got.mending for _, got in tried):
-        return None
-    tried.sort(key=lambda trial: expectations.alike(trial[0], trial[1], _target(trial[0], None)))
-    mistakes = [n for n, mistake in enumerate(expectations.mistakes) if not mistake.unstable]
-    slips = list(_wrong_parts(expectations))
-    if expectations.kind.is_numeric:
-        slips += [*_reruns(tried), *_orders_of_parts(expectations)]
-        slips += [*_packagings(tried), *_roundings(tried)]
-    for slip in slips:
-        if slip.alone and _leaves(expectations, tried, slip, [None]):
-            return slip
-    if expectations.measure:  # Results that merely achieve the same are weak evidence.
-        return None
-    rows = Numbers(tried)
-    is_arithmetic = expectations.kind.is_numeric and rows.actual is not None and len(tried) > 1
-    for slip in _miscounts(tried, rows, mistakes) if is_arithmetic else ():
-        if _leaves(expectations, tried, slip, [None]):
-            return slip
-    if group:  # A mistake is recognised on the ordinary inputs, and these are right.
-        return None
-    found = _beside_a_mistake(expectations, tried, ((slip, mistakes) for slip in slips))
-    if is_arithmetic and not found:
-        found = _beside_a_mistake(expectations, tried, _pairs(expectations, rows, mistakes))
-    return found[0] if len(found) == 1 else None
-
-
-def _beside_a_mistake(
-    expectations: Expectations, tried: Sequence[Trial], options: Iterable[tuple[Slip, list[int]]]
-) -> list[Slip]:
-    """One slip for each different explanation by a slip and one of its possible partners."""
-    explanations: dict[frozenset[str], Slip] = {}
-    for slip, partners in options:
-        for number in _leaves(expectations, tried, slip, partners):
-            assert number is not None
-            explanations.setdefault(
-                frozenset({slip.name, expectations.mistakes[number].name}), slip
-            )
-    return list(explanations.values())
-
-
-def _leaves(
-    expectations: Expectations, tried: Sequence[Trial], slip: Slip, targets: Sequence[int | None]
-) -> list[int | None]:
-    """The targets that undoing a slip gives: mistakes by number, or None for the right one.
-
-    The first of the tried cases is one that the answer gets wrong.
-    """
-    left = list(targets)
-    for index, (case, got) in enumerate(tried):
-        with np.errstate(all="ignore"):
-            value = slip.undo(case, got) if left else None
-        if not left or (value is None and index == 0):
-            return []
-        undone = got if value is None else Outcome(value)
-        if slip.exact:
-            case = replace(case, rtol=min(case.rtol, _EXACT_RTOL), atol=min(case.atol, _EXACT_ATOL))
-        left = [n for n in left if expectations.alike(case, undone, _target(case, n))]
-    is_changed = bool(left) and any(
-        not expectations.alike(case, got, _target(case, left[0])) for case, got in tried
-    )
-    return left if is_changed else []
-
-
-def _target(case: Case, number: int | None) -> Outcome:
-    return Outcome(case.expected) if number is None else case.mistaken[number]
-
-
-def _reruns(tried: Sequence[Trial]) -> Iterator[Slip]:
+def reruns(tried: Sequence[Trial]) -> Iterator[Slip]:
+    """The slip that mending the function in its own process has found, if any."""
     case, first = tried[0]
     mending, _, replaced = first.mending.partition(" ")
     if mending == BROADCAST:
@@ -158,7 +85,8 @@ def _reruns(tried: Sequence[Trial]) -> Iterator[Slip]:
         yield Slip(name, text, SLIP_CREDIT, lambda case, got: got.mended, detail=detail)
 
 
-def _orders_of_parts(expectations: Expectations) -> Iterator[Slip]:
+def orders_of_parts(expectations: Expectations) -> Iterator[Slip]:
+    """Each other order of the parts."""
     count = len(expectations.parts)
     text = f"The results come in the wrong order. It should be: {', '.join(expectations.parts)}."
     if 2 <= count <= _MOST_ITEMS:
@@ -166,10 +94,69 @@ def _orders_of_parts(expectations: Expectations) -> Iterator[Slip]:
             yield Slip("wrong order", text, PACKAGING_CREDIT, _unpacking(packaging.in_order(order)))
 
 
-def _packagings(tried: Sequence[Trial]) -> Iterator[Slip]:
-    case, got = tried[0]
-    if any(close(got.value, plain(argument), 0, 0) for argument in case.input.arguments()):
-        return  # Where the task is to reverse or reshape, this answer has done nothing.
+def returns_an_argument(trial: Trial) -> bool:
+    """Where the task is to reverse or to scale, such an answer has done nothing."""
+    case, got = trial
+    return any(close(got.value, plain(argument), 0, 0) for argument in case.input.arguments())
+
+
+def relations(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[Slip]:
+    """A relation that holds of the whole result, or of one part, which alone then loses."""
+
+    def undoing_in(relation: Relation, part: int | None) -> Undo:
+        def undo(case: Case, got: Outcome) -> Value:
+            pair = pair_of(expectations, (case, got), part)
+            if pair is None or not relation.holds(pair, case):
+                return None
+            return (
+                case.expected if part is None else _with_part_right(expectations, case, got, part)
+            )
+
+        return undo
+
+    if relation := relation_in(expectations, tried, None):
+        yield Slip(relation.name, relation.text, SLIP_CREDIT, undoing_in(relation, None))
+    for part, name in enumerate(expectations.parts):
+        if relation := relation_in(expectations, tried, part):
+            credit = 1 - (1 - SLIP_CREDIT) / len(expectations.parts)
+            text = f"The {name} is wrong. {relation.text}"
+            yield Slip(f"{relation.name} in the {name}", text, credit, undoing_in(relation, part))
+
+
+def off_by_one(tried: Sequence[Trial]) -> Iterator[Slip]:
+    """A range that starts or stops one place off, in a flat array that is long enough to tell."""
+    if not any(
+        isinstance(case.expected, np.ndarray) and len(case.expected) > 2 for case, _ in tried
+    ):
+        return
+
+    def undoing_at(position: int) -> Undo:
+        def undo(case: Case, got: Outcome) -> Value:
+            right, actual = case.expected, unlabelled(got.value)
+            if not isinstance(right, np.ndarray) or right.ndim != 1 or not len(right):
+                return None
+            if not isinstance(actual, float | np.ndarray):
+                return None
+            flat, left_at_zero = np.ravel(actual), right.copy()
+            left_at_zero[position] = 0
+            comparisons = [(flat, left_at_zero), (flat, np.delete(right, position))]
+            if len(flat):
+                comparisons.append((np.delete(flat, position), right))
+            fits = any(close(a, e, case.rtol, case.atol) for a, e in comparisons)
+            return right if fits else None
+
+        return undo
+
+    for position, end in ((0, "start"), (-1, "end")):
+        text = f"One entry at the {end} is missing, extra or left at 0. Is a range off by one?"
+        yield Slip("off by one", text, SLIP_CREDIT, undoing_at(position))
+
+
+def packagings(tried: Sequence[Trial]) -> Iterator[Slip]:
+    """Each wrong packaging, of the whole result or of one of its items."""
+    case, _ = tried[0]
+    if returns_an_argument(tried[0]):
+        return
     items = len(case.expected) if isinstance(case.expected, list) else 0
     for unpack, name, text in _PACKAGING:
         yield Slip(name, text, PACKAGING_CREDIT, _unpacking(unpack))
@@ -182,7 +169,7 @@ def _unpacking(unpack: packaging.Unpacking) -> Undo:
     return lambda case, got: unpack(got.value, case.expected)
 
 
-def _roundings(tried: Sequence[Trial]) -> Iterator[Slip]:
+def roundings(tried: Sequence[Trial]) -> Iterator[Slip]:
     """Rounding is claimed only of numbers that all stop at a decimal place."""
     wrong, largest = [np.empty(0)], 0.0
     for case, got in tried:
@@ -221,23 +208,24 @@ def _unrounding(decimals: int) -> Undo:
     return undo
 
 
-def _wrong_parts(expectations: Expectations) -> Iterator[Slip]:
+def wrong_parts(expectations: Expectations) -> Iterator[Slip]:
     """One part may be wrong in its own way while the others show a known mistake."""
-
-    def put_right(part: int) -> Undo:
-        def undo(case: Case, got: Outcome) -> Value:
-            parts = expectations.split(got.value, case.expected)
-            right = expectations.split(case.expected, case.expected)
-            return [*parts[:part], right[part], *parts[part + 1 :]]
-
-        return undo
 
     if not expectations.measure and len(expectations.parts) > 1:
         for part, name in enumerate(expectations.parts):
-            yield Slip("", f"Apart from that, look at the {name}.", 0, put_right(part), alone=False)
+            undo = functools.partial(_with_part_right, expectations, part=part)
+            yield Slip("", f"Apart from that, look at the {name}.", 0, undo, alone=False)
 
 
-def _miscounts(tried: Sequence[Trial], rows: Numbers, mistakes: Sequence[int]) -> Iterator[Slip]:
+def _with_part_right(expectations: Expectations, case: Case, got: Outcome, part: int) -> Value:
+    parts = list(expectations.split(got.value, case.expected))
+    parts[part] = expectations.split(case.expected, case.expected)[part]
+    if isinstance(case.expected, Labelled):
+        return Labelled(case.expected.kind, case.expected.labels, parts)
+    return parts
+
+
+def miscounts(tried: Sequence[Trial], rows: Numbers, mistakes: Sequence[int]) -> Iterator[Slip]:
     """A known mistake that leaves a term out shows what that term is worth."""
     if len({case.size for case, _ in tried}) < 2 or not all(case.size for case, _ in tried):
         return  # With only one n, a factor of n cannot be told from a constant.
@@ -268,7 +256,7 @@ def _with_repeats(actual: Array, right: Array, without_term: Array, n: int) -> A
     return actual + (right - without_term) * (n - 1) / n
 
 
-def _pairs(
+def pairs(
     expectations: Expectations, rows: Numbers, mistakes: Sequence[int]
 ) -> Iterator[tuple[Slip, list[int]]]:
     """Each known mistake as a slip, with the mistakes that could be made beside it.

@@ -10,8 +10,9 @@ import numpy as np
 
 from .calls import UNDEFINED, Outcome
 from .comparing import close, is_finite, numbers
-from .expectations import Case, Expectations, Trial
-from .values import Array, Labelled, Value
+from .expectations import Expectations, Trial
+from .relations import pair_of, part_of, relation_in
+from .values import Labelled
 
 
 def standard_error(name: str) -> str:
@@ -93,8 +94,8 @@ def _part_symptom(expectations: Expectations, tried: Sequence[Trial], part: int)
     def agrees_with(other: int) -> bool:
         return all(
             close(
-                _part(expectations, got.value, c, part),
-                _part(expectations, c.expected, c, other),
+                part_of(expectations, got.value, c, part),
+                part_of(expectations, c.expected, c, other),
                 c.rtol,
                 c.atol,
             )
@@ -110,53 +111,19 @@ def _part_symptom(expectations: Expectations, tried: Sequence[Trial], part: int)
     return f"The {name} is wrong. {_pattern(expectations, tried, part)}".strip()
 
 
-def _part(expectations: Expectations, value: Value, case: Case, part: int) -> Value:
-    like = None if expectations.measure else case.expected
-    return expectations.split(expectations.measured(value, case), like)[part]
-
-
 def _pattern(expectations: Expectations, tried: Sequence[Trial], part: int) -> str:
-    """A relation between actual and expected that holds on every tried case."""
-    pairs: list[tuple[Array, Array]] = []
-    for case, got in sorted(tried, key=lambda trial: not trial[0].input.text):
-        pair = numbers(
-            _part(expectations, got.value, case, part),
-            _part(expectations, case.expected, case, part),
-        )
-        if pair is None:
-            return ""
-        pairs.append(pair)
+    """What is true of one part's numbers on every tried case."""
+    pairs = [pair for trial in tried if (pair := pair_of(expectations, trial, part)) is not None]
+    if len(pairs) < len(tried):
+        return ""
     actual, expected = (np.concatenate(side) for side in zip(*pairs, strict=True))
     finite = np.isfinite(expected)
     if np.isnan(actual[finite]).any():
         return "It gives `nan`, as 0 / 0, 0 * inf and the log of a negative number do."
     if np.isinf(actual[finite]).any():
         return "It gives an infinity where a finite number should be."
-    # Any two numbers are related somehow, so a pattern needs different values to rest on.
-    if expectations.measure or len(np.unique(expected[finite])) < 2:
-        return ""
-    backwards = np.concatenate([e[::-1] for _, e in pairs])
-    first = int(np.argmax(finite & (expected != 0)))
-    public_cases = sum(1 for case, _ in tried if case.input.text)
-    is_public = first < sum(len(e) for _, e in pairs[:public_cases])
-    with np.errstate(all="ignore"):
-        factor, shift = actual[first] / expected[first], actual[first] - expected[first]
-        # The size of the error on a hidden input would tell of that input.
-        of_factor = f" of {factor:.4g}" if is_public else ""
-        of_shift = f" of {shift:+.4g}" if is_public else ""
-        relations = [
-            (-expected, "The sign is wrong."),
-            (backwards, "The numbers are right, but in reverse order."),
-            (expected * factor, f"It is off by a constant factor{of_factor}."),
-            (expected + shift, f"It is off by a constant shift{of_shift}."),
-            (np.sqrt(expected), "It is the square root of the right value."),
-            (expected**2, "It is the square of the right value."),
-            (1 / expected, "It is the reciprocal of the right value."),
-            (np.exp(expected), "It is the exponential of the right value: a log is missing."),
-        ]
-    for related, text in relations:
-        if close(actual, related, 1e-7, 1e-12):
-            return text
-    if close(actual, expected, 5e-3, 0):
+    if relation := relation_in(expectations, tried, part):
+        return relation.text
+    if not expectations.measure and len(actual) and close(actual, expected, 5e-3, 0):
         return "It is within half a per cent of the right value, but that is not near enough."
     return ""
