@@ -64,7 +64,7 @@ def test_what_is_not_final_is_blank_and_listed_and_has_no_page():
     mle("grade", "ps1", "--jobs", 1)
     assert f"{WEI}: in review" in exported()[1]
     assert filled(lms.MOODLE_SHEET) == lms.MOODLE_SHEET.format("", "")
-    assert mle("status").splitlines()[1].split()[:6] == ["ps1", *"2211", "jupyter"]
+    assert mle("status").splitlines()[1].split()[:6] == ["ps1", *"2211", "mle-course"]
 
 
 def test_status_and_the_packed_pages_follow_a_changed_mark():
