@@ -94,7 +94,7 @@ def markables(record: Record) -> dict[QuestionKey, Markable]:
             question.points,
             question.doubted,
             doubts,
-            _group(question),
+            _group(question, record.enclosures),
             question.answer_id,
         )
     for cell in record.answers:
@@ -103,13 +103,18 @@ def markables(record: Record) -> dict[QuestionKey, Markable]:
     return found
 
 
-def _group(question: Question) -> str:
-    """Blank answers are alike, and so are identical ones, and wrong code of equal behaviour."""
+def _group(question: Question, enclosures: str) -> str:
+    """Blank answers are alike, and so are identical ones, and wrong code of equal behaviour.
+
+    Two students who both write "see my PDF" are not, so there the other files must be equal too.
+    """
     if question.doubted or not question.answer_digest:
         return ""
     worth = f"{question.score}/{question.points}"
+    if not question.automatic:
+        worth += enclosures
     if not question.answered:
-        return f"blank {worth}"
+        return f"blank {digest(worth)}"
     if question.automatic and question.behaviour:
         return f"behaviour {digest(question.behaviour, worth)}"
     return f"identical {digest(question.answer_digest, question.behaviour, worth)}"

@@ -8,6 +8,7 @@ import msgspec
 from autograder.errors import CourseError
 from autograder.execution.imports import imported_by, well_known
 from autograder.execution.launchers import Launcher
+from autograder.fingerprint import digest
 from autograder.grading.answer_key import as_submission, failed_tests, loses_marks, note_key_replies
 from autograder.grading.elsewhere import doubts_from_elsewhere
 from autograder.grading.own_files import (
@@ -186,6 +187,7 @@ def _conclude(
         doubts=list(dict.fromkeys(open_doubts + causes)),
         notes=[*halts, *missing_pictures(cells)],
         answers=answers,
+        enclosures=digest(repaired.files) if repaired.files else "",
         imports=_packages_used(cells, {**plan.files, **code}),
     )
     pages: Pages = {t.name: cells_for_student(t, steps.get(t.name, [])) for t in plan.templates}

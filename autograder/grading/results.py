@@ -77,6 +77,7 @@ class Record(msgspec.Struct, frozen=True):
     attempt: int = 0  # its number; 0 in a record of format 1
     imports: list[str] = []  # the packages that its code names
     packages: str = ""  # a digest of how those were installed
+    enclosures: str = ""  # a digest of the student's own files other than notebooks, if any
 
     @property
     def score(self) -> float | None:

@@ -110,7 +110,9 @@ class _Closed(web.RequestHandler):
         self.finish(text)
 
     def write_error(self, status_code: int, **details: Any) -> None:
-        self.refuse(status_code, f"The desk failed (error {status_code}). Its terminal may say more.")
+        self.refuse(
+            status_code, f"The desk failed (error {status_code}). Its terminal may say more."
+        )
 
     def log_exception(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
         """Without the address, which holds a secret."""

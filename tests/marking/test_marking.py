@@ -1,11 +1,15 @@
 """Marking through the desk's own requests, read back as feedback and formgrader read it."""
 
+import nbformat
 import pytest
 from nbgrader.api import Gradebook
 
-from tests.courses import grade, submit
+from autograder.gradebook.database import transaction
+from autograder.gradebook.facts import Teams, save_fact
+from autograder.workspace.course import open_course
+from tests.courses import answer, grade, prose, solved, submit, write_source, written
 from tests.marking.conftest import CLASS
-from tests.marking.desks import Refused, question_score, scorecard
+from tests.marking.desks import Refused, desk_in_thread, question_score, scorecard
 
 WHY, CODE = "ps1/why", "ps1/test_variance"
 
@@ -84,6 +88,52 @@ def test_alike_answers_are_marked_as_one_and_so_are_later_ones(root, markers):
     assert (ana.progress(WHY)["total"], ana.progress(CODE)["left"]) == (7, 0)
 
 
+def test_equal_words_beside_different_files_are_not_one_answer(root, markers):
+    for student in ("hal", "ivy"):
+        notebook = submit(root, student, {"why": "See my PDF."})
+        notebook.with_name("proof.pdf").write_text(f"%PDF by {student}")
+    grade(root)
+    shown = markers[0].open(WHY, "hal")
+    assert (shown["alike"], [file["name"] for file in shown["files"]]) == (1, ["proof.pdf"])
+
+
+def test_a_team_is_dealt_once_and_shares_its_mark(root):
+    for member in ("bob", "cat"):
+        submit(root, member, CLASS["bob"])
+    grade(root)
+    with transaction(open_course(root)) as db:
+        save_fact(db, "ps1", Teams({"bob": "pair", "cat": "pair"}))
+    with desk_in_thread(root) as (ana, _):
+        ana.mark(WHY, "cat", items=[1], alone=True)
+        assert scores(root, "bob", "cat") == [1, 1]
+        ana.revise(WHY, item={"id": 1, "text": "names the bias", "points": 0.75})
+        assert scores(root, "bob", "cat") == [0.75, 0.75]
+        assert ana.progress(WHY)["means"][0]["count"] == 1
+
+
+def test_a_plain_course_with_a_task_and_a_plot_needs_no_set_up(tmp_path):
+    task = prose(
+        "essay", "Describe a use.\n\nBEGIN MARK SCHEME\n- a model (2 pts)\nEND MARK SCHEME"
+    )
+    roles = {"grade": False, "solution": False, "locked": True, "task": True, "points": 2}
+    task.metadata["nbgrader"] = roles | {"grade_id": "essay", "schema_version": 3}
+    write_source(tmp_path, [answer("show", solved("f()", "pass")), written("why", 3), task])
+    path = submit(tmp_path, "ada", {"show": "print('the table')", "why": "As it shows."})
+    notebook = nbformat.read(path, 4)
+    notebook.cells.append(prose("mine", "Counting buses."))
+    nbformat.write(notebook, path)
+    grade(tmp_path)
+    with desk_in_thread(tmp_path) as (ana, _):
+        essay = ana.open("ps1/essay", "ada")
+        assert "Counting buses." in essay["questions"][0]["html"]
+        assert "a model" not in ana.ask("question", pile="ps1/essay")["prompt"]
+        ana.save(essay, items=[1])
+        assert "the table" in ana.open(WHY, "ada")["context"]
+        slip = ana.revise(WHY, item={"id": 0, "text": "no units", "points": -0.5})["item"]
+        ana.mark(WHY, "ada", items=[slip])
+    assert [mark.score for mark in scorecard(tmp_path, "ada").marks] == [2.5, 2]
+
+
 def test_changing_an_item_changes_every_answer_that_has_it(root, markers):
     ana, ben = markers
     ana.mark(WHY, "ada", items=[1, 2])
@@ -106,13 +156,13 @@ def test_changing_an_item_changes_every_answer_that_has_it(root, markers):
 
 def test_two_markers_are_never_dealt_the_same_answer(markers):
     ana, ben = markers
-    hers = [answer["unit"] for answer in ana.deal(WHY, more=3)["answers"]]
+    hers = [each["unit"] for each in ana.deal(WHY, more=3)["answers"]]
     his = ben.deal(WHY, more=3)
-    assert len({*hers, *(answer["unit"] for answer in his["answers"])}) == 4
+    assert len({*hers, *(each["unit"] for each in his["answers"])}) == 4
     assert (len(his["answers"]), his["with_others"]) == (1, 3)
     assert not ana.deal(WHY, holding=hers[1:], passed=hers[:1])["answers"]
     again = ben.deal(WHY, holding=[his["answers"][0]["unit"], hers[1]])
-    assert ([answer["unit"] for answer in again["answers"]], again["lost"]) == (
+    assert ([each["unit"] for each in again["answers"]], again["lost"]) == (
         [hers[0]],
         [hers[1]],
     )
@@ -123,8 +173,8 @@ def test_a_question_can_be_shared_out(markers):
     ana.ask("share", pile=WHY, markers=["ben"])
     assert ana.deal(WHY)["share_is_done"]
     ana.ask("share", pile=WHY, markers=["ana", "ben"])
-    for answer in ana.deal(WHY, more=9)["answers"]:
-        ana.save(answer, score=1)
+    for each in ana.deal(WHY, more=9)["answers"]:
+        ana.save(each, score=1)
     assert not ana.deal(WHY)["answers"]
     assert len(ana.deal(WHY, beyond_share=True)["answers"]) == 1
     ana.deal(WHY, more=0)
