@@ -32,5 +32,5 @@ def load_group_marks(
 
 def for_member(mark: Mark, student: str, cell: Markable) -> Mark:
     """A group's mark as one of its members gets it."""
-    seen = {"answer": cell.answer, "comment_answer": cell.answer, "doubts": cell.doubts}
+    seen = {"answer": cell.answer, "comment_answer": cell.answer, "reviewed": cell.reviewed}
     return replace(mark, id=0, student=student, **seen)

@@ -51,7 +51,7 @@ class Mark(msgspec.Struct, frozen=True, kw_only=True):
     comment_answer: str | None = None  # a comment can outlive the answer that it was written for
     automatic: float | None = None
     out_of: float | None = None
-    doubts: str = ""  # a digest of the review's causes
+    reviewed: str = ""  # a digest of the files, if they were in review; causes can be reworded
     hold: str = ""  # a reason to wait for a person, whatever the rest says
 
     @property
@@ -74,14 +74,14 @@ class Markable(msgspec.Struct, frozen=True):
     automatic: float | None = None
     out_of: float | None = None  # None: an answer cell that takes only a comment
     doubted: bool = False
-    doubts: str = ""
+    reviewed: str = ""
     group: str = ""  # equal for answers that can be marked as one; empty if it stands alone
     answer_id: str = ""  # of a test: the answer cell whose box in formgrader shows its comment
 
 
 def markables(record: Record) -> dict[QuestionKey, Markable]:
     """The questions and the answer cells of a result."""
-    doubts = digest(*record.doubts) if record.doubts else ""
+    reviewed = record.work if record.doubts else ""
     found = {}
     for question in record.questions:
         # Where nothing could be read, the marker judges the handed-in files themselves.
@@ -93,7 +93,7 @@ def markables(record: Record) -> dict[QuestionKey, Markable]:
             question.score,
             question.points,
             question.doubted,
-            doubts,
+            reviewed,
             _group(question, record.enclosures),
             question.answer_id,
         )
@@ -145,7 +145,7 @@ def new_mark(
         comment_answer=cell.answer,
         automatic=cell.automatic,
         out_of=cell.out_of,
-        doubts=cell.doubts,
+        reviewed=cell.reviewed,
     )
 
 
@@ -191,9 +191,9 @@ def is_waiting(mark: Mark | None, cell: Markable) -> bool:
         return True
     if not cell.doubted:
         return False
-    today = cell.answer, cell.automatic, cell.out_of, cell.doubts
+    today = cell.answer, cell.automatic, cell.out_of, cell.reviewed
     return not (
-        mark and mark.accepts and (mark.answer, mark.automatic, mark.out_of, mark.doubts) == today
+        mark and mark.accepts and (mark.answer, mark.automatic, mark.out_of, mark.reviewed) == today
     )
 
 

@@ -71,7 +71,7 @@ MARKS = sql.Table(
     sql.Column("comment_answer", sql.String(64)),
     sql.Column("automatic", sql.Double),
     sql.Column("out_of", sql.Double),
-    sql.Column("doubts", sql.String(64), nullable=False),
+    sql.Column("reviewed", sql.String(64), nullable=False),
     sql.Column("hold", sql.Text, nullable=False),
     sql.Column("items", sql.Text, nullable=False),
     sql.Column("missed", sql.Text, nullable=False),

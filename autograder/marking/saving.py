@@ -39,7 +39,7 @@ class Saving(msgspec.Struct, frozen=True):
 
 def seen_digest(cell: Markable) -> str:
     """Changes when anything does that a marker judges by."""
-    return digest(cell.answer, str(cell.automatic), str(cell.out_of), cell.doubts)
+    return digest(cell.answer, str(cell.automatic), str(cell.out_of), cell.reviewed)
 
 
 def version_of(mark: Mark | None, cell: Markable, rubric: Rubric) -> str:
