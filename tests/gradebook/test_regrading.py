@@ -179,7 +179,7 @@ def test_a_test_that_the_key_fails_sends_those_who_fail_it_to_review(root):
 
 def test_a_fault_of_the_grader_is_a_review(root, monkeypatch):
     submit(root, "right", TRIPLES)
-    monkeypatch.setattr(Grader, "grade_repaired", lambda *_: 1 / 0)
+    monkeypatch.setattr(Grader, "run", lambda *_: 1 / 0)
     after = grade(root).scorecards["right"]
     assert after.record.score is None
     assert "grader failed" in after.review[0]
