@@ -194,6 +194,7 @@ def area_elasticity(area, year_built, price):
     return w[1], error(w)
 """,
         [
+            "optimize.minimize(loss, start).x",
             "optimize.least_squares(misses, start).x",
             "optimize.curve_fit(lambda X, *w: X @ w, X, np.log(price), start + 1)[0]",
         ],

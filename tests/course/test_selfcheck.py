@@ -6,6 +6,7 @@ import shutil
 import nbformat
 import pytest
 from jupyter_client.manager import start_new_kernel
+from nbclient import NotebookClient
 from nbgrader.validator import Validator
 
 from tests.courses import REPO
@@ -199,6 +200,17 @@ def test_an_unanswered_question_is_no_traceback_but_a_library_gap_is(kernel):
     assert kernel.run("bernoulli_mle([1])").startswith("This cell needs `bernoulli_mle`")
     assert "is not answered yet" in kernel.run(CHECK)
     assert "NotImplementedError" in kernel.run("import numbers\nnumbers.Real.__float__(1)")
+
+
+def test_an_untouched_assignment_runs_to_its_table():
+    folder = REPO / "release/05_normal_equations"
+    notebook = nbformat.read(folder / f"{folder.name}.ipynb", 4)
+    NotebookClient(notebook, timeout=120).execute(cwd=folder)  # It raises if a cell fails.
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert "error" not in {output.output_type for output in outputs}
+    *rows, count, _ = outputs[-1].data["text/plain"].splitlines()
+    assert all(row.endswith(("not answered yet", "not written yet")) for row in rows)
+    assert count.startswith("0 of 11 answers pass")
 
 
 def test_validate_still_reports_each_failure(tmp_path):
