@@ -13,6 +13,7 @@ class AnswerState(enum.Enum):
     """Each has a sign, so that colour is never the only cue, and a colour for light and dark."""
 
     RIGHT = ("✓", "#009E73")
+    UNJUDGED = ("●", "#3B8FD1")  # answered, but only a person or a hidden test can say how well
     WRONG = ("✗", "#D55E00")
     BLANK = ("○", "#888888")
     DOUBTFUL = ("!", "#C98A00")
@@ -26,6 +27,10 @@ class CheckResult:
     hints: Sequence[Hint] = ()
     printed: str = ""
     ran_out_of_time: bool = False
+
+    @property
+    def passes(self) -> bool:
+        return self.state in (AnswerState.RIGHT, AnswerState.UNJUDGED)
 
     def __str__(self) -> str:
         return "\n\n".join([f"{self.name} {self.finding}.", *map(str, self.hints)])
@@ -91,7 +96,7 @@ def _hint_html(hint: Hint) -> str:
         section, link = html.escape(hint.section), html.escape(lecture_link(hint.section))
         text += f' See <a href="{link}">{section}</a>.' if link else f" See {section}."
     if hint.example:
-        text += f'<pre style="margin: 6px 0 6px 1.5em">{html.escape(hint.example)}</pre>'
+        text += f'<pre style="margin: 6px 0 6px 1.5em; word-break: normal">{html.escape(hint.example)}</pre>'
     return text
 
 

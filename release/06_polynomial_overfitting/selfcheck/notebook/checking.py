@@ -40,7 +40,7 @@ class Checker:
         report = self._try(name) if name in self.namespace else self._unanswered(name)
         if report.state is AnswerState.WRONG:
             return replace(report, hints=[*report.hints, Hint(_RERUN)])
-        if report.state is AnswerState.RIGHT and home and home.error:
+        if report.passes and home and home.error:
             after = (
                 f"Its cell goes on to raise `{home.error}` at line {home.error_line}: mend that."
             )
@@ -115,7 +115,7 @@ class Checker:
         if not hints and expectations.form_only:
             finding = "has the right form"
             return CheckResult(
-                name, AnswerState.RIGHT, finding, [Hint(_JUDGED_LATER)], printed.getvalue()
+                name, AnswerState.UNJUDGED, finding, [Hint(_JUDGED_LATER)], printed.getvalue()
             )
         if not hints:
             finding = f"is right on all {len(inputs)} public examples"

@@ -48,7 +48,7 @@ def check_one(name: str, namespace: dict[str, Any]) -> None:
         raise NotYetRight(f"No question is called {name!r}. Give its name in quotes{example}.")
     report = _check(name, _checker(namespace))
     print(report.printed, end="")
-    if report.state is not AnswerState.RIGHT and not _is_watched_by_a_person():
+    if not report.passes and not _is_watched_by_a_person():
         raise NotYetRight(str(report))
     _show(str(report), report_html(report))
 
@@ -58,7 +58,7 @@ def check_all(namespace: dict[str, Any]) -> None:
     checker = _checker(namespace)
     rows = list(_rows(checker))
     coded = [row.report for row in rows if row.report.name]
-    passing = sum(report.state is AnswerState.RIGHT for report in coded)
+    passing = sum(report.passes for report in coded)
     closing = [
         f"{passing} of {len(coded)} answers pass their checks here. "
         "Hidden tests follow after you hand in."
@@ -149,7 +149,8 @@ def _rows(checker: Checker) -> Iterator[TableRow]:
             yield TableRow(cell.heading, CheckResult("", AnswerState.BLANK, "not written yet"))
         elif cell.is_written_answer:
             yield TableRow(
-                cell.heading, CheckResult("", AnswerState.RIGHT, "written; a person will mark it")
+                cell.heading,
+                CheckResult("", AnswerState.UNJUDGED, "written; a person will mark it"),
             )
         for name in [name for name in left if name in cell.checked_names]:
             left.remove(name)
