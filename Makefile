@@ -39,6 +39,7 @@ benchmark: .venv-dev/installed
 	.venv-dev/bin/python -m tests.benchmarks.marking
 	.venv-dev/bin/python -m tests.benchmarks.markers
 	.venv-dev/bin/python -m tests.benchmarks.bundle
+	.venv-dev/bin/python -m tests.benchmarks.watching
 	.venv-dev/bin/python -m tests.benchmarks.numerics
 
 .venv/installed: EXTRAS = .

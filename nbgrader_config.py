@@ -32,6 +32,9 @@ c.GenerateAssignment.exporter_class = "autograder.nbgrader_plugin.commands.Relea
 c.Autograde.exporter_class = "autograder.nbgrader_plugin.commands.Grade"
 c.GenerateFeedback.exporter_class = "autograder.nbgrader_plugin.commands.Feedback"
 
+# Collecting keeps every attempt, follows no link, and takes no work in another student's name.
+c.ExchangeFactory.collect = "autograder.nbgrader_plugin.exchange.Collect"
+
 # Feedback is made anew as it is released, and reaches a student who renamed their notebook.
 c.ExchangeFactory.release_feedback = "autograder.nbgrader_plugin.exchange.ReleaseFeedback"
 

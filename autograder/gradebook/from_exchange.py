@@ -7,13 +7,14 @@ from msgspec.structs import replace
 
 from autograder.errors import Unreadable
 from autograder.fingerprint import digest
-from autograder.gradebook.attempts import Attempt, History, load_histories, save_histories
+from autograder.gradebook.attempts import Attempt, History, Reply, load_histories, save_histories
 from autograder.gradebook.database import reading, transaction
 from autograder.gradebook.filed import histories_on_disk
 from autograder.gradebook.shelving import Displace, Shelf, store
 from autograder.workspace.assignment import load_given
 from autograder.workspace.course import Course
 from autograder.workspace.exchange import Delivery, deliveries, impostor, is_complete, read_delivery
+from autograder.workspace.files import Files
 from autograder.workspace.given import Given
 from autograder.workspace.submissions import (
     LATE_FILE,
@@ -26,11 +27,15 @@ from autograder.workspace.submissions import (
 
 
 def take_deliveries(
-    course: Course, assignment: str, found: Sequence[Delivery], *, reply: bool
+    course: Course,
+    assignment: str,
+    found: Sequence[Delivery],
+    displace: Displace,
+    reply: Reply = "",
 ) -> dict[str, History]:
     """Shelve those that are new, and return the histories of all of their students.
 
-    With `reply`, the new attempts are noted as waiting for one.
+    The new attempts are noted with `reply`.
     """
     students = sorted({delivery.student for delivery in found})
     present = [s for s in students if course.folder("submitted", assignment, s).is_dir()]
@@ -42,8 +47,13 @@ def take_deliveries(
         for delivery in found:
             history = histories.get(delivery.student)
             if history is None or delivery.time not in {a.stamp for a in history.attempts}:
-                displace: Displace = "if later" if reply else "never"
-                histories[delivery.student] = _shelve(course, delivery, given, history, displace)
+                files = _files_of(course, delivery, given)
+                attempt = Attempt(digest(files), delivery.time, reply=reply)
+                shelf = Shelf(
+                    course.folder("submitted", assignment, delivery.student),
+                    course.attempts_folder(assignment) / delivery.student,
+                )
+                histories[delivery.student] = store(attempt, files, history, shelf, displace)[0]
             elif reply and (stored_before := stored.get(delivery.student)) != history:
                 histories[delivery.student] = _owed_a_reply(history, stored_before)
     finally:
@@ -53,9 +63,7 @@ def take_deliveries(
     return histories
 
 
-def _shelve(
-    course: Course, delivery: Delivery, given: Given, history: History | None, displace: Displace
-) -> History:
+def _files_of(course: Course, delivery: Delivery, given: Given) -> Files:
     try:
         files = dict(read_delivery(course, delivery, given))
     except Unreadable as fault:  # It is still an attempt, which grading sends to review.
@@ -63,12 +71,7 @@ def _shelve(
         files[SECRET_FILE] = read_receipt(delivery.folder).get(SECRET_FILE, b"")
     for name in (TIMESTAMP_FILE, LATE_FILE):  # The time is the one in the folder's name.
         files.pop(name, None)
-    attempt = Attempt(digest(files), delivery.time, reply="" if displace == "never" else "owed")
-    shelf = Shelf(
-        course.folder("submitted", delivery.assignment, delivery.student),
-        course.attempts_folder(delivery.assignment) / delivery.student,
-    )
-    return store(attempt, files, history, shelf, displace)[0]
+    return files
 
 
 def _owed_a_reply(history: History, stored: History | None) -> History:
@@ -90,4 +93,4 @@ def take_earlier_deliveries(course: Course, assignment: str, students: Sequence[
             if earlier and is_complete(delivery) and not impostor(course, delivery):
                 found.append(delivery)
     if found:
-        take_deliveries(course, assignment, found, reply=False)
+        take_deliveries(course, assignment, found, "never")

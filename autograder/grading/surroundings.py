@@ -26,11 +26,11 @@ class Packages:
     def __init__(self) -> None:
         self._path = import_path()
         self._stamps: dict[str, str] = {}
-        self._distributions: set[str] = set()
+        self.distributions: set[str] = set()
         for folder in self._path:
             with contextlib.suppress(OSError):
                 names = os.listdir(folder)  # noqa: PTH208
-                self._distributions.update(name.lower() for name in names if name.endswith("-info"))
+                self.distributions.update(name.lower() for name in names if name.endswith("-info"))
 
     def digest_for(self, record: Record) -> str:
         """Changes when a package that the work imports is installed, removed or upgraded.
@@ -38,7 +38,7 @@ class Packages:
         Work that is in review may have failed for lack of a package that another one wanted, so
         any change counts for it.
         """
-        everything = sorted(self._distributions) if record.doubts else []
+        everything = sorted(self.distributions) if record.doubts else []
         return digest(*map(self._stamp, record.imports), *everything)
 
     def are_as_for(self, record: Record) -> bool:
@@ -48,7 +48,7 @@ class Packages:
     def _stamp(self, module: str) -> str:
         if module not in self._stamps:
             spec = PathFinder.find_spec(module, self._path)
-            versions = sorted(d for d in self._distributions if d.startswith(f"{module.lower()}-"))
+            versions = sorted(d for d in self.distributions if d.startswith(f"{module.lower()}-"))
             # A package such as sklearn is installed under another name, but states its version.
             code = b""
             if spec and spec.origin and spec.origin.endswith(".py"):

@@ -1,16 +1,69 @@
-"""`nbgrader release_feedback`, and formgrader's button for it."""
+"""`nbgrader collect` and `nbgrader release_feedback`, and formgrader's buttons for them."""
 
 import fnmatch
 from pathlib import Path
 
-from nbgrader.exchange.default import ExchangeReleaseFeedback
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 
+from autograder.batch.locks import only_grader
 from autograder.errors import CourseError
+from autograder.gradebook.database import reading
+from autograder.gradebook.from_exchange import take_deliveries
+from autograder.gradebook.recovery import refuse_if_gradebook_was_lost
+from autograder.gradebook.term import Term
 from autograder.reporting.exchange import deliver
 from autograder.reporting.feedback import write_feedback
 from autograder.wording import count
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course, open_course
+from autograder.workspace.exchange import Delivery, deliveries, impostor, is_complete
+
+
+class Collect(ExchangeCollect):  # type: ignore[misc]
+    """For `ExchangeFactory.collect`: takes work in as `watch` does.
+
+    nbgrader's own follows a student's link to the answers, and takes work in another's name.
+    """
+
+    def init_src(self) -> None:
+        """nbgrader's would stop at any folder whose name it cannot read."""
+
+    def copy_files(self) -> None:
+        """Shelve every attempt that is new, with the latest in `submitted/`."""
+        try:
+            course = open_course(Path(self.coursedir.root))
+            name = course.find_assignment(self.coursedir.assignment_id)
+            if self.before_duedate:
+                raise CourseError(
+                    "--before-duedate is not needed: every attempt is kept. To count none that "
+                    "is late, set cutoff_days = 0 under [late] in course.toml."
+                )
+            with only_grader(course, name):
+                with reading(course) as db:
+                    refuse_if_gradebook_was_lost(course, db, name)
+                taken = take_deliveries(course, name, self._wanted(course, name), "if later")
+        except CourseError as error:
+            self.fail(str(error))
+        self.log.info("Collected the work of %s.", count(len(taken), "student"))
+
+    def _wanted(self, course: Course, name: str) -> list[Delivery]:
+        found = deliveries(course, name)
+        students = set(_asked_for(self.coursedir, [delivery.student for delivery in found]))
+        if not self.update and (collected := students.intersection(course.students(name))):
+            students -= collected
+            self.log.info("Left %s as they were. See --update.", count(len(collected), "student"))
+        wanted = []
+        for delivery in found:
+            if delivery.student not in students:
+                continue
+            if not is_complete(delivery):
+                self.log.warning("Not collected: %s is not complete.", delivery.folder)
+            elif self.check_owner and (account := impostor(course, delivery)):
+                self.log.warning("Not collected: %s belongs to %s.", delivery.folder, account)
+            else:
+                wanted.append(delivery)
+        return wanted
 
 
 class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
@@ -27,13 +80,19 @@ class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
     def _release(self, course: Course, name: str) -> None:
         run = write_feedback(course, name)
         page_names = [f"{each.name}.html" for each in load_assignment(course, name).templates]
-        ready, out_of_date = self._asked_for(run.written), self._asked_for(run.out_of_date)
-        delivered = set()
+        ready, out_of_date = (
+            _asked_for(self.coursedir, run.written),
+            _asked_for(self.coursedir, run.out_of_date),
+        )
+        delivered, term = set(), Term(course, ready)
         for student in ready:
             written = course.folder("feedback", name, student)
             pages = {page: (written / page).read_bytes() for page in page_names}
-            if deliver(course.folder("submitted", name, student), pages, Path(self.dest_path)):
-                delivered.add(student)
+            # A student may look beside their latest attempt, or beside the one that counts.
+            latest, counted = course.folder("submitted", name, student), term.choice(name, student)
+            for attempt in {latest, counted.attempt.folder}:
+                if deliver(attempt, pages, Path(self.dest_path)):
+                    delivered.add(student)
         self.log.info("Released feedback for %s.", count(len(delivered), "student"))
         if provisional := sorted(delivered.intersection(run.provisional)):
             self.log.warning("Provisional, and the page says so: %s.", ", ".join(provisional))
@@ -50,8 +109,8 @@ class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
         if not delivered:
             raise CourseError("Nobody who was asked for handed in through the exchange.")
 
-    def _asked_for(self, students: list[str]) -> list[str]:
-        wanted = self.coursedir.student_id or "*"
-        excluded = self.coursedir.student_id_exclude.split(",")
-        matching = [wanted] if wanted in students else fnmatch.filter(students, wanted)
-        return [student for student in matching if student not in excluded]
+
+def _asked_for(options: CourseDirectory, students: list[str]) -> list[str]:
+    wanted, excluded = options.student_id or "*", options.student_id_exclude.split(",")
+    matching = [wanted] if wanted in students else fnmatch.filter(students, wanted)
+    return [student for student in matching if student not in excluded]

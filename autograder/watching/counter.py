@@ -9,22 +9,22 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
 import filelock
-from msgspec.structs import replace
 
 from autograder.batch.class_loop import ClassRun
 from autograder.batch.graders import Graders, Job, Options
 from autograder.batch.locks import folders_lock
-from autograder.gradebook.attempts import History, Reply, load_histories, save_histories
+from autograder.errors import CourseError
+from autograder.gradebook.attempts import load_histories, save_histories
 from autograder.gradebook.database import reading, transaction
-from autograder.gradebook.filed import filed_attempts
 from autograder.gradebook.from_exchange import take_deliveries
+from autograder.gradebook.people import strangers_among
 from autograder.gradebook.recovery import refuse_if_gradebook_was_lost
-from autograder.gradebook.term import Term
 from autograder.grading.plan import plan_fingerprint
-from autograder.reporting.exchange import deliver, feedback_outbox
+from autograder.grading.surroundings import Packages
 from autograder.reporting.feedback import PageWriter
-from autograder.watching.replies import receipt_pages, rehearse_pages, scored_pages
-from autograder.wording import points
+from autograder.watching.answering import answer, is_owed, jobs_for
+from autograder.watching.replies import rehearse_pages
+from autograder.watching.setbacks import Setbacks
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.exchange import Delivery
@@ -33,10 +33,14 @@ if TYPE_CHECKING:
     from autograder.grading.grader import Graded
 
 _MOST_AT_ONCE = 1000  # so that the pool's size is left to --jobs and the machine
+_QUEUED_PER_SLOT = 4
 
 
 class AssignmentCounter:
-    """Grading goes on between calls, so that one slow submission holds up no other."""
+    """Grading goes on between calls. Students take turns, with one attempt under way for each.
+
+    So neither a slow submission nor a flood of them holds up anyone else.
+    """
 
     def __init__(
         self, course: Course, name: str, options: Options, tell: Callable[[str], None]
@@ -44,12 +48,15 @@ class AssignmentCounter:
         self.name, self._options, self._tell = name, options, tell
         self._graders: Graders | None = None
         self._settings = course.settings
+        self._installed: set[str] = set()  # the packages that the graders started with
         self._writer: PageWriter  # made with the graders
-        self._running: dict[str, list[Future[Graded]]] = {}  # by student
+        self._setbacks = Setbacks(tell, least=5, most=30)  # by student
+        self._running: dict[str, Future[Graded]] = {}  # by student
+        self._jobs: dict[str, list[Job]] = {}  # each student's that have yet to begin
         with reading(course) as db:
             refuse_if_gradebook_was_lost(course, db, name)
             self._histories = load_histories(db, name)
-        self._owed = [student for student, history in self._histories.items() if _owed(history)]
+        self._owed = [student for student, history in self._histories.items() if is_owed(history)]
 
     @property
     def is_busy(self) -> bool:
@@ -62,7 +69,7 @@ class AssignmentCounter:
     @property
     def futures(self) -> "list[Future[Graded]]":
         """The gradings that are under way."""
-        return [future for futures in self._running.values() for future in futures]
+        return list(self._running.values())
 
     def has(self, delivery: Delivery) -> bool:
         """Whether this submission is known to have been taken in."""
@@ -71,12 +78,11 @@ class AssignmentCounter:
 
     def has_work(self) -> bool:
         """Whether `serve` has anything to do, if nothing new has come."""
-        finished = any(all(f.done() for f in futures) for futures in self._running.values())
-        return finished or (self.is_busy and not self._running)
+        return any(future.done() for future in self.futures) or bool(self._next_in_line())
 
     def warm_up(self, course: Course) -> None:
         """Do now all that the first submission would otherwise wait for."""
-        graded = self._load(course).rehearse(self._writer.assignment)
+        graded = self._load(course.for_assignment(self.name)).rehearse(self._writer.assignment)
         rehearse_pages(self._writer, graded.record, graded.pages)
 
     def serve(self, course: Course, arrived: Sequence[Delivery]) -> bool:
@@ -89,101 +95,125 @@ class AssignmentCounter:
         with lock:
             if arrived:
                 self._take_in(course, arrived)
-            graders = self._load(course)
-            done = [s for s, futures in self._running.items() if all(f.done() for f in futures)]
-            for student in done:
-                del self._running[student]
-            self._start(course, graders, [s for s in self._owed if s not in done])
-            if done:
-                self._finish(course, graders, done)
+            if not self._owed:
+                return True
+            self._load(course)
+            ended = self._end_turns()
+            ready = [student for student in ended if self._jobs.get(student) == []]
+            for student in self._next_in_line(besides=ready):
+                self._apart([student], lambda alone: self._begin_turn(course, *alone))
+                if student not in self._running and not self._setbacks.holds(student):
+                    ready.append(student)
+            self._apart(ready, lambda students: self._finish(course, students))
         return True
 
     def cool(self) -> None:
         """End the processes. Whatever was under way is still owed, and starts again."""
         graders, self._graders = self._graders, None
         self._running.clear()
+        self._jobs.clear()
         if graders:
             graders.close()
 
+    def _apart(self, students: list[str], work: Callable[[list[str]], None]) -> None:
+        """Do it for them all at once. If that fails, only those whom it fails for have to wait."""
+        try:
+            if students:
+                work(students)
+        except Exception as error:
+            if len(students) == 1:
+                self._put_off(students[0], error)
+                return
+            for student in students:
+                self._apart([student], work)
+
+    def _put_off(self, student: str, error: BaseException) -> None:
+        self._jobs.pop(student, None)
+        self._setbacks.note(student, error, f"{self.name}: {student}")
+
     def _take_in(self, course: Course, arrived: Sequence[Delivery]) -> None:
+        students = list(dict.fromkeys(delivery.student for delivery in arrived))
         with reading(course) as db:
             refuse_if_gradebook_was_lost(course, db, self.name)
-        taken = take_deliveries(course, self.name, arrived, reply=True)
-        self._histories |= taken
-        self._owed += [s for s, h in taken.items() if _owed(h) and s not in self._owed]
-        for student in taken:  # They start again with all of their attempts, and none runs twice.
-            self._running.pop(student, None)
+            strangers = strangers_among(course, db, set(students))
+        for student in strangers:
+            unknown = CourseError(
+                f"{student} is not in the gradebook, and Autograde.create_student is False. "
+                "See `nbgrader db student add`."
+            )
+            self._put_off(student, unknown)
+
+        def take(some: list[str]) -> None:
+            own = [delivery for delivery in arrived if delivery.student in some]
+            taken = take_deliveries(course, self.name, own, "if later", reply="owed")
+            for student, history in taken.items():
+                self._histories[student] = history
+                self._jobs.pop(student, None)  # Another attempt may count now.
+                if is_owed(history) and student not in self._owed:
+                    self._owed.append(student)
+
+        self._apart([student for student in students if student not in strangers], take)
 
     def _load(self, course: Course) -> Graders:
-        """The graders for the tests as they are now, which the instructor may have corrected."""
-        course = course.for_assignment(self.name)
-        assignment = load_assignment(course, self.name)
-        if self._graders and self._graders.fingerprint != plan_fingerprint(course, assignment):
+        """The graders for the tests and packages as they are now, which may have been changed."""
+        assignment, installed = load_assignment(course, self.name), Packages().distributions
+        plan = plan_fingerprint(course, assignment)
+        if self._graders and (self._graders.fingerprint, self._installed) != (plan, installed):
             self.cool()
         if self._graders is None or self._settings != course.settings:
             self._writer, self._settings = PageWriter(course.settings, assignment), course.settings
+            self._jobs.clear()
         if self._graders is None:
-            self._graders = Graders(course, self._options, _MOST_AT_ONCE)
+            self._graders, self._installed = (
+                Graders(course, self._options, _MOST_AT_ONCE),
+                installed,
+            )
             self._graders.load(assignment)
         return self._graders
 
-    def _start(self, course: Course, graders: Graders, students: Sequence[str]) -> None:
-        waiting = [student for student in students if student not in self._running]
-        room = 4 * graders.start().slots - len(self._running)
-        if not (starting := waiting[: max(room, 0)]):
-            return
-        with reading(course) as db:
-            histories = load_histories(db, self.name, starting)
-        for student in starting:
-            attempts = filed_attempts(course, self.name, student, histories[student])
-            replies = self._replies(course, histories[student])
-            wanted = [a for a in attempts[:-1] if replies.get(a.number) == "score"] + attempts[-1:]
-            self._running[student] = [graders.begin(Job(student, attempt)) for attempt in wanted]
+    def _next_in_line(self, besides: Sequence[str] = ()) -> list[str]:
+        slots = self._graders.start().slots if self._graders else 1
+        room = max(_QUEUED_PER_SLOT * slots - len(self._running), 0)
+        waiting = (s for s in self._owed if s not in self._running and s not in besides)
+        return [student for student in waiting if not self._setbacks.holds(student)][:room]
 
-    def _scores_left(self, course: Course, history: History) -> int:
-        allowed = course.settings.week(self.name).scored_attempts or 0
-        return allowed - sum(attempt.reply == "score" for attempt in history.attempts)
+    def _begin_turn(self, course: Course, student: str) -> None:
+        """Start on the first of the student's attempts that has no result yet, if there is one."""
+        assert self._graders
+        if student not in self._jobs:
+            plan = self._graders.fingerprint
+            self._jobs[student] = jobs_for(course, self._writer.assignment, student, plan)
+        while self._jobs[student]:
+            future = self._graders.begin(self._jobs[student].pop(0))
+            if not future.done() or future.exception():
+                self._running[student] = future
+                return
 
-    def _replies(self, course: Course, history: History) -> dict[int, Reply]:
-        """What each owed attempt gets. Students choose times, so arrival decides."""
-        left = self._scores_left(course, history)
-        owed = sorted(attempt.number for attempt in history.attempts if attempt.reply == "owed")
-        return {number: "score" if n < left else "receipt" for n, number in enumerate(owed)}
+    def _end_turns(self) -> list[str]:
+        """The students whose grading has ended. They go to the back of the line."""
+        ended = [student for student, future in self._running.items() if future.done()]
+        self._owed.sort(key=lambda student: student in ended)
+        errors = {student: self._running.pop(student).exception() for student in ended}
+        for student, error in errors.items():
+            if isinstance(error, CourseError):  # A warm parent has died, so all must start anew.
+                raise error
+            if error:
+                self._put_off(student, error)
+        return ended
 
-    def _finish(self, course: Course, graders: Graders, students: list[str]) -> None:
+    def _finish(self, course: Course, students: list[str]) -> None:
+        assert self._graders
         present = [s for s in students if course.folder("submitted", self.name, s).is_dir()]
-        run = ClassRun(course, self._writer.assignment, graders, present)
+        run = ClassRun(course, self._writer.assignment, self._graders, present)
         run.bring_up_to_date(present)
-        histories = run.term.coursework(self.name).schedule.histories
-        answered = {s: self._reply(graders, run.term, s, histories[s]) for s in present}
+        answered = {
+            s: answer(self._writer, self._graders, run.term, s, self._tell) for s in present
+        }
         with transaction(course) as db:
             save_histories(db, self.name, answered)
         self._histories |= answered
-        self._owed = [student for student in self._owed if student not in students]
-        graders.forget(students)
-
-    def _reply(self, graders: Graders, term: Term, student: str, history: History) -> History:
-        course, replies = term.course, self._replies(term.course, history)
-        left = self._scores_left(course, history)
-        attempts = term.coursework(self.name).schedule.attempts[student]
-        for attempt in sorted(attempts, key=lambda attempt: attempt.number):
-            if attempt.number not in replies:
-                continue
-            if replies[attempt.number] == "score":
-                left -= 1
-                ((_, _, graded, record),) = graders.grade([Job(student, attempt)])
-                pages = scored_pages(self._writer, term, attempt, record, graded.pages, left)
-                outcome = "to review" if record.doubts else f"scored {points(record.score)}"
-            else:
-                pages, outcome = receipt_pages(self._writer, term, student, attempt), "received"
-            if not deliver(attempt.folder, pages, feedback_outbox(course)):
-                outcome += ", but no page can reach them without a notebook and a secret"
-            self._tell(f"{self.name}: {student}, attempt {attempt.number}: {outcome}.")
-        *earlier, current = (
-            replace(a, reply=replies.get(a.number, a.reply)) for a in history.attempts
-        )
-        return History(current, earlier)
-
-
-def _owed(history: History) -> bool:
-    return any(attempt.reply == "owed" for attempt in history.attempts)
+        self._graders.forget(students)
+        for student in students:
+            self._owed.remove(student)
+            self._jobs.pop(student, None)
+            self._setbacks.clear(student)

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.workspace.course import Course
+from autograder.workspace.course import ATTEMPTS_FOLDER, Course
 from autograder.workspace.exchange import exchange_root, inbound_folder
 from autograder.workspace.files import walk_files
 from autograder.workspace.settings import SETTINGS_FILE
@@ -30,8 +30,27 @@ def refuse_if_exposed(course: Course) -> None:
             if readable := _readable_by_others(path.resolve(), staff_group):
                 raise CourseError(
                     f"The exchange {exchange_root(course)} is shared, and other accounts can read "
-                    f"{what}, such as {readable}. {advice} See docs/watch.md."
+                    f"{what}, such as {readable}. {advice} See docs/jupyterhub.md."
                 )
+    _refuse_if_work_is_open(course, staff_group)
+
+
+def _refuse_if_work_is_open(course: Course, staff_group: bool) -> None:
+    """Only its secret name guards a submission or a page, so nobody may learn those names."""
+    inbound = inbound_folder(course).resolve()
+    for folder in (inbound, inbound.with_name("feedback")):
+        if folder.is_dir() and _grants(folder, stat.S_IROTH, staff_group):
+            raise CourseError(
+                f"Other accounts can list {folder}, and so read each other's work. Close it with "
+                f"`chmod go-r {folder}`. See docs/jupyterhub.md."
+            )
+    for folder in filter(Path.exists, inbound.parents):
+        if _grants(folder, stat.S_IWOTH, staff_group) and not folder.stat().st_mode & stat.S_ISVTX:
+            raise CourseError(
+                f"Other accounts can rename what is in {folder}, and so have the class submit to "
+                f"a folder of their own. Prevent it with `chmod +t {folder}`. "
+                "See docs/jupyterhub.md."
+            )
 
 
 def _is_shared(course: Course) -> bool:
@@ -55,6 +74,7 @@ def _secrets(course: Course) -> Iterator[tuple[str, list[Path], str]]:
         for stage in ("source", "submitted", "autograded", "feedback")
     ]
     files = [course.root / SETTINGS_FILE, *filter(None, [course.db_file])]
+    folders += [course.root / ATTEMPTS_FOLDER, course.state, course.backups_folder]
     yield "the course", [*folders, *files], f"Close it with `chmod 700 {course.root}`."
 
 

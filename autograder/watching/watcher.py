@@ -1,6 +1,7 @@
 """The loop of `watch`: notice what comes into the exchange, and keep each assignment moving."""
 
 import contextlib
+import functools
 import os
 import threading
 import time
@@ -14,6 +15,7 @@ from autograder.errors import CourseError
 from autograder.reporting.exchange import feedback_outbox
 from autograder.watching.counter import AssignmentCounter
 from autograder.watching.exposure import refuse_if_exposed
+from autograder.watching.setbacks import Setbacks
 from autograder.workspace.course import Course, open_course
 from autograder.workspace.exchange import (
     Delivery,
@@ -40,8 +42,8 @@ class Watcher:
         self._pending: dict[str, Delivery] = {}
         self._scanned = 0.0, 0  # when, and the folder's own time of change then
         self._is_shared = False
-        self._said: set[str] = set()
-        self._retry_at: dict[str, float] = {}
+        self._setbacks = Setbacks(tell, least=1, most=_RETRY_SECONDS)  # by assignment
+        self._left = Setbacks(tell, least=0, most=_RETRY_SECONDS)  # folders that were not taken
 
     def run(self, stop: threading.Event) -> None:
         """Serve until `stop` is set."""
@@ -55,7 +57,7 @@ class Watcher:
             served = ", ".join(released) or "nothing yet: run `nbgrader release_assignment`"
             self._tell(f"Watching {inbound_folder(self._course)} for {served}. Ctrl-C stops it.")
             while not stop.is_set():
-                self._scan()
+                self._survive("The exchange", self._scan)
                 if not self._serve():
                     self._idle(stop)
 
@@ -84,13 +86,14 @@ class Watcher:
             self._counters[name] = AssignmentCounter(self._course, name, self._options, self._tell)
         return self._counters[name]
 
-    def _scan(self) -> None:
+    def _scan(self) -> bool:
+        """Look for new folders, if there may be any. Returns whether it looked."""
         inbound, now = inbound_folder(self._course), time.monotonic()
         changed = inbound.stat().st_mtime_ns if inbound.is_dir() else 0
         if not changed or (
             changed == self._scanned[1] and now < self._scanned[0] + _RESCAN_SECONDS
         ):
-            return
+            return False
         self._scanned = now, changed
         released = self._released()
         for name in released:
@@ -101,6 +104,7 @@ class Watcher:
             readings = (read_name(inbound / name, assignment) for assignment in released)
             if delivery := next(filter(None, readings), None):
                 self._consider(delivery)
+        return True
 
     def _consider(self, delivery: Delivery) -> None:
         excluded = self._course.option("CourseDirectory", "student_id_exclude", "").split(",")
@@ -112,31 +116,42 @@ class Watcher:
     def _arrived(self, assignment: str) -> list[Delivery]:
         arrived = []
         for name, delivery in list(self._pending.items()):
-            if delivery.assignment != assignment or not is_complete(delivery):
+            if delivery.assignment != assignment or self._left.holds(name):
                 continue
-            if account := impostor(self._course, delivery):
+            if not is_complete(delivery):
+                self._left.note(name)
+            elif account := impostor(self._course, delivery):
                 self._tell(f"Not collected: {delivery.folder} belongs to the account {account}.")
-                self._dealt_with.add(name)
-                del self._pending[name]
+                self._settle(name)
             else:
                 arrived.append(delivery)
         return sorted(arrived, key=lambda delivery: delivery.time)
+
+    def _settle(self, name: str) -> None:
+        self._dealt_with.add(name)
+        self._left.clear(name)
+        del self._pending[name]
+
+    def _survive(self, name: str, work: Callable[[], bool]) -> bool:
+        """Returns whether anything was done. After a failure, all is still there to do again."""
+        if self._setbacks.holds(name):
+            return False
+        try:
+            done = work()
+        except Exception as error:
+            self._setbacks.note(name, error)
+            if name in self._counters:
+                self._counters[name].cool()
+            return False
+        if done:
+            self._setbacks.clear(name)
+        return done
 
     def _serve(self) -> bool:
         """Returns whether anything was done."""
         served = False
         for name, counter in list(self._counters.items()):
-            if time.monotonic() < self._retry_at.get(name, 0):
-                continue
-            try:
-                served |= self._serve_one(counter)
-            except (CourseError, OSError) as error:
-                # Nothing is lost: the work stays in the exchange, or is owed its reply.
-                counter.cool()
-                self._retry_at[name] = time.monotonic() + _RETRY_SECONDS
-                if (text := f"{name} waits until this is mended: {error}") not in self._said:
-                    self._said.add(text)
-                    self._tell(text)
+            served |= self._survive(name, functools.partial(self._serve_one, counter))
         idle = [c for c in self._counters.values() if c.is_warm and not c.is_busy]
         for counter in idle[:-_KEPT_WARM]:
             counter.cool()
@@ -146,15 +161,17 @@ class Watcher:
         arrived = self._arrived(counter.name)
         if not arrived and not counter.has_work():
             return False
-        if not self._is_shared and any(d.folder.lstat().st_uid != os.geteuid() for d in arrived):
+        if not self._is_shared and any(d.owner != os.geteuid() for d in arrived):
             refuse_if_exposed(self._course)  # The exchange may have seemed to serve one account.
             self._is_shared = True
         self._course = open_course(self._course.root)  # Dates and rules may have been changed.
         if not counter.serve(self._course, arrived):
             return False
         for delivery in arrived:
-            self._dealt_with.add(delivery.folder.name)
-            del self._pending[delivery.folder.name]
+            if counter.has(delivery):
+                self._settle(delivery.folder.name)
+            else:
+                self._left.note(delivery.folder.name)
         self._counters[counter.name] = self._counters.pop(counter.name)
         return True
 

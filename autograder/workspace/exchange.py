@@ -40,6 +40,7 @@ class Delivery:
     assignment: str
     time: datetime
     folder: Path
+    owner: int  # the number of the account that made the folder
 
 
 def exchange_root(course: Course) -> Path:
@@ -61,7 +62,10 @@ def read_name(folder: Path, assignment: str) -> Delivery | None:
     )
     if not when or student.startswith(".") or student != encodable(student):
         return None
-    return Delivery(student, assignment, when, folder)
+    try:
+        return Delivery(student, assignment, when, folder, folder.lstat().st_uid)
+    except OSError:  # Its student has removed it.
+        return None
 
 
 def deliveries(course: Course, assignment: str) -> list[Delivery]:
@@ -92,7 +96,7 @@ def impostor(course: Course, delivery: Delivery) -> str:
     """The account that made this folder, if it is neither its student's nor one of the staff's."""
     import pwd
 
-    owner = delivery.folder.lstat().st_uid
+    owner = delivery.owner
     checked = course.option("ExchangeCollect", "check_owner", True)
     if not checked or owner in (0, os.geteuid(), delivery.folder.parent.stat().st_uid):
         return ""

@@ -13,6 +13,8 @@ def open_exchange(root, exchange, assignment="ps1"):
     config.write_text(lines)
     for folder in ("inbound", "feedback", f"outbound/{assignment}"):
         (exchange / "c" / folder).mkdir(parents=True, exist_ok=True)
+    (exchange / "c/inbound").chmod(0o733)
+    (exchange / "c/feedback").chmod(0o711)
 
 
 def press_submit(exchange, student, notebook, when=None, assignment="ps1"):

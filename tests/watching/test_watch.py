@@ -5,16 +5,22 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
+from autograder.batch.graders import Options
 from autograder.errors import CourseError
+from autograder.gradebook import from_exchange
 from autograder.gradebook.attempts import load_histories
 from autograder.gradebook.database import reading
-from autograder.watching import exposure
+from autograder.grading import surroundings
+from autograder.watching import counter, exposure
+from autograder.watching.watcher import Watcher
 from autograder.workspace.course import open_course
 from tests import courses
 from tests.lms import downloads as lms
@@ -174,3 +180,109 @@ def test_a_shared_exchange_is_refused_while_others_can_read_the_answers(exchange
         exposure.refuse_if_exposed(open_course())
     Path.cwd().chmod(0o700)
     exposure.refuse_if_exposed(open_course())
+
+
+@contextlib.contextmanager
+def watching_here(jobs=1):
+    """In this process, so that a fault can be put in its way. Gives the lines that it prints."""
+    said, stop = [], threading.Event()
+    watcher = Watcher(open_course(), [], Options(jobs), said.append)
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(watcher.run, stop)
+        try:
+            yield lambda text: wait_for(lambda: [line for line in said if text in line])
+        finally:
+            stop.set()
+            running.result()
+
+
+def test_a_fault_with_one_student_holds_up_no_other(exchange, monkeypatch):
+    def failing(module, name, student_in):
+        real = getattr(module, name)
+
+        def for_one_student(*arguments):
+            if student_in(arguments) == name and not mended:
+                raise ZeroDivisionError(name)
+            return real(*arguments)
+
+        monkeypatch.setattr(module, name, for_one_student)
+        return name
+
+    mended = False
+    unlucky = [
+        failing(from_exchange, "read_delivery", lambda arguments: arguments[1].student),
+        failing(counter, "jobs_for", lambda arguments: arguments[2]),
+        failing(counter, "answer", lambda arguments: arguments[3]),
+    ]
+    right = lms.notebook(courses.RIGHT)
+    pages = [press_submit(exchange, student, right) for student in [*unlucky, "ana"]]
+    with watching_here() as told:
+        told("ana, attempt 1: scored 5")
+        for student in unlucky:
+            told(f"{student} waits until this is mended: ZeroDivisionError")
+        assert [page.exists() for page in pages] == [False, False, False, True]
+        mended = True
+        for student in unlucky:
+            told(f"{student}, attempt 1: scored 5")
+        assert len(told("waits until")) == 3
+
+
+def test_a_stranger_waits_in_the_exchange_until_they_are_enrolled(exchange):
+    with Path("nbgrader_config.py").open("a") as config:
+        config.write("c.Autograde.create_student = False\n")
+    page = press_submit(exchange, "ana", lms.notebook(courses.RIGHT))
+    with watching_here() as told:
+        told("ana is not in the gradebook")
+        assert not page.exists() and not lms.submitted()
+        lms.gradebook("INSERT INTO student (id) VALUES ('ana')")
+        told("ana, attempt 1: scored 5")
+    assert "graded 0 submissions" in mle("grade", "ps1")
+
+
+def test_a_flood_of_slow_attempts_takes_one_job(exchange):
+    lms.saved("limits.cell_seconds = 600\nterm.counts = 'best'", "course.toml")
+    half = lms.notebook(lms.HALF)
+    for _ in range(3):
+        press_submit(exchange, "ana", half)
+    with watching_here(jobs=2) as told:
+        told("ana, attempt 3")
+        for number in range(100):  # The best counts, so each of these has to be graded.
+            sleeping = {"mean": f"import time; time.sleep({400 + number})"}
+            press_submit(exchange, "ana", lms.notebook(courses.RIGHT | sleeping))
+        wait_for(lambda: len(histories()["ana"].attempts) == 103)
+        press_submit(exchange, "bo", half)
+        told("bo, attempt 1: scored 2")
+
+
+def test_graders_start_anew_after_an_install(exchange, tmp_path_factory, monkeypatch):
+    packages = tmp_path_factory.mktemp("site-packages")
+    monkeypatch.setattr(surroundings, "import_path", lambda: [str(packages)])
+    started, graders = [], counter.Graders
+    monkeypatch.setattr(counter, "Graders", lambda *a: started.append(a) or graders(*a))
+    with watching_here() as told:
+        for student, expected in (("ana", 1), ("bo", 1), ("cy", 2)):
+            if student == "cy":
+                (packages / "numpy-9.0.dist-info").mkdir()
+            press_submit(exchange, student, lms.notebook(lms.HALF))
+            told(f"{student}, attempt 1: scored 2")
+            assert len(started) == expected
+
+
+def test_collect_is_guarded_and_released_feedback_reaches_the_attempt_that_counts(exchange):
+    with Path("nbgrader_config.py").open("a") as config:
+        for step, name in (("collect", "Collect"), ("release_feedback", "ReleaseFeedback")):
+            config.write(
+                f"c.ExchangeFactory.{step} = 'autograder.nbgrader_plugin.exchange.{name}'\n"
+            )
+    lms.saved("term.counts = 'best'", "course.toml")
+    pages = [press_submit(exchange, "ana", lms.notebook(a)) for a in (courses.RIGHT, lms.HALF)]
+    (exchange / "c/inbound/cy+ps1+no time").mkdir()
+    press_submit(exchange, "bo", "{}")
+    (folder,) = (exchange / "c/inbound").glob("bo+*")
+    (folder / "key.ipynb").symlink_to(Path("source/ps1/ps1.ipynb").resolve())
+    courses.run(".", "collect", "ps1", module="nbgrader")
+    assert "key.ipynb" not in lms.submitted()["bo"]
+    mle("grade", "ps1")
+    lms.mark_written()
+    courses.run(".", "release_feedback", "ps1", module="nbgrader")
+    assert all("6 / 6" in reply(page) for page in pages)
