@@ -30,6 +30,8 @@ def scored_pages(
     late = assess_lateness(term.coursework(name), student, counted, scorecard.marks)
     standing = _standing(term, name, student, attempt)
     note = f"{standing} You have {count(left, 'scored attempt')} left."
+    if not left:
+        note = f"{standing} This was your last scored attempt: a further one gets only a receipt."
     late = dataclasses.replace(late, attempt_note=note)
     return writer.pages(scorecard, late, msgspec.msgpack.decode(pages, type=Pages))
 

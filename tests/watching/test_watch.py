@@ -3,6 +3,7 @@ import os
 import random
 import re
 import signal
+import stat
 import subprocess
 import sys
 import threading
@@ -78,7 +79,7 @@ def test_a_term_of_small_events(exchange):
 
         # An earlier time in the folder's name earns no further score.
         probe = reply(press_submit(exchange, "ana", half, datetime(2020, 1, 1, tzinfo=UTC)))
-        assert "used your 2 scored attempts" in probe and "/ 6" not in probe
+        assert "used your 2 scored attempts" in probe and "now. You" in probe and "/ 6" not in probe
         late = reply(press_submit(exchange, "ana", half, datetime(2099, 6, 1, tzinfo=UTC)))
         assert "after the cut-off" in late
         assert "graded 0 submissions" in mle("grade", "ps1")
@@ -135,7 +136,9 @@ def test_a_rush_with_restarts_loses_and_doubles_nothing(exchange):
             for (number, each), page in pages.items():
                 text = reply(page)
                 assert f"{(2, 5)[(number + each) % 2]} / 6" in text
-                assert f"{2 - each} scored attempt" in text
+                assert ("2 scored attempts left", "1 scored attempt left", "your last")[
+                    each
+                ] in text
     assert {tuple(a.reply for a in h.attempts) for h in histories().values()} == {("score",) * 3}
     assert len(histories()) == 15
     assert "graded 0 submissions" in mle("grade", "ps1")
@@ -172,7 +175,11 @@ def test_a_shared_exchange_is_refused_while_others_can_read_the_answers(exchange
 
     grants = exposure._grants
     above = exchange.parents
-    monkeypatch.setattr(exposure, "_grants", lambda path, *a: path in above or grants(path, *a))
+
+    def with_a_way_in(path, right, staff_group):
+        return (path in above and right == stat.S_IXOTH) or grants(path, right, staff_group)
+
+    monkeypatch.setattr(exposure, "_grants", with_a_way_in)
     with pytest.raises(CourseError, match=r"read the installed answers, such as .*estimators.py"):
         exposure.refuse_if_exposed(open_course())
     package.parent.chmod(0o700)
