@@ -135,6 +135,7 @@ def _view(desk: Desk, db: sql.Connection, folio: Folio, pile: str) -> View:
     section = [shown for shown in section_cells(brief, cells) if shown not in answer]
     files = work.beside if cells else work.handed_in
     listed = [shown.cell.metadata.get(LISTED_FILE) for shown in answer]
+    listed += [address for shown in answer for address in shown.cell.attachments]
     view |= {
         "unit": unit,
         "alike": len(members),

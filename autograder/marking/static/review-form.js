@@ -65,10 +65,10 @@ export function reviewForm(screen, { answer, drafts }) {
     el(".score-line", el("h2.question", isSettled ? "Settled" : "Scores in doubt"), el("span.gap"),
       button("Override", "S", keys.s), !isSettled && button("Accept", "A", keys.a, "quiet.strong")),
     fault,
+    !drafts.every(isScored) && el(".buttons.small", button("Give 0 where there is no score", "0", keys[0])),
     el(".scrolls",
       drafts.map((draft, index) => el("label.doubt",
-        rich("span.text", draft.question.title), inputs[index], el("span.soft", `/ ${points(draft.question.out_of)}`))),
-      !drafts.every(isScored) && el(".buttons.small", button("Give 0 where there is no score", "0", keys[0]))),
+        rich("span.text", draft.question.title), inputs[index], el("span.soft", `/ ${points(draft.question.out_of)}`)))),
     first && el(".comment", comment.element, kbd("C")),
     screen.footer());
   form.tabIndex = -1;
