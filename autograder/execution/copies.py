@@ -22,6 +22,7 @@ from autograder.execution.scratch import Scratch
 AWAKE = b"!"
 
 _LARGEST_KEPT = 1_000_000  # bytes; a larger file is only checked to be unchanged
+_THREADS_FIELD = 17  # of /proc/self/stat, after the name
 _LONGEST_GAP = 10  # between open descriptors, of which the lowest free one is always used next
 
 
@@ -60,7 +61,12 @@ def list_folder(scratch: Scratch, ignored: Collection[str] = ()) -> Listing:
 def can_copy() -> bool:
     """A fork would lack the other threads, and would keep a pipe to another process from ending."""
     has_a_pipe = any(stat.S_ISFIFO(mode) for mode in _open_files().values())
-    return threading.active_count() == 1 and not has_a_pipe
+    # Only the kernel knows of a library's own threads. Nothing waits for that of a progress bar.
+    idle = [each for each in threading.enumerate() if type(each).__module__ == "tqdm._monitor"]
+    with contextlib.suppress(OSError):
+        threads = Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[_THREADS_FIELD]
+        return int(threads) == 1 + len(idle) and not has_a_pipe
+    return False
 
 
 def leave_a_copy(channel: Channel, scratch: Scratch) -> Channel:

@@ -1,13 +1,16 @@
 """Each cell runs once, copies are made only where they are needed, and nothing hidden gets out."""
 
 import collections
+import contextlib
 
 import pytest
 
+from autograder.execution.launchers import Sandbox, open_launcher
 from autograder.execution.messages import LeaveCopy, RunCell
-from autograder.execution.session import Session
+from autograder.execution.session import Halt, Session
 from autograder.gradebook.records import load_pages
 from autograder.workspace.course import open_course
+from autograder.workspace.settings import Limits
 from tests.courses import answer, given, grade, graded, submit, write_source
 from tests.grading.jupyter import Check, in_engine, run_in_engine
 
@@ -42,6 +45,34 @@ def test_no_copy_is_made_if_nothing_is_shown_after_a_hidden_test(launcher, reque
     cells = [SETUP, "print(1)", DEFINE, hidden(1), "import math\nk = 2", hidden(2), "def g(): pass"]
     assert in_engine(launcher, cells)[1] == [1, 1]
     assert [type(each) for each in requests] == [RunCell] * len(cells)
+
+
+@pytest.mark.parametrize(
+    ("start", "runs"),
+    [
+        ("import tqdm; list(tqdm.tqdm([1]))", 1),
+        ("import _thread, time; _thread.start_new_thread(time.sleep, (60,)); time.sleep(0.1)", 2),
+    ],
+)
+def test_a_process_is_run_again_and_not_copied_if_a_thread_may_matter(
+    launcher, requests, start, runs
+):
+    assert in_engine(launcher, [start, Check(hidden="0.5"), "print(1)"])[1] == [0.5]
+    assert requests.count(RunCell(start)) == runs
+
+
+def test_copies_bring_no_student_past_a_limit_and_are_held_to_the_limits_themselves():
+    refill = "big = None; big = bytearray(b'x') * 90_000_000; import time; time.sleep(0.1)"
+    fine = Check(hidden="assert len(big)")
+    stopped = [Check(hidden="time.sleep(60)"), "print(1)", Check(hidden="import os; os.abort()")]
+    with contextlib.closing(open_launcher(Sandbox(Limits(cell_seconds=2, memory_mb=150)))) as small:
+        shown, scores = in_engine(small, [refill, fine] * 4)
+        assert (shown, scores) == ([[]] * 4, [1] * 4)
+        cells = ["import time; big = [1]", *stopped, "print(2)", fine, "print(3)"]
+        steps = run_in_engine(small, cells).steps["ps1"]
+    tests = [step.reply for step in steps if step.cell.is_test]
+    assert tests == [Halt("ran for more than 2 s"), Halt("crashed Python"), tests[2]]
+    assert tests[2].error is None
 
 
 # Each keeps `x` where a fork shares it with the process that it came from, and then shows it.
