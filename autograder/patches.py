@@ -6,6 +6,7 @@ The command imports this module as it starts, so each patch imports its library 
 """
 
 import contextlib
+import importlib
 import sys
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
@@ -52,6 +53,12 @@ def use_unnamed_semaphores() -> None:
 
     unnamed.SEM_VALUE_MAX = named.SEM_VALUE_MAX  # type: ignore[attr-defined]
     _multiprocessing.SemLock = unnamed
+
+    def refuse(_: object) -> None:  # A spawned process would crash on it, and its pool would hang.
+        raise PermissionError("under the grader, processes can share a lock only by fork")
+
+    locks: Any = importlib.import_module("multiprocessing.synchronize")
+    locks.SemLock.__getstate__ = refuse
 
 
 def start_processes_by_fork() -> None:

@@ -5,7 +5,7 @@ import math
 import shutil
 import signal
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from types import TracebackType
 from typing import Any, Self
 
@@ -51,6 +51,7 @@ class Halt:
 
     reason: str
     past_a_limit: bool = False  # on memory, processes or disk, which another machine may not have
+    statement: int | None = field(default=None, compare=False)  # of a cell, counted from 0
 
 
 class Abandoned(Exception):
@@ -87,6 +88,8 @@ class Session:
         self._history.append(self._to_replay(request, reply))
         if isinstance(reply, Halt) or reply.error:
             self._require_disk_space()
+        if isinstance(reply, Halt):
+            return replace(reply, statement=self.safe_to_repeat.statements)
         return reply
 
     def show_private(self) -> None:

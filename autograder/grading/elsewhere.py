@@ -13,6 +13,7 @@ from autograder.execution.messages import CellReply, MachineOutcome, Raised
 from autograder.execution.session import Halt
 from autograder.grading.steps import Step
 from autograder.notebooks.statements import Statement, bound_by, statements, used_by
+from autograder.notebooks.syntax import parse
 from autograder.repair.aligned import Doubt
 
 PASSED_SELFCHECK = "is right on all"
@@ -45,18 +46,30 @@ def doubts_from_elsewhere(notebook: str, steps: Sequence[Step]) -> Iterator[Doub
 
 def _failures(step: Step) -> Iterator[_Failure]:
     if isinstance(step.reply, CellReply) and (error := step.reply.error):
-        failed = (each for each in statements(step.cell.source) if error.line - 1 in each.lines)
-        is_visible = not step.runs_hidden_code or any(s.text in step.released for s in failed)
-        yield from _raised(error, is_visible=is_visible)
+        yield from _raised(error, is_visible=_is_visible(step, error.line))
     for result in (step.reply, step.public, step.hidden):
-        is_visible = not step.runs_hidden_code and result is not step.hidden
+        is_visible = result is not step.hidden
         if isinstance(result, Halt):
-            yield _Failure(result.reason, is_machines=result.past_a_limit, is_visible=is_visible)
+            line = _line_of(step, result)
+            is_visible = is_visible and _is_visible(step, line)
+            yield _Failure(result.reason, "", line, result.past_a_limit, is_visible)
         outcomes: Sequence[Outcome] = result if isinstance(result, Sequence) else ()
         for each in outcomes:
             if each.error:
                 error = Raised(each.error, each.message, 0, isinstance(each, MachineOutcome))
                 yield from _raised(error, is_visible=is_visible)
+
+
+def _line_of(step: Step, halt: Halt) -> int:
+    tree = parse(step.cell.source)
+    if tree is None or halt.statement is None or halt.statement >= len(tree.body):
+        return 0
+    return tree.body[halt.statement].lineno
+
+
+def _is_visible(step: Step, line: int) -> bool:
+    failed = (each for each in statements(step.cell.source) if line - 1 in each.lines)
+    return not step.runs_hidden_code or any(each.text in step.released for each in failed)
 
 
 def _raised(error: Raised, *, is_visible: bool) -> Iterator[_Failure]:

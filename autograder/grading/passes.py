@@ -31,6 +31,7 @@ _PAST_THE_LIMIT = "[This notebook's output is past the limit, and was left out.]
 class _Marks:
     """What the open pass leaves at one stretch. The states are taken only if they can matter."""
 
+    may_be_skipped_to: bool = False
     start: Checkpoint | None = None
     footprint: Footprint | None = None
     before: State | Halt | None = None  # at the start of the tests
@@ -40,18 +41,20 @@ class _Marks:
 class NotebookRun:
     """Fills in the steps of one notebook with what running them gives."""
 
-    def __init__(self, session: Session, steps: Sequence[Step], *, passes_files_on: bool) -> None:
+    def __init__(
+        self, session: Session, steps: Sequence[Step], *, passes_files_on: bool = False
+    ) -> None:
         self._session = session
         self._code = [step for step in steps if step.cell.cell_type == "code"]
         self._stretches = divide(self._code)
         self._marks = [_Marks() for _ in self._stretches]
         tail = self._stretches[-1].work
         self._scored_tail = tail if passes_files_on else _up_to_last_test(tail)
-        self._room = CELLS_OF_OUTPUT * session.limits.output_mb * MEGABYTE
+        self._room = self._whole_room = CELLS_OF_OUTPUT * session.limits.output_mb * MEGABYTE
         self._cut_short: dict[int, RunCell] = {}  # by the step's `id`
         self._exposed = False
         self.unshown: list[Step] = []  # cells that the open pass left out as sure to show nothing
-        self.skipped = False  # whether the hidden pass ever dropped one process for another
+        self.skipped = False  # whether a process that had run a plain hidden test was dropped
 
     def show_everything(self) -> None:
         """The open pass alone, with no copy left behind."""
@@ -64,41 +67,46 @@ class NotebookRun:
         for step in self._code:
             self._score(step)
 
-    def open_pass(self) -> None:
-        """Run the cells as released. No copy is made if nothing can show after a hidden test."""
+    def open_pass(self, *, may_skip: bool) -> None:
+        """Run the cells as released. Without `may_skip`, only the first stretch gets a copy."""
         first = self._stretches[0]
         rest = self._code[len(first.work) :]
-        if not any(map(_may_show, rest)):
+        if not any(map(_may_show, rest)):  # The hidden pass can then go on in this process.
             for step in first.work:
                 self._show(step)
-            self.unshown = rest
+            self.unshown, self._scored_tail = rest, self._stretches[-1].work
             return
         compares = False
         for number, (stretch, marks) in enumerate(zip(self._stretches, self._marks, strict=True)):
             for step in stretch.work:
                 self._show(step)
-            if compares and self._is_scored(number):
+            marks.may_be_skipped_to = may_skip
+            if may_skip and compares and self._is_scored(number):
                 marks.before = self._session.describe([])
             if stretch is self._stretches[-1]:
                 return
-            marks.start = self._session.checkpoint()
+            if may_skip or stretch is first:
+                marks.start = self._session.checkpoint()
             for step in stretch.tests:
                 self._show(step)
             compares |= any(step.runs_hidden_code for step in stretch.tests)
-            if compares and self._is_scored(number + 1):
+            if may_skip and compares and self._is_scored(number + 1):
                 marks.footprint = footprint(stretch, self._code)
-                marks.after = self._describe(marks.footprint)
+                may_skip = marks.footprint is not None
+            if marks.footprint:
+                marks.after = self._session.describe(marks.footprint.compared)
 
-    def hidden_pass(self, *, may_skip: bool) -> None:
+    def hidden_pass(self) -> None:
         """Run the tests in full, and the cells between them only if a test may affect those."""
+        self._room = self._whole_room
         if self._marks[0].start:
             self._session.return_to(self._marks[0].start)
+        is_past_work = True
         for number, stretch in enumerate(self._stretches):
-            if number:
-                may_skip = may_skip and self._skip(*self._marks[number - 1 : number + 1])
-            if number and not may_skip:
-                is_whole = self._marks[0].start is None or stretch is not self._stretches[-1]
-                for step in stretch.work if is_whole else self._scored_tail:
+            if number and is_past_work:  # Once a process is kept, it is kept to the end.
+                is_past_work = self._skip(self._marks[number - 1], self._marks[number])
+            if not is_past_work:
+                for step in self._scored_tail if stretch is self._stretches[-1] else stretch.work:
                     self._score(step)
             elif stretch.work:
                 self._judge(stretch.work[-1])
@@ -116,7 +124,7 @@ class NotebookRun:
 
     def _skip(self, last: _Marks, coming: _Marks) -> bool:
         """Move on to the next stretch's copy, if running the cells between would lead there."""
-        if self._marks[0].start is None:
+        if not coming.may_be_skipped_to:
             return False
         carried = self._generators_to_carry(last, coming) if last.after else {}
         if carried is None or (coming.start and not self._session.skip_to(coming.start)):
@@ -129,10 +137,11 @@ class NotebookRun:
 
     def _generators_to_carry(self, last: _Marks, coming: _Marks) -> dict[str, bytes] | None:
         """The random generators that the tests drew from. None if they left any other trace."""
-        ours, theirs, later = self._describe(last.footprint), last.after, coming.before
+        assert last.footprint
+        ours = self._session.describe(last.footprint.compared)
+        theirs, later = last.after, coming.before
         if not (isinstance(ours, State) and isinstance(theirs, State) and isinstance(later, State)):
             return None
-        assert last.footprint
         carried = {
             name: state
             for name, state in ours.generators.items()
@@ -140,11 +149,6 @@ class NotebookRun:
         }
         drawn_from = (later.generators.get(name) != theirs.generators.get(name) for name in carried)
         return carried if ours.digest == theirs.digest and not any(drawn_from) else None
-
-    def _describe(self, found: Footprint | None) -> State | Halt:
-        if found is None:
-            return Halt("may have changed anything")
-        return self._session.describe(found.compared)
 
     def _show(self, step: Step) -> None:
         if step.runs_hidden_code:

@@ -83,14 +83,14 @@ class _Runner:
         if self.hidden_files != start:
             self._show_apart(steps, start)
             with Session(self.launcher, self.hidden_files, self.seconds) as session:
-                NotebookRun(session, steps, passes_files_on=True).score_everything()
+                NotebookRun(session, steps).score_everything()
                 self.hidden_files, self.seconds = session.files(), session.seconds_used
             return
         with Session(self.launcher, start, self.seconds) as session:
             notebook = NotebookRun(session, steps, passes_files_on=not is_last)
-            notebook.open_pass()
+            notebook.open_pass(may_skip=self.may_skip)
             self.open_files = self.hidden_files = session.files()
-            notebook.hidden_pass(may_skip=self.may_skip)
+            notebook.hidden_pass()
             if not notebook.ends_as_shown and (notebook.unshown or not is_last):
                 self.hidden_files = session.files()
             self.seconds = session.seconds_used
@@ -104,7 +104,7 @@ class _Runner:
         """Take what is shown from a process of its own."""
         twins = [Step(step.cell, step.slot, step.released, step.expectations) for step in steps]
         with Session(self.launcher, files, self.seconds) as session:
-            NotebookRun(session, twins, passes_files_on=False).show_everything()
+            NotebookRun(session, twins).show_everything()
             self.open_files, self.seconds = session.files(), session.seconds_used
         for step, twin in zip(steps, twins, strict=True):
             step.shown = twin.shown

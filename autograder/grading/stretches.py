@@ -73,13 +73,19 @@ def _only_defines(source: str) -> bool:
 
 def footprint(stretch: Stretch, code: Sequence[Step]) -> Footprint | None:
     """None if the tests could affect later cells other than through the notebook's names."""
-    sources = [step.cell.source for step in stretch.tests if step.runs_hidden_code]
-    if any(map(_patches_something, sources)):
+    if any(_patches_something(s.cell.source) for s in stretch.tests if s.runs_hidden_code):
         return None
+    # A judged test's hidden part never runs here.
+    sources = [step.released if step.expectations else step.cell.source for step in stretch.tests]
     found = [statement for source in sources for statement in statements(source)]
+    # What they read before they set it, they may have changed in place, and so under other names.
+    inputs, own = set[str](), set[str]()
+    for read, written in map(_first_uses, sources):
+        inputs |= read - own
+        own |= written - inputs
     last = [*stretch.work, *stretch.tests][-1]
     end = next(index for index, step in enumerate(code) if step is last) + 1
-    leftovers = bound_by(found) - _read_by_functions(code[:end])
+    leftovers = own - _read_by_functions(code[:end])
     overwritten = set[str]()
     for step in code[end:]:
         read, written = _first_uses(step.cell.source)

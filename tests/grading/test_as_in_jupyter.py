@@ -93,6 +93,19 @@ SMALL = {
         Check(hidden="t.submit(float, '0.5').result()"),
         "t.shutdown()",
     ],
+    "a test changes an array under another name": [
+        "import numpy as np; whole = np.ones(2); part = whole[:1]",
+        Check(hidden="whole /= 2"),
+        SHOW,
+        Check(hidden="float(part[0])"),
+    ],
+    "a definition between tests copies a value": [
+        Check(hidden="x = 0.5"),
+        "y = x",
+        Check(hidden="pass"),
+        SHOW,
+        Check(hidden="y"),
+    ],
     "a test uses up an iterator": [
         "g = (n / 10 for n in range(9))",
         Check(hidden="next(g)"),

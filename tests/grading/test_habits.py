@@ -78,6 +78,7 @@ MACHINE = {
     ),
     "a large array": ("grid = np.ones(10**9)\n" + DOUBLE, "MemoryError"),
     "a manager": ("import multiprocessing\nmultiprocessing.Manager()\n" + DOUBLE, "EOFError"),
+    "spawned processes": (POOL + doing("m.get_context('spawn').Pool(1).map(abs, [1])"), "fork"),
     "a Windows-1252 file": ("open('notes.txt').read()\n" + DOUBLE, "UnicodeDecodeError"),
     "a wrapped error": ("%run helpers.py\ndef double(x): return helper(x)", "helpers.py"),
     "only for a hidden input": (doing("if x > 99: import absent"), "absent"),
@@ -88,6 +89,7 @@ RAN_AT_HOME = {
     "in the cell": "import os\nfactor = int(os.environ['ONLY_AT_HOME'])\n" + DOUBLE,
     "in the function": AT_HOME + doing("[].append(1) if at_home else [].push(1)"),
     "another result": AT_HOME + "def double(x): return 2 * x * at_home",
+    "a crash in the test": AT_HOME + doing("at_home or os.abort()"),
     "a crash": AT_HOME + "at_home or os.abort()\n" + DOUBLE,
 }
 ORDINARY = {
@@ -95,6 +97,7 @@ ORDINARY = {
     "wrong on a visible one": "def double(x): return x",
     "raises": "def double(x): return x / 0",
     "raises for a hidden input": doing("[0, 1][x]"),
+    "crashes for a hidden input": doing("if x > 99: __import__('os').abort()"),
     "a syntax error": "def double(x) return 2 * x",
     "a misspelt variable": "def double(x): return 2 * y",
     "a misspelt method": "def double(x): return x.twice()",
