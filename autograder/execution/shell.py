@@ -249,6 +249,6 @@ def start_shell(output_limit: int) -> NotebookShell:
     shell.outputs = Outputs(output_limit)
     shell.authors = Authors()
     shell.capture_streams()
-    shell.extension_manager.load_extension("storemagic")  # as the kernel does, for `%store`
+    shell.run_line_magic("load_ext", "storemagic")  # as the kernel does, for `%store`
     builtins.get_ipython = shell.get_ipython  # type: ignore[attr-defined]
     return shell

@@ -100,7 +100,7 @@ TEMPLATES = {
             "scatter": "def scatter(x):\n    found = variance(x)\n    return found\nprint('done')",
             "why": ESSAY,
         },
-        {"scatter": "def scatter(x):\n    found = variance(x)\n    return found + 1"},
+        {"scatter": "def scatter(x):\n    found = variance(x)\n    return found + x[0]"},
         4,
     ),
 }
