@@ -84,6 +84,8 @@ class AssignmentCounter:
         """Do now all that the first submission would otherwise wait for."""
         graded = self._load(course.for_assignment(self.name)).rehearse(self._writer.assignment)
         rehearse_pages(self._writer, graded.record, graded.pages)
+        with transaction(course):  # Making a gradebook takes seconds.
+            pass
 
     def serve(self, course: Course, arrived: Sequence[Delivery]) -> bool:
         """Do whatever can be done without waiting. False if a command has the assignment."""

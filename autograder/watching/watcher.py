@@ -27,7 +27,7 @@ from autograder.workspace.exchange import (
 
 _POLL_SECONDS = 0.02
 _RESCAN_SECONDS = 2  # A network disk may be slow to show that a folder has changed.
-_RETRY_SECONDS = 5
+_RETRY_SECONDS = 5  # at most
 _KEPT_WARM = 2  # idle assignments
 
 
