@@ -8,7 +8,7 @@ import builtins
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from autograder.checks.selfcheck.calls import Outcome
+from autograder.checks.selfcheck.calls import UNDEFINED, Outcome
 from autograder.execution.messages import CellReply, MachineOutcome, Raised
 from autograder.execution.session import Halt
 from autograder.grading.steps import Step
@@ -131,8 +131,9 @@ def _affected(code: Sequence[Step], index: int, failure: _Failure) -> Iterator[s
             reads = {test.expectations.name}
         else:
             reads = used_by(statements(test.cell.source))
-        lacks_a_name = failure.is_machines and any(f.name == "NameError" for f in _failures(test))
-        if anything or lacks_a_name or reads & spoilt:
+        # What failed may have been meant to define it, as `%run answers.py` is.
+        lacks_a_name = any(each.name in ("NameError", UNDEFINED) for each in _failures(test))
+        if anything or (failure.is_machines and lacks_a_name) or reads & spoilt:
             yield test.cell.grade_id
 
 

@@ -253,6 +253,7 @@ def judged(tmp_path_factory):
         submit(root, name, {"variance": AT_ITS_TEST, "again": right + later})
     mended = AT_ITS_TEST.replace("0}", "1}")
     submit(root, "mended too late", {"variance": mended, "again": right + "OPTIONS['ddof'] = 0"})
+    submit(root, "in a script", {"variance": "%run answers.py", "again": right})
     run(root, "release")
     paths = []
     for name, body in (("at home", "x.var() if at_home else x.push()"), ("nowhere", "x.push()")):
@@ -274,6 +275,10 @@ def test_an_answer_is_judged_in_the_state_that_it_had_at_its_test(judged, name):
 
 def test_a_later_cell_does_not_mend_an_answer_either(judged):
     assert lost(judged["mended too late"]) == ["test_variance"]
+
+
+def test_an_answer_in_a_script_that_is_missing_goes_to_review(judged):
+    assert "answers.py" in judged["in a script"].review[0]
 
 
 def test_a_saved_selfcheck_is_a_sign_only_if_it_passed(judged):
