@@ -207,7 +207,7 @@ def ridge_with_intercept(X, y, lam):
     {LOSS}
     return SOLVE
 """,
-        LEAST_SQUARES,
+        [*LEAST_SQUARES, "optimize.minimize(loss, start, method='Nelder-Mead').x"],
     ),
     "update_belief": (
         f"""

@@ -91,6 +91,11 @@ def test_a_misspelt_name_is_pointed_out(kernel, before):
     assert "is right" not in shown
 
 
+def test_data_with_a_similar_name_is_not_taken_for_a_function(kernel):
+    kernel.run(f"{STUB}\nbernoulli_mles = [0.5]")
+    assert "is not answered yet" in kernel.run(CHECK)
+
+
 @pytest.mark.parametrize(
     "edited",
     [
