@@ -96,7 +96,8 @@ def _hint_html(hint: Hint) -> str:
         section, link = html.escape(hint.section), html.escape(lecture_link(hint.section))
         text += f' See <a href="{link}">{section}</a>.' if link else f" See {section}."
     if hint.example:
-        text += f'<pre style="margin: 6px 0 6px 1.5em; word-break: normal">{html.escape(hint.example)}</pre>'
+        style = "margin: 6px 0 6px 1.5em; word-break: normal"
+        text += f'<pre style="{style}">{html.escape(hint.example)}</pre>'
     return text
 
 

@@ -87,7 +87,12 @@ class Checker:
         return CheckResult(name, AnswerState.BLANK, "is not answered yet", [Hint(what_next)])
 
     def _similar_name(self, name: str) -> list[str]:
-        others = {each.lower(): each for each in self.namespace if each not in self.questions}
+        needs_a_function = callable(self.namespace.get(name))
+        others = {
+            other.lower(): other
+            for other, value in self.namespace.items()
+            if other not in self.questions and (callable(value) or not needs_a_function)
+        }
         return [
             f"There is a `{others[found]}`. If that is your answer, call it `{name}`."
             for found in difflib.get_close_matches(name.lower(), others, 1, _SIMILARITY)
