@@ -3,6 +3,10 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from itertools import pairwise
+from urllib.parse import urlsplit
+
+from markdown_it import MarkdownIt
 
 from autograder.cli import app
 from tests.courses import REPO
@@ -145,10 +149,32 @@ def test_the_manual_names_every_command_and_option():
         assert all(word in page for word in (f"`{name}", *options)), name
 
 
+def inline_tokens(page):
+    blocks = MarkdownIt().enable("table").parse(page.read_text())
+    return [token for block in blocks for token in block.children or []]
+
+
+def anchors(page):
+    """As GitHub makes them of the headings."""
+    blocks = MarkdownIt().parse(page.read_text())
+    titles = [after.content for block, after in pairwise(blocks) if block.type == "heading_open"]
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
 def test_links_in_the_docs_lead_somewhere():
-    pages = [REPO / "README.md", *(REPO / "docs").glob("*.md")]
+    pages = [REPO / "README.md", REPO / "CHANGELOG.md", *(REPO / "docs").glob("*.md")]
     links = [
-        (p, link) for p in pages for link in re.findall(r"\]\((?!http|#)([^)#]+)", p.read_text())
+        (page, urlsplit(token.attrGet("href") or token.attrGet("src")))
+        for page in pages
+        for token in inline_tokens(page)
+        if token.type in ("link_open", "image")
     ]
     assert links
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+    broken = []
+    for page, link in links:
+        target = page.parent / link.path if link.path else page
+        if link.scheme:
+            continue
+        if not target.exists() or (link.fragment and link.fragment not in anchors(target)):
+            broken.append((page.name, link.geturl()))
+    assert broken == []
