@@ -171,7 +171,10 @@ def test_a_week(hub):
     hub.press("wei", "assignments/submit", BUTTON)
     for student in (ana, wei):
         logged(f"{student}, attempt 1: scored")
+    collected = hub.run("teacher", hub.in_course(f"nbgrader collect {NAME} --update"))
+    assert f"belongs to {wei}" in collected.stderr
     assert "attempt 2" not in log.read_text()
+    assert ANAS_WORDS in (hub.home("teacher") / "course/submitted" / ana / NOTEBOOK).read_text()
     page = fetched_feedback(hub, "ana")
     automatic, out_of = score_on(page)
     assert "2 scored attempts left" in page.text and out_of / 2 < automatic < out_of
