@@ -1,10 +1,15 @@
-"""Ours beside nbgrader, as whole processes in one run: `python -m tests.benchmarks.grading`.
+"""Ours beside the floor and nbgrader, as whole processes: `python -m tests.benchmarks.grading`.
 
-nbgrader is timed on a sample of the class. Its start-up is counted once, and the rest is extended
-in proportion. The sample's scores must agree, question by question.
+Each figure is the median of three runs, which start with nothing cached. nbgrader is timed on a
+sample of the class, another in each run, and the sample's scores must agree with ours, question by
+question. On this course's assignments, ours and the floor are timed on a part of the class too.
+A sample's time is extended at the pace at which its results came, so start-up counts once.
+
+`floor.py` says what the floor is. It leaves out judged tests, which cannot run by bare `exec`.
 """
 
 import argparse
+import json
 import shutil
 import sqlite3
 import statistics
@@ -14,9 +19,12 @@ import tempfile
 import time
 from pathlib import Path
 
+from autograder.workspace.assignment import load_assignment
+from autograder.workspace.course import open_course
 from tests.benchmarks.classes import plain_course, shipped_course
 from tests.shipped import NAMES
 
+FLOOR = Path(__file__).with_name("floor.py")
 SCRIPTS = Path(sys.executable).parent
 SCORES = """
     SELECT sa.student_id, c.name, g.auto_score FROM grade g JOIN base_cell c ON c.id = g.cell_id
@@ -58,66 +66,116 @@ def sample_of(root, label, students):
     return copy
 
 
-def compare(label, root, name, sample, start_up, *, extras=False):
+def extended(seconds, root, size):
+    """The time for a class of `size`, from that for the submissions in `root`."""
+    done = sorted(path.stat().st_mtime for path in root.glob("autograded/*/*/*.ipynb"))
+    pace = (done[-1] - done[0]) / (len(done) - 1)
+    return seconds + pace * (size - len(done))
+
+
+def write_key(root, name):
+    """Put the floor's cells, and the files that they use, in a folder of their own."""
+    assignment = load_assignment(open_course(root), name)
+    (template,) = assignment.templates
+    code = (cell for cell in template.with_solutions if cell.cell_type == "code")
+    cells = [cell.source for cell in code if not (assignment.judged and cell.is_test)]
+    folder = shutil.copytree(root / "source" / name, root.with_name(f"{root.name}-floor"))
+    (folder / "cells.json").write_text(json.dumps(cells))
+    return folder
+
+
+def time_floor(folder, part, size):
+    started = time.perf_counter()
+    command = [sys.executable, FLOOR, "cells.json", str(part)]
+    in_forks = float(subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True).stdout)
+    return time.perf_counter() - started + in_forks * (size / part - 1)
+
+
+def one_run(root, name, key, students, sample, size, *, extras):
+    """Seconds for each job, on fresh copies of the course. `sample` is among `students`."""
+    ours, peer = sample_of(root, "ours", students), sample_of(root, "peer", sample)
+    seconds = {"grade": extended(timed(f"mle-course grade {name}", ours), ours, size)}
+    seconds["floor"] = time_floor(key, len(students), size)
+    seconds["nbgrader"] = extended(timed(f"nbgrader autograde {name}", peer), peer, size)
+    if different := scores(peer).items() - scores(ours).items():
+        raise SystemExit(f"{root.name}: nbgrader's scores differ: {sorted(different)}")
+    seconds["unchanged"] = timed(f"mle-course grade {name}", ours)
+    if extras:
+        halves = [sample_of(root, f"half{part}", sample) for part in (0, 1)]
+        both = timed(f"nbgrader autograde {name}", *halves)
+        seconds["two nbgraders"] = extended(both, halves[0], size / 2)
+        whole = shutil.copytree(ours, root.with_name(f"{root.name}-whole"))
+        seconds["generate_feedback"] = timed(f"nbgrader generate_feedback {name}", whole)
+    # Its start-up is extended with the rest, which can only overstate our time.
+    seconds["feedback"] = timed(f"mle-course feedback {name}", ours) * size / len(students)
+    for copy in set(root.parent.glob(f"{root.name}-*")) - {key}:
+        shutil.rmtree(copy)
+    return seconds
+
+
+def compare(root, name, part, options):
+    """Print the row for one class, of which each run grades `part` submissions."""
+    key = write_key(root, name)
     # Released by nbgrader alone, so that `grade` starts with nothing prepared.
     shutil.rmtree(root / ".mle-course")
     timed(f"nbgrader generate_assignment {name}", root)
-    students = sorted((root / "submitted").iterdir())
-    size, chosen = len(students), students[:: len(students) // sample][:sample]
-    peer = sample_of(root, "peer", chosen)
-    halves = [sample_of(root, f"half{part}", chosen[part::2]) for part in (0, 1)]
-
-    def extended(seconds, done=sample):
-        return start_up + (seconds - start_up) * size / done
-
-    def row(work, ours, theirs):
-        print(f"| {work} | {ours:.2f} s | {theirs:.1f} s | {theirs / ours:.0f}x |", flush=True)
-
-    ours = timed(f"mle-course grade {name}", root)
-    theirs = timed(f"nbgrader autograde {name}", peer)
-    if different := scores(peer).items() - scores(root).items():
-        raise SystemExit(f"{label}: nbgrader's scores differ: {sorted(different)}")
-    row(f"grade {size}: {label}", ours, extended(theirs))
-    if extras:
-        row(
-            "... against two nbgrader processes",
-            ours,
-            extended(timed(f"nbgrader autograde {name}", *halves)),
-        )
-        row(
-            "... with nothing changed, against one submission",
-            timed(f"mle-course grade {name}", root),
-            (theirs - start_up) / sample,
-        )
-        whole = shutil.copytree(root, root.with_name(f"{root.name}-whole"))
-        row(
-            f"feedback {size}: {label}",
-            timed(f"mle-course feedback {name}", root),
-            timed(f"nbgrader generate_feedback {name}", whole),
-        )
+    everyone, runs = sorted((root / "submitted").iterdir()), []
+    for run in range(options.runs):
+        students = [everyone[(run * part + each) % len(everyone)] for each in range(part)]
+        sample = students[run :: part // options.sample][: options.sample]
+        extras = root.name == "plain"
+        runs.append(one_run(root, name, key, students, sample, options.size, extras=extras))
+    median = {job: statistics.median(run[job] for run in runs) for job in runs[0]}
+    grade, floor, peer = median["grade"], median["floor"], median["nbgrader"]
+    each = ", ".join(f"{run['grade']:.1f}" for run in runs)
+    print(
+        f"| {root.name} | {grade:.1f} s ({each}) | {floor:.1f} s | {grade / floor:.2f} "
+        f"| {peer:.0f} s | {peer / grade:.0f}x | {grade + median['feedback']:.1f} s "
+        f"| {median['unchanged']:.2f} s |",
+        flush=True,
+    )
+    return median
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", nargs="*", default=["plain", "figures", "figures-unrun", *NAMES])
-    parser.add_argument("--size", type=int, default=500)
-    parser.add_argument("--sample", type=int, default=10)
+    parser.add_argument("--size", type=int, default=500, help="of the class")
+    parser.add_argument("--part", type=int, default=100, help="of a class on our own assignments")
+    parser.add_argument("--sample", type=int, default=5, help="for nbgrader, in each run")
+    parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        ours, start_up = (
-            statistics.median(timed(f"{program} --help", folder) for _ in range(3))
-            for program in ("mle-course", "nbgrader")
-        )
-        print("| work | mle-course | nbgrader | ratio |\n| --- | --- | --- | --- |")
-        print(f"| --help | {ours:.2f} s | {start_up:.1f} s | {start_up / ours:.0f}x |", flush=True)
-        for work in options.work:
+    print(
+        f"| {options.size} of | `grade` (each run) | floor | times the floor | nbgrader | ratio "
+        "| `grade` and `feedback` | nothing changed |"
+    )
+    print("| --- " * 8 + "|")
+    medians = {}
+    for work in options.work:
+        with tempfile.TemporaryDirectory() as folder:
             root = Path(folder) / work
             if work in NAMES:
                 shipped_course(root, options.size, work)
-                compare(work, root, work, options.sample, start_up)
+                compare(root, work, min(options.part, options.size), options)
             else:
                 plain_course(root, options.size, work != "plain", saved=work == "figures")
-                compare(work, root, "ps1", options.sample, start_up, extras=work == "plain")
+                medians[work] = compare(root, "ps1", options.size, options)
+    if "plain" in medians:
+        print_other_work(medians["plain"])
+
+
+def print_other_work(plain):
+    helps = [
+        statistics.median(timed(f"{program} --help", tempfile.gettempdir()) for _ in range(3))
+        for program in ("mle-course", "nbgrader")
+    ]
+    print("\n| work | mle-course | nbgrader | ratio |\n| --- | --- | --- | --- |")
+    for work, ours, theirs in [
+        ("plain, against two nbgrader processes", plain["grade"], plain["two nbgraders"]),
+        ("plain, `feedback`", plain["feedback"], plain["generate_feedback"]),
+        ("`--help`", *helps),
+    ]:
+        print(f"| {work} | {ours:.2f} s | {theirs:.1f} s | {theirs / ours:.0f}x |")
 
 
 if __name__ == "__main__":
