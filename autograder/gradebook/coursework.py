@@ -29,6 +29,8 @@ class Coursework:
 
     @functools.cached_property
     def max_score(self) -> float:
+        if full_marks := self.schedule.settings.full_marks:
+            return full_marks
         templates = load_assignment(self._course, self.name).templates
         cells = [cell for template in templates for cell in template.with_hidden_tests]
         return round(sum(cell.points for cell in cells if cell.carries_points), 6)
@@ -64,6 +66,12 @@ class Coursework:
         if when is None or due is None:
             return False
         return self.penalty.is_late(when, due) and self.penalty.is_past_cutoff(when, due)
+
+    def capped(self, scores: Mapping[str, float]) -> dict[str, float]:
+        """The notebooks' scores, scaled down together if they come to more than `full_marks`."""
+        earned, most = sum(scores.values()), self.schedule.settings.full_marks
+        scale = most / earned if most and earned > most else 1
+        return {notebook: score * scale for notebook, score in scores.items()}
 
     def penalties(
         self, student: str, attempt: FiledAttempt, slip_days: int, scores: Mapping[str, float]
@@ -117,7 +125,7 @@ class Coursework:
             is_only_one or (not record and folio.record.attempt == attempt.number)
         ):
             record = folio.record
-        scores = _hoped_for(record, folio) if record else {"": self.max_score}
+        scores = self.capped(_hoped_for(record, folio)) if record else {"": self.max_score}
         lost = self.penalties(student, attempt, slip_days, scores)
         return round(sum(scores.values()) - sum(lost.values()), 6)
 

@@ -33,6 +33,7 @@ def assess_lateness(
     scores: dict[str, float] = defaultdict(float)
     for mark in marks:
         scores[mark.question.notebook] += mark.score or 0
+    scores = work.capped(scores)
     score, attempt = round(sum(scores.values()), 6), choice.attempt
     lost = work.penalties(student, attempt, choice.slip_days, scores)
     penalties = {notebook: round(points, 6) for notebook, points in lost.items() if points}

@@ -44,6 +44,7 @@ class Scorecard:
     review: list[str] = field(default_factory=list)  # the causes of one that nobody has settled
     notes: list[str] = field(default_factory=list)  # all that the TA should read, `review` too
     outdated_comments: frozenset[QuestionKey] = frozenset()  # written for an earlier answer
+    full_marks: float | None = None  # where course.toml sets them below the sum of the points
 
     @property
     def unmarked(self) -> bool:
@@ -56,11 +57,12 @@ class Scorecard:
     @property
     def score(self) -> float:
         """The marks so far, before any late penalty."""
-        return round(sum(mark.score or 0 for mark in self.marks), 6)
+        earned = round(sum(mark.score or 0 for mark in self.marks), 6)
+        return min(earned, self.full_marks or earned)
 
     @property
     def max_score(self) -> float:
-        return self.record.max_score if self.record else 0
+        return self.full_marks or (self.record.max_score if self.record else 0)
 
 
 def read_scorecards(

@@ -1,7 +1,7 @@
 """Each student's total, or why it cannot be given out yet. Every page and export shows these."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from autograder.gradebook.coursework import Coursework
@@ -58,6 +58,7 @@ def totals_of(
 
 
 def _total(work: Coursework, scorecard: Scorecard, late: Lateness) -> Total:
+    scorecard = replace(scorecard, full_marks=work.schedule.settings.full_marks)
     if scorecard.student in work.schedule.excused:
         return Total(scorecard, late, "excused", "It does not count, as course.toml says.")
     if not scorecard.current:

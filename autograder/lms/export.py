@@ -127,6 +127,11 @@ def _points(assignment: Assignment) -> dict[QuestionKey, float]:
     }
 
 
+def _maximum(course: Course, assignment: Assignment) -> float:
+    full_marks = course.settings.week(assignment.name).full_marks
+    return full_marks or round(sum(_points(assignment).values()), 6)
+
+
 def _comments(course: Course, assignment: Assignment, everyone: Totals) -> dict[str, str]:
     """The reasons for each final total."""
     from autograder.reporting.comments import comments_text
@@ -146,7 +151,15 @@ def _plain_table(
     absent = sorted(_sources(course)[assignment.name].roster.keys() - everyone.keys())
     people = known_people(course, assignment.name)
     comments = _comments(course, assignment, everyone) if request.comments else None
-    rows = plain_rows(_points(assignment), everyone, absent, people, course.settings.zone, comments)
+    rows = plain_rows(
+        _points(assignment),
+        _maximum(course, assignment),
+        everyone,
+        absent,
+        people,
+        course.settings.zone,
+        comments,
+    )
     final = sum(total.points is not None for total in everyone.values())
     done.lists["Not submitted, so left blank"] = absent
     done.summary.append(f"Wrote {count(final, 'total')} to {request.out}.")
@@ -162,7 +175,7 @@ def _filled_sheet(
     done: Export,
 ) -> tuple[bytes, Totals]:
     """The file to upload, and the totals as they are with the due dates that the sheet gives."""
-    name, maximum = assignment.name, sum(_points(assignment).values())
+    name, maximum = assignment.name, _maximum(course, assignment)
     column = _column(course, name, sheet, request.column)
     scale = scale_for(sheet, column, maximum, request.rescale)
     people = known_people(course, name)

@@ -14,6 +14,7 @@ _AFTER = ("score", "late_penalty", "total", "max_score", "note")
 
 def plain_rows(
     points: Mapping[QuestionKey, float],
+    maximum: float,
     totals: Mapping[str, Total],
     absent: Sequence[str],
     people: Mapping[str, Identity],
@@ -27,7 +28,6 @@ def plain_rows(
         for notebook, cell in points
     ]
     rows: list[list[Value]] = [[*_BEFORE, *headings, *_AFTER]]
-    maximum = round(sum(points.values()), 6)
     for student in sorted([*totals, *absent]):
         who, total = people.get(student, Identity()), totals.get(student)
         if total is None:

@@ -52,7 +52,7 @@ class ExportTotals(ExportPlugin):  # type: ignore[misc]
             absent = "not submitted" if has_source else "not in source/"
             due, maximum = (
                 _utc(course.settings.week(name).due or assignment.duedate),
-                assignment.max_score,
+                course.settings.week(name).full_marks or assignment.max_score,
             )
             for student in students:
                 total = found.get(student.id)

@@ -23,7 +23,8 @@ def scored_pages(
 ) -> Files:
     """The automatic score and diagnoses. What TAs have marked so far waits for their release."""
     name, student = writer.assignment.name, record.student
-    scorecard = _automatic_only(record)
+    full_marks = term.course.settings.week(name).full_marks
+    scorecard = dataclasses.replace(_automatic_only(record), full_marks=full_marks)
     counted = term.choice(name, student)
     if counted.attempt != attempt:
         counted = Counted(attempt, 0, counted.slip_days_left, [])

@@ -81,6 +81,7 @@ class WeekSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     excused: tuple[str, ...] = ()
     attempt: dict[str, Count] = {}  # by student: the number of the attempt that counts
     accept: tuple[str, ...] = ()  # findings of the search for leaks that are meant
+    full_marks: Annotated[float, msgspec.Meta(gt=0)] | None = None  # if fewer than its points
     droppable: bool = True
     max_slip_days: Number | None = None
     # These are the course's, where they are None.

@@ -128,3 +128,15 @@ def test_a_mistyped_student_is_named():
     lms.gradebook("DELETE FROM mle_fact WHERE kind = 'Collected'")
     # With no roster, she may have yet to submit
     assert "It will apply if they submit" in mle(*export)
+
+
+@in_course
+def test_points_past_full_marks_make_up_for_lost_ones_and_no_more():
+    lms.saved(f"{TEN}full_marks = 5", "course.toml")
+    rows, _ = lms.exported()
+    columns = "score", "late_penalty", "total", "max_score"
+    assert [rows[ANA][column] for column in columns] == ["5", "0.5", "4.5", "5"]
+    assert rows[WEI]["total"] == "2.4"
+    assert "4.5 of 5, or 90.00%" in mle("explain", ANA)
+    mle("feedback", "ps1")
+    assert "5 points are full marks" in Path(f"feedback/{ANA}/ps1/ps1.html").read_text()

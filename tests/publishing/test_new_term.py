@@ -112,7 +112,15 @@ def test_students_and_dates_go_however_they_were_written(text):
 
 def test_each_setting_is_known_to_be_a_rule_or_for_one_term():
     """A new setting that names a student or a date must be added to `new_settings.py`."""
-    rules = {"droppable", "max_slip_days", "weight", "counts", "scored_attempts", "late"}
+    rules = {
+        "full_marks",
+        "droppable",
+        "max_slip_days",
+        "weight",
+        "counts",
+        "scored_attempts",
+        "late",
+    }
     rules |= {"limits", "accept"}
     assert set(WeekSettings.__struct_fields__) == rules | ONE_TERM_ONLY
     whole = {"title", "seed", "timezone", "limits", "late", "term", "students", "assignments"}
