@@ -23,7 +23,13 @@ from autograder.gradebook.people import strangers_among
 from autograder.gradebook.records import PAGES_FILE, graded_students, save_attempt_records
 from autograder.gradebook.recovery import follow_renaming, refuse_if_gradebook_was_lost
 from autograder.gradebook.registering import register, removals
-from autograder.gradebook.regrading import Change, take_result, withdraw_scores
+from autograder.gradebook.regrading import (
+    Change,
+    follow_questions,
+    renamed_questions,
+    take_result,
+    withdraw_scores,
+)
 from autograder.gradebook.scorecards import (
     Scorecard,
     read_scorecards,
@@ -35,6 +41,7 @@ from autograder.gradebook.term import Term
 from autograder.gradebook.totals import show_in_formgrader, totals_of
 from autograder.grading.plan import plan_fingerprint
 from autograder.grading.results import Record
+from autograder.notebooks.cells import QuestionKey
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import replace_folder
@@ -48,6 +55,12 @@ class ClassResult:
     graded: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    excused: frozenset[str] = frozenset()
+
+    @property
+    def counting(self) -> list[Scorecard]:
+        """The scorecards of those who are not excused. Only their work waits for a marker."""
+        return [each for each in self.scorecards.values() if each.student not in self.excused]
 
 
 Progress = Callable[[int, int], None]
@@ -141,6 +154,7 @@ class ClassRun:
             found, warnings = totals_of(self.term, self._name, list(result.scorecards.values()))
             show_in_formgrader(self._course, self._name, found)
             result.notes += warnings
+        result.excused = self.term.coursework(self._name).schedule.excused
         result.changes.sort(key=lambda change: change.student)
         return result
 
@@ -221,13 +235,16 @@ class ClassRun:
         with (reading if self._dry_run else transaction)(self._course) as db:
             folios = open_folios(db, self._name, list(batch))
             marked_at = read_submission_times(db, self._name, list(batch))
+            renamed: dict[QuestionKey, QuestionKey] = {}
             for student, record in batch.items():
+                renamed |= renamed_questions(folios[student].record, record)
                 handed_in = scorecards[student].submitted_at
                 resubmitted = marked_at.get(student, handed_in) != handed_in
                 self._result.changes += take_result(
                     folios[student], record, resubmitted=resubmitted
                 )
             if db and not self._dry_run:
+                follow_questions(db, self._name, renamed)
                 save_folios(db, self._name, folios.values())
                 save_replaced_answers(db, self._name, replaced)
         for student in batch:  # only now, since saving gives an answer the mark of its group

@@ -53,7 +53,7 @@ def grade(
         result = grade_class(course, name, options, progress)
     for line in summary(name, result, time.monotonic() - started):
         say(line, err=as_json)
-    is_final = all(scorecard.final for scorecard in result.scorecards.values())
+    is_final = all(scorecard.final for scorecard in result.counting)
     marking = "" if is_final else f"mle-course mark {name}, then "
     closing = f"Next: {marking}mle-course feedback {name}"
     say("A dry run: nothing was stored." if dry_run else closing, err=as_json)
@@ -98,7 +98,7 @@ def summary(name: str, result: "ClassResult", seconds: float) -> Iterator[str]:
                 f"{points(change.before)} -> {points(change.after)}"
             )
     current = [scorecard for scorecard in result.scorecards.values() if scorecard.current]
-    review = [scorecard for scorecard in current if scorecard.review]
+    review = [scorecard for scorecard in result.counting if scorecard.current and scorecard.review]
     graded = set(result.graded)
     noted = [s for s in current if s.notes and not s.review and s.student in graded]
     for heading, scorecards in (("Notes:", noted), ("To review:", review)):
@@ -119,5 +119,5 @@ def summary(name: str, result: "ClassResult", seconds: float) -> Iterator[str]:
             f"{sum(question.points for question in questions if question.automatic):g}, "
             f"from {min(scores):g} to {max(scores):g}."
         )
-    unmarked = sum(scorecard.unmarked for scorecard in current if not scorecard.review)
+    unmarked = sum(s.unmarked for s in result.counting if s.current and not s.review)
     yield f"{len(review)} to review; {unmarked} to mark."

@@ -7,7 +7,7 @@ import sqlalchemy as sql
 from msgspec.structs import replace
 
 from autograder.gradebook.marks import Mark, Markable
-from autograder.gradebook.tables import GROUP_MARKS, in_batches, put
+from autograder.gradebook.tables import GROUP_MARKS, in_batches, of_question, put
 from autograder.notebooks.cells import QuestionKey
 
 
@@ -28,6 +28,17 @@ def load_group_marks(
         selects = [select.where(GROUP_MARKS.c.alike.in_(some)) for some in in_batches([*groups])]
     marks = [msgspec.json.decode(row, type=Mark) for each in selects for row in db.scalars(each)]
     return {(mark.key, mark.group): mark for mark in marks if not mark.is_empty}
+
+
+def move_group_marks(
+    db: sql.Connection, assignment: str, old: QuestionKey, new: QuestionKey
+) -> None:
+    """Keep the marks of a renamed question's groups under its new name."""
+    marks = load_group_marks(db, assignment)
+    db.execute(GROUP_MARKS.delete().where(*of_question(GROUP_MARKS, assignment, old)))
+    for (key, group), mark in marks.items():
+        if key == old and (new, group) not in marks:
+            save_group_mark(db, assignment, replace(mark, notebook=new[0], grade_id=new[1]))
 
 
 def for_member(mark: Mark, student: str, cell: Markable) -> Mark:

@@ -24,6 +24,7 @@ class Lateness:
     slip_days_left: int | None = None  # None if the student never had any
     attempt_note: str = ""  # for the student: why an attempt other than their latest counts
     is_excused: bool = False
+    differs_in_team: bool = False  # on a page that a team shares: `total` is before any penalty
 
 
 def assess_lateness(

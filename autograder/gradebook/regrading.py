@@ -1,6 +1,6 @@
 """Putting a new result in a folio, so that the marks already given follow their answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sql
@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from autograder.gradebook.folios import Folio, open_folios, save_folios
 from autograder.gradebook.grade_rows import read_student_rows
+from autograder.gradebook.group_marks import move_group_marks
 from autograder.gradebook.marks import Mark, Markable, markables
+from autograder.gradebook.rubrics import move_rubric
 from autograder.gradebook.tables import update
 from autograder.grading.results import Record
 from autograder.notebooks.cells import QuestionKey
@@ -99,6 +101,35 @@ def _could_replace(cell: Markable, mark: Mark, old: Markable | None) -> bool:
     if old is None or mark.answer is None:
         return False
     return cell.is_test == old.is_test and (cell.out_of is None) == (old.out_of is None)
+
+
+def renamed_questions(before: Record | None, after: Record) -> dict[QuestionKey, QuestionKey]:
+    """The new name of each question that is gone, if one has come that has the same answer.
+
+    Blank answers prove nothing, since those to different questions are alike.
+    """
+    if before is None:
+        return {}
+    old_keys, new_keys = ({q.key for q in record.questions} for record in (before, after))
+    arrived = [q for q in after.questions if q.key not in old_keys]
+    renamed = {}
+    for old in before.questions:
+        if old.key in new_keys or not (old.answered and old.answer_digest):
+            continue
+        if same := [new for new in arrived if new.answer_digest == old.answer_digest]:
+            new = next((each for each in same if each.grade_id == old.grade_id), same[0])
+            arrived.remove(new)
+            renamed[old.key] = new.key
+    return renamed
+
+
+def follow_questions(
+    db: sql.Connection, assignment: str, renamed: Mapping[QuestionKey, QuestionKey]
+) -> None:
+    """Move what is kept for the whole class. Marks name their items by the ids in that rubric."""
+    for old, new in renamed.items():
+        move_rubric(db, assignment, old, new)
+        move_group_marks(db, assignment, old, new)
 
 
 def _changes(folio: Folio, record: Record) -> list[Change]:

@@ -12,7 +12,7 @@ import sqlalchemy as sql
 from msgspec.structs import replace
 
 from autograder.gradebook.marks import Item, Mark
-from autograder.gradebook.tables import RUBRICS, put, rows_of
+from autograder.gradebook.tables import RUBRICS, of_question, put, rows_of
 from autograder.notebooks.cells import QuestionKey
 
 
@@ -96,3 +96,10 @@ def save_rubric(db: sql.Connection, assignment: str, key: QuestionKey, rubric: R
     """Store a rubric. The marks that hold its items are the caller's to bring in line."""
     row = {"assignment": assignment, "notebook": key[0], "grade_id": key[1]}
     put(db, RUBRICS, [row | {"rubric": msgspec.json.encode(rubric).decode()}])
+
+
+def move_rubric(db: sql.Connection, assignment: str, old: QuestionKey, new: QuestionKey) -> None:
+    """Give a renamed question its rubric, unless one is in use under the new name already."""
+    if new not in load_rubrics(db, assignment):
+        moving = RUBRICS.update().where(*of_question(RUBRICS, assignment, old))
+        db.execute(moving.values(notebook=new[0], grade_id=new[1]))

@@ -121,6 +121,18 @@ def rows_of(
         yield from db.execute(select.where(table.c.student.in_(some)))
 
 
+def of_question(
+    table: sql.Table, assignment: str, key: tuple[str, str]
+) -> list[sql.ColumnElement[bool]]:
+    """The conditions that pick one question's rows in a table of ours."""
+    columns = table.c
+    return [
+        columns.assignment == assignment,
+        columns.notebook == key[0],
+        columns.grade_id == key[1],
+    ]
+
+
 def put(db: sql.Connection, table: sql.Table, rows: Sequence[Mapping[str, Any]]) -> None:
     """Add rows to a table of ours, in place of any with the same primary key."""
     if rows:

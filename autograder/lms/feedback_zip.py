@@ -1,11 +1,14 @@
 """Feedback pages, named for an LMS's bulk upload."""
 
 import zipfile
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from autograder.gradebook.attempts import History
+from autograder.gradebook.lateness import Lateness
 from autograder.gradebook.records import load_pages
 from autograder.gradebook.totals import Total
 from autograder.lms.interface import FeedbackForms, Lms
@@ -39,28 +42,48 @@ def pack_feedback(
 
     The pages are made anew, so they cannot lag behind a mark, a comment or a date.
     """
-    final = [student for student, total in totals.items() if total.state == "final"]
-    # A group that shares one address gets the page of its first member.
-    senders: dict[str, str] = {}
-    for student in final:
-        if student in address_of:
-            senders.setdefault(address_of[student], student)
-    unaddressed = [student for student in final if student not in address_of]
+    members = defaultdict(list)
+    for student, total in totals.items():
+        if student in address_of and total.state != "excused":
+            members[address_of[student]].append(total)
+    senders = {address: team for address, team in members.items() if _share_a_page(team)}
+    served = {total.scorecard.student for team in senders.values() for total in team}
+    unaddressed = [s for s, total in totals.items() if total.state == "final" and s not in served]
     if not senders:
         if is_own(course, path):
             path.unlink()  # An earlier export's pages are out of date.
         return [], unaddressed
-    writer = PageWriter(course.settings, assignment)
+    writer, readers = PageWriter(course.settings, assignment), Counter(address_of.values())
     with (
         exporting(course, path) as staged,
         zipfile.ZipFile(staged, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        for address, student in senders.items():
-            total, cells = totals[student], load_pages(course, assignment.name, student)
+        for address, team in senders.items():
+            cells = load_pages(course, assignment.name, team[0].scorecard.student)
+            is_shared = readers[address] > 1
+            total = _for_all(team) if is_shared else team[0]
             feedback = FeedbackForms(
                 partial(writer.pages, total.scorecard, total.late, cells),
                 partial(writer.notebook, total.scorecard, total.late, cells),
             )
             for name, content in lms.feedback_files(address, feedback).items():
                 archive.writestr(name, content)
-    return list(senders.values()), unaddressed
+    return [team[0].scorecard.student for team in senders.values()], unaddressed
+
+
+def _share_a_page(team: Sequence[Total]) -> bool:
+    """An extension can make a later attempt count for one member of a team, and not for all."""
+    if any(total.state != "final" for total in team):
+        return False
+    works = {total.scorecard.record.work for total in team if total.scorecard.record}
+    return len(works) == 1
+
+
+def _for_all(team: Sequence[Total]) -> Total:
+    """A total that says only what holds for every member, since the LMS shows it to them all."""
+    first = team[0]
+    names = ", ".join(total.scorecard.name or total.scorecard.student for total in team)
+    late = replace(first.late, slip_days_left=None)
+    if len({(total.late.total, total.late.description) for total in team}) > 1:
+        late = Lateness(first.scorecard.score, handed_in=late.handed_in, differs_in_team=True)
+    return replace(first, scorecard=replace(first.scorecard, name=names), late=late)

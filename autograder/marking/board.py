@@ -150,6 +150,7 @@ class Board:
     def __init__(self) -> None:
         self.piles: defaultdict[str, Pile] = defaultdict(Pile)
         self.students: set[str] = set()
+        self.excused: frozenset[str] = frozenset()
 
     def update(self, folios: Iterable[Folio]) -> None:
         """Take in where these students stand now."""
@@ -159,8 +160,17 @@ class Board:
             self.students.add(folio.student)
             entries = {pile_name(q.key): _entry(folio, q) for q in folio.record.questions}
             entries[REVIEWS] = _review_entry(folio)
+            if folio.student in self.excused:
+                entries = {name: _not_dealt(entry) for name, entry in entries.items()}
             for name in entries.keys() | self.piles.keys():
                 self.piles[name].put(folio.student, entries.get(name))
+
+
+def _not_dealt(entry: Entry | None) -> Entry | None:
+    """Excused work waits for nobody. What has items stays, for a change of the rubric to reach."""
+    if entry is None or not (entry.marker or entry.items or entry.missed):
+        return None
+    return entry._replace(is_open=False, waits=False)
 
 
 def _entry(folio: Folio, question: Question) -> Entry | None:

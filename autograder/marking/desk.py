@@ -4,12 +4,14 @@ Nothing here is safe for threads. The server calls it all from one.
 """
 
 import contextlib
+import dataclasses
 from collections.abc import Iterator, Sequence
 
 import sqlalchemy as sql
 
 from autograder.errors import CourseError
 from autograder.gradebook.database import reading, transaction
+from autograder.gradebook.deadlines import read_schedule
 from autograder.gradebook.folios import Folio, open_folios, save_folios
 from autograder.gradebook.records import graded_students, last_revision
 from autograder.gradebook.recovery import refuse_if_gradebook_was_lost
@@ -20,6 +22,8 @@ from autograder.marking.briefs import Brief, read_briefs
 from autograder.marking.leases import Leases
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
+from autograder.workspace.settings import SETTINGS_FILE
+from autograder.workspace.settings_file import load_settings
 
 _SWEPT_AT_A_TIME = 40
 _READ_AT_A_TIME = 500
@@ -34,6 +38,7 @@ class Desk:
         self.course, self.name = course, name
         self.board, self.leases = Board(), Leases()
         self._unswept: list[str] = []
+        self._settings_saved_at = 0
         self.assignment = load_assignment(course, name)
         self.briefs = read_briefs(course, self.assignment)
         with self.reading() as db:
@@ -41,6 +46,7 @@ class Desk:
             self._last_mark = db.scalar(sql.select(sql.func.max(MARKS.c.id))) or 0
             self._last_revision = last_revision(db)
             students = sorted(graded_students(db, name) & set(course.students(name)))
+        self._read_excuses()
         self._read(students)
         for pile in self.board.piles.values():
             pile.sort()
@@ -55,6 +61,7 @@ class Desk:
 
     def catch_up(self) -> None:
         """Take in the results and marks that other commands have saved."""
+        self._read_excuses()
         with self.reading() as db:
             # Only by number: naming the assignment could make the database read all of its rows.
             marks = db.execute(
@@ -124,6 +131,19 @@ class Desk:
             with self.reading() as db:
                 folios = open_folios(db, self.name, students[start : start + _READ_AT_A_TIME])
             self.board.update(folios.values())
+
+    def _read_excuses(self) -> None:
+        """Learn who is excused, whenever course.toml has been saved."""
+        # A file that is missing, or half edited, must not keep marks from being saved.
+        with contextlib.suppress(CourseError, OSError):
+            saved_at = (self.course.root / SETTINGS_FILE).stat().st_mtime_ns
+            if saved_at == self._settings_saved_at:
+                return
+            self._settings_saved_at = saved_at
+            course = dataclasses.replace(self.course, settings=load_settings(self.course.root))
+            excused = read_schedule(course, self.name, [], more_may_come=True).excused
+            changed, self.board.excused = excused ^ self.board.excused, excused
+            self._read(sorted(changed & self.board.students))
 
     def _read_source(self) -> None:
         assignment = load_assignment(self.course, self.name)

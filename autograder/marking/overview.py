@@ -1,6 +1,8 @@
 """What the page shows of a whole assignment, of one pile, and of one student."""
 
+import contextlib
 import math
+import unicodedata
 
 import msgspec
 
@@ -143,15 +145,26 @@ def list_view(desk: Desk, name: str, marker: str, item: int, start: int) -> View
 
 def search_view(desk: Desk, typed: str) -> View:
     """The students whose id or name holds all the typed words, whatever their case or accents."""
-    wanted = [slug(word) for word in typed.split()]
+    wanted = [_as_typed(word) for word in typed.split()]
     with desk.reading() as db:
         names = read_names(db)
     found = [
         {"student": student, "name": names.get(student, "")}
         for student in sorted(desk.board.students, key=lambda each: (each != typed, each))
-        if all(word in slug(f"{student} {names.get(student, '')}") for word in wanted)
+        if all(word in _as_typed(f"{student} {names.get(student, '')}") for word in wanted)
     ]
     return {"found": found[:_MOST_FOUND], "total": len(found)}
+
+
+def _as_typed(name: str) -> str:
+    """A name's slug as a keyboard without ł or ø gives it. Unicode does not decompose those."""
+    return "".join(letter if letter.isascii() else _bare(letter) for letter in slug(name))
+
+
+def _bare(letter: str) -> str:
+    with contextlib.suppress(KeyError, ValueError):
+        return unicodedata.lookup(unicodedata.name(letter).partition(" WITH ")[0])
+    return letter
 
 
 def student_view(desk: Desk, student: str) -> View:
@@ -197,7 +210,7 @@ def student_view(desk: Desk, student: str) -> View:
         "score": scorecard.score,
         "out_of": scorecard.max_score,
         "total": total.points,
-        "cause": str(message_html(total.cause)),
+        "cause": str(message_html(total.cause and f"{total.state.capitalize()}. {total.cause}")),
         "late": f"{total.late.description} {total.late.attempt_note}".strip(),
         "in_review": bool(scorecard.review),
         "questions": questions,

@@ -138,7 +138,9 @@ def _decided(folio: Folio, cell: Markable, rubric: Rubric, marker: str, said: De
         comment=said.comment.strip(),
         accepts=cell.doubted and score is None and (said.accepts or was_accepted),
     )
-    return rubric.applied_to(mark, said.items)
+    # A 0 for work that could not be read misses no item. The student may yet send it again.
+    was_read = folio.record is None or cell.answer != folio.record.work
+    return rubric.applied_to(mark, said.items) if applied or was_read else mark
 
 
 def _restored(folio: Folio, cell: Markable, rubric: Rubric, marker: str, version: str) -> Mark:

@@ -79,6 +79,8 @@ def distribution(graded: Sequence[Scorecard]) -> Distribution | None:
     if not maximum:
         return None
     scores = [round(sum(mark.score or 0 for mark in marks), 6) for marks in counted]
+    if not automatic_only and (full_marks := trusted[0].full_marks):
+        maximum, scores = full_marks, [scorecard.score for scorecard in trusted]
     top = max(maximum, *scores)  # extra credit can pass the maximum
     size = 10 ** math.floor(math.log10(top / MOST_BARS))
     steps = (factor * size for factor in (1, 2, 5, 10, 20))
@@ -105,7 +107,8 @@ def _summarise(marks: dict[str, QuestionScore]) -> QuestionSummary:
     unrecognised: dict[str, AnswerGroup] = {}
     for student, mark in marks.items():
         question = mark.question
-        if not question.automatic or outcomes[student] not in ("part", "none"):
+        was_tested = question.automatic and question.score is not None
+        if not was_tested or outcomes[student] not in ("part", "none"):
             continue
         named = {finding.mistake: finding for finding in question.findings if finding.mistake}
         for name, finding in named.items():

@@ -24,7 +24,7 @@ def pages_are_current(course: Course, name: str, totals: dict[str, Total]) -> bo
         return False
     inputs = [(total.scorecard, total.late) for total in totals.values()]
     settings = course.settings.title, course.settings.timezone
-    seal = digest(msgspec.msgpack.encode([inputs, settings, changed], order="deterministic"))
+    seal = digest(msgspec.msgpack.encode([inputs, settings, changed]))
     remembered = course.state / "checked" / name
     if remembered.is_file() and remembered.read_text() == seal:
         return True

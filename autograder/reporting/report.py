@@ -62,6 +62,7 @@ def _page(
     everyone = [total.scorecard for total in total_of.values()]
     graded = [scorecard for scorecard in everyone if scorecard.current]
     late = {scorecard.student: total_of[scorecard.student].late for scorecard in graded}
+    counting = [scorecard for scorecard in graded if not late[scorecard.student].is_excused]
     questions = summarise_questions(graded)
     notes = defaultdict(list)
     for scorecard in graded:
@@ -78,14 +79,14 @@ def _page(
         answer_titles=answer_titles(assignment),
         graded=graded,
         out_of_date=[scorecard.student for scorecard in everyone if not scorecard.current],
-        in_review=[scorecard for scorecard in graded if scorecard.review],
-        unmarked=[s.student for s in graded if s.unmarked and not s.review],
+        in_review=[scorecard for scorecard in counting if scorecard.review],
+        unmarked=[s.student for s in counting if s.unmarked and not s.review],
         late={student: lateness for student, lateness in late.items() if lateness.description},
         failing=failing,
         absent=absent,
         pass_percent=pass_percent,
         max_score=max(scorecard.max_score for scorecard in graded),
-        scores=distribution(graded),
+        scores=distribution(counting),
         questions=questions,
         mistakes=commonest_first(group for each in questions for group in each.mistakes),
         missed=missed_items(graded),

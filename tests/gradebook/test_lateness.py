@@ -1,4 +1,6 @@
 import csv
+import re
+import zipfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -10,8 +12,9 @@ from nbgrader.api import Gradebook
 from nbgrader.plugins import CsvExportPlugin
 
 from autograder.gradebook.late_rules import days_late
+from tests import courses
 from tests.lms import downloads as lms
-from tests.lms.downloads import ANA, WEI, graded_course, mle  # noqa: F401
+from tests.lms.downloads import ANA, WEI, empty_course, graded_course, mle  # noqa: F401
 
 NEW_YORK = ZoneInfo("America/New_York")
 DUE = "[assignments.ps1]\ndue = 2026-03-02 21:00:00\n"
@@ -140,3 +143,56 @@ def test_points_past_full_marks_make_up_for_lost_ones_and_no_more():
     assert "4.5 of 5, or 90.00%" in mle("explain", ANA)
     mle("feedback", "ps1")
     assert "5 points are full marks" in Path(f"feedback/{ANA}/ps1/ps1.html").read_text()
+    mle("report", "ps1")
+    assert "4 / 5" in re.sub(
+        r"\s+", " ", re.sub("<[^>]*>", " ", Path("reports/ps1.html").read_text())
+    )
+
+
+@in_course
+def test_nothing_waits_for_the_marks_of_the_excused():
+    lms.gradebook("UPDATE grade SET manual_score = NULL, needs_manual_grade = 1 WHERE manual_score")
+    lms.saved(f'assignments.ps1.excused = ["{ANA}"]', "course.toml")
+    assert "0 to review; 1 to mark." in mle("grade", "ps1")
+    mle("feedback", "ps1")
+    assert "has yet to mark" not in Path(f"feedback/{ANA}/ps1/ps1.html").read_text()
+
+
+@in_course
+def test_status_checks_pages_that_have_comments():
+    lms.gradebook("UPDATE comment SET manual_comment = 'Well done.'")
+    mle("feedback", "ps1")
+    assert "mle-course export ps1" in mle("status")
+    lms.gradebook("UPDATE comment SET manual_comment = 'Look again.'")
+    assert "mle-course feedback ps1" in mle("status")
+
+
+@pytest.mark.usefixtures("empty_course")
+def test_the_page_that_a_team_shares_says_only_what_holds_for_all():
+    def hand_in(day, answers):
+        rows = "".join(
+            f"Participant {n},{who},Red,,2026-03-0{day} 12:00\n"
+            for n, who in enumerate(["A One", "B Two"])
+        )
+        sheet = lms.saved(f"Identifier,Full name,Group,Grade,Last modified (submission)\n{rows}")
+        work = {"Red_7_assignsubmission_file/ps1.ipynb": lms.notebook(answers)}
+        lms.collect(work, "--roster", sheet)
+        mle("grade", "ps1")
+        lms.mark_written()
+
+    def page():
+        lms.exported()
+        with zipfile.ZipFile("marks-feedback.zip") as archive:
+            (name,) = archive.namelist()
+            return archive.read(name).decode()
+
+    rule = f"[late]\npercent_per_day = 10\ncutoff_days = 1\n{DUE}"
+    lms.saved(rule, "course.toml")
+    hand_in(3, courses.RIGHT)
+    assert "A One, B Two" in page() and "<b>5.4</b> / 6" in page()
+    lms.saved(f'{rule}extensions = {{"B Two" = 3}}', "course.toml")
+    assert "<b>6</b> / 6" in page() and "before any late penalty" in page()
+    assert "is lost" not in page()
+    hand_in(5, lms.HALF)
+    assert "send it yourself (2)" in lms.exported()[1]
+    assert not Path("marks-feedback.zip").exists()

@@ -6,6 +6,7 @@ from nbgrader.api import Gradebook
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.facts import Teams, save_fact
+from autograder.reporting.class_summary import summarise_questions
 from autograder.workspace.course import open_course
 from tests.courses import answer, grade, prose, solved, submit, write_source, written
 from tests.marking.conftest import CLASS
@@ -152,6 +153,59 @@ def test_changing_an_item_changes_every_answer_that_has_it(root, markers):
         ana.ask("revise", pile=WHY, version=0, item={"id": 2, "text": "stale", "points": 1})
     ben.revise(WHY, item={"id": 2, "text": "", "points": 0}, remove=True)
     assert scores(root, "ada", "bob", "eve") == [1.5, None, 0.75]
+
+
+def rename_question(root, old, new):
+    path = root / "source/ps1/ps1.ipynb"
+    path.write_text(path.read_text().replace(f'"grade_id": "{old}"', f'"grade_id": "{new}"'))
+
+
+def test_the_rubric_and_the_groups_follow_a_renamed_question(root, markers):
+    ana, _ = markers
+    added = ana.revise(WHY, item={"id": 0, "text": "is brief", "points": 0.25})["item"]
+    ana.mark(WHY, "bob", items=[1, added])
+    submit(root, "hal", CLASS["bob"])
+    rename_question(root, "why", "reason")
+    grade(root)
+    assert scores(root, "bob", "hal", grade_id="reason") == [1.25, 1.25]
+    ana.ask("overview")
+    ana.revise("ps1/reason", item={"id": 1, "text": "names the bias", "points": 0.5})
+    assert scores(root, "bob", "hal", grade_id="reason") == [0.75, 0.75]
+    rename_question(root, "reason", "why")
+    grade(root)
+    ana.ask("overview")
+    ana.revise(WHY, item={"id": added, "text": "is brief", "points": 0.5})
+    assert scores(root, "bob", "hal") == [1, 1]
+
+
+def test_excused_work_is_dealt_to_nobody_but_can_be_marked(root, markers):
+    ana, _ = markers
+    left = ana.progress(WHY)["left"]
+    (root / "course.toml").write_text('assignments.ps1.excused = ["ada", "gus"]')
+    assert (ana.progress(WHY)["left"], ana.progress("reviews")["left"]) == (left - 1, 1)
+    assert "ada" not in [each["student"] for each in ana.deal(WHY, more=9)["answers"]]
+    assert "Excused" in ana.ask("student", student="ada")["cause"]
+    ana.mark(WHY, "ada", items=[1])
+    ana.revise(WHY, item={"id": 1, "text": "names the bias", "points": 0.5})
+    assert scores(root, "ada") == [0.5]
+    (root / "course.toml").write_text("")
+    assert ana.progress("reviews")["left"] == 2
+
+
+def test_a_zero_for_unread_work_is_no_wrong_answer_and_shows_no_rubric(root, markers):
+    markers[0].mark("reviews", "gus", score=0)
+    card = scorecard(root, "gus")
+    assert card.final and not any(mark.missed for mark in card.marks)
+    assert not any(question.unrecognised for question in summarise_questions([card]))
+
+
+def test_a_name_is_found_without_its_strokes(root, markers):
+    with gradebook(root) as book:
+        book.update_or_create_student("bob", first_name="Łukasz", last_name="Sørensen")
+    for typed in ("lukasz soren", "Łuk"):
+        assert [each["student"] for each in markers[0].ask("search", text=typed)["found"]] == [
+            "bob"
+        ]
 
 
 def test_two_markers_are_never_dealt_the_same_answer(markers):
