@@ -46,7 +46,7 @@ def totals_of(
     for scorecard in scorecards:
         student, choice = scorecard.student, term.choice(assignment, scorecard.student)
         late = assess_lateness(work, student, choice, scorecard.marks)
-        found[student] = _total(work, scorecard, late)
+        found[student] = _total(work, scorecard, late, choice.attempt.number)
         if late.due and not late.handed_in and choice.attempt.missing_time == "unknown":
             untimed.append(student)
     warnings = list(work.schedule.warnings)
@@ -57,12 +57,16 @@ def totals_of(
     return found, warnings
 
 
-def _total(work: Coursework, scorecard: Scorecard, late: Lateness) -> Total:
+def _total(work: Coursework, scorecard: Scorecard, late: Lateness, attempt: int) -> Total:
     scorecard = replace(scorecard, full_marks=work.schedule.settings.full_marks)
     if scorecard.student in work.schedule.excused:
         return Total(scorecard, late, "excused", "It does not count, as course.toml says.")
     if not scorecard.current:
         cause = "Changed since it was graded" if scorecard.record else "Not graded yet"
+        if scorecard.record and scorecard.record.attempt not in (0, attempt):
+            cause = (
+                f"Attempt {attempt} counts now, and attempt {scorecard.record.attempt} was graded"
+            )
         return Total(scorecard, late, "out of date", f"{cause}. Run `mle-course grade`.")
     if scorecard.review:
         return Total(scorecard, late, "in review", " ".join(scorecard.review))

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from autograder.errors import CourseError
 from autograder.fingerprint import digest
 from autograder.gradebook.attempts import History, in_utc, load_histories, save_histories
@@ -22,7 +24,7 @@ from autograder.lms.formats import Download, add_checkpoints, recognise
 from autograder.lms.handin import Context, is_work
 from autograder.lms.members import Member, assign_ids, members
 from autograder.lms.sheets import Row, read_sheet
-from autograder.lms.storing import attempt_of, digest_of_work, read_attempt
+from autograder.lms.storing import attempt_of, digest_of_work, has_time_of_other_work, read_attempt
 from autograder.workspace.archive import Listing, open_download
 from autograder.workspace.assignment import load_given
 from autograder.workspace.course import Course
@@ -165,6 +167,13 @@ def _collect_one(
         attempt = attempt_of(handin, digest_of_work(files, given), zone, download.lms)
         if history:
             history = first.renew(history, found, files, attempt.digest, shelf)
+        is_timed_by_roster = not (rank or force or found.time)
+        if history and is_timed_by_roster and has_time_of_other_work(attempt, history):
+            attempt = replace(attempt, time=None, zone="")
+            done.notes.append(
+                f"{student}: the roster's time is that of other files of theirs, so it was not "
+                "used. Download both afresh and collect again, or add --force if it is right."
+            )
         displace: Displace = "never" if rank else "always" if force else "if later"
         history, outcome = store(attempt, files, history, shelf, displace)
         done.histories[student] = history

@@ -1,10 +1,11 @@
 """Reading one attempt out of a download."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from zoneinfo import ZoneInfo
 
 from autograder.fingerprint import digest
-from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.attempts import Attempt, History
 from autograder.lms.handin import Handin
 from autograder.workspace.archive import ArchiveEntry
 from autograder.workspace.files import Files
@@ -99,3 +100,16 @@ def attempt_of(handin: Handin, work: str, zone: ZoneInfo, lms: str) -> Attempt:
         handin.address,
         lms,
     )
+
+
+def has_time_of_other_work(attempt: Attempt, history: History) -> bool:
+    """Whether a roster gave these files the time at which other files are known to have come.
+
+    That roster is older than the download, and would pass a late resubmission as on time.
+    """
+    timed = [(known.digest, known.time) for known in history.attempts if known.time]
+    if (attempt.digest, attempt.time) in timed:
+        return False
+    # Files that are on record with two times got one of them from a roster that was too new.
+    times_of = Counter(work for work, _ in timed)
+    return any(work and time == attempt.time and times_of[work] == 1 for work, time in timed)

@@ -196,3 +196,19 @@ def test_the_page_that_a_team_shares_says_only_what_holds_for_all():
     hand_in(5, lms.HALF)
     assert "send it yourself (2)" in lms.exported()[1]
     assert not Path("marks-feedback.zip").exists()
+
+
+@in_course
+def test_an_old_worksheet_does_not_pass_a_resubmission_as_on_time():
+    lms.saved(TEN, "course.toml")
+    again = lms.moodle(lms.notebook(lms.HALF), lms.notebook(lms.HALF))
+    for _ in range(2):
+        said = lms.collect(again, "--roster", lms.saved(lms.MOODLE_SHEET))
+        assert f"{ANA}: the roster's time" in said and f"{WEI}: the" not in said
+    assert "Attempt 2 counts now" in mle("status", "ps1")
+    mle("grade", "ps1")
+    assert lms.exported()[0][ANA]["status"] == "time unknown"
+    fresh = lms.MOODLE_SHEET.replace("Monday, 2 March", "Thursday, 5 March")
+    lms.collect(again, "--roster", lms.saved(fresh))
+    mle("grade", "ps1")
+    assert lms.exported()[0][ANA]["total"] == "1.8"
