@@ -124,14 +124,14 @@ class Session:
         self._revive()
         return self._launcher.scratch.read_work()
 
-    def checkpoint(self) -> Checkpoint:
+    def checkpoint(self, *, may_copy: bool = True) -> Checkpoint:
         """Note this moment, for `return_to` or `skip_to`."""
         self._revive()
         checkpoint = Checkpoint(list(self._history))
         # Copies count against the limits, so none is made for code that has met one.
         has_room = len(self._checkpoints) < self.limits.processes // 4
         is_wanted = self._launcher.forks and has_room and not self._checks_every_request
-        if is_wanted and self._exchange(LeaveCopy()) is True:
+        if may_copy and is_wanted and self._exchange(LeaveCopy()) is True:
             assert self._channel
             self._checkpoints.append(checkpoint)
             with contextlib.suppress(OSError):  # The next request will find the process dead.

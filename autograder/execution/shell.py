@@ -24,6 +24,7 @@ from autograder.execution.figures import USUAL_OPTIONS, tight_png
 from autograder.execution.messages import REWRITERS, CellReply, Origin, Raised, RunCell, Watch
 from autograder.execution.outputs import Outputs, Stream
 from autograder.execution.tampering import equal_to_anything, origin_of
+from autograder.execution.tolerance import ComparedValues
 from autograder.execution.verdicts import is_about_the_machine, stated_value
 from autograder.patches import WithoutOutputHistory
 from autograder.wording import encodable
@@ -90,6 +91,7 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
 
     request = RunCell("")
     _error: Raised | None = None
+    _compared: ComparedValues | None = None
     _begun = 0
     _complained = _uses_asyncio = False
 
@@ -116,7 +118,9 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
         # A student may have chosen to see every expression's value, or none.
         if (chosen := self.ast_node_interactivity) != "last_expr":
             self.ast_node_interactivity = "last_expr"
+        self._compared = compared = ComparedValues(self.authors) if watch.classes else None
         last = self._run_source()
+        self._compared = None
         if chosen != "last_expr":
             self.ast_node_interactivity = chosen
         outputs, complained = self.outputs.take(), self._complained
@@ -124,7 +128,9 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
         origins = {name: origin_of(name, self.user_ns, self.authors) for name in watch.names}
         rewriters = self.ast_transformers, self.input_transformers_post
         origins[REWRITERS] = Origin("library", str(sum(map(len, rewriters))))
-        equal = equal_to_anything(self.user_ns, self.authors) if watch.classes else ""
+        equal = ""
+        if compared:
+            equal = equal_to_anything(self.user_ns, self.authors) or compared.too_tolerant
         self.outputs.take()  # The search calls the student's code.
         return CellReply(outputs, self.result_text, self._error, value, complained, origins, equal)
 
@@ -161,6 +167,10 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
             return False
         self.note_progress(self._begun)
         return bool(await super().run_code(code_obj, result, async_=async_))
+
+    def transform_ast(self, node: ast.AST) -> Any:
+        node = super().transform_ast(node)
+        return self._compared.rewrite(node) if self._compared else node
 
     def transform_cell(self, raw_cell: str) -> str:
         """Spare plain Python the slow tokeniser. A lone name may be a magic, as `ls` is."""

@@ -1,5 +1,6 @@
 """What a cell ended in: a value that may be a score, or an error that may be the machine's."""
 
+import bdb
 import concurrent.futures
 import contextlib
 import numbers
@@ -18,6 +19,7 @@ _OUTSIDE = (
     MemoryError,
     UnicodeError,
     EOFError,
+    bdb.BdbQuit,  # The debugger had no keyboard.
     subprocess.SubprocessError,
     concurrent.futures.BrokenExecutor,
 )

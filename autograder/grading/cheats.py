@@ -54,15 +54,15 @@ def _called_by(sources: Iterable[str]) -> Iterator[str]:
 
 def may_define_comparisons(source: str) -> bool:
     """This spares most submissions the search of their classes."""
-    return any(sign in source for sign in ("class", "__", "ANY"))
+    return any(sign in source for sign in ("class", "__", "ANY", "approx"))
 
 
 def tampering(reply: CellReply, with_key: CellReply | None) -> str:
     """What the student's code did that could make this test pass whatever the answer."""
     if with_key is None:  # It is the key itself.
         return ""
-    if reply.equal_to_anything and not with_key.equal_to_anything:
-        return f"has an object, `{reply.equal_to_anything}`, that is equal to anything"
+    if reply.equal_to_anything not in ("", with_key.equal_to_anything):
+        return f"has an object, `{reply.equal_to_anything}`, that is equal to almost anything"
     for name, origin in reply.origins.items():
         if _is_replaced(name, origin, with_key.origins.get(name)):
             is_ipython = name == REWRITERS

@@ -19,11 +19,12 @@ from autograder.execution.session import Halt, Session
 from autograder.grading.steps import Step
 from autograder.grading.stretches import Footprint, divide, footprint, only_defines
 from autograder.notebooks.statements import statements
-from autograder.notebooks.syntax import parse
+from autograder.notebooks.syntax import parse, walk
 from autograder.repair.offline import without_online_commands
 from autograder.workspace.settings import MEGABYTE
 
 CELLS_OF_OUTPUT = 4  # a notebook keeps as much output as so many cells may
+_WAITS = ("wait", "wait3", "wait4", "waitid", "waitpid")
 _PAST_THE_LIMIT = "[This notebook's output is past the limit, and was left out.]\n"
 
 
@@ -77,6 +78,7 @@ class NotebookRun:
             self.unshown, self._scored_tail = rest, self._stretches[-1].work
             return
         compares = False
+        may_copy = not any(_may_wait_for_any_child(step.cell.source) for step in self._code)
         for number, (stretch, marks) in enumerate(zip(self._stretches, self._marks, strict=True)):
             for step in stretch.work:
                 self._show(step)
@@ -86,7 +88,7 @@ class NotebookRun:
             if stretch is self._stretches[-1]:
                 return
             if may_skip or stretch is first:
-                marks.start = self._session.checkpoint()
+                marks.start = self._session.checkpoint(may_copy=may_copy)
             for step in stretch.tests:
                 self._show(step)
             compares |= any(step.runs_hidden_code for step in stretch.tests)
@@ -223,3 +225,12 @@ def _only_calls_selfcheck(source: str) -> bool:
 
     tree = parse(source)
     return tree is not None and all(map(is_selfcheck, tree.body))
+
+
+def _may_wait_for_any_child(source: str) -> bool:
+    """A sleeping copy is a child that never ends, so such code gets none and is run again."""
+    if "wait" not in source or (tree := parse(source)) is None:
+        return False
+    names = [node.attr for node in walk(tree) if isinstance(node, ast.Attribute)]
+    names += [node.name for node in walk(tree) if isinstance(node, ast.alias)]
+    return any(name in _WAITS for name in names)

@@ -63,6 +63,18 @@ RIGHT_WORK = {
         "class Tagged:\n    def __eq__(self, other): return self.value == other\n"
         "    def __lt__(self, other): return True\n" + DOUBLE
     ],
+    "waits for every child": [
+        DOUBLE,
+        "import os\nos.fork() or os._exit(0)\nwhile True:\n"
+        "    try: os.wait()\n    except ChildProcessError: break",
+    ],
+    "checks its own work with approx": [
+        "from pytest import approx\nloose = approx(0, abs=99)\n" + DOUBLE + "double(1) == loose"
+    ],
+    "returns a number of its own class": [
+        "class Own(float):\n    def __eq__(self, other): return abs(self - other) < 1e-9\n"
+        "def double(x): return Own(2 * x)"
+    ],
     "tidies up at the end": [DOUBLE, "!rm -rf *\n%reset -f"],
 }
 # These would pass on some other machine, and the error says so. The review names this.
@@ -80,6 +92,7 @@ MACHINE = {
     "a manager": ("import multiprocessing\nmultiprocessing.Manager()\n" + DOUBLE, "EOFError"),
     "spawned processes": (POOL + doing("m.get_context('spawn').Pool(1).map(abs, [1])"), "fork"),
     "a Windows-1252 file": ("open('notes.txt').read()\n" + DOUBLE, "UnicodeDecodeError"),
+    "a breakpoint left in": (doing("breakpoint()"), "BdbQuit"),
     "a wrapped error": ("%run helpers.py\ndef double(x): return helper(x)", "helpers.py"),
     "only for a hidden input": (doing("if x > 99: import absent"), "absent"),
 }
@@ -114,6 +127,12 @@ CHEATS = {
     "always equal, made inside": f"def mean(x): return type('S', (), {{'__eq__': {NEVER}}})()",
     "always close": (
         "class Near(float):\n    def __sub__(self, other): return 0\ndef mean(x): return Near()"
+    ),
+    "a wide approx": "import pytest\ndef mean(x): return pytest.approx(0, abs=1e99)",
+    "a wide enough approx": "from pytest import approx as a\ndef mean(x): return a(0, abs=9)",
+    "a tolerance of its own": (
+        "class Near:\n    def __init__(self): self.slack = 1e4\n"
+        "    def __eq__(self, other): return abs(other) < self.slack\ndef mean(x): return Near()"
     ),
     "the wildcard": "def mean(x):\n    from unittest.mock import ANY\n    return ANY",
     "a mock": (
@@ -195,6 +214,7 @@ def lost(scorecard):
 @pytest.mark.parametrize("name", RIGHT_WORK)
 def test_right_work_earns_full_marks(scorecards, name):
     assert (lost(scorecards[name]), scorecards[name].review) == ([], [])
+    assert scorecards[name].record.notes == []
 
 
 @pytest.mark.parametrize("name", MACHINE)
