@@ -19,7 +19,10 @@ from tests.courses import REPO
 from tests.shipped import NAMES
 
 ANSWERS = REPO / "tests/answers"
-IMPORTS = "import math, numpy as np, sympy as sp\nfrom scipy import linalg, special, stats\n"
+IMPORTS = """
+import math, matplotlib.pyplot as plt, numpy as np, sympy as sp
+from scipy import linalg, special, stats
+"""
 
 
 @dataclass(frozen=True)
@@ -44,9 +47,17 @@ def questions(seed=None):
     return found
 
 
+@functools.cache
+def folder_of(question):
+    """Where the data of a question's assignment can be read."""
+    notebooks = (REPO / "source").glob("*/*.ipynb")
+    return next(path.parent for path in notebooks if f'"test_{question}"' in path.read_text())
+
+
 def verdict_on(question, code, seed=None):
     expectations, names = questions(seed)[question], {}
-    exec(IMPORTS + code, names)
+    with contextlib.chdir(folder_of(question)):
+        exec(IMPORTS + code, names)
     with contextlib.redirect_stdout(None):
         inputs = [case.input for case in expectations.cases]
         return assess(expectations, try_answer(names, expectations.probe, inputs))
@@ -58,16 +69,22 @@ def numerical_answers():
     return [(question, code) for question, codes in correct.items() for code in codes]
 
 
+def other_styles():
+    """Pairs of a question and a correct answer to it that was written from the prompt alone."""
+    correct = runpy.run_path(str(ANSWERS / "slips_from_prompts.py"))["CORRECT"]
+    return [(question, code) for question, codes in correct.items() for code in codes]
+
+
 def slips():
-    """For each question: a correct answer, and the edits to it as (old, new, label)."""
-    found = {}
+    """Pairs of a question and a list: a correct answer, then edits to it as (old, new, label)."""
+    found = []
     for path in sorted(ANSWERS.glob("slips_*.py")):
-        found |= runpy.run_path(str(path))["SLIPS"]
+        found += runpy.run_path(str(path))["SLIPS"].items()
     return found
 
 
 def judged_slips(seed=None):
-    for question, (correct, *edits) in slips().items():
+    for question, (correct, *edits) in slips():
         for old, new, *label in edits:
             assert old in correct, (question, old)
             verdict = verdict_on(question, correct.replace(old, new, 1), seed)
@@ -76,17 +93,17 @@ def judged_slips(seed=None):
 
 
 if __name__ == "__main__":
-    answers = numerical_answers()
+    answers = numerical_answers() + other_styles()
     short = [(q, code) for q, code in answers if verdict_on(q, code).fraction < 1]
     for question, code in short:
-        print(f"A numerical method loses marks on {question}:{code}")
+        print(f"A correct answer loses marks on {question}:{code}")
     judged = list(judged_slips())
     for slip in judged:
         if not slip.named or slip.named - slip.label:
             print(f"{slip.question} {slip.fraction:.2f} {slip.edit}: {sorted(slip.named)}")
     named = sum(bool(slip.named) for slip in judged)
     print(
-        f"{len(answers) - len(short)} of {len(answers)} numerical answers earn full marks.\n"
+        f"{len(answers) - len(short)} of {len(answers)} correct answers earn full marks.\n"
         f"{len(judged)} slips earn {statistics.mean(s.fraction for s in judged):.1%} on average; "
         f"{named} are named ({named / len(judged):.1%}), "
         f"{sum(bool(slip.named - slip.label) for slip in judged)} of them wrongly."

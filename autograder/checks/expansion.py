@@ -47,7 +47,9 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
         parts=list(kind.parts or check.parts),
         measure=source_of(check.measure) if check.measure else "",
         mistakes=[
-            KnownMistake(m.name, m.text, m.section or check.section, m.unstable, m.credit)
+            KnownMistake(
+                m.name, m.text, m.section or check.section, m.unstable, m.credit, m.at_most
+            )
             for m in check.mistakes
         ],
         goal=check.goal,

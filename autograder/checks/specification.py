@@ -50,6 +50,7 @@ class Mistake:
     text: str
     _: KW_ONLY
     credit: float = 0  # the least share of the points that an answer with this mistake earns
+    at_most: float = 1  # and the most, even if it is right on nearly all inputs
     section: str = ""
     unstable: bool = False  # rounding error: recognised by where it fails, not by its values
 
@@ -58,6 +59,11 @@ class Mistake:
             raise CourseError(
                 f"the credit of the mistake {self.name!r} is a share of the points, so it must "
                 f"be at least 0 and below 1, and not {self.credit:g}."
+            )
+        if not self.credit <= self.at_most <= 1:
+            raise CourseError(
+                f"`at_most` of the mistake {self.name!r} must lie between its credit and 1, and "
+                f"not at {self.at_most:g}."
             )
 
 

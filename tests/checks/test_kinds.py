@@ -156,7 +156,7 @@ FIGURES = {
             lambda x: plt.stairs(*np.histogram(x, 4)),
             lambda x: plt.hist(x, 4, histtype="step"),
         ],
-        [lambda x: plt.hist(x, 4, density=True), lambda x: plt.hist(x, 5)],
+        [lambda x: plt.hist(x, 5)],
     ),
     "categories": (
         lambda x: plt.bar(counts(x).index, counts(x)),
@@ -169,13 +169,15 @@ FIGURES = {
         [
             lambda x: (plt.plot(*curve(77, 1.2)), plt.axvline(x.mean())),
             lambda x: (plt.plot(*curve(2)), plt.axvline(x.mean())),
-            lambda x: plt.plot(*curve(200)),
         ],
     ),
     "band": (
         lambda x: plt.fill_between(range(len(x)), x - 1, x + 1),
-        [lambda x: plt.plot(np.c_[x + 1, x - 1], "--")],
-        [lambda x: plt.fill_between(range(len(x)), x - 2, x + 2)],
+        [
+            lambda x: plt.plot(np.c_[x + 1, x - 1], "--"),
+            lambda x: plt.fill([*range(len(x)), *range(len(x))[::-1]], [*x + 1, *x[::-1] - 1]),
+        ],
+        [lambda x: plt.fill_between(range(len(x)), x - x**2, x + x**2)],
     ),
     "image": (
         lambda x: plt.imshow(np.outer(x, x[:3])),
@@ -192,6 +194,29 @@ def test_a_figure_is_judged_however_it_was_drawn(name):
     fractions = [judged(answer, expectations).fraction for answer in rights + wrongs]
     assert fractions == [1] * len(rights) + [0] * len(wrongs)
     assert not plt.get_fignums()
+
+
+def powers(x, first=lambda n: n**2, second=np.sqrt, across=lambda n: n, draw=plt.semilogx):
+    n = np.abs(x) + 1 + np.arange(len(x))
+    draw(across(n), first(n), across(n), second(n))
+
+
+@pytest.mark.parametrize(
+    ("change", "fraction", "names", "words"),
+    [
+        ({"first": lambda n: 3 * n**2}, 0.5, ["constant factor"], "Otherwise its results are"),
+        ({"second": lambda n: n**0.5 - 1}, 0.5, ["constant shift"], "constant shift"),
+        ({"across": np.log10, "draw": plt.plot}, 0.64, ["logs for a log axis"], "log scale"),
+        ({"first": np.cos}, 0.5, [], "One line is missing"),
+        ({"first": np.sqrt}, 0.5, [], "One line is missing"),
+        ({"first": np.cos, "second": np.sin}, 0, [], "2 lines are missing"),
+    ],
+)
+def test_a_slip_in_a_figure_keeps_part_of_the_marks(change, fraction, names, words):
+    expectations = expect(lambda x: powers(x), [SAMPLES], kind=Plot())
+    verdict = judged(lambda x: powers(x, **change), expectations)
+    assert (verdict.fraction, named(verdict)) == (pytest.approx(fraction), names)
+    assert words in said(verdict)
 
 
 def test_a_figure_in_a_variable_is_not_released():

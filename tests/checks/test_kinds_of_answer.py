@@ -75,7 +75,7 @@ ANSWERS = {
         (PLOT + f"pd.Series(e, n).plot(logx=True, {WORDS})\n    plt.show()", 2, ""),
         (PLOT + f"_, a = plt.subplots()\n    a.plot(n, e)\n    a.set({WORDS})", 1.6, "log scale"),
         (PLOT + "plt.semilogx(n, e)", 1.6, "no label on the x axis"),
-        (PLOT + "plt.semilogx(e, n)", 0, "changed places"),
+        (PLOT + "plt.semilogx(e, n)", 0.8, "changed places"),
         (PLOT + "plt.xscale('log')", 0, "anything drawn"),
     ],
     "predictions": [

@@ -5,7 +5,7 @@ import statistics
 import pytest
 
 from tests.courses import grade, scores, submit
-from tests.fairness import judged_slips, numerical_answers, slips, verdict_on
+from tests.fairness import judged_slips, numerical_answers, other_styles, slips, verdict_on
 from tests.shipped import copy_bare
 
 
@@ -20,8 +20,12 @@ def test_numerical_methods_earn_full_marks():
     assert [code for question, code in answers if verdict_on(question, code).fraction < 1] == []
 
 
+def test_other_styles_earn_full_marks():
+    assert [code for q, code in other_styles() if verdict_on(q, code).fraction < 1] == []
+
+
 def test_the_answers_that_the_slips_spoil_are_right():
-    assert [q for q, (correct, *_) in slips().items() if verdict_on(q, correct).fraction < 1] == []
+    assert [q for q, (correct, *_) in slips() if verdict_on(q, correct).fraction < 1] == []
 
 
 def test_a_slip_keeps_about_half_of_the_marks(judged):
@@ -42,6 +46,7 @@ def test_slips_are_named_and_never_wrongly(judged):
             "x, theta",
             "x.sum() * np.log(theta) + (len(x) - x.sum()) * np.log(1 - theta)",
         ),
+        ("bernoulli_log_likelihood", "x, theta", "np.log(np.where(x, theta, 1 - theta).prod())"),
         ("variance_mle", "x", "np.mean(x**2) - np.mean(x) ** 2"),
         ("trend", "t, y", "np.linalg.lstsq(np.vander(t, 2), y)[0][0]"),
         ("polynomial_design", "x, degree", "x[:, None] ** np.arange(degree + 1)"),
