@@ -51,6 +51,7 @@ class KnownMistake:
     section: str
     unstable: bool
     credit: float
+    at_most: float = 1
 
 
 @dataclass(frozen=True)

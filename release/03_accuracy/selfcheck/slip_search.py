@@ -53,7 +53,18 @@ def find_slip(expectations: Expectations, trials: Sequence[Trial], group: int) -
         for slip in itertools.chain(slips.off_by_one(tried), slips.relations(expectations, tried)):
             if _leaves(expectations, tried, slip, [None]):
                 return slip
-    return None
+    near_misses = slips.near_misses(expectations, tried)
+    return next(
+        (slip for slip in near_misses if _is_made_throughout(expectations, tried, slip)), None
+    )
+
+
+def _is_made_throughout(expectations: Expectations, tried: Sequence[Trial], slip: Slip) -> bool:
+    """Other faults may be left, such as a missing label, and are told once the slip is undone."""
+    return all(
+        slip.undo(case, got) is not None or expectations.alike(case, got, _target(case, None))
+        for case, got in tried
+    )
 
 
 def _beside_a_mistake(

@@ -13,13 +13,12 @@ from .arithmetic import COUNT, Formula, Numbers, undoing
 from .calls import Outcome
 from .comparing import close, close_numbers, numbers
 from .expectations import Case, Expectations, Trial
+from .kinds.function import PACKAGING_CREDIT, SLIP_CREDIT, NearMiss
 from .relations import Relation, pair_of, relation_in
 from .reruns import BROADCAST, GLOBAL
 from .tables import unlabelled
 from .values import Array, Labelled, Value, plain
 
-SLIP_CREDIT = 0.5
-PACKAGING_CREDIT = 0.8
 _MOST_DECIMALS = 8
 _MOST_ITEMS = 4  # of a tuple whose items are looked at one by one
 
@@ -83,6 +82,23 @@ def reruns(tried: Sequence[Trial]) -> Iterator[Slip]:
         detail = f"replace: {replaced[:100]}" if case.input.text else ""
         name = "global for an argument"
         yield Slip(name, text, SLIP_CREDIT, lambda case, got: got.mended, detail=detail)
+
+
+def near_misses(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[Slip]:
+    """The slip that the kind of answer finds in the first result, if any."""
+
+    def miss_in(case: Case, got: Outcome) -> NearMiss | None:
+        return expectations.kind.near_miss(got.value, case.expected, case.rtol, case.atol)
+
+    if (first := miss_in(*tried[0])) is None:
+        return
+
+    def undo(case: Case, got: Outcome) -> Value:
+        miss = miss_in(case, got)
+        # What is only known to be partly right claims nothing that another input could refute.
+        return miss.mended if miss and first.name in ("", miss.name) else None
+
+    yield Slip(first.name, first.text, first.credit, undo)
 
 
 def orders_of_parts(expectations: Expectations) -> Iterator[Slip]:

@@ -81,7 +81,7 @@ def _stand_ins(
     for name in read:
         value = function.__globals__.get(name)
         if name not in function.__globals__:
-            options = [] if hasattr(builtins, name) else [*unused, *parameters, *lengths]
+            options = [] if hasattr(builtins, name) else [*unused, *lengths, *parameters]
         elif _is_array(value):
             options = arrays
         elif isinstance(value, int | np.integer) or getattr(value, "is_Symbol", False):

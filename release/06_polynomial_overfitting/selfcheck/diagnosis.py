@@ -112,7 +112,7 @@ def _by_goal(expectations: Expectations, goal: Goal, trials: list[Trial]) -> Ver
     if (number := recognise(expectations, trials, short[0], short)) is not None:
         mistake = expectations.mistakes[number]
         hints.append(Hint(mistake.text, mistake.name, mistake.section))
-        fraction = max(fraction, mistake.credit)
+        fraction = min(max(fraction, mistake.credit), mistake.at_most)
     return Verdict(fraction, hints, wrong)
 
 
@@ -145,7 +145,9 @@ def _by_results(expectations: Expectations, trials: list[Trial], *, find_slips: 
                 [*(each for each in praise if each[:-1] not in mistake.text), mistake.text]
             )
             hints.append(Hint(text, mistake.name, mistake.section, example))
-    return Verdict(max(fraction, _credit(expectations, named, failed)), hints, wrong)
+    fraction = max(fraction, _credit(expectations, named, failed))
+    ceilings = [expectations.mistakes[number].at_most for number in named]
+    return Verdict(min([fraction, *ceilings]), hints, wrong)
 
 
 def _right_parts(expectations: Expectations, shares: Sequence[float]) -> list[str]:

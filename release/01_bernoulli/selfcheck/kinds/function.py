@@ -12,6 +12,19 @@ import numpy as np
 from ..comparing import close, form_difference
 from ..values import Value, plain
 
+SLIP_CREDIT = 0.5
+PACKAGING_CREDIT = 0.8
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    """A slip that only one kind of answer can have, and the result as it would be without it."""
+
+    name: str  # empty if it is only known which part is wrong
+    text: str
+    credit: float
+    mended: Value
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -53,6 +66,12 @@ class Kind:
 
     def explain(self, actual: Value, expected: Value, rtol: float, atol: float) -> str | None:
         """What to say of a wrong result, in words that quote neither. None: the usual search."""
+        return None
+
+    def near_miss(
+        self, actual: Value, expected: Value, rtol: float, atol: float
+    ) -> NearMiss | None:
+        """The slip of this kind's own that a wrong result shows, if any."""
         return None
 
     def explain_error(self, error: str, message: str) -> str:

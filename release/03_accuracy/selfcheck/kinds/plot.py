@@ -6,15 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..comparing import close, close_numbers
-from ..values import Array, Labelled, Value
-from .drawing import BARS, LINE, POINTS, Mark, figures_of, marks_of, panels_of, words_of
-from .function import Kind
+from ..values import Labelled, Value
+from .drawing import BARS, EDGE, POINTS, SERIES, Mark, figures_of, marks_of, panels_of, words_of
+from .function import PACKAGING_CREDIT, SLIP_CREDIT, Kind, NearMiss
+from .marks import is_rescaled, missing_from, raised, turned
 
 _DATA, _LABELS, _SCALES = range(3)
 _WEIGHTS = (0.6, 0.2, 0.2)
-_VISIBLE_GAP = 0.01  # of a curve's height, between two drawings of it through different points
-_LEAST_OVERLAP = 0.8  # of a curve's width
 _PLACES = {
     "x": "label on the x axis",
     "y": "label on the y axis",
@@ -72,6 +70,27 @@ class Plot(Kind):
         faults[_DATA] = faults[_DATA] or "The data are right."
         return " ".join(dict.fromkeys(filter(None, faults)))
 
+    def near_miss(
+        self, actual: Value, expected: Value, rtol: float, atol: float
+    ) -> NearMiss | None:
+        """One slip in the data, the same in each panel that is wrong."""
+        if self.form_fault(actual, expected):
+            return None
+        assert isinstance(actual, list) and isinstance(expected, list)
+        parts = [actual[_DATA], expected[_DATA], actual[_SCALES], expected[_SCALES]]
+        panels = [part if isinstance(part, list) else [] for part in parts]
+        if len(set(map(len, panels))) > 1:
+            return None
+        found = set()
+        for drawn, wanted, scales, right_scales in zip(*panels, strict=True):
+            if _data_fault(_marks(drawn), _marks(wanted), rtol, atol):
+                pairs = zip([*str(scales).split(), "", ""], str(right_scales).split(), strict=False)
+                logs = [pair == ("linear", "log") for pair in pairs]
+                found.add(_slip_in(_marks(drawn), _marks(wanted), logs, rtol, atol))
+        if len(found) != 1 or (slip := found.pop()) is None:
+            return None
+        return NearMiss(*slip, mended=[expected[_DATA], *actual[_LABELS:]])
+
     def _fault(self, part: int, actual: Value, expected: Value, rtol: float, atol: float) -> str:
         if not isinstance(actual, list) or not isinstance(expected, list):
             return "Nothing is drawn."
@@ -118,7 +137,7 @@ def _marks(panel: Value) -> list[Mark]:
         for sort, data in zip(panel.labels, panel.items, strict=False)
         if isinstance(data, np.ndarray)
         and data.size
-        and (sort not in (LINE, POINTS, BARS) or data.shape[1:] == (2,))
+        and (sort not in SERIES or data.shape[1:] == (2,))
     ]
 
 
@@ -132,61 +151,41 @@ def _scale_fault(drawn: str, wanted: str) -> str:
 
 
 def _data_fault(drawn: list[Mark], wanted: list[Mark], rtol: float, atol: float) -> str:
-    missing = [mark for mark in wanted if not _is_shown(mark, drawn, rtol, atol)]
+    missing = missing_from(drawn, wanted, rtol, atol)
     if not missing:
         return ""
-    turned = [(sort, data[:, ::-1]) for sort, data in drawn if sort in (LINE, POINTS, BARS)]
-    if all(_is_shown(mark, turned, rtol, atol) for mark in missing):
-        return "The x and y values have changed places."
     sort = missing[0][0]
-    what = f"The {sort} are" if sort in (POINTS, BARS) else f"One {sort} is"
-    rest = " The rest is right." if len(missing) == 1 < len(wanted) else ""
-    return f"{what} missing, or not where the data put {'them' if 'are' in what else 'it'}.{rest}"
+    count = sum(other == sort for other, _ in missing)
+    if sort in (POINTS, BARS):
+        return f"The {sort} are missing, or not where the data put them."
+    if sort == EDGE:
+        return "The band is missing, or its edges are not where the data put them."
+    if count > 1:
+        return f"{count} {sort}s are missing, or not where the data put them."
+    return f"One {sort} is missing, or not where the data put it."
 
 
-def _is_shown(mark: Mark, drawn: list[Mark], rtol: float, atol: float) -> bool:
-    sort, wanted = mark
-    if sort not in (LINE, POINTS, BARS):
-        return any(other == sort and close(data, wanted, rtol, atol) for other, data in drawn)
-    series = [data for other, data in drawn if other in (LINE, POINTS, BARS)]
-    if sort == BARS:  # A bar of no height cannot be seen.
-        wanted, *series = (data[data[:, 1] != 0] for data in (wanted, *series))
-    if _are_covered(wanted, series, rtol, atol):
-        return True
-    lines = [data for other, data in drawn if other == LINE]
-    return sort == LINE and any(_is_same_curve(data, wanted, rtol, atol) for data in lines)
-
-
-def _are_covered(wanted: Array, series: list[Array], rtol: float, atol: float) -> bool:
-    """Whether the series that hold none but wanted points together hold them all."""
-    from_left = np.unique(wanted, axis=0)
-    covered = np.zeros(len(from_left), bool)
-    for data in series:
-        points, found = np.unique(data, axis=0), np.zeros(len(from_left), bool)
-        if points.shape == from_left.shape and close(points, from_left, rtol, atol):
-            return True
-        for point in points:
-            slack = 2 * (atol + rtol * abs(point[0]))
-            start = np.searchsorted(from_left[:, 0], point[0] - slack, side="left")
-            stop = np.searchsorted(from_left[:, 0], point[0] + slack, side="right")
-            matches = close_numbers(point, from_left[start:stop], rtol, atol).all(axis=1)
-            if not matches.any():
-                break
-            found[start:stop] |= matches
-        else:
-            covered |= found
-    return bool(covered.all())
-
-
-def _is_same_curve(drawn: Array, wanted: Array, rtol: float, atol: float) -> bool:
-    """Whether two lines that pass through different points look the same."""
-    (x, y), (right_x, right_y) = (line[np.argsort(line[:, 0])].T for line in (drawn, wanted))
-    if close(x, right_x, rtol, atol):  # Then nothing excuses a difference.
-        return False
-    low, high = max(x[0], right_x[0]), min(x[-1], right_x[-1])
-    if high - low < _LEAST_OVERLAP * np.ptp(right_x):
-        return False
-    places = np.concatenate([x, right_x])
-    places = places[(low <= places) & (places <= high)]
-    gaps = np.abs(np.interp(places, x, y) - np.interp(places, right_x, right_y))
-    return bool((gaps <= _VISIBLE_GAP * np.ptp(right_y)).all())
+def _slip_in(
+    drawn: list[Mark], wanted: list[Mark], logs: list[bool], rtol: float, atol: float
+) -> tuple[str, str, float] | None:
+    """The name, text and credit of what spoils a panel. `logs` are the axes left linear."""
+    missing = missing_from(drawn, wanted, rtol, atol)
+    if not missing:
+        return None
+    if not missing_from(turned(drawn), missing, rtol, atol):
+        return "axes exchanged", "The x and y values have changed places.", SLIP_CREDIT
+    for base in (10, np.e) if any(logs) else ():
+        if not missing_from(raised(drawn, base, logs), missing, rtol, atol):
+            text = "It draws the logarithms of the values. Draw the values themselves."
+            return "logs for a log axis", text, PACKAGING_CREDIT
+    # One right curve must not pass for another that is parallel to it.
+    spare = missing_from(wanted, drawn, rtol, atol)
+    for shifted, change in ((False, "factor"), (True, "shift")):
+        if all(is_rescaled(mark, spare, rtol, atol, shifted=shifted) for mark in missing):
+            text = f"Some of the heights are off by a constant {change}."
+            return f"constant {change}", text, SLIP_CREDIT
+    # A straight line for reference is too easily drawn to earn anything.
+    needed, lacking = (sum(sort in SERIES for sort, _ in marks) for marks in (wanted, missing))
+    if lacking == needed:
+        return None
+    return "", _data_fault(drawn, wanted, rtol, atol), min(SLIP_CREDIT, 1 - lacking / needed)

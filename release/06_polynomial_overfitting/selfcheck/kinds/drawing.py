@@ -10,6 +10,9 @@ import numpy as np
 from ..values import DICT, Array, Labelled, Value, plain
 
 LINE, POINTS, BARS = "line", "points", "bars"
+EDGE = "edge of a band"
+CURVES = (LINE, EDGE)
+SERIES = (*CURVES, POINTS, BARS)  # whose data are rows of (x, y)
 VERTICAL, HORIZONTAL, IMAGE = "vertical line", "horizontal line", "image"
 
 Mark = tuple[str, Array]
@@ -148,11 +151,12 @@ def _edges_of_band(outline: Array) -> Iterator[Mark]:
         heights = np.full(len(places), start)
         extreme.at(heights, which, outline[:, 1])
         if heights.any():  # Shading down to zero adds no curve.
-            yield _joined(np.column_stack([places, heights]))
+            sort, data = _joined(np.column_stack([places, heights]))
+            yield (EDGE if sort == LINE else sort), data
 
 
 def _patches(axes: Any) -> Iterator[Mark]:
-    """Histograms that are drawn as one outline."""
+    """Histograms and bands that are drawn as one outline."""
     from matplotlib import patches
 
     for patch in axes.patches:
@@ -162,6 +166,9 @@ def _patches(axes: Any) -> Iterator[Mark]:
         elif isinstance(patch, patches.Polygon):
             corners = _floats(patch.get_xy())
             starts, ends = corners[:-1], corners[1:]
+            if (starts != ends).all(axis=1).any():  # No side of a histogram slopes.
+                yield from _edges_of_band(_finite(corners))
+                continue
             is_top = (starts[:, 1] == ends[:, 1]) & (starts[:, 0] < ends[:, 0])
             yield BARS, _finite((starts[is_top] + ends[is_top]) / 2)
 
