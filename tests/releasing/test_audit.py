@@ -43,7 +43,7 @@ def short(options, name="variance"):
 FAULTY = {
     "key": (
         [SETUP, answer("variance", solved("variance(x)", "return x.std()")), TEST],
-        "key earns 0 of 4 on test_variance",
+        "key earns 2 of 4 on test_variance",
     ),
     "plain_key": ([F, graded("t", 1, "assert f() == 2")], "key earns 0 of 1 on t."),
     "blank": ([F, graded("t", 1, "assert callable(f)")], "blank notebook earns 1 on t"),
