@@ -3,24 +3,29 @@
 import base64
 import io
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from autograder.patches import ticks_placed_once
 
 if TYPE_CHECKING:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
+    from matplotlib.transforms import Bbox
+    from PIL.Image import Image
 
 USUAL_OPTIONS = {"fmt": "png", "base64": True, "bbox_inches": "tight"}
 """What IPython passes to its `print_figure` unless the notebook has configured it."""
 
+_MARGIN_INCHES = 0.1
+_QUICK_PNG: dict[str, Any] = {"compress_level": 1}
+
 
 def tight_png(figure: "Figure") -> str | None:
-    """The figure cropped to its content, in base64. None if cropping alone cannot give that."""
+    """The figure cut to its content, in base64. None if it must be rendered in the usual way."""
     from matplotlib import rcParams
     from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from PIL import Image
 
     canvas = figure.canvas
     if (
@@ -29,18 +34,43 @@ def tight_png(figure: "Figure") -> str | None:
         or rcParams["savefig.transparent"]
     ):
         return None
-    with ticks_placed_once(figure):
-        canvas.draw()
-        renderer = canvas.get_renderer()
-        content = figure.get_tightbbox(renderer)
-    pixels = np.asarray(renderer.buffer_rgba())
-    height, width, _ = pixels.shape
-    left, bottom, right, top = np.multiply(content.extents, figure.dpi)
-    if not (0 <= left < right <= width and 0 <= bottom < top <= height):
-        return None  # such as a legend outside the figure
-    margin = 0.1 * figure.dpi
-    rows = slice(max(0, math.floor(height - top - margin)), math.ceil(height - bottom + margin))
-    columns = slice(max(0, math.floor(left - margin)), math.ceil(right + margin))
+    # A layout engine and a projection move things as they draw. Others can be measured beforehand.
+    is_flat = all(axes.name == "rectilinear" for axes in figure.axes)
+    is_in_place = is_flat and figure.get_layout_engine() is None
     file = io.BytesIO()
-    Image.fromarray(pixels[rows, columns]).save(file, "png", compress_level=1)
+    with ticks_placed_once(figure):
+        if not is_in_place:
+            canvas.draw()
+        content = figure.get_tightbbox(canvas.get_renderer())
+        width, height = figure.get_size_inches()
+        if 0 <= content.x0 < content.x1 <= width and 0 <= content.y0 < content.y1 <= height:
+            if is_in_place:
+                canvas.draw()
+            _crop(canvas, content.padded(_MARGIN_INCHES)).save(file, "png", **_QUICK_PNG)
+        elif is_in_place:  # A label or a legend lies outside the figure.
+            canvas.print_figure(
+                file,
+                format="png",
+                bbox_inches=content.padded(_MARGIN_INCHES),
+                facecolor=figure.get_facecolor(),
+                edgecolor=figure.get_edgecolor(),
+                dpi=figure.dpi,
+                pil_kwargs=dict(_QUICK_PNG),
+            )
+        else:
+            return None
     return base64.b64encode(file.getvalue()).decode()
+
+
+def _crop(canvas: "FigureCanvasAgg", inches: "Bbox") -> "Image":
+    """That part of what the canvas has drawn."""
+    from PIL.Image import fromarray
+
+    pixels = np.asarray(canvas.buffer_rgba())
+    height = len(pixels)
+    left, bottom, right, top = np.multiply(inches.extents, canvas.figure.dpi)
+    rows = slice(max(0, math.floor(height - top)), math.ceil(height - bottom))
+    columns = slice(max(0, math.floor(left)), math.ceil(right))
+    picture = fromarray(pixels[rows, columns])
+    is_opaque = pixels[rows, columns, 3].min() == 255
+    return picture.convert("RGB") if is_opaque else picture  # It is then quicker to compress.

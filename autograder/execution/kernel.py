@@ -4,6 +4,7 @@ import ctypes
 import os
 import signal
 import struct
+from pathlib import Path
 
 import pyseccomp
 
@@ -12,6 +13,7 @@ _SECCOMP_MODE_FILTER = 2
 _SECCOMP_SET_MODE_FILTER, _SECCOMP_FILTER_FLAG_NEW_LISTENER = 1, 8
 _CAPABILITY_VERSION_3 = 0x20080522
 _INSTRUCTION_BYTES = 8
+_MADV_COLLAPSE, _HUGE_PAGE = 25, 2 * 1024 * 1024
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _SECCOMP = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, "seccomp")
@@ -45,6 +47,20 @@ def drop_capabilities() -> None:
 def forbid_new_privileges() -> None:
     """Let no program that this process runs gain rights. Landlock and seccomp require this."""
     _prctl(_PR_SET_NO_NEW_PRIVS, 1)
+
+
+def gather_into_huge_pages() -> None:
+    """Make this process quicker to fork, and its forks quicker to end, from Linux 6.1.
+
+    Both take time for each page of the heap. A write in a fork still copies only a small page.
+    """
+    for mapping in Path("/proc/self/maps").read_bytes().splitlines():
+        addresses, rights, _, _, inode, *_ = mapping.split()
+        if rights == b"rw-p" and inode == b"0":
+            start, end = (int(address, 16) for address in addresses.split(b"-"))
+            # One call would give up at the first part that cannot be gathered.
+            for page in range(start + -start % _HUGE_PAGE, end - _HUGE_PAGE + 1, _HUGE_PAGE):
+                _libc.madvise(ctypes.c_void_p(page), ctypes.c_size_t(_HUGE_PAGE), _MADV_COLLAPSE)
 
 
 class SeccompProgram:

@@ -128,6 +128,8 @@ class ForkLauncher(Launcher):
             )
         self._control = Channel(ours)
         self._loaded = set[str]()
+        self._inherited_memory = 0
+        self._seen: dict[int, psutil.Process] = {}  # of the present group, as each is slow to make
         readable = readable_paths(map(Path, sandbox.private), map(Path, sandbox.limits.readable))
         packages = package_folders()
         setup = Setup(
@@ -159,11 +161,11 @@ class ForkLauncher(Launcher):
             if failures := self._control.receive(_PROOF_BYTES):
                 raise _unconfinable(f"in a test of the confinement, {failures.decode()}")
             self._unanswered -= 1
+            with contextlib.suppress(psutil.Error):
+                self._inherited_memory = psutil.Process(self._parent.pid).memory_info().rss
 
     def inherited_memory(self) -> int:
-        with contextlib.suppress(psutil.Error):
-            return psutil.Process(self._parent.pid).memory_info().rss
-        return 0
+        return self._inherited_memory
 
     def _connect(self) -> Channel:
         self._tell(Fork())
@@ -182,14 +184,15 @@ class ForkLauncher(Launcher):
             raise self._failure(error) from error
 
     def processes(self) -> list[psutil.Process]:
-        found = []
+        found = {}
         for pid in psutil.pids():
             try:
                 if os.getpgid(pid) == self.pid:
-                    found.append(psutil.Process(pid))
+                    found[pid] = self._seen.get(pid) or psutil.Process(pid)
             except (OSError, psutil.Error):
                 continue
-        return found
+        self._seen = found
+        return list(found.values())
 
     def cancel(self) -> None:
         super().cancel()

@@ -35,7 +35,7 @@ def main() -> None:
 
 
 def _obey(control: Channel, setup: Setup) -> None:
-    from autograder.execution import student
+    from autograder.execution import kernel, student
     from autograder.execution.confinement import Confinement
     from autograder.execution.proof import failed_probes
     from autograder.execution.shell import start_shell
@@ -64,6 +64,7 @@ def _obey(control: Channel, setup: Setup) -> None:
                 # This is our home folder, where libraries would take a student's files as settings.
                 scratch.empty()
                 warmer.load(order.modules)
+                kernel.gather_into_huge_pages()
                 control.send(_LOADED)
             elif isinstance(order, Fork):
                 ours, theirs = socket.socketpair()

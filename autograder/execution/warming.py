@@ -8,10 +8,14 @@ import sys
 from collections.abc import Iterable
 
 from autograder.checks.selfcheck.calls import Input, Probe
-from autograder.checks.selfcheck.kinds import Expression
+from autograder.checks.selfcheck.kinds import Expression, Plot
 from autograder.execution import student
 from autograder.execution.messages import RunCell, TryAnswer, Watch
 from autograder.execution.shell import NotebookShell
+
+# Python specialises a function once it has run eight times, by writing to its code. In a child,
+# that would take time and copy the code's page. Only what is quick is worth repeating.
+_REPEATS = {"numpy": 10}
 
 # Code that fills the caches and lazy imports of each library, keyed by the module it needs.
 _REHEARSALS: dict[str, list[RunCell | TryAnswer]] = {
@@ -19,6 +23,8 @@ _REHEARSALS: dict[str, list[RunCell | TryAnswer]] = {
         RunCell("import numpy as np\ndef f(x):\n    return np.linalg.solve(np.eye(2), x).mean()"),
         RunCell("print(np.ones(2), np.unique([1.0]), np.median([1.0]))\nnp.float64(1)"),
         RunCell("np.testing.assert_allclose(np.random.default_rng(0).normal(size=2), 9)"),
+        RunCell("assert np.isclose(np.ones(2).var(), 0) and np.allclose(np.ones(2).std(), 0)"),
+        RunCell("np.testing.assert_allclose(np.linalg.lstsq(np.eye(2), np.ones(2))[0], 1)"),
         RunCell("f(np.ones(2))", test=Watch(["np.ones"])),
         TryAnswer(Probe("f").pickled, [Input("np.ones(2)")]),
     ],
@@ -27,7 +33,9 @@ _REHEARSALS: dict[str, list[RunCell | TryAnswer]] = {
             "%matplotlib inline\nimport matplotlib.pyplot as plt\n"
             "plt.hist([0, 1, 1]); plt.scatter([0], [1]); plt.plot([0, 1], label=r'$\\hat x^2$')\n"
             "plt.xlabel('x'); plt.title('y'); plt.legend(); plt.show()"
-        )
+        ),
+        RunCell("def g(x):\n    plt.subplots()[1].plot(x, label='a'); plt.legend()"),
+        TryAnswer(Probe("g", Plot()).pickled, [Input("[0, 1]")] * 2),
     ],
     "sympy": [
         RunCell(
@@ -58,7 +66,7 @@ class Warmer:
             importlib.import_module("matplotlib.pyplot")
         for module in sorted(_REHEARSALS.keys() & sys.modules.keys() - self._rehearsed):
             self._rehearsed.add(module)
-            for request in _REHEARSALS[module]:
+            for request in _REHEARSALS[module] * _REPEATS.get(module, 1):
                 student.answer(self._shell, request)
         del os.environ["MPLCONFIGDIR"]
         self._shell.reset(new_session=True)

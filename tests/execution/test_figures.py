@@ -1,8 +1,10 @@
 import base64
 import io
+from unittest import mock
 
 import numpy as np
 import pytest
+from IPython.core.pylabtools import print_figure
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
@@ -40,4 +42,39 @@ def test_the_picture_is_matplotlibs_to_the_pixel(fill, layout):
         fill(canvas.figure)
     usual.draw()
     picture = Image.open(io.BytesIO(base64.b64decode(tight_png(ours.figure))))
-    assert np.array_equal(ink(np.asarray(picture)), ink(np.asarray(usual.buffer_rgba())))
+    assert np.array_equal(
+        ink(np.asarray(picture.convert("RGBA"))), ink(np.asarray(usual.buffer_rgba()))
+    )
+
+
+def with_legend_outside(figure):
+    axes = figure.subplots()
+    axes.loglog([1, 1e4], label="a long name")
+    axes.annotate("far", (1, 1e4), (-90, 60), textcoords="offset points", arrowprops={})
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def with_labels_outside(figure):
+    figure.set_size_inches(3, 1.5)
+    figure.set_facecolor("yellow")
+    with_colour_bar(figure)
+    figure.axes[0].set(xlabel="x", title="two\nlines")
+
+
+@pytest.mark.parametrize("fill", [with_legend_outside, with_labels_outside])
+def test_what_lies_outside_the_figure_is_shown_as_by_ipython_in_one_drawing(fill):
+    usual, ours = (FigureCanvasAgg(Figure()).figure for _ in range(2))
+    for figure in (usual, ours):
+        fill(figure)
+    drawn = mock.Mock()
+    ours.canvas.mpl_connect("draw_event", drawn)
+    picture = Image.open(io.BytesIO(base64.b64decode(tight_png(ours))))
+    assert np.array_equal(picture, Image.open(io.BytesIO(print_figure(usual))))
+    assert drawn.call_count == 1
+
+
+def test_a_see_through_figure_stays_so():
+    figure = FigureCanvasAgg(Figure(facecolor="none")).figure
+    labelled(figure)
+    picture = Image.open(io.BytesIO(base64.b64decode(tight_png(figure))))
+    assert picture.getpixel((0, 0))[3] == 0
