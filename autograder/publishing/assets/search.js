@@ -73,7 +73,7 @@ function rank(terms) {
   const hits = SECTIONS.map((section, row) => {
     let score = weights[row].reduce((sum, weight, at) => sum + weight * rarity[at], 0);
     if (hasPhrase(terms, section.inHeading) || hasPhrase(terms, section.inProse)) score *= 2;
-    if (section.teaches) score *= 3; // A lecture explains what an assignment only asks about.
+    if (section.teaches) score *= 6; // A lecture explains what an assignment only asks about.
     // A page's opening only announces what its sections say. But "lecture 3" asks for the page.
     const namesPage = hasPhrase(terms, section.inHeading.slice(0, terms.length));
     if (section.opens_page) score *= namesPage ? 2 : 0.2;
