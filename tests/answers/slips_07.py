@@ -14,7 +14,11 @@ def ridge_with_intercept(X, y, lam):
         ("+ penalty", "- penalty", "subtracts the penalty"),
         ("[0, 0]", "[-1, -1]", "spares the last weight"),
         ("A.T @ y)", "A.T @ y)[1:]", "no intercept returned"),
-        ("np.eye(A.shape[1])", "np.ones((A.shape[1], A.shape[1]))"),
+        (
+            "np.eye(A.shape[1])",
+            "np.ones((A.shape[1], A.shape[1]))",
+            "penalty on every entry but the first",
+        ),
         ("[0, 0] = 0", "[0, 0] = 1"),
     ],
     "anchored_weight": [

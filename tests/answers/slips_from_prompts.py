@@ -680,7 +680,11 @@ def ridge_with_intercept(X, y, lam):
         ("P[0, 0] = 0", "pass", "penalises the intercept"),
         ("lam *", "len(y) * lam *", "penalty times n"),
         ("P[0, 0] = 0", "P[-1, -1] = 0", "spares the last weight"),
-        ("np.eye(A.shape[1])", "np.ones((A.shape[1],) * 2)"),
+        (
+            "np.eye(A.shape[1])",
+            "np.ones((A.shape[1],) * 2)",
+            "penalty on every entry but the first",
+        ),
     ],
     "anchored_weight": [
         """

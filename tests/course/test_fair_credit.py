@@ -56,6 +56,21 @@ def test_the_bug_that_a_question_is_about_costs_most_of_its_marks(question, argu
     assert 0 < verdict_on(question, f"{question} = lambda {arguments}: {naive}").fraction < 0.5
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "names"),
+    [
+        ("-np.log(2 * np.pi * v) / 2", "s / v", {"normalises once", "no 2 in the exponent"}),
+        # A lost sign, with the constant left out, equals the sum of two mistakes that it lacks.
+        ("len(x) / 2 * np.log(v)", "s / v / 2", set()),
+        ("len(x) / 2 * np.log(2 * np.pi * v**2)", "s / v / 2", set()),
+    ],
+)
+def test_two_mistakes_are_named_only_in_different_terms(first, second, names):
+    question = "gaussian_log_likelihood"
+    code = f"def {question}(x, mu, v):\n s = np.sum((x - mu) ** 2)\n return {first} - {second}"
+    assert {hint.mistake for hint in verdict_on(question, code).hints} - {""} == names
+
+
 def test_a_flat_array_is_not_told_to_be_flat():
     def hint_on(result):
         code = f"ridge_with_intercept = lambda X, y, lam: {result}"
