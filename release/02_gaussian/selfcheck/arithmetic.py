@@ -86,3 +86,24 @@ class Numbers:
                 for row in map(self.mistaken, mistakes)
                 if row is not None
             )
+
+    def alter_one_term(self, pair: Sequence[int], mistakes: Sequence[int]) -> bool:
+        """Whether two mistakes touch the same term, so that their effects need not add up.
+
+        The sign of it is a third mistake whose effect is a blend of theirs.
+        """
+        if self.right is None or len(pair) != 2 or any(self.scaling(n) != "" for n in pair):
+            return False
+        rows = {number: row for number in mistakes if (row := self.mistaken(number)) is not None}
+        with np.errstate(all="ignore"):
+            effects = {number: row - self.right for number, row in rows.items()}
+        basis = np.column_stack([effects.pop(number) for number in pair])
+        is_touched = np.abs(basis) > 1e-9
+        if not np.isfinite(basis).all() or not is_touched.all(axis=1).any():
+            return False
+        for effect in (each for each in effects.values() if np.isfinite(each).all()):
+            weights = np.linalg.lstsq(basis, effect, rcond=None)[0]
+            is_blend = close_numbers(basis @ weights, effect, 1e-6, 1e-9).all()
+            if is_blend and (np.abs(weights) > 1e-6).all():
+                return True
+        return False

@@ -42,13 +42,16 @@ def find_slip(expectations: Expectations, trials: Sequence[Trial], group: int) -
     for slip in slips.miscounts(tried, rows, mistakes) if is_arithmetic else ():
         if _leaves(expectations, tried, slip, [None]):
             return slip
-    found: list[Slip] = []
+    found: dict[frozenset[str], Slip] = {}
     if not group:  # A mistake is recognised on the ordinary inputs.
         found = _beside_a_mistake(expectations, tried, ((slip, mistakes) for slip in simple))
     if not group and is_arithmetic and not found:
         found = _beside_a_mistake(expectations, tried, slips.pairs(expectations, rows, mistakes))
     if len(found) == 1:
-        return found[0]
+        ((names, slip),) = found.items()
+        pair = [number for number in mistakes if expectations.mistakes[number].name in names]
+        if not rows.alter_one_term(pair, mistakes):
+            return slip
     if expectations.kind.is_numeric and not slips.returns_an_argument(tried[0]):
         for slip in itertools.chain(slips.off_by_one(tried), slips.relations(expectations, tried)):
             if _leaves(expectations, tried, slip, [None]):
@@ -69,8 +72,8 @@ def _is_made_throughout(expectations: Expectations, tried: Sequence[Trial], slip
 
 def _beside_a_mistake(
     expectations: Expectations, tried: Sequence[Trial], options: Iterable[tuple[Slip, list[int]]]
-) -> list[Slip]:
-    """One slip for each different explanation by a slip and one of its possible partners."""
+) -> dict[frozenset[str], Slip]:
+    """Each different explanation by a slip and one of its possible partners, by their names."""
     explanations: dict[frozenset[str], Slip] = {}
     for slip, partners in options:
         for number in _leaves(expectations, tried, slip, partners):
@@ -78,7 +81,7 @@ def _beside_a_mistake(
             explanations.setdefault(
                 frozenset({slip.name, expectations.mistakes[number].name}), slip
             )
-    return list(explanations.values())
+    return explanations
 
 
 def _leaves(
