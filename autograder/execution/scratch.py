@@ -43,7 +43,8 @@ class Scratch:
 
     def fill(self, files: Files) -> None:
         """Start afresh. The root itself stays, since the confinement's rule is tied to it."""
-        self.empty()
+        # Where a disk discards freed blocks at once, removing a folder takes as long as a fork.
+        self.empty(keep_work=not self.links)
         made = [*files, *self.data, *self.private]
         if self.links:
             ours = [self.work, self.progress, self.raw_output]
@@ -80,9 +81,10 @@ class Scratch:
             with contextlib.suppress(FileExistsError, NotADirectoryError):
                 self._lender.lend(file, f"{work}/{name}")
 
-    def empty(self) -> None:
-        """Remove everything, however deep or unreadable the student made it."""
-        while entries := list(os.scandir(self.root)):
+    def empty(self, *, keep_work: bool = False) -> None:
+        """Remove everything, however deep or unreadable, but perhaps the emptied working folder."""
+        kept = None
+        while entries := [entry for entry in os.scandir(self.root) if entry.name != kept]:
             for entry in entries:
                 if not entry.is_dir(follow_symlinks=False):
                     os.unlink(entry)  # noqa: PTH108
@@ -95,7 +97,10 @@ class Scratch:
                         os.rename(inner, self.root / os.urandom(8).hex())  # noqa: PTH104
                     else:
                         os.unlink(inner)  # noqa: PTH108
-                os.rmdir(entry)  # noqa: PTH106
+                if keep_work and entry.name == self.work.name:
+                    kept = entry.name
+                else:
+                    os.rmdir(entry)  # noqa: PTH106
 
     def remove(self) -> None:
         """Delete the folder itself, with all that is in it."""
