@@ -62,3 +62,5 @@ def main() -> None:
     except (CourseError, OSError) as error:
         say(f"Error: {error}", err=True)
         sys.exit(1)
+    finally:
+        gc.freeze()  # Python would otherwise take every loaded module apart before it exits.
