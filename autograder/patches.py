@@ -112,6 +112,18 @@ def _remembered_until_moved(axis: Any, method: Callable[..., Any]) -> Callable[.
     return remembered
 
 
+@contextlib.contextmanager
+def formulas_parsed_once(renderer: Any) -> Iterator[None]:
+    """For speed: a new renderer would parse again each formula, such as a log axis's labels."""
+    backend: Any = importlib.import_module("matplotlib.backends.backend_agg")
+    usual = backend.MathTextParser
+    backend.MathTextParser = lambda output: renderer.mathtext_parser
+    try:
+        yield
+    finally:
+        backend.MathTextParser = usual
+
+
 def replace_formgrader_handlers(*subclasses: type) -> None:
     """So that formgrader's pages tell the truth: it has no setting for its request handlers.
 

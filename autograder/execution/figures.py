@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from autograder.patches import ticks_placed_once
+from autograder.patches import formulas_parsed_once, ticks_placed_once
 
 if TYPE_CHECKING:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -48,18 +48,25 @@ def tight_png(figure: "Figure") -> str | None:
                 canvas.draw()
             _crop(canvas, content.padded(_MARGIN_INCHES)).save(file, "png", **_QUICK_PNG)
         elif is_in_place:  # A label or a legend lies outside the figure.
-            canvas.print_figure(
-                file,
-                format="png",
-                bbox_inches=content.padded(_MARGIN_INCHES),
-                facecolor=figure.get_facecolor(),
-                edgecolor=figure.get_edgecolor(),
-                dpi=figure.dpi,
-                pil_kwargs=dict(_QUICK_PNG),
-            )
+            _draw_part(canvas, content.padded(_MARGIN_INCHES), file)
         else:
             return None
     return base64.b64encode(file.getvalue()).decode()
+
+
+def _draw_part(canvas: "FigureCanvasAgg", inches: "Bbox", file: io.BytesIO) -> None:
+    """Draw that part of the plane, which may reach past the figure, as IPython would."""
+    figure = canvas.figure
+    with formulas_parsed_once(canvas.get_renderer()):
+        canvas.print_figure(
+            file,
+            format="png",
+            bbox_inches=inches,
+            facecolor=figure.get_facecolor(),
+            edgecolor=figure.get_edgecolor(),
+            dpi=figure.dpi,
+            pil_kwargs=dict(_QUICK_PNG),
+        )
 
 
 def _crop(canvas: "FigureCanvasAgg", inches: "Bbox") -> "Image":

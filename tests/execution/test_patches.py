@@ -7,8 +7,9 @@ from unittest import mock
 
 import IPython
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 
 from autograder import patches
 from autograder.execution.messages import RunCell
@@ -62,6 +63,14 @@ def test_processes_start_by_fork_whatever_pythons_default_is():
 def test_ipython_still_calls_what_the_shell_overrides(method):
     assert method in vars(patches.WithoutOutputHistory)
     assert f"self.{method}(" in inspect.getsource(IPython.InteractiveShell)
+
+
+def test_a_second_renderer_takes_the_formulas_that_the_first_parsed():
+    first, prop = RendererAgg(9, 9, 100), FontProperties()
+    parsed = first.mathtext_parser.parse("$10^3$", 100, prop)
+    with patches.formulas_parsed_once(first):
+        assert RendererAgg(20, 20, 100).mathtext_parser.parse("$10^3$", 100, prop) is parsed
+    assert RendererAgg(20, 20, 100).mathtext_parser.parse("$10^3$", 100, prop) is not parsed
 
 
 def test_ticks_are_placed_once_in_a_drawing():
