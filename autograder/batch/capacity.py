@@ -15,8 +15,7 @@ def default_jobs(
     limits: Limits, groups: Path = Path("/sys/fs/cgroup"), own: Path = Path("/proc/self/cgroup")
 ) -> int:
     """One job a core, as long as each has half of a submission's memory limit to itself."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    cores = len(allowed_cores()) or os.cpu_count() or 1
     memory = psutil.virtual_memory().available
     for folder in _control_groups(groups, own):
         quota = _numbers(folder, "cpu.max") or _numbers(
@@ -28,6 +27,12 @@ def default_jobs(
             [memory, *_numbers(folder, "memory.max"), *_numbers(folder, "memory.limit_in_bytes")]
         )
     return max(1, min(cores, 2 * memory // (limits.memory_mb * MEGABYTE)))
+
+
+def allowed_cores() -> list[int]:
+    """The cores that this process may use. Empty on a system that does not say."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    return sorted(affinity(0)) if affinity else []
 
 
 def _control_groups(groups: Path, own: Path) -> Iterator[Path]:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import msgspec
 
+from autograder.batch.capacity import allowed_cores
 from autograder.execution.launchers import Sandbox, open_launcher
 from autograder.grading.grader import Graded, Grader
 from autograder.grading.plan import GradingPlan
@@ -34,6 +35,10 @@ class LocalPool(Pool):
 
     def __init__(self, sandbox: Sandbox, jobs: int) -> None:
         self._launchers = [open_launcher(sandbox) for _ in range(jobs)]
+        # A job's thread and its processes take turns, and hand over quickest on one core. With
+        # fewer jobs than cores, two commands could crowd the same cores and leave others idle.
+        cores = allowed_cores()
+        self._cores = dict(zip(self._launchers, cores, strict=True)) if len(cores) == jobs else {}
         self._idle: queue.SimpleQueue[Grader] = queue.SimpleQueue()
         self._threads = ThreadPoolExecutor(jobs)
 
@@ -51,6 +56,8 @@ class LocalPool(Pool):
     def _grade(self, files: Files) -> Graded:
         grader = self._idle.get()
         try:
+            if grader.launcher in self._cores:
+                grader.launcher.keep_to(self._cores[grader.launcher])
             return grader.grade(files)
         finally:
             self._idle.put(grader)

@@ -64,6 +64,11 @@ class Launcher(ABC):
     def preload(self, modules: set[str]) -> None:  # noqa: B027
         """Import these before the next start, if that saves time."""
 
+    def keep_to(self, core: int) -> None:
+        """Have the calling thread, and the processes that it starts here, use only that core."""
+        with contextlib.suppress(OSError):  # The core may have been taken from us since.
+            os.sched_setaffinity(0, {core})
+
     def inherited_memory(self) -> int:
         """What a process holds from its start, which does not count against the student."""
         return 0
@@ -163,6 +168,11 @@ class ForkLauncher(Launcher):
             self._unanswered -= 1
             with contextlib.suppress(psutil.Error):
                 self._inherited_memory = psutil.Process(self._parent.pid).memory_info().rss
+
+    def keep_to(self, core: int) -> None:
+        super().keep_to(core)
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(self._parent.pid, {core})
 
     def inherited_memory(self) -> int:
         return self._inherited_memory
