@@ -55,7 +55,7 @@ def test_a_class_is_graded_once_the_open_paths_are_closed(refusal):
     assert "`chmod o= /course; chmod o-w /dev/shm /tmp`" in refusal
     scorecards = courses.grade(Path("/course"), jobs=2).scorecards
     assert [scorecard.record.score for scorecard in scorecards.values()] == [5, 3]
-    assert "refused something by the confinement" in scorecards["b"].record.doubts[0]
+    assert "raises PermissionError" in scorecards["b"].record.doubts[0]
 
 
 def test_data_that_the_guest_cannot_reach_is_named(tmp_path):
