@@ -2,8 +2,9 @@
 
 Each figure is the median of three runs, which start with nothing cached. nbgrader is timed on a
 sample of the class, another in each run, and the sample's scores must agree with ours, question by
-question. On this course's assignments, ours and the floor are timed on a part of the class too.
-A sample's time is extended at the pace at which its results came, so start-up counts once.
+question. To save time, ours is timed on a part of the class for this course's assignments, and the
+floor wherever there are figures. Such a time is extended at the pace at which the later results
+came, so start-up counts once. `--part 500` grades every class whole.
 
 `floor.py` says what the floor is. It leaves out judged tests, which cannot run by bare `exec`.
 """
@@ -69,7 +70,8 @@ def sample_of(root, label, students):
 def extended(seconds, root, size):
     """The time for a class of `size`, from that for the submissions in `root`."""
     done = sorted(path.stat().st_mtime for path in root.glob("autograded/*/*/*.ipynb"))
-    pace = (done[-1] - done[0]) / (len(done) - 1)
+    steady = done[len(done) // 3 :]  # The first submissions also wait for libraries to load.
+    pace = (steady[-1] - steady[0]) / (len(steady) - 1)
     return seconds + pace * (size - len(done))
 
 
@@ -95,7 +97,7 @@ def one_run(root, name, key, students, sample, size, *, extras):
     """Seconds for each job, on fresh copies of the course. `sample` is among `students`."""
     ours, peer = sample_of(root, "ours", students), sample_of(root, "peer", sample)
     seconds = {"grade": extended(timed(f"mle-course grade {name}", ours), ours, size)}
-    seconds["floor"] = time_floor(key, len(students), size)
+    seconds["floor"] = time_floor(key, size if extras else len(students) // 3, size)
     seconds["nbgrader"] = extended(timed(f"nbgrader autograde {name}", peer), peer, size)
     if different := scores(peer).items() - scores(ours).items():
         raise SystemExit(f"{root.name}: nbgrader's scores differ: {sorted(different)}")
@@ -141,7 +143,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", nargs="*", default=["plain", "figures", "figures-unrun", *NAMES])
     parser.add_argument("--size", type=int, default=500, help="of the class")
-    parser.add_argument("--part", type=int, default=100, help="of a class on our own assignments")
+    parser.add_argument("--part", type=int, default=60, help="of a class on our own assignments")
     parser.add_argument("--sample", type=int, default=5, help="for nbgrader, in each run")
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
