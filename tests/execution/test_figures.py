@@ -2,6 +2,7 @@ import base64
 import io
 from unittest import mock
 
+import matplotlib.style
 import numpy as np
 import pytest
 from IPython.core.pylabtools import print_figure
@@ -10,6 +11,13 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from autograder.execution.figures import tight_png
+
+
+@pytest.fixture(autouse=True)
+def default_style():
+    """Another test in this process may have imported the course's style, which lays figures out."""
+    with matplotlib.style.context("default"):
+        yield
 
 
 def labelled(figure):
