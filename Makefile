@@ -40,6 +40,8 @@ benchmark: .venv-dev/installed
 	.venv-dev/bin/python -m tests.benchmarks.markers
 	.venv-dev/bin/python -m tests.benchmarks.bundle
 	.venv-dev/bin/python -m tests.benchmarks.watching
+	.venv-dev/bin/python -m tests.benchmarks.features
+	.venv-dev/bin/python -m tests.benchmarks.similarity
 	.venv-dev/bin/python -m tests.benchmarks.numerics
 
 .venv/installed: EXTRAS = .
