@@ -26,8 +26,7 @@ class TermSheet:
 def term_sheet(course: Course) -> TermSheet:
     """Everyone whom a roster, a download or the gradebook has named gets a row."""
     people = known_people(course, *course.assignments())
-    excluded = course.option("CourseDirectory", "student_id_exclude", "").split(",")
-    students = sorted(people.keys() - set(excluded))
+    students = sorted(people.keys() - course.excluded_students)
     found = term_totals(Term(course, students), students)
     if not found.assignments or not students:
         raise CourseError("Nothing has been handed in yet. Run `mle-course collect` first.")

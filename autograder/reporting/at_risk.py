@@ -25,10 +25,9 @@ def at_risk(
 ) -> tuple[list[AtRisk], list[AtRisk]]:
     """Who is failing, the lowest first, and who has not submitted. The excused are neither."""
     people = known_people(course, assignment)
-    excluded = course.option("CourseDirectory", "student_id_exclude", "").split(",")
     schedule = Term(course, []).coursework(assignment).schedule
     failing, absent = [], []
-    for student in sorted(people.keys() - {*excluded, *schedule.excused}):
+    for student in sorted(people.keys() - course.excluded_students - schedule.excused):
         who, total = people[student], totals.get(student)
         if total is None:
             due = schedule.deadline(student).due

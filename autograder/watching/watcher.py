@@ -107,7 +107,7 @@ class Watcher:
         return True
 
     def _consider(self, delivery: Delivery) -> None:
-        excluded = self._course.option("CourseDirectory", "student_id_exclude", "").split(",")
+        excluded = self._course.excluded_students
         if delivery.student in excluded or self._counters[delivery.assignment].has(delivery):
             self._dealt_with.add(delivery.folder.name)
         else:

@@ -136,16 +136,20 @@ class Course:
         names = _fill_blank(self.folder("source", "\0"))
         return [name for name in names if any(self.folder("source", name).glob("*.ipynb"))]
 
+    @functools.cached_property
+    def excluded_students(self) -> frozenset[str]:
+        """The ids that nbgrader's `student_id_exclude` leaves out of everything."""
+        return frozenset(self.option("CourseDirectory", "student_id_exclude", "").split(","))
+
     def students(self, assignment: str) -> list[str]:
         """Who has a folder in `submitted/` for this assignment."""
-        excluded = self.option("CourseDirectory", "student_id_exclude", "").split(",")
         names = _fill_blank(self.folder("submitted", assignment, "\0"))
         for name in names:
             if name != encodable(name):
                 raise CourseError(
                     f"The name of the student folder {name!a} is not UTF-8. Rename it."
                 )
-        return [name for name in names if name not in excluded]
+        return [name for name in names if name not in self.excluded_students]
 
     def find_assignment(self, typed: str) -> str:
         """The assignment that a user means by a name, or by a path that the shell completed."""
