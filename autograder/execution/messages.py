@@ -46,6 +46,14 @@ class TryAnswer(msgspec.Struct, frozen=True, tag=True):
 
     probe: bytes  # a pickled `Probe`
     inputs: list[Input]
+    bookmark: int | None = None  # try it as it was then; if that cannot be, the reply is None
+
+
+class SetBookmark(msgspec.Struct, frozen=True, tag=True):
+    """A request to note how an answer stands, under a number that no other bookmark has."""
+
+    number: int
+    answer: str
 
 
 class LeaveCopy(msgspec.Struct, frozen=True, tag=True):
@@ -64,7 +72,7 @@ class SetGenerators(msgspec.Struct, frozen=True, tag=True):
     states: dict[str, bytes]
 
 
-Request = RunCell | TryAnswer | LeaveCopy | Describe | SetGenerators
+Request = RunCell | TryAnswer | SetBookmark | LeaveCopy | Describe | SetGenerators
 
 
 class State(msgspec.Struct, frozen=True):

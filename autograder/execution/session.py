@@ -1,6 +1,7 @@
 """One notebook's run. A request that kills the process costs only itself: the rest is replayed."""
 
 import contextlib
+import itertools
 import math
 import shutil
 import signal
@@ -23,6 +24,7 @@ from autograder.execution.messages import (
     PackedOutcome,
     Request,
     RunCell,
+    SetBookmark,
     SetGenerators,
     State,
     TryAnswer,
@@ -35,7 +37,8 @@ from autograder.workspace.settings import MEGABYTE
 _RESTART_SECONDS = 0.1  # charged for each, so that replays cannot go on for ever
 _REPLIES = {
     RunCell: CellReply,
-    TryAnswer: list[PackedOutcome],
+    TryAnswer: list[PackedOutcome] | None,
+    SetBookmark: bool,
     LeaveCopy: bool,
     Describe: State,
     SetGenerators: bool,
@@ -70,6 +73,8 @@ class Session:
         self._pid = 0
         self._history: list[Request] = []
         self._checkpoints: list[Checkpoint] = []
+        self._numbers = itertools.count()
+        self._bookmarks = set[int]()  # of the present process
         self._blame_is_unsure = False
         self._checks_every_request = False
         self.seconds_used = seconds_used
@@ -103,10 +108,19 @@ class Session:
         assert isinstance(request, RunCell)
         return request
 
-    def try_answer(self, request: TryAnswer) -> Sequence[Outcome] | Halt:
-        """Give inputs to the student's answer, and get an outcome for each."""
-        reply: Sequence[Outcome] | Halt = self._ask(request)
+    def try_answer(self, request: TryAnswer) -> Sequence[Outcome] | Halt | None:
+        """Get an outcome for each input. None if the request's bookmark no longer holds."""
+        if request.bookmark is not None and request.bookmark not in self._bookmarks:
+            return None
+        reply: Sequence[Outcome] | Halt | None = self._ask(request)
         return reply
+
+    def bookmark(self, answer: str) -> int:
+        """Note how an answer stands now, for `try_answer`."""
+        number = next(self._numbers)
+        if self._ask(SetBookmark(number, answer)) is True:
+            self._bookmarks.add(number)
+        return number
 
     def describe(self, names: Sequence[str]) -> State | Halt:
         """The state of these names, of the files and of the random generators."""
@@ -152,8 +166,12 @@ class Session:
     def return_to(self, checkpoint: Checkpoint) -> None:
         """Go back to that moment: in its copy, or else by running the cells before it again."""
         if not self.skip_to(checkpoint):
-            self._end()
-            self._history = list(checkpoint.history)
+            self.start_again(checkpoint.history)
+
+    def start_again(self, history: Sequence[Request] = ()) -> None:
+        """Go on in a new process, which has been sent only these requests."""
+        self._end()
+        self._history = list(history)
 
     def _ask(self, request: Request) -> Any:
         self._revive()
@@ -217,6 +235,7 @@ class Session:
         channel, self._channel = self._channel, None
         if channel is None:
             return 0
+        self._bookmarks.clear()
         while self._checkpoints:
             self._checkpoints.pop().discard()
         with channel.connection:
@@ -234,9 +253,9 @@ class Session:
 def _decode(request: Request, message: bytes) -> Any:
     try:
         reply = _DECODERS[type(request)].decode(message)
-        if isinstance(request, TryAnswer):
-            return [unpack(outcome) for outcome, _ in zip(reply, request.inputs, strict=True)]
-        return reply
+        if not isinstance(request, TryAnswer) or (reply is None and request.bookmark is not None):
+            return reply
+        return [unpack(outcome) for outcome, _ in zip(reply or [], request.inputs, strict=True)]
     except (msgspec.DecodeError, ValueError, RecursionError, OverflowError) as error:
         raise ChannelBroken from error
 

@@ -18,6 +18,7 @@ import numpy as np
 
 from autograder.checks.selfcheck.calls import Outcome, try_answer
 from autograder.checks.selfcheck.values import Other
+from autograder.execution.bookmarks import Bookmark
 from autograder.execution.channel import Channel
 from autograder.execution.copies import can_copy, leave_a_copy
 from autograder.execution.messages import (
@@ -28,6 +29,7 @@ from autograder.execution.messages import (
     Raised,
     Request,
     RunCell,
+    SetBookmark,
     SetGenerators,
     TryAnswer,
     pack,
@@ -57,6 +59,7 @@ def serve(shell: NotebookShell, channel: Channel, scratch: Scratch) -> NoReturn:
         _move_in(shell, scratch)
         channel.send(READY)
         own_id = os.getpid()
+        bookmarks: dict[int, Bookmark] = {}
         while True:
             request = _decode(channel.receive(float("inf")))
             match request:
@@ -70,6 +73,12 @@ def serve(shell: NotebookShell, channel: Channel, scratch: Scratch) -> NoReturn:
                 case SetGenerators(states):
                     set_generators(shell.user_ns, states)
                     reply = _encode(True)
+                case SetBookmark(number, name):
+                    with contextlib.suppress(Exception):  # The cells will then be run again.
+                        bookmarks[number] = Bookmark(shell.user_ns, name, scratch)
+                    reply = _encode(True)
+                case TryAnswer(bookmark=int(number)) if not _go_back(bookmarks.get(number)):
+                    reply = _encode(None)
                 case _:
                     reply = answer(shell, request)
             if os.getpid() != own_id:  # a fork that the student's code made
@@ -77,6 +86,12 @@ def serve(shell: NotebookShell, channel: Channel, scratch: Scratch) -> NoReturn:
             channel.send(reply)
     finally:
         os._exit(0)
+
+
+def _go_back(bookmark: Bookmark | None) -> bool:
+    with contextlib.suppress(Exception):
+        return bookmark is not None and bookmark.go_back()
+    return False
 
 
 def _move_in(shell: NotebookShell, scratch: Scratch) -> None:

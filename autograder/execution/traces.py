@@ -1,4 +1,4 @@
-"""Describing a process's state, to learn whether a hidden test left a trace in it."""
+"""Describing a process's state, to learn whether other code has left a trace in it."""
 
 import contextlib
 import functools
@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.execution.copies import list_folder
+from autograder.execution.listings import list_folder
 from autograder.execution.messages import State
 from autograder.execution.scratch import Scratch
 
@@ -28,8 +28,9 @@ class _Describer(pickle.Pickler):
 
     def __init__(self, file: Any, namespace: Mapping[str, Any], folder: str) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
-        self._folder = folder
-        self._generators = {id(each) for each in _generators(namespace).values()}
+        self._namespace, self._folder = namespace, folder
+        self.names_read = set[str]()  # of the namespace, by the functions that it has met
+        self._generators = {id(each) for each in generators_in(namespace).values()}
 
     def _is_own(self, module: str) -> bool:
         file = getattr(sys.modules.get(module), "__file__", "")
@@ -46,12 +47,15 @@ class _Describer(pickle.Pickler):
         elif isinstance(thing, types.FunctionType) and (
             self._is_own(thing.__module__) or not _is_importable(thing)
         ):
-            read = sorted(set(_names_in(thing.__code__)) & thing.__globals__.keys())
+            names = set(_names_in(thing.__code__))
+            if thing.__globals__ is self._namespace:
+                self.names_read |= names
+            read = sorted(names & thing.__globals__.keys())
             closure = [cell.cell_contents for cell in thing.__closure__ or ()]
             own = thing.__code__.co_code, thing.__defaults__, thing.__kwdefaults__, vars(thing)
             state = own, closure, [thing.__globals__[name] for name in read]
         elif isinstance(thing, type) and self._is_own(thing.__module__):
-            state = _public(vars(thing))
+            state = _public(vars(thing)), thing.__bases__
         elif isinstance(thing, property | staticmethod | classmethod):
             state = thing.fget if isinstance(thing, property) else thing.__func__
         else:
@@ -59,45 +63,59 @@ class _Describer(pickle.Pickler):
         return object, (), state  # As a state, it may refer back to the thing itself.
 
 
-def describe(namespace: Mapping[str, Any], names: Sequence[str], scratch: Scratch) -> State:
-    """A digest of the named values, the files and the settings, and each generator's state."""
+def reach(
+    namespace: Mapping[str, Any], names: Sequence[str], others: object, folder: str
+) -> tuple[bytes, set[str]]:
+    """A digest of `others` and of all that these names lead to, and each name on the way there."""
     hasher = hashlib.sha256()
-    values = {name: namespace[name] for name in names if name in namespace}
-    settings = [np.geterr(), repr(warnings.filters), sys.getrecursionlimit(), sys.path]
+    describer = _Describer(types.SimpleNamespace(write=hasher.update), namespace, folder)
     try:
-        file = types.SimpleNamespace(write=hasher.update)
-        everything = [values, settings, os.getcwd(), dict(os.environ)]  # noqa: PTH109
-        files = list_folder(scratch, [_PRIVATE_FOLDER])
-        _Describer(file, namespace, str(scratch.root)).dump([everything, files])
+        describer.dump([{name: namespace[name] for name in names if name in namespace}, others])
     except Exception:  # What cannot be described may have changed.
         hasher.update(os.urandom(16))
-    generators = _generators(namespace).items()
-    return State(hasher.digest(), {name: pickle.dumps(_state(each)) for name, each in generators})
+    return hasher.digest(), describer.names_read.union(names)
+
+
+def describe(namespace: Mapping[str, Any], names: Sequence[str], scratch: Scratch) -> State:
+    """A digest of the named values, the files and the settings, and each generator's state."""
+    others: list[object] = [np.geterr(), repr(warnings.filters), sys.getrecursionlimit(), sys.path]
+    try:
+        others += [os.getcwd(), dict(os.environ), list_folder(scratch, [_PRIVATE_FOLDER])]  # noqa: PTH109
+    except OSError:
+        others.append(os.urandom(16))
+    digest, _ = reach(namespace, names, others, str(scratch.root))
+    generators = generators_in(namespace).items()
+    return State(digest, {name: pickle.dumps(state_of(each)) for name, each in generators})
 
 
 def set_generators(namespace: Mapping[str, Any], states: Mapping[str, bytes]) -> None:
     """Put random generators where another copy of this process left them."""
-    for name, generator in _generators(namespace).items():
-        if name not in states:
-            continue
-        state = pickle.loads(states[name])
-        if isinstance(generator, np.random.Generator):
-            generator.bit_generator.state = state
-        elif hasattr(generator, "set_state"):
-            generator.set_state(state)
-        else:
-            generator.setstate(state)
+    for name, generator in generators_in(namespace).items():
+        if name in states:
+            set_state(generator, pickle.loads(states[name]))
 
 
-def _generators(namespace: Mapping[str, Any]) -> dict[str, Any]:
+def generators_in(namespace: Mapping[str, Any]) -> dict[str, Any]:
+    """The notebook's random generators, and the two that libraries keep."""
     named = {name: value for name, value in namespace.items() if type(value) in _GENERATORS}
     return named | {"numpy.random": np.random, "random.": random}
 
 
-def _state(generator: Any) -> Any:
+def state_of(generator: Any) -> Any:
+    """All that decides a random generator's next draws."""
     if isinstance(generator, np.random.Generator):
         return generator.bit_generator.state
     return generator.get_state() if hasattr(generator, "get_state") else generator.getstate()
+
+
+def set_state(generator: Any, state: Any) -> None:
+    """The reverse of `state_of`."""
+    if isinstance(generator, np.random.Generator):
+        generator.bit_generator.state = state
+    elif hasattr(generator, "set_state"):
+        generator.set_state(state)
+    else:
+        generator.setstate(state)
 
 
 def _is_importable(function: types.FunctionType) -> bool:

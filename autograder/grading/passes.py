@@ -6,26 +6,18 @@ pass wake those copies, and give them the hidden tests and inputs.
 """
 
 import ast
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import msgspec
-
-from autograder.checks.selfcheck.calls import Outcome
 from autograder.execution.checkpoints import Checkpoint
-from autograder.execution.messages import CellReply, RunCell, State, TryAnswer
+from autograder.execution.messages import State
 from autograder.execution.session import Halt, Session
+from autograder.grading.step_runner import StepRunner
 from autograder.grading.steps import Step
 from autograder.grading.stretches import Footprint, divide, footprint, only_defines
-from autograder.notebooks.statements import statements
 from autograder.notebooks.syntax import parse, walk
-from autograder.repair.offline import without_online_commands
-from autograder.workspace.settings import MEGABYTE
 
-CELLS_OF_OUTPUT = 4  # a notebook keeps as much output as so many cells may
 _WAITS = ("wait", "wait3", "wait4", "waitid", "waitpid")
-_PAST_THE_LIMIT = "[This notebook's output is past the limit, and was left out.]\n"
 
 
 @dataclass
@@ -45,28 +37,25 @@ class NotebookRun:
     def __init__(
         self, session: Session, steps: Sequence[Step], *, passes_files_on: bool = False
     ) -> None:
-        self._session = session
+        self._session, self._runner = session, StepRunner(session)
         self._code = [step for step in steps if step.cell.cell_type == "code"]
         self._stretches = divide(self._code)
         self._marks = [_Marks() for _ in self._stretches]
         tail = self._stretches[-1].work
         self._scored_tail = tail if passes_files_on else _up_to_last_test(tail)
-        self._room = self._whole_room = CELLS_OF_OUTPUT * session.limits.output_mb * MEGABYTE
-        self._cut_short: dict[int, RunCell] = {}  # by the step's `id`
-        self._exposed = False
         self.unshown: list[Step] = []  # cells that the open pass left out as sure to show nothing
         self.skipped = False  # whether a process that had run a plain hidden test was dropped
 
     def show_everything(self) -> None:
         """The open pass alone, with no copy left behind."""
         for step in self._code:
-            self._show(step)
+            self._runner.show(step)
 
     def score_everything(self) -> None:
         """The hidden pass alone, among files that may hold something hidden already."""
-        self._exposed = True
+        self._runner.exposed = True
         for step in self._code:
-            self._score(step)
+            self._runner.score(step)
 
     def open_pass(self, *, may_skip: bool) -> None:
         """Run the cells as released. Without `may_skip`, only the first stretch gets a copy."""
@@ -74,14 +63,14 @@ class NotebookRun:
         rest = self._code[len(first.work) :]
         if not any(map(_may_show, rest)):  # The hidden pass can then go on in this process.
             for step in first.work:
-                self._show(step)
+                self._runner.show(step)
             self.unshown, self._scored_tail = rest, self._stretches[-1].work
             return
         compares = False
         may_copy = not any(_may_wait_for_any_child(step.cell.source) for step in self._code)
         for number, (stretch, marks) in enumerate(zip(self._stretches, self._marks, strict=True)):
             for step in stretch.work:
-                self._show(step)
+                self._runner.show(step)
             marks.may_be_skipped_to = may_skip
             if may_skip and compares and self._is_scored(number):
                 marks.before = self._session.describe([])
@@ -90,7 +79,7 @@ class NotebookRun:
             if may_skip or stretch is first:
                 marks.start = self._session.checkpoint(may_copy=may_copy)
             for step in stretch.tests:
-                self._show(step)
+                self._runner.show(step)
             compares |= any(step.runs_hidden_code for step in stretch.tests)
             if may_skip and compares and self._is_scored(number + 1):
                 marks.footprint = footprint(stretch, self._code)
@@ -100,7 +89,7 @@ class NotebookRun:
 
     def hidden_pass(self) -> None:
         """Run the tests in full, and the cells between them only if a test may affect those."""
-        self._room = self._whole_room
+        self._runner.renew_room()
         if self._marks[0].start:
             self._session.return_to(self._marks[0].start)
         is_past_work = True
@@ -109,16 +98,16 @@ class NotebookRun:
                 is_past_work = self._skip(self._marks[number - 1], self._marks[number])
             if not is_past_work:
                 for step in self._scored_tail if stretch is self._stretches[-1] else stretch.work:
-                    self._score(step)
+                    self._runner.score(step)
             elif stretch.work:
-                self._judge(stretch.work[-1])
+                self._runner.judge(stretch.work[-1])
             for step in stretch.tests:
-                self._score(step)
+                self._runner.score(step)
 
     @property
     def ends_as_shown(self) -> bool:
         """Whether the hidden pass left the notebook's end to the open pass, files and all."""
-        return not self._exposed
+        return not self._runner.exposed
 
     def _is_scored(self, number: int) -> bool:
         """Whether any score depends on the stretch."""
@@ -133,8 +122,8 @@ class NotebookRun:
             return False
         if carried and coming.start:
             self._session.set_generators(carried)
-        self.skipped |= self._exposed and bool(last.after)
-        self._exposed = False
+        self.skipped |= self._runner.exposed and bool(last.after)
+        self._runner.exposed = False
         return True
 
     def _generators_to_carry(self, last: _Marks, coming: _Marks) -> dict[str, bytes] | None:
@@ -152,57 +141,6 @@ class NotebookRun:
         drawn_from = (later.generators.get(name) != theirs.generators.get(name) for name in carried)
         return carried if ours.digest == theirs.digest and not any(drawn_from) else None
 
-    def _show(self, step: Step) -> None:
-        if step.runs_hidden_code:
-            # What it shows is not passed on, so it runs only for the sake of later cells.
-            if any(statement.kind != "assert" for statement in statements(step.released)):
-                self._run(step, step.released)
-            return
-        step.reply = self._run(step, step.released)
-        step.shown = step.outputs
-        if isinstance(step.reply, Halt):
-            self._cut_short[id(step)] = self._session.safe_to_repeat
-        step.public = self._try(step, public=True)
-
-    def _score(self, step: Step) -> None:
-        if id(step) in self._cut_short and not (self._exposed and step.cell.is_test):
-            self._session.run(self._cut_short[id(step)])  # In full, it would only be stopped again.
-            return
-        if step.runs_hidden_code:
-            self._session.show_private()
-        reply = self._run(step, step.released if step.expectations else step.cell.source)
-        if self._exposed or step.runs_hidden_code or step.reply is None:
-            step.reply, step.exposed = reply, self._exposed
-        if self._exposed:
-            step.public = self._try(step, public=True)
-        self._exposed |= step.runs_hidden_code
-        self._judge(step)
-
-    def _judge(self, step: Step) -> None:
-        if isinstance(step.public, Sequence):
-            step.hidden = self._try(step, public=False)
-
-    def _try(self, step: Step, *, public: bool) -> Sequence[Outcome] | Halt | None:
-        expectations = step.expectations
-        if expectations is None or not isinstance(step.reply, CellReply) or step.reply.error:
-            return None
-        inputs = [case.input for case in expectations.cases if bool(case.input.text) == public]
-        return self._session.try_answer(TryAnswer(expectations.probe.pickled, inputs))
-
-    def _run(self, step: Step, source: str) -> CellReply | Halt:
-        if step.is_given:
-            source = without_online_commands(source)  # the instructor's own `%pip install`
-        if not source.strip() or (step.expectations and _only_calls_selfcheck(source)):
-            return CellReply()
-        reply = self._session.run(RunCell(source, step.is_given, step.watch))
-        if isinstance(reply, Halt) or not reply.outputs:
-            return reply
-        if self._room <= 0:
-            notice = {"output_type": "stream", "name": "stdout", "text": _PAST_THE_LIMIT}
-            return msgspec.structs.replace(reply, outputs=[notice])
-        self._room -= len(msgspec.msgpack.encode(reply.outputs))
-        return reply
-
 
 def _may_show(step: Step) -> bool:
     return not step.runs_hidden_code and (step.cell.is_test or not only_defines(step))
@@ -211,20 +149,6 @@ def _may_show(step: Step) -> bool:
 def _up_to_last_test(steps: Sequence[Step]) -> list[Step]:
     ends = (index + 1 for index, step in enumerate(steps) if step.cell.is_test)
     return list(steps[: max(ends, default=0)])
-
-
-@functools.lru_cache(maxsize=256)
-def _only_calls_selfcheck(source: str) -> bool:
-    """Such a cell need not run, as the grader tries the same examples itself."""
-
-    def is_selfcheck(node: ast.stmt) -> bool:
-        match node:
-            case ast.Expr(ast.Call(ast.Name("selfcheck"), [ast.Constant(str())], [])):
-                return True
-        return False
-
-    tree = parse(source)
-    return tree is not None and all(map(is_selfcheck, tree.body))
 
 
 def _may_wait_for_any_child(source: str) -> bool:

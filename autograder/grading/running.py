@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from autograder.execution.launchers import Launcher
 from autograder.execution.messages import Watch
 from autograder.execution.session import Abandoned, Session
+from autograder.grading.bookmarked import BookmarkedRun, needs_no_copies
 from autograder.grading.cheats import may_define_comparisons
-from autograder.grading.passes import CELLS_OF_OUTPUT, NotebookRun
+from autograder.grading.passes import NotebookRun
 from autograder.grading.plan import GradingPlan
 from autograder.grading.programs import attach_programs
+from autograder.grading.step_runner import CELLS_OF_OUTPUT
 from autograder.grading.steps import Step, Steps, steps_of
 from autograder.notebooks.cells import Cell, Template, write_notebook
 from autograder.repair.aligned import AlignedCell
@@ -85,7 +87,20 @@ class _Runner:
             with Session(self.launcher, self.hidden_files, self.seconds) as session:
                 NotebookRun(session, steps).score_everything()
                 self.hidden_files, self.seconds = session.files(), session.seconds_used
-            return
+        elif needs_no_copies(steps):
+            self._run_with_bookmarks(steps, start)
+        else:
+            self._run_with_copies(steps, start, is_last=is_last)
+
+    def _run_with_bookmarks(self, steps: Sequence[Step], start: Files) -> None:
+        with Session(self.launcher, start, self.seconds) as session:
+            notebook = BookmarkedRun(session, steps)
+            notebook.open_pass()
+            self.open_files = self.hidden_files = session.files()
+            notebook.hidden_pass()
+            self.seconds = session.seconds_used
+
+    def _run_with_copies(self, steps: Sequence[Step], start: Files, *, is_last: bool) -> None:
         with Session(self.launcher, start, self.seconds) as session:
             notebook = NotebookRun(session, steps, passes_files_on=not is_last)
             notebook.open_pass(may_skip=self.may_skip)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from autograder.checks.selfcheck.calls import Outcome
+from autograder.checks.selfcheck.calls import Input, Outcome
 from autograder.checks.selfcheck.expectations import Expectations
 from autograder.checks.selfcheck.reach import Program
 from autograder.execution.messages import CellReply, Watch
@@ -50,6 +50,11 @@ class Step:
     def has_secrets(self) -> bool:
         """Whether running it in full gives the student's code something that is hidden."""
         return self.expectations is not None or self.runs_hidden_code
+
+    def inputs(self, *, public: bool) -> list[Input]:
+        """A judged test's public examples, or its hidden inputs."""
+        cases = self.expectations.cases if self.expectations else []
+        return [case.input for case in cases if bool(case.input.text) == public]
 
     @property
     def outputs(self) -> list[Output]:

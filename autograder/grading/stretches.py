@@ -9,12 +9,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from autograder.grading.steps import Step
-from autograder.notebooks.statements import bound_by, statements, used_by
+from autograder.notebooks.statements import READ_ANY_NAME, bound_by, statements, used_by
 from autograder.notebooks.syntax import is_past_limits, magic_of, parse, walk
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = (*_DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_READ_ANY_NAME = {"globals", "locals", "vars", "dir", "eval", "exec"}
 
 
 @dataclass
@@ -89,9 +88,7 @@ def footprint(stretch: Stretch, code: Sequence[Step]) -> Footprint | None:
     overwritten = set[str]()
     for step in code[end:]:
         read, written = _first_uses(step.cell.source)
-        leftovers = (
-            overwritten.copy() if read & _READ_ANY_NAME else leftovers - (read - overwritten)
-        )
+        leftovers = overwritten.copy() if read & READ_ANY_NAME else leftovers - (read - overwritten)
         overwritten |= leftovers & written
     return Footprint(sorted((used_by(found) | bound_by(found)) - leftovers), leftovers)
 
@@ -124,7 +121,7 @@ def _first_uses(source: str) -> tuple[set[str], set[str]]:
     read, written = set[str](), set[str]()
     tree = parse(source)
     if tree is None:
-        return (set(_READ_ANY_NAME) if is_past_limits(source) else read), written
+        return (set(READ_ANY_NAME) if is_past_limits(source) else read), written
     for name, is_read in _uses(tree):
         if name not in read and name not in written:
             (read if is_read else written).add(name)

@@ -11,6 +11,9 @@ from autograder.notebooks.syntax import LONGEST_READ, Magic, lines_spanned, magi
 
 Kind = Literal["definition", "import", "assert", "other", "unread"]
 
+READ_ANY_NAME = frozenset({"globals", "locals", "vars", "dir", "eval", "exec"})
+"""Code that names one of these may read any name of the notebook."""
+
 _PLAIN_BINDING = re.compile(r"^(?:(?:def|class) +(\w+)|(\w[\w, ]{0,200})=(?!=))", re.M)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)

@@ -3,6 +3,7 @@ import contextlib
 import pytest
 
 from autograder.execution.launchers import Sandbox, open_launcher
+from autograder.execution.session import Session
 from autograder.workspace.settings import Limits
 from tests.grading.jupyter import Kernel
 
@@ -18,3 +19,10 @@ def launcher():
 def kernel(tmp_path_factory):
     with contextlib.closing(Kernel(tmp_path_factory.mktemp("kernel"))) as started:
         yield started
+
+
+@pytest.fixture
+def requests(monkeypatch):
+    sent, exchange = [], Session._exchange
+    monkeypatch.setattr(Session, "_exchange", lambda s, r: sent.append(r) or exchange(s, r))
+    return sent

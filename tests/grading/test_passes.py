@@ -7,7 +7,7 @@ import pytest
 
 from autograder.execution.launchers import Sandbox, open_launcher
 from autograder.execution.messages import LeaveCopy, RunCell
-from autograder.execution.session import Halt, Session
+from autograder.execution.session import Halt
 from autograder.gradebook.records import load_pages
 from autograder.workspace.course import open_course
 from autograder.workspace.settings import Limits
@@ -23,13 +23,6 @@ def hidden(number):
     return Check(
         f"assert f({number})", "for i in range(2):\n    x = rng.random(); assert f(x) == x"
     )
-
-
-@pytest.fixture
-def requests(monkeypatch):
-    sent, exchange = [], Session._exchange
-    monkeypatch.setattr(Session, "_exchange", lambda s, r: sent.append(r) or exchange(s, r))
-    return sent
 
 
 def test_each_cell_runs_once_and_each_figure_is_shown(launcher, requests):
