@@ -113,15 +113,58 @@ def _remembered_until_moved(axis: Any, method: Callable[..., Any]) -> Callable[.
 
 
 @contextlib.contextmanager
-def formulas_parsed_once(renderer: Any) -> Iterator[None]:
-    """For speed: a new renderer would parse again each formula, such as a log axis's labels."""
+def ticks_copied(figure: "Figure") -> Iterator[None]:
+    """For speed: an axis builds each new tick from its settings, though all come out alike."""
+    flat = [axes for axes in figure.axes if axes.name == "rectilinear"]
+    every_axis: list[Any] = [axis for axes in flat for axis in (axes.xaxis, axes.yaxis)]
+    try:
+        for axis in every_axis:
+            axis.get_major_ticks = _copying(axis, "majorTicks", axis.get_major_ticks)
+            axis.get_minor_ticks = _copying(axis, "minorTicks", axis.get_minor_ticks)
+        yield
+    finally:
+        for axis in every_axis:
+            vars(axis).pop("get_major_ticks", None)
+            vars(axis).pop("get_minor_ticks", None)
+
+
+def _copying(axis: Any, which: str, get_ticks: Callable[..., Any]) -> Callable[..., Any]:
+    def get_ticks_by_copying(numticks: int | None = None) -> Any:
+        ticks = getattr(axis, which)
+        if numticks and numticks > len(ticks) + 1:
+            new = get_ticks(len(ticks) + 1)[-1]
+            ticks += [_copy_of_tick(new) for _ in range(numticks - len(ticks))]
+        return get_ticks(numticks)
+
+    return get_ticks_by_copying
+
+
+def _copy_of_tick(tick: Any) -> Any:
+    copied = _shallow_copy(tick)
+    for part in ("tick1line", "tick2line", "gridline", "label1", "label2"):
+        setattr(copied, part, _shallow_copy(getattr(tick, part)))
+    for label in (copied.label1, copied.label2):
+        label.set_fontproperties(label.get_fontproperties())  # which makes it a copy of its own
+    return copied
+
+
+def _shallow_copy(thing: Any) -> Any:
+    """`copy.copy` goes by way of pickling, and takes several times as long."""
+    copied = object.__new__(type(thing))
+    vars(copied).update(vars(thing))
+    return copied
+
+
+@contextlib.contextmanager
+def formulas_parsed_by(parser: object, renderer: Any) -> Iterator[None]:
+    """For speed: each renderer would parse each formula anew, such as a log axis's labels."""
     backend: Any = importlib.import_module("matplotlib.backends.backend_agg")
-    usual = backend.MathTextParser
-    backend.MathTextParser = lambda output: renderer.mathtext_parser
+    usual_class, usual = backend.MathTextParser, renderer.mathtext_parser
+    backend.MathTextParser, renderer.mathtext_parser = lambda output: parser, parser
     try:
         yield
     finally:
-        backend.MathTextParser = usual
+        backend.MathTextParser, renderer.mathtext_parser = usual_class, usual
 
 
 def replace_formgrader_handlers(*subclasses: type) -> None:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from autograder.patches import formulas_parsed_once, ticks_placed_once
+from autograder.execution.formulas import RememberingParser
+from autograder.patches import formulas_parsed_by, ticks_copied, ticks_placed_once
 
 if TYPE_CHECKING:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -38,10 +39,12 @@ def tight_png(figure: "Figure") -> str | None:
     is_flat = all(axes.name == "rectilinear" for axes in figure.axes)
     is_in_place = is_flat and figure.get_layout_engine() is None
     file = io.BytesIO()
-    with ticks_placed_once(figure):
+    renderer = canvas.get_renderer()
+    parser = RememberingParser(renderer.mathtext_parser)
+    with ticks_placed_once(figure), ticks_copied(figure), formulas_parsed_by(parser, renderer):
         if not is_in_place:
             canvas.draw()
-        content = figure.get_tightbbox(canvas.get_renderer())
+        content = figure.get_tightbbox(renderer)
         width, height = figure.get_size_inches()
         if 0 <= content.x0 < content.x1 <= width and 0 <= content.y0 < content.y1 <= height:
             if is_in_place:
@@ -57,16 +60,15 @@ def tight_png(figure: "Figure") -> str | None:
 def _draw_part(canvas: "FigureCanvasAgg", inches: "Bbox", file: io.BytesIO) -> None:
     """Draw that part of the plane, which may reach past the figure, as IPython would."""
     figure = canvas.figure
-    with formulas_parsed_once(canvas.get_renderer()):
-        canvas.print_figure(
-            file,
-            format="png",
-            bbox_inches=inches,
-            facecolor=figure.get_facecolor(),
-            edgecolor=figure.get_edgecolor(),
-            dpi=figure.dpi,
-            pil_kwargs=dict(_QUICK_PNG),
-        )
+    canvas.print_figure(
+        file,
+        format="png",
+        bbox_inches=inches,
+        facecolor=figure.get_facecolor(),
+        edgecolor=figure.get_edgecolor(),
+        dpi=figure.dpi,
+        pil_kwargs=dict(_QUICK_PNG),
+    )
 
 
 def _crop(canvas: "FigureCanvasAgg", inches: "Bbox") -> "Image":

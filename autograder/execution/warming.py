@@ -17,6 +17,12 @@ from autograder.execution.shell import NotebookShell
 # that would take time and copy the code's page. Only what is quick is worth repeating.
 _REPEATS = {"numpy": 10}
 
+# Their labels are formulas, which are slow to parse and are then remembered.
+_LOG_AXES = """
+plt.loglog([1e-12, 1e9], [1, 9])
+plt.xticks([10.0**power for power in range(-12, 10)]); plt.show()
+"""
+
 # Code that fills the caches and lazy imports of each library, keyed by the module it needs.
 _REHEARSALS: dict[str, list[RunCell | TryAnswer]] = {
     "numpy": [
@@ -34,6 +40,7 @@ _REHEARSALS: dict[str, list[RunCell | TryAnswer]] = {
             "plt.hist([0, 1, 1]); plt.scatter([0], [1]); plt.plot([0, 1], label=r'$\\hat x^2$')\n"
             "plt.xlabel('x'); plt.title('y'); plt.legend(); plt.show()"
         ),
+        RunCell(_LOG_AXES),
         RunCell("def g(x):\n    plt.subplots()[1].plot(x, label='a'); plt.legend()"),
         TryAnswer(Probe("g", Plot()).pickled, [Input("[0, 1]")] * 2),
     ],

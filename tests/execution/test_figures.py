@@ -37,13 +37,21 @@ def with_colour_bar(figure):
     figure.colorbar(figure.subplots().imshow(np.eye(3)), label="z")
 
 
+def with_styled_ticks(figure):
+    axes = figure.subplots()
+    axes.loglog([1, 1e3], [2, 9])
+    axes.grid(which="both", linestyle=":")
+    axes.tick_params(which="both", direction="in", top=True, labelright=True, labelrotation=20)
+    axes.xaxis.majorTicks[0].label1.set(color="red", bbox={})
+
+
 def ink(pixels):
     rows, columns = np.nonzero((pixels != 255).any(axis=2))
     return pixels[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
 
 
 @pytest.mark.parametrize("layout", [None, "constrained", "tight"])
-@pytest.mark.parametrize("fill", [labelled, shared, with_colour_bar])
+@pytest.mark.parametrize("fill", [labelled, shared, with_colour_bar, with_styled_ticks])
 def test_the_picture_is_matplotlibs_to_the_pixel(fill, layout):
     usual, ours = (FigureCanvasAgg(Figure(layout=layout)) for _ in range(2))
     for canvas in (usual, ours):
@@ -79,6 +87,26 @@ def test_what_lies_outside_the_figure_is_shown_as_by_ipython_in_one_drawing(fill
     picture = Image.open(io.BytesIO(base64.b64decode(tight_png(ours))))
     assert np.array_equal(picture, Image.open(io.BytesIO(print_figure(usual))))
     assert drawn.call_count == 1
+
+
+@pytest.mark.parametrize(
+    "setting", [{}, {"mathtext.default": "bf"}, {"font.sans-serif": "STIXGeneral"}]
+)
+def test_a_remembered_formula_is_drawn_as_the_settings_now_ask(setting):
+    def canvas_with_formulas():
+        canvas = FigureCanvasAgg(Figure())
+        labelled(canvas.figure)
+        canvas.figure.axes[0].set_title(r"$\frac{x}{\theta}$")
+        return canvas
+
+    tight_png(canvas_with_formulas().figure)
+    with matplotlib.rc_context(setting):
+        usual = canvas_with_formulas()
+        usual.draw()
+        picture = Image.open(io.BytesIO(base64.b64decode(tight_png(canvas_with_formulas().figure))))
+    assert np.array_equal(
+        ink(np.asarray(picture.convert("RGBA"))), ink(np.asarray(usual.buffer_rgba()))
+    )
 
 
 def test_a_see_through_figure_stays_so():

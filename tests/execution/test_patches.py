@@ -7,9 +7,8 @@ from unittest import mock
 
 import IPython
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
 
 from autograder import patches
 from autograder.execution.messages import RunCell
@@ -65,12 +64,29 @@ def test_ipython_still_calls_what_the_shell_overrides(method):
     assert f"self.{method}(" in inspect.getsource(IPython.InteractiveShell)
 
 
-def test_a_second_renderer_takes_the_formulas_that_the_first_parsed():
-    first, prop = RendererAgg(9, 9, 100), FontProperties()
-    parsed = first.mathtext_parser.parse("$10^3$", 100, prop)
-    with patches.formulas_parsed_once(first):
-        assert RendererAgg(20, 20, 100).mathtext_parser.parse("$10^3$", 100, prop) is parsed
-    assert RendererAgg(20, 20, 100).mathtext_parser.parse("$10^3$", 100, prop) is not parsed
+def test_a_log_axis_needs_no_formula_parsed_in_a_students_process(launch):
+    source = (
+        "import matplotlib.pyplot as plt; from unittest import mock\n"
+        "with mock.patch('matplotlib._mathtext.Parser.parse', side_effect=SystemExit) as parse:\n"
+        "    plt.loglog([1, 1e5], [1e-4, 1]); plt.show()\n"
+        "    plt.semilogx([1, 1e5], [0, 1]); plt.legend('a', bbox_to_anchor=(2, 1)); plt.show()\n"
+        "parse.call_count"
+    )
+    launcher = launch()
+    launcher.preload({"matplotlib"})
+    assert result_of(launcher, source) == "0"
+
+
+def test_most_ticks_are_copied_and_can_still_be_changed_one_by_one():
+    canvas = FigureCanvasAgg(Figure())
+    axis = canvas.figure.subplots().xaxis
+    spy = mock.patch.object(axis, "_get_tick", wraps=axis._get_tick)
+    with patches.ticks_copied(canvas.figure), spy as built:
+        canvas.draw()
+    labels = axis.get_ticklabels()
+    assert 0 < 2 * built.call_count < len(labels)
+    labels[-1].set(color="red", fontsize=33)
+    assert all(each.get_color() != "red" and each.get_fontsize() != 33 for each in labels[:-1])
 
 
 def test_ticks_are_placed_once_in_a_drawing():
