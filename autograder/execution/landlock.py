@@ -115,5 +115,5 @@ class FileRules:
                 os.close(descriptor)  # The warm parent's pins hold these paths too.
         for name in _OWN_PROC_FILES:  # These stay open, since /proc forgets inodes as 9p does.
             second.allow(f"/proc/self/{name}", AccessFs.READ_FILE)
+        second.enforce()  # It goes first, as the kernel copies all earlier rules for each set.
         self._rules.enforce()
-        second.enforce()

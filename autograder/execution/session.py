@@ -16,6 +16,7 @@ from autograder.checks.selfcheck.calls import Outcome
 from autograder.errors import CourseError
 from autograder.execution.channel import Channel, ChannelBroken
 from autograder.execution.checkpoints import Checkpoint
+from autograder.execution.compiling import with_code
 from autograder.execution.launchers import Launcher
 from autograder.execution.messages import (
     CellReply,
@@ -210,7 +211,7 @@ class Session:
         self._blame_is_unsure = False
         watchdog = Watchdog(self._launcher, self._pid)
         try:
-            self._channel.send(msgspec.msgpack.encode(request), watchdog)
+            self._channel.send(_encode(request), watchdog)
             reply = _decode(
                 request, self._channel.receive(2 * limits.output_mb * MEGABYTE, watchdog)
             )
@@ -248,6 +249,10 @@ class Session:
                 f"The disk that holds {folder.parent} is full, so no code can run fairly. "
                 "Free some space, or set TMPDIR to another disk, and run the command again."
             )
+
+
+def _encode(request: Request) -> bytes:
+    return msgspec.msgpack.encode(with_code(request) if isinstance(request, RunCell) else request)
 
 
 def _decode(request: Request, message: bytes) -> Any:

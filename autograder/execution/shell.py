@@ -5,6 +5,7 @@ import builtins
 import contextlib
 import functools
 import inspect
+import marshal
 import mmap
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import types
 import warnings
 from typing import Any, NoReturn
 
+from IPython.core.compilerop import CachingCompiler
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.formatters import DisplayFormatter
@@ -20,6 +22,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from autograder.execution.authors import CELL_FILE, Authors
+from autograder.execution.compiling import cell_file, may_be_a_magic
 from autograder.execution.figures import USUAL_OPTIONS, tight_png
 from autograder.execution.messages import REWRITERS, CellReply, Origin, Raised, RunCell, Watch
 from autograder.execution.outputs import Outputs, Stream
@@ -74,9 +77,27 @@ class _Formatter(DisplayFormatter):
         return super().format(obj, include, exclude)
 
 
+class _Compiler(CachingCompiler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.ready: dict[str, list[types.CodeType]] = {}  # by the cell's file: its statements
+
+    def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
+        return cell_file(raw_code)
+
+    def ast_parse(self, source: str, filename: str = "<unknown>", symbol: str = "exec") -> ast.AST:
+        if filename in self.ready:
+            return ast.Module([], [])
+        return super().ast_parse(source, filename, symbol)
+
+
+_USUAL_FLAGS = _Compiler().flags
+
+
 class NotebookShell(WithoutOutputHistory, InteractiveShell):
     """Runs cells as Jupyter's kernel does, without the kernel's sockets and threads."""
 
+    compile: _Compiler
     outputs: Outputs
     authors: Authors
     progress: mmap.mmap | None = None  # tells the grader, after a crash, which statement did it
@@ -107,11 +128,22 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
         return CellReply(self.outputs.take(), self.result_text, self._error)
 
     def _run_source(self) -> Any:
+        self.compile.ready.clear()
+        if self.request.compiled and self._compiles_as_usual():
+            self.compile.ready[cell_file(self.request.source)] = marshal.loads(
+                self.request.compiled
+            )
         result = self.run_cell(self.request.source, store_history=True)
         failure = result.error_before_exec or result.error_in_exec
         if failure is not None and self._error is None:  # such as an unknown magic
             self._report(failure)
         return result.result
+
+    def _compiles_as_usual(self) -> bool:
+        """Whether no earlier cell has changed how code is read, as `from __future__` does."""
+        rewriters = self._compared or self.ast_transformers or self.input_transformers_post
+        shows_last = self.ast_node_interactivity == "last_expr"
+        return shows_last and not rewriters and self.compile.flags == _USUAL_FLAGS
 
     def _run_test(self, watch: Watch) -> CellReply:
         self.authors.given_files = watch.given_files
@@ -159,6 +191,16 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
         if self.progress:
             self.progress[:] = statements.to_bytes(4)
 
+    async def run_ast_nodes(
+        self, nodelist: Any, cell_name: str, *others: Any, **options: Any
+    ) -> Any:
+        if cell_name not in self.compile.ready:
+            return await super().run_ast_nodes(nodelist, cell_name, *others, **options)
+        for code in self.compile.ready.pop(cell_name):
+            if await self.run_code(code, options.get("result")):
+                return True
+        return False
+
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
         self._begun += 1
         if self.request.given and code_obj.co_filename.startswith(CELL_FILE):
@@ -173,15 +215,10 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
         return self._compared.rewrite(node) if self._compared else node
 
     def transform_cell(self, raw_cell: str) -> str:
-        """Spare plain Python the slow tokeniser. A lone name may be a magic, as `ls` is."""
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                body = ast.parse(raw_cell).body
-            lone = len(body) == 1 and isinstance(body[0], ast.Expr)
-            if not lone and not self.input_transformers_post:
-                return raw_cell if raw_cell.endswith("\n") else raw_cell + "\n"
-        except (SyntaxError, ValueError):
-            pass
+        """Spare plain Python the slow tokeniser."""
+        is_ready = cell_file(raw_cell) in self.compile.ready
+        if is_ready or (not self.input_transformers_post and _is_plain(raw_cell)):
+            return raw_cell if raw_cell.endswith("\n") else raw_cell + "\n"
         return str(super().transform_cell(raw_cell))
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
@@ -239,6 +276,12 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
         self.display_formatter = _Formatter(parent=self)
 
 
+def _is_plain(source: str) -> bool:
+    with contextlib.suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+        return not may_be_a_magic(ast.parse(source))
+    return False
+
+
 def _message(error: BaseException) -> str:
     try:
         return encodable(str(error)[:1000])
@@ -254,7 +297,11 @@ def start_shell(output_limit: int) -> NotebookShell:
     config.IPKernelApp = Config()
     NotebookShell.__name__ = "ZMQInteractiveShell"
     shell = NotebookShell.instance(
-        config=config, displayhook_class=_ResultHook, display_pub_class=_Publisher, colors="nocolor"
+        config=config,
+        compiler_class=_Compiler,
+        displayhook_class=_ResultHook,
+        display_pub_class=_Publisher,
+        colors="nocolor",
     )
     shell.outputs = Outputs(output_limit)
     shell.authors = Authors()

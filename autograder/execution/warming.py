@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from autograder.checks.selfcheck.calls import Input, Probe
 from autograder.checks.selfcheck.kinds import Expression, Plot
 from autograder.execution import student
+from autograder.execution.compiling import with_code
 from autograder.execution.messages import RunCell, TryAnswer, Watch
 from autograder.execution.shell import NotebookShell
 
@@ -74,7 +75,9 @@ class Warmer:
         for module in sorted(_REHEARSALS.keys() & sys.modules.keys() - self._rehearsed):
             self._rehearsed.add(module)
             for request in _REHEARSALS[module] * _REPEATS.get(module, 1):
-                student.answer(self._shell, request)
+                student.answer(
+                    self._shell, with_code(request) if isinstance(request, RunCell) else request
+                )
         del os.environ["MPLCONFIGDIR"]
         self._shell.reset(new_session=True)
         self._shell.outputs.take()

@@ -16,9 +16,10 @@ _MOST_COMMANDS = 100  # IPython reads the whole cell again for each of them
 _WRAPS_PYTHON = ("time", "timeit", "capture", "prun")
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _RETRIES = 20
-_FILE = "<submitted cell>"
+_FILE, _STRICT_FILE = "<submitted cell>", "<cell that must draw no warning>"
 # A student's style is no news for the TA's terminal, and `catch_warnings` is not thread-safe.
 warnings.filterwarnings("ignore", module=_FILE)
+warnings.filterwarnings("error", module=_STRICT_FILE)
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ def parse(source: str) -> ast.Module | None:
     return None if is_past_limits(source) else _parse(source)
 
 
+def parse_plain(source: str) -> ast.Module | None:
+    """As `parse`, but None unless the cell is Python as it stands, and draws no warning."""
+    return None if is_past_limits(source) else _parse_plain(source)
+
+
 def is_past_limits(source: str) -> bool:
     """Whether the cell would take too long to read. It may be valid code all the same."""
     if len(source) > LONGEST_READ:
@@ -49,7 +55,16 @@ def is_past_limits(source: str) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
+def _parse_plain(source: str) -> ast.Module | None:
+    with contextlib.suppress(*_UNREADABLE):
+        return _python_tree(source, _STRICT_FILE)
+    return None
+
+
+@functools.lru_cache(maxsize=256)
 def _parse(source: str) -> ast.Module | None:
+    if tree := _parse_plain(source):
+        return tree
     with contextlib.suppress(*_UNREADABLE):
         return _python_tree(source)
     # IPython's transformer has errors of its own for text that is not code at all.
@@ -58,13 +73,13 @@ def _parse(source: str) -> ast.Module | None:
     return None
 
 
-def _python_tree(text: str) -> ast.Module:
-    compile(text, _FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)  # finds a stray `return`
+def _python_tree(text: str, file: str = _FILE) -> ast.Module:
+    compile(text, file, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)  # finds a stray `return`
     # Some releases of Python 3.11 and 3.12 fail at random when another thread parses meanwhile.
     for _ in range(_RETRIES):
         with contextlib.suppress(SystemError):
-            return ast.parse(text, _FILE)
-    return ast.parse(text, _FILE)
+            return ast.parse(text, file)
+    return ast.parse(text, file)
 
 
 def _ipython_tree(source: str) -> ast.Module | None:
