@@ -6,6 +6,7 @@ The command imports this module as it starts, so each patch imports its library 
 """
 
 import contextlib
+import functools
 import importlib
 import sys
 from collections.abc import Callable, Iterator
@@ -112,31 +113,24 @@ def _remembered_until_moved(axis: Any, method: Callable[..., Any]) -> Callable[.
     return remembered
 
 
-@contextlib.contextmanager
-def ticks_copied(figure: "Figure") -> Iterator[None]:
+def copy_new_ticks() -> None:
     """For speed: an axis builds each new tick from its settings, though all come out alike."""
-    flat = [axes for axes in figure.axes if axes.name == "rectilinear"]
-    every_axis: list[Any] = [axis for axes in flat for axis in (axes.xaxis, axes.yaxis)]
-    try:
-        for axis in every_axis:
-            axis.get_major_ticks = _copying(axis, "majorTicks", axis.get_major_ticks)
-            axis.get_minor_ticks = _copying(axis, "minorTicks", axis.get_minor_ticks)
-        yield
-    finally:
-        for axis in every_axis:
-            vars(axis).pop("get_major_ticks", None)
-            vars(axis).pop("get_minor_ticks", None)
+    axis: Any = importlib.import_module("matplotlib.axis")
 
+    def copying(get_ticks: Callable[..., Any], stored: str) -> Callable[..., Any]:
+        @functools.wraps(get_ticks)
+        def get_ticks_by_copying(self: Any, numticks: int | None = None) -> Any:
+            ticks = getattr(self, stored)
+            is_usual = type(self) in (axis.XAxis, axis.YAxis) and self.axes.name == "rectilinear"
+            if is_usual and numticks and numticks > len(ticks) + 1:
+                new = get_ticks(self, len(ticks) + 1)[-1]
+                ticks += [_copy_of_tick(new) for _ in range(numticks - len(ticks))]
+            return get_ticks(self, numticks)
 
-def _copying(axis: Any, which: str, get_ticks: Callable[..., Any]) -> Callable[..., Any]:
-    def get_ticks_by_copying(numticks: int | None = None) -> Any:
-        ticks = getattr(axis, which)
-        if numticks and numticks > len(ticks) + 1:
-            new = get_ticks(len(ticks) + 1)[-1]
-            ticks += [_copy_of_tick(new) for _ in range(numticks - len(ticks))]
-        return get_ticks(numticks)
+        return get_ticks_by_copying
 
-    return get_ticks_by_copying
+    axis.Axis.get_major_ticks = copying(axis.Axis.get_major_ticks, "majorTicks")
+    axis.Axis.get_minor_ticks = copying(axis.Axis.get_minor_ticks, "minorTicks")
 
 
 def _copy_of_tick(tick: Any) -> Any:
@@ -155,16 +149,11 @@ def _shallow_copy(thing: Any) -> Any:
     return copied
 
 
-@contextlib.contextmanager
-def formulas_parsed_by(parser: object, renderer: Any) -> Iterator[None]:
+def wrap_formula_parsers(wrapper: Callable[[Any], object]) -> None:
     """For speed: each renderer would parse each formula anew, such as a log axis's labels."""
     backend: Any = importlib.import_module("matplotlib.backends.backend_agg")
-    usual_class, usual = backend.MathTextParser, renderer.mathtext_parser
-    backend.MathTextParser, renderer.mathtext_parser = lambda output: parser, parser
-    try:
-        yield
-    finally:
-        backend.MathTextParser, renderer.mathtext_parser = usual_class, usual
+    usual = backend.MathTextParser
+    backend.MathTextParser = lambda output: wrapper(usual(output))
 
 
 def replace_formgrader_handlers(*subclasses: type) -> None:

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from autograder.execution.formulas import RememberingParser
-from autograder.patches import formulas_parsed_by, ticks_copied, ticks_placed_once
+from autograder.patches import ticks_placed_once
 
 if TYPE_CHECKING:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -39,12 +38,10 @@ def tight_png(figure: "Figure") -> str | None:
     is_flat = all(axes.name == "rectilinear" for axes in figure.axes)
     is_in_place = is_flat and figure.get_layout_engine() is None
     file = io.BytesIO()
-    renderer = canvas.get_renderer()
-    parser = RememberingParser(renderer.mathtext_parser)
-    with ticks_placed_once(figure), ticks_copied(figure), formulas_parsed_by(parser, renderer):
+    with ticks_placed_once(figure):
         if not is_in_place:
             canvas.draw()
-        content = figure.get_tightbbox(renderer)
+        content = figure.get_tightbbox(canvas.get_renderer())
         width, height = figure.get_size_inches()
         if 0 <= content.x0 < content.x1 <= width and 0 <= content.y0 < content.y1 <= height:
             if is_in_place:

@@ -1,9 +1,9 @@
 """Which modules the warm parent should have imported."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from autograder.execution.readable import OWN_PACKAGES
-from autograder.notebooks.syntax import imported_modules
+from autograder.notebooks.syntax import attributes_in, imported_modules
 
 # The warm parent is not confined, so a student's import is done there only if it is one of these.
 WELL_KNOWN = frozenset(
@@ -14,6 +14,8 @@ WELL_KNOWN = frozenset(
     sklearn.model_selection sklearn.preprocessing statsmodels.api sympy
     """.split()  # noqa: SIM905
 )
+_LAZY_PACKAGES = frozenset({"scipy", "sklearn"})  # `import scipy` is enough for `scipy.stats`
+_PANDAS_DRAWS = frozenset({"plot", "hist", "boxplot", "plotting"})
 
 
 def imported_by(sources: Iterable[str]) -> set[str]:
@@ -22,6 +24,17 @@ def imported_by(sources: Iterable[str]) -> set[str]:
     return {module for module in modules if module.partition(".")[0] not in OWN_PACKAGES}
 
 
-def well_known(modules: set[str]) -> set[str]:
-    """Those of a student's imports that are safe to do outside the confinement."""
+def safe_to_load(sources: Sequence[str]) -> set[str]:
+    """The well-known modules that these cells may import, or have a library import for them."""
+    modules = imported_by(sources)
+    if lazy := modules & {*_LAZY_PACKAGES, "pandas"}:
+        attributes = {name for source in sources for name in attributes_in(source)}
+        modules |= {f"{package}.{name}" for package in lazy for name in attributes}
+        if "pandas" in lazy and attributes & _PANDAS_DRAWS:
+            modules.add("matplotlib")
     return modules & WELL_KNOWN
+
+
+def asks_what_is_loaded(source: str) -> bool:
+    """As a test does that forbids a library by `"sklearn" not in sys.modules`."""
+    return "modules" in attributes_in(source)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from autograder.errors import CourseError
-from autograder.execution.imports import imported_by, well_known
+from autograder.execution.imports import asks_what_is_loaded, imported_by, safe_to_load
 from autograder.execution.launchers import Launcher
 from autograder.fingerprint import digest
 from autograder.grading.answer_key import as_submission, failed_tests, loses_marks, note_key_replies
@@ -62,6 +62,9 @@ class Grader:
         modules = imported_by(c.source for t in plan.templates for c in _code(t.released))
         local = {name.partition("/")[0].removesuffix(".py") for name in plan.files}
         launcher.preload({module for module in modules if module.partition(".")[0] not in local})
+        given = _sources([c for t in plan.templates for c in t.with_hidden_tests], plan.files)
+        # What is loaded for one student stays loaded for the next, and such a test would see it.
+        self._loads_for_students = not any(map(asks_what_is_loaded, given))
 
     def grade(self, files: Files) -> Graded:
         """Repair, run and score the handed-in files. A fault of the machine is raised."""
@@ -134,15 +137,24 @@ class Grader:
         return self._key_failures
 
     def _run(self, repaired: RepairedSubmission) -> Run:
-        cells = [each.cell for notebook in repaired.notebooks.values() for each in notebook]
-        modules = imported_by(cell.source for cell in _code(cells) if not cell.is_test)
-        self.launcher.preload(well_known(modules))
+        if self._loads_for_students:
+            self.launcher.preload(safe_to_load(self._sources_run(repaired)))
         scratch, plan = self.launcher.scratch, self.plan
         scratch.data, scratch.private, scratch.links = plan.data, plan.private_files, plan.links
         files = beside_notebooks(plan, repaired.files)
         return run_submission(
             self.plan, self.launcher, repaired.notebooks, files, may_skip=self._may_skip
         )
+
+    def _sources_run(self, repaired: RepairedSubmission) -> list[str]:
+        """The code that the student's process may run. A judged test's hidden part is not."""
+        cells = [
+            each.cell
+            for name, notebook in repaired.notebooks.items()
+            for each in notebook
+            if (name, each.cell.grade_id) not in self.plan.expectations_by_test
+        ]
+        return _sources(cells, {**self.plan.files, **repaired.files})
 
 
 def refuse(plan: GradingPlan, cause: str) -> Graded:
@@ -188,7 +200,7 @@ def _conclude(
         notes=[*halts, *missing_pictures(cells)],
         answers=answers,
         enclosures=digest(repaired.files) if repaired.files else "",
-        imports=_packages_used(cells, {**plan.files, **code}),
+        imports=packages_among(imported_by(_sources(cells, {**plan.files, **code}))),
     )
     pages: Pages = {t.name: cells_for_student(t, steps.get(t.name, [])) for t in plan.templates}
     # A notebook that the code wrote has not been sanitised, and nbgrader would take it for work.
@@ -208,10 +220,9 @@ def _conclude(
     return Graded(record, msgspec.msgpack.encode(pages), autograded)
 
 
-def _packages_used(cells: Sequence[Cell], files: Files) -> list[str]:
-    sources = [cell.source for cell in _code(cells)]
-    sources += [files[name].decode(errors="replace") for name in files if name.endswith(".py")]
-    return packages_among(imported_by(sources))
+def _sources(cells: Sequence[Cell], files: Files) -> list[str]:
+    modules = (files[name].decode(errors="replace") for name in files if name.endswith(".py"))
+    return [*(cell.source for cell in _code(cells)), *modules]
 
 
 def _code(cells: Sequence[Cell]) -> list[Cell]:

@@ -5,7 +5,6 @@ the start of each stretch of tests. Only when it has gathered every output and f
 pass wake those copies, and give them the hidden tests and inputs.
 """
 
-import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,7 +14,7 @@ from autograder.execution.session import Halt, Session
 from autograder.grading.step_runner import StepRunner
 from autograder.grading.steps import Step
 from autograder.grading.stretches import Footprint, divide, footprint, only_defines
-from autograder.notebooks.syntax import parse, walk
+from autograder.notebooks.syntax import attributes_in
 
 _WAITS = ("wait", "wait3", "wait4", "waitid", "waitpid")
 
@@ -153,8 +152,4 @@ def _up_to_last_test(steps: Sequence[Step]) -> list[Step]:
 
 def _may_wait_for_any_child(source: str) -> bool:
     """A sleeping copy is a child that never ends, so such code gets none and is run again."""
-    if "wait" not in source or (tree := parse(source)) is None:
-        return False
-    names = [node.attr for node in walk(tree) if isinstance(node, ast.Attribute)]
-    names += [node.name for node in walk(tree) if isinstance(node, ast.alias)]
-    return any(name in _WAITS for name in names)
+    return "wait" in source and not attributes_in(source).isdisjoint(_WAITS)

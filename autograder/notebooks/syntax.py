@@ -191,3 +191,11 @@ def _imported_modules(source: str) -> frozenset[str]:
             names += [f"{node.module}.{alias.name}".removesuffix(".*") for alias in node.names]
     paths = [name.split(".") for name in names]
     return frozenset(".".join(path[: end + 1]) for path in paths for end in range(len(path)))
+
+
+@functools.lru_cache(maxsize=256)
+def attributes_in(source: str) -> frozenset[str]:
+    """Every name that follows a dot in this code, or that it imports from a module."""
+    nodes = list(walk(parse(source) or ast.Pass()))
+    dotted = (node.attr for node in nodes if isinstance(node, ast.Attribute))
+    return frozenset([*dotted, *(node.name for node in nodes if isinstance(node, ast.alias))])

@@ -1,8 +1,12 @@
 import contextlib
 
 import pytest
+from matplotlib.axis import Axis
+from matplotlib.backends import backend_agg
 
+from autograder.execution.formulas import RememberingParser
 from autograder.execution.launchers import Sandbox, open_launcher
+from autograder.patches import copy_new_ticks, wrap_formula_parsers
 from autograder.workspace.settings import Limits
 
 
@@ -19,3 +23,17 @@ def launch():
             return opened[sandbox]
 
         yield launcher
+
+
+@pytest.fixture
+def speed_up_matplotlib(monkeypatch):
+    """Call it to patch matplotlib as a warm parent does, until the test ends."""
+
+    def patch():
+        for name in ("get_major_ticks", "get_minor_ticks"):
+            monkeypatch.setattr(Axis, name, getattr(Axis, name))
+        monkeypatch.setattr(backend_agg, "MathTextParser", backend_agg.MathTextParser)
+        copy_new_ticks()
+        wrap_formula_parsers(RememberingParser)
+
+    return patch

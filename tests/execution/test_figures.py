@@ -43,6 +43,10 @@ def with_styled_ticks(figure):
     axes.grid(which="both", linestyle=":")
     axes.tick_params(which="both", direction="in", top=True, labelright=True, labelrotation=20)
     axes.xaxis.majorTicks[0].label1.set(color="red", bbox={})
+    for number, tick in enumerate(axes.yaxis.get_major_ticks(5)):
+        tick.label1.set(fontsize=8 + number, fontweight="bold" if number % 2 else "normal")
+        tick.tick1line.set(marker="so"[number % 2], fillstyle="none" if number > 2 else "full")
+        tick.gridline.set(color=f"C{number}", linewidth=number)
 
 
 def ink(pixels):
@@ -52,11 +56,12 @@ def ink(pixels):
 
 @pytest.mark.parametrize("layout", [None, "constrained", "tight"])
 @pytest.mark.parametrize("fill", [labelled, shared, with_colour_bar, with_styled_ticks])
-def test_the_picture_is_matplotlibs_to_the_pixel(fill, layout):
+def test_the_picture_is_matplotlibs_to_the_pixel(fill, layout, speed_up_matplotlib):
     usual, ours = (FigureCanvasAgg(Figure(layout=layout)) for _ in range(2))
-    for canvas in (usual, ours):
-        fill(canvas.figure)
+    fill(usual.figure)
     usual.draw()
+    speed_up_matplotlib()
+    fill(ours.figure)
     picture = Image.open(io.BytesIO(base64.b64decode(tight_png(ours.figure))))
     assert np.array_equal(
         ink(np.asarray(picture.convert("RGBA"))), ink(np.asarray(usual.buffer_rgba()))
@@ -92,17 +97,19 @@ def test_what_lies_outside_the_figure_is_shown_as_by_ipython_in_one_drawing(fill
 @pytest.mark.parametrize(
     "setting", [{}, {"mathtext.default": "bf"}, {"font.sans-serif": "STIXGeneral"}]
 )
-def test_a_remembered_formula_is_drawn_as_the_settings_now_ask(setting):
+def test_a_remembered_formula_is_drawn_as_the_settings_now_ask(setting, speed_up_matplotlib):
     def canvas_with_formulas():
         canvas = FigureCanvasAgg(Figure())
         labelled(canvas.figure)
         canvas.figure.axes[0].set_title(r"$\frac{x}{\theta}$")
         return canvas
 
-    tight_png(canvas_with_formulas().figure)
     with matplotlib.rc_context(setting):
         usual = canvas_with_formulas()
         usual.draw()
+    speed_up_matplotlib()
+    tight_png(canvas_with_formulas().figure)
+    with matplotlib.rc_context(setting):
         picture = Image.open(io.BytesIO(base64.b64decode(tight_png(canvas_with_formulas().figure))))
     assert np.array_equal(
         ink(np.asarray(picture.convert("RGBA"))), ink(np.asarray(usual.buffer_rgba()))

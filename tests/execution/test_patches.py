@@ -77,11 +77,11 @@ def test_a_log_axis_needs_no_formula_parsed_in_a_students_process(launch):
     assert result_of(launcher, source) == "0"
 
 
-def test_most_ticks_are_copied_and_can_still_be_changed_one_by_one():
+def test_most_ticks_are_copied_and_can_still_be_changed_one_by_one(speed_up_matplotlib):
+    speed_up_matplotlib()
     canvas = FigureCanvasAgg(Figure())
     axis = canvas.figure.subplots().xaxis
-    spy = mock.patch.object(axis, "_get_tick", wraps=axis._get_tick)
-    with patches.ticks_copied(canvas.figure), spy as built:
+    with mock.patch.object(axis, "_get_tick", wraps=axis._get_tick) as built:
         canvas.draw()
     labels = axis.get_ticklabels()
     assert 0 < 2 * built.call_count < len(labels)

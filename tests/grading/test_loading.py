@@ -1,0 +1,38 @@
+"""The warm parent loads what students' code will need, and that changes no score."""
+
+import pytest
+
+from autograder.execution.imports import safe_to_load
+from tests.courses import answer, given, grade, graded, submit, write_source
+
+
+@pytest.mark.parametrize(
+    ("cells", "loaded"),
+    [
+        (["import scipy as sp", "sp.stats.norm"], {"scipy", "scipy.stats"}),
+        (["import pandas as pd", "table.plot.bar()"], {"pandas", "matplotlib"}),
+        (["import pandas as pd", "'table.plot()'"], {"pandas"}),
+        (["import antigravity, scipy", "scipy.test()"], {"scipy"}),
+        (["thing.stats.plot()"], set()),
+    ],
+)
+def test_what_a_library_would_import_late_is_loaded_if_it_is_well_known(cells, loaded):
+    assert safe_to_load(cells) == loaded
+
+
+def test_what_a_hidden_test_or_a_given_module_imports_is_loaded_beforehand(tmp_path):
+    is_loaded = "import sys\nloaded = set(getattr(sys, 'modules'))"
+    hidden = "import scipy.special, aid\nassert {'scipy.special', 'sympy'} <= loaded"
+    cells = [given("setup", is_loaded), answer("x", "x = 1"), graded("test", 1, "", hidden)]
+    write_source(tmp_path, cells).with_name("aid.py").write_text("import sympy")
+    submit(tmp_path, "a", {"x": "x = 2"})
+    assert grade(tmp_path).scorecards["a"].score == 1
+
+
+def test_one_students_import_does_not_fail_another_on_a_test_that_forbids_it(tmp_path):
+    forbid = graded("test", 1, "", "assert 'scipy' not in sys.modules")
+    write_source(tmp_path, [given("setup", "import sys"), answer("x", "x = 1"), forbid])
+    for student, code in {"a": "import scipy", "b": "x = 2"}.items():
+        submit(tmp_path, student, {"x": code})
+    scorecards = grade(tmp_path, jobs=1).scorecards
+    assert [scorecards[student].score for student in "ab"] == [0, 1]
