@@ -7,7 +7,8 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from autograder.batch.class_loop import Options, grade_class
+from autograder.batch.class_loop import grade_class
+from autograder.batch.graders import Options
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 

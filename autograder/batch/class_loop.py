@@ -9,8 +9,7 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
-from autograder.batch.graders import Finished, Graders, Job
-from autograder.batch.graders import Options as Options
+from autograder.batch.graders import Finished, Graders, Job, Options
 from autograder.batch.locks import only_grader
 from autograder.errors import CourseError
 from autograder.gradebook.answer_texts import replaced_answers, save_replaced_answers

@@ -117,6 +117,9 @@ class ClusterPool(Pool):
     def slots(self) -> int:
         return max(32, 2 * int(self._slots))  # a queue long enough for a cluster to grow to meet it
 
+    def preload(self, modules: set[str]) -> None:
+        """A worker starts its processes only once it has the plan."""
+
     def load(self, plan: GradingPlan) -> None:
         # As a task's result, and not scattered, it is made again if its worker dies.
         parcel = _Parcel(self._run, plan.self_contained(), self._sandbox, versions())

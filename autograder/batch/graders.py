@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from autograder.execution.imports import needed_by_all
 from autograder.gradebook.filed import FiledAttempt
 from autograder.grading.plan import GradingPlan, plan_fingerprint, prepare_plan
 from autograder.grading.results import Record
@@ -69,7 +70,9 @@ class Graders:
     def load(self, assignment: Assignment) -> None:
         """Hand the pool its assignment, unless it has it."""
         if self._plan is None:
-            pool, plan = self.start(), prepare_plan(self._course, assignment)
+            pool = self.start()
+            pool.preload(needed_by_all(assignment.templates, assignment.files))
+            plan = prepare_plan(self._course, assignment)
             pool.load(plan)
             self._plan, self.fingerprint = plan, plan_fingerprint(self._course, assignment)
 

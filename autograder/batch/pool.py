@@ -20,6 +20,9 @@ class Pool(Protocol):
     @property
     def slots(self) -> int: ...
 
+    def preload(self, modules: set[str]) -> None:
+        """Start to import these, if that can go on while the plan is made."""
+
     def load(self, plan: GradingPlan) -> None:
         """Say which assignment the submissions will be of."""
 
@@ -45,6 +48,10 @@ class LocalPool(Pool):
     @property
     def slots(self) -> int:
         return len(self._launchers)
+
+    def preload(self, modules: set[str]) -> None:
+        for launcher in self._launchers:
+            launcher.preload(modules)
 
     def load(self, plan: GradingPlan) -> None:
         for launcher in self._launchers:

@@ -20,7 +20,8 @@ def demo(
     ] = None,
 ) -> None:
     """Release an assignment, grade a simulated class and write its feedback, in a new folder."""
-    from autograder.batch.class_loop import Options, grade_class
+    from autograder.batch.class_loop import grade_class
+    from autograder.batch.graders import Options
     from autograder.batch.pool import sandbox_for
     from autograder.demo.answers import ASSIGNMENT
     from autograder.demo.simulation import CLASS_SIZE, simulate_class

@@ -42,7 +42,8 @@ def grade(
 ) -> None:
     """Grade the submissions that are new or out of date."""
     started = time.monotonic()
-    from autograder.batch.class_loop import Options, grade_class
+    from autograder.batch.class_loop import grade_class
+    from autograder.batch.graders import Options
     from autograder.workspace.course import open_course
 
     options = Options(jobs, student or (), dry_run, not unconfined, scheduler, force=force)

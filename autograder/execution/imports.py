@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from autograder.execution.readable import OWN_PACKAGES
+from autograder.notebooks.cells import Template
 from autograder.notebooks.syntax import attributes_in, imported_modules
+from autograder.workspace.files import Files
 
 # The warm parent is not confined, so a student's import is done there only if it is one of these.
 WELL_KNOWN = frozenset(
@@ -22,6 +24,14 @@ def imported_by(sources: Iterable[str]) -> set[str]:
     """The modules that these cells may import, apart from the grader's own."""
     modules = {module for source in sources for module in imported_modules(source)}
     return {module for module in modules if module.partition(".")[0] not in OWN_PACKAGES}
+
+
+def needed_by_all(templates: Iterable[Template], files: Files) -> set[str]:
+    """What the released notebooks import, other than the `files` beside them."""
+    cells = (cell for template in templates for cell in template.released)
+    modules = imported_by(cell.source for cell in cells if cell.cell_type == "code")
+    local = {name.partition("/")[0].removesuffix(".py") for name in files}
+    return {module for module in modules if module.partition(".")[0] not in local}
 
 
 def safe_to_load(sources: Sequence[str]) -> set[str]:

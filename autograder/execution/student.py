@@ -98,6 +98,7 @@ def _move_in(shell: NotebookShell, scratch: Scratch) -> None:
     os.chdir(scratch.work)
     shell.authors.folder, shell.authors.work = str(scratch.root), f"{Path.cwd()}{os.sep}"
     shell.user_ns.update(dict.fromkeys(["__spec__", "__loader__", "__package__", "__doc__"]))
+    sys.dont_write_bytecode = True  # The folder is emptied before anything could use it.
     # As in a kernel, the notebook's folder comes after the standard library and before packages.
     packages = (index for index, entry in enumerate(sys.path) if entry.endswith("-packages"))
     sys.path.insert(next(packages, 0), "")

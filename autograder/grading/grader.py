@@ -6,7 +6,12 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from autograder.errors import CourseError
-from autograder.execution.imports import asks_what_is_loaded, imported_by, safe_to_load
+from autograder.execution.imports import (
+    asks_what_is_loaded,
+    imported_by,
+    needed_by_all,
+    safe_to_load,
+)
 from autograder.execution.launchers import Launcher
 from autograder.fingerprint import digest
 from autograder.grading.answer_key import as_submission, failed_tests, loses_marks, note_key_replies
@@ -59,9 +64,7 @@ class Grader:
         self._key_run: Run | None = None
         self._may_skip = True
         self._key_failures: set[QuestionKey] | None = None
-        modules = imported_by(c.source for t in plan.templates for c in _code(t.released))
-        local = {name.partition("/")[0].removesuffix(".py") for name in plan.files}
-        launcher.preload({module for module in modules if module.partition(".")[0] not in local})
+        launcher.preload(needed_by_all(plan.templates, plan.files))
         given = _sources([c for t in plan.templates for c in t.with_hidden_tests], plan.files)
         # What is loaded for one student stays loaded for the next, and such a test would see it.
         self._loads_for_students = not any(map(asks_what_is_loaded, given))

@@ -12,7 +12,8 @@ import pytest
 from distributed import Client
 
 from autograder.batch import cluster
-from autograder.batch.class_loop import Options, grade_class
+from autograder.batch.class_loop import grade_class
+from autograder.batch.graders import Options
 from autograder.errors import CourseError
 from autograder.workspace.course import open_course
 from tests.courses import grade, submit, write_judged_source

@@ -93,7 +93,7 @@ def plain_course(root, size, figures=False, saved=False):
     _submit(root, "ps1", size, right, wrong, _saved_figure() if saved else [])
 
 
-def shipped_course(root, size, name):
+def shipped_course(root, size, name, *, styles=True):
     """Right answers in the tests' many styles, and mutants of the key as wrong ones."""
     copy_bare(root, [name])
     key, right = key_answers(root, name), correct_answers(root, name)
@@ -102,7 +102,8 @@ def shipped_course(root, size, name):
         cell: [text for text, _ in mutants(key[cell], []) if "while" not in text] or [""]
         for cell in right
     }
-    _submit(root, name, size, {cell: [key[cell], *right[cell]] for cell in right}, wrong)
+    right = {cell: [key[cell], *(others if styles else [])] for cell, others in right.items()}
+    _submit(root, name, size, right, wrong)
 
 
 def _saved_figure():

@@ -20,6 +20,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from autograder.execution.imports import safe_to_load
+from autograder.notebooks.reading import parse_course_notebook
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from tests.benchmarks.classes import plain_course, shipped_course
@@ -75,29 +77,35 @@ def extended(seconds, root, size):
     return seconds + pace * (size - len(done))
 
 
-def write_key(root, name):
-    """Put the floor's cells, and the files that they use, in a folder of their own."""
+def time_floor(root, name, students, part, size):
+    """A plain course's floor runs the key. Ours run `students`, whose styles differ in cost."""
     assignment = load_assignment(open_course(root), name)
     (template,) = assignment.templates
-    code = (cell for cell in template.with_solutions if cell.cell_type == "code")
-    cells = [cell.source for cell in code if not (assignment.judged and cell.is_test)]
+
+    def code(cells):
+        kept = (cell for cell in cells if not (assignment.judged and cell.is_test))
+        return [cell.source for cell in kept if cell.cell_type == "code"]
+
+    paths = [student / name / f"{name}.ipynb" for student in students if assignment.judged]
+    notebooks = [code(parse_course_notebook(name, path.read_bytes()).cells) for path in paths]
+    imports = sorted(safe_to_load([cell for cells in notebooks for cell in cells]))
+    work = {"key": code(template.with_solutions), "notebooks": notebooks, "imports": imports}
     folder = shutil.copytree(root / "source" / name, root.with_name(f"{root.name}-floor"))
-    (folder / "cells.json").write_text(json.dumps(cells))
-    return folder
-
-
-def time_floor(folder, part, size):
+    (folder / "cells.json").write_text(json.dumps(work))
     started = time.perf_counter()
     command = [sys.executable, FLOOR, "cells.json", str(part)]
-    in_forks = float(subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True).stdout)
-    return time.perf_counter() - started + in_forks * (size / part - 1)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return time.perf_counter() - started + float(done.stdout) * (size / part - 1)
 
 
-def one_run(root, name, key, students, sample, size, *, extras):
+def one_run(root, name, students, sample, size, *, extras):
     """Seconds for each job, on fresh copies of the course. `sample` is among `students`."""
     ours, peer = sample_of(root, "ours", students), sample_of(root, "peer", sample)
     seconds = {"grade": extended(timed(f"mle-course grade {name}", ours), ours, size)}
-    seconds["floor"] = time_floor(key, size if extras else len(students) // 3, size)
+    forks = len(students) // 3 if root.name.startswith("figures") else len(students)
+    seconds["floor"] = time_floor(ours, name, students, forks, size)
     seconds["nbgrader"] = extended(timed(f"nbgrader autograde {name}", peer), peer, size)
     if different := scores(peer).items() - scores(ours).items():
         raise SystemExit(f"{root.name}: nbgrader's scores differ: {sorted(different)}")
@@ -110,14 +118,13 @@ def one_run(root, name, key, students, sample, size, *, extras):
         seconds["generate_feedback"] = timed(f"nbgrader generate_feedback {name}", whole)
     # Its start-up is extended with the rest, which can only overstate our time.
     seconds["feedback"] = timed(f"mle-course feedback {name}", ours) * size / len(students)
-    for copy in set(root.parent.glob(f"{root.name}-*")) - {key}:
+    for copy in list(root.parent.glob(f"{root.name}-*")):
         shutil.rmtree(copy)
     return seconds
 
 
 def compare(root, name, part, options):
     """Print the row for one class, of which each run grades `part` submissions."""
-    key = write_key(root, name)
     # Released by nbgrader alone, so that `grade` starts with nothing prepared.
     shutil.rmtree(root / ".mle-course")
     timed(f"nbgrader generate_assignment {name}", root)
@@ -126,7 +133,7 @@ def compare(root, name, part, options):
         students = [everyone[(run * part + each) % len(everyone)] for each in range(part)]
         sample = students[run :: part // options.sample][: options.sample]
         extras = root.name == "plain"
-        runs.append(one_run(root, name, key, students, sample, options.size, extras=extras))
+        runs.append(one_run(root, name, students, sample, options.size, extras=extras))
     median = {job: statistics.median(run[job] for run in runs) for job in runs[0]}
     grade, floor, peer = median["grade"], median["floor"], median["nbgrader"]
     each = ", ".join(f"{run['grade']:.1f}" for run in runs)
@@ -145,6 +152,7 @@ def main():
     parser.add_argument("--size", type=int, default=500, help="of the class")
     parser.add_argument("--part", type=int, default=60, help="of a class on our own assignments")
     parser.add_argument("--sample", type=int, default=5, help="for nbgrader, in each run")
+    parser.add_argument("--no-styles", action="store_true", help="right answers are the key's")
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
     print(
@@ -157,7 +165,7 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             root = Path(folder) / work
             if work in NAMES:
-                shipped_course(root, options.size, work)
+                shipped_course(root, options.size, work, styles=not options.no_styles)
                 compare(root, work, min(options.part, options.size), options)
             else:
                 plain_course(root, options.size, work != "plain", saved=work == "figures")

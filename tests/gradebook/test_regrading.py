@@ -191,7 +191,8 @@ def test_a_second_grader_is_refused(root):
 
 
 def test_marking_during_a_run_loses_nothing(root):
-    from autograder.batch.class_loop import Options, grade_class
+    from autograder.batch.class_loop import grade_class
+    from autograder.batch.graders import Options
 
     set_limits(root, cell_seconds=5)
     grade_class(
