@@ -27,15 +27,15 @@ def status(
 
     course = open_course()
     names = [course.find_assignment(assignment)] if assignment else course.assignments()
+    found: dict[str, tuple[dict[str, Total], list[str]]] = {}
+    if collected := [name for name in names if course.students(name)]:
+        from autograder.gradebook.totals import totals_by_assignment
+
+        found = totals_by_assignment(course, collected)
     rows, notes = [_HEADINGS], []
     for name in names:
-        everyone: dict[str, Total] = {}
-        if course.students(name):
-            from autograder.gradebook.totals import totals
-            from autograder.workspace.assignment import load_assignment
-
-            everyone, warnings = totals(course, load_assignment(course, name))
-            notes += [f"{name}: {warning}" for warning in warnings]
+        everyone, warnings = found.get(name, ({}, []))
+        notes += [f"{name}: {warning}" for warning in warnings]
         states = Counter(total.state for total in everyone.values())
         graded = len(everyone) - states["out of date"]
         numbers = len(everyone), graded, states["in review"], states["unmarked"]

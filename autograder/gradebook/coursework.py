@@ -36,7 +36,8 @@ class Coursework:
         return round(sum(cell.points for cell in cells if cell.carries_points), 6)
 
     @functools.cached_property
-    def _folios(self) -> dict[str, Folio]:
+    def folios(self) -> dict[str, Folio]:
+        """Of those who have submitted."""
         with reading(self._course) as db:
             return open_folios(db, self.name, list(self.schedule.attempts))
 
@@ -48,7 +49,7 @@ class Coursework:
 
     def forget_marks(self) -> None:
         """Read the marks again when they are next needed."""
-        vars(self).pop("_folios", None)
+        vars(self).pop("folios", None)
 
     def due(self, student: str, slip_days: int = 0) -> datetime | None:
         """The student's due date, with so many slip days spent."""
@@ -118,7 +119,7 @@ class Coursework:
 
     def worth(self, student: str, attempt: FiledAttempt, slip_days: int) -> float:
         """The points that an attempt comes to after lateness, as far as can be told yet."""
-        folio = self._folios[student]
+        folio = self.folios[student]
         record = self.attempt_records.get((student, attempt.number))
         is_only_one = len(self.schedule.attempts[student]) == 1
         if folio.record and (

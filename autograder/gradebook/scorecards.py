@@ -80,13 +80,14 @@ def read_scorecards(
     name = assignment.name
     with reading(course) as db:
         refuse_if_gradebook_was_lost(course, db, name)
-        folios, names = open_folios(db, name, students), read_names(db)
+        names = read_names(db)
+    term = term or Term(course, students, remember=adopt)
+    folios = term.coursework(name).folios
     if adopt and (typed := [student for student in students if folios[student].unsaved]):
         with transaction(course) as db:
             reopened = open_folios(db, name, typed)
             save_folios(db, name, reopened.values())
         folios |= reopened
-    term = term or Term(course, students, remember=adopt)
     plan = plan_fingerprint(course.for_assignment(name), assignment)
     results = [PAGES_FILE, *(f"{template.name}.ipynb" for template in assignment.templates)]
     found = []

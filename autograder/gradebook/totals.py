@@ -10,7 +10,7 @@ from autograder.gradebook.lateness import Lateness, assess_lateness
 from autograder.gradebook.nbgrader_dates import StudentDates, copy_dates
 from autograder.gradebook.scorecards import Scorecard, read_scorecards
 from autograder.gradebook.term import Term
-from autograder.workspace.assignment import Assignment
+from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 
 State = Literal["final", "out of date", "in review", "unmarked", "time unknown", "excused"]
@@ -35,6 +35,19 @@ def totals(
     chosen = course.students(assignment.name) if students is None else list(students)
     term = Term(course, chosen)
     return totals_of(term, assignment.name, read_scorecards(course, assignment, chosen, term=term))
+
+
+def totals_by_assignment(
+    course: Course, names: Sequence[str]
+) -> dict[str, tuple[dict[str, Total], list[str]]]:
+    """`totals` of each. Slip days tie each to all the others, which are thus read only once."""
+    classes = [course.students(name) for name in names]
+    term = Term(course, sorted({student for students in classes for student in students}))
+    found = {}
+    for name, students in zip(names, classes, strict=True):
+        scorecards = read_scorecards(course, load_assignment(course, name), students, term=term)
+        found[name] = totals_of(term, name, scorecards)
+    return found
 
 
 def totals_of(

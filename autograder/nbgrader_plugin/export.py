@@ -9,8 +9,7 @@ from typing import Any
 from nbgrader.plugins import ExportPlugin
 
 from autograder.errors import CourseError
-from autograder.gradebook.totals import Total, totals
-from autograder.workspace.assignment import load_assignment
+from autograder.gradebook.totals import Total, totals_by_assignment
 from autograder.workspace.course import Course, open_course
 from autograder.workspace.files import replace_file
 from autograder.workspace.table import Value, new_file
@@ -39,17 +38,15 @@ class ExportTotals(ExportPlugin):  # type: ignore[misc]
     def _rows(self, course: Course, gradebook: Any) -> Iterator[list[Value]]:
         wanted, names = set(map(str, self.student)), set(map(str, self.assignment))
         students = [each for each in gradebook.students if not wanted or each.id in wanted]
-        for assignment in gradebook.assignments:
+        chosen = [each for each in gradebook.assignments if not names or each.name in names]
+        with_source = [each.name for each in chosen if each.name in course.assignments()]
+        by_assignment = totals_by_assignment(course, with_source)
+        for assignment in chosen:
             name = assignment.name
-            if names and name not in names:
-                continue
-            has_source = name in course.assignments()
-            found, warnings = (
-                totals(course, load_assignment(course, name)) if has_source else ({}, [])
-            )
+            found, warnings = by_assignment.get(name, ({}, []))
             for warning in warnings:
                 self.log.warning("%s", warning)
-            absent = "not submitted" if has_source else "not in source/"
+            absent = "not submitted" if name in with_source else "not in source/"
             due, maximum = (
                 _utc(course.settings.week(name).due or assignment.duedate),
                 course.settings.week(name).full_marks or assignment.max_score,

@@ -97,7 +97,7 @@ def time_floor(root, name, students, part, size):
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if done.returncode:
         raise SystemExit(done.stderr)
-    return time.perf_counter() - started + float(done.stdout) * (size / part - 1)
+    return time.perf_counter() - started + float(done.stdout.split()[-1]) * (size / part - 1)
 
 
 def one_run(root, name, students, sample, size, *, extras):

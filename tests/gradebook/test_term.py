@@ -4,6 +4,7 @@ import itertools
 import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from unittest import mock
 from zoneinfo import ZoneInfo
 
 import openpyxl
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from nbgrader.api import Gradebook
 
 from autograder.errors import CourseError
+from autograder.gradebook import coursework
 from autograder.gradebook.allocation import Part, allocate
 from autograder.gradebook.late_rules import _ByRule
 from autograder.gradebook.term import Term
@@ -173,6 +175,15 @@ def test_an_export_names_an_earlier_mark_that_a_slip_day_has_left():
     assert "Export ps1 again" in mle("export", "ps3", "--out", "ps3.csv")
     mle("export", "ps1", "--out", "ps1.csv")
     assert "again" not in mle("export", "ps3", "--out", "ps3.csv")
+
+
+@pytest.mark.usefixtures("in_term")
+@pytest.mark.parametrize("command", ["status", "export --out term.csv"])
+def test_a_command_on_the_whole_term_reads_each_week_once(command, monkeypatch):
+    read = mock.Mock(wraps=coursework.open_folios)
+    monkeypatch.setattr(coursework, "open_folios", read)
+    mle(*command.split())
+    assert sorted(call.args[1] for call in read.call_args_list) == list(DUE)
 
 
 @settings(seeded, max_examples=15)
