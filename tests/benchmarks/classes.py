@@ -69,6 +69,22 @@ FIGURES = {
     "weights": "t = np.random.default_rng({}).normal(size=40)\n"
     "plt.scatter(t, t + np.sin(t)); plt.plot(t, t, label='fit'); plt.legend(); plt.show()",
 }
+# Each answer and its hidden test. No cell imports matplotlib or scipy.stats.
+TABLES = {
+    "load": ("table = pd.read_csv('data.csv')\ntable.head()", "assert table.shape == (300, 3)"),
+    "summary": (
+        "summary = table.groupby('g').agg({'x': ['mean', 'std']})\nprint(table.describe())",
+        "pd.testing.assert_frame_equal(summary, table.groupby('g').agg({'x': ['mean', 'std']}))",
+    ),
+    "p_value": (
+        "def p_value(a, b):\n    return scipy.stats.ttest_ind(a, b).pvalue",
+        "assert 0 < p_value(table.x, table.y) < 1",
+    ),
+    "counts": (
+        "table.plot.scatter(x='x', y='y')\ncounts = table.g.value_counts()\nprint(counts)",
+        "assert counts.sum() == 300",
+    ),
+}
 
 
 def plain_course(root, size, figures=False, saved=False):
@@ -91,6 +107,18 @@ def plain_course(root, size, figures=False, saved=False):
             )
     write_source(root, cells)
     _submit(root, "ps1", size, right, wrong, _saved_figure() if saved else [])
+
+
+def pandas_course(root, size):
+    """A wrong answer here is one that was left blank."""
+    cells = [given("setup", "import pandas as pd\nimport scipy")]
+    for name, (code, hidden) in TABLES.items():
+        cells += [answer(name, code), graded(f"test_{name}", 2, "", hidden)]
+    rng = random.Random(1)
+    rows = (f"{rng.choice('abc')},{rng.random()},{rng.random()}\n" for _ in range(300))
+    write_source(root, cells).with_name("data.csv").write_text("g,x,y\n" + "".join(rows))
+    right = {name: [code] for name, (code, _) in TABLES.items()}
+    _submit(root, "ps1", size, right, {name: [""] for name in TABLES})
 
 
 def shipped_course(root, size, name, *, styles=True):

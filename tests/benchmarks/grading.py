@@ -2,9 +2,9 @@
 
 Each figure is the median of three runs, which start with nothing cached. nbgrader is timed on a
 sample of the class, another in each run, and the sample's scores must agree with ours, question by
-question. To save time, ours is timed on a part of the class for this course's assignments, and the
-floor wherever there are figures. Such a time is extended at the pace at which the later results
-came, so start-up counts once. `--part 500` grades every class whole.
+question. To save time, ours is timed on a part of the class for `pandas` and this course's
+assignments, and the floor wherever there are figures. Such a time is extended at the pace at which
+the later results came, so start-up counts once. `--part 500` grades every class whole.
 
 `floor.py` says what the floor is. It leaves out judged tests, which cannot run by bare `exec`.
 """
@@ -24,7 +24,7 @@ from autograder.execution.imports import safe_to_load
 from autograder.notebooks.reading import parse_course_notebook
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
-from tests.benchmarks.classes import plain_course, shipped_course
+from tests.benchmarks.classes import pandas_course, plain_course, shipped_course
 from tests.shipped import NAMES
 
 FLOOR = Path(__file__).with_name("floor.py")
@@ -148,7 +148,9 @@ def compare(root, name, part, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", nargs="*", default=["plain", "figures", "figures-unrun", *NAMES])
+    parser.add_argument(
+        "work", nargs="*", default=["plain", "figures", "figures-unrun", "pandas", *NAMES]
+    )
     parser.add_argument("--size", type=int, default=500, help="of the class")
     parser.add_argument("--part", type=int, default=60, help="of a class on our own assignments")
     parser.add_argument("--sample", type=int, default=5, help="for nbgrader, in each run")
@@ -167,6 +169,9 @@ def main():
             if work in NAMES:
                 shipped_course(root, options.size, work, styles=not options.no_styles)
                 compare(root, work, min(options.part, options.size), options)
+            elif work == "pandas":
+                pandas_course(root, options.size)
+                compare(root, "ps1", min(options.part, options.size), options)
             else:
                 plain_course(root, options.size, work != "plain", saved=work == "figures")
                 medians[work] = compare(root, "ps1", options.size, options)
