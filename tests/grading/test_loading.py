@@ -1,8 +1,13 @@
 """The warm parent loads what students' code will need, and that changes no score."""
 
+import itertools
+
 import pytest
 
 from autograder.execution.imports import safe_to_load
+from autograder.execution.messages import RunCell
+from autograder.execution.session import Session
+from autograder.execution.warming import _REHEARSALS
 from tests.courses import answer, given, grade, graded, submit, write_source
 
 
@@ -36,3 +41,10 @@ def test_one_students_import_does_not_fail_another_on_a_test_that_forbids_it(tmp
         submit(tmp_path, student, {"x": code})
     scorecards = grade(tmp_path, jobs=1).scorecards
     assert [scorecards[student].score for student in "ab"] == [0, 1]
+
+
+def test_the_rehearsals_run_as_they_were_meant_to(launcher):
+    cells = [each for each in itertools.chain(*_REHEARSALS.values()) if isinstance(each, RunCell)]
+    with Session(launcher, {}) as session:
+        errors = {reply.error.name for reply in map(session.run, cells) if reply.error}
+    assert errors == {"AssertionError"}  # A failing test is rehearsed too.
