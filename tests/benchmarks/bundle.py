@@ -2,6 +2,7 @@
 
 Each is a new Python that grades right answers, as `run_autograder` starts one, but with this
 environment's packages. Memory is the sum of all its processes' peaks, so shared pages count twice.
+The large submission has ten of each code cell that is no test, and so ten times the figures.
 """
 
 import json
@@ -12,6 +13,8 @@ import tempfile
 import time
 import zipfile
 from pathlib import Path
+
+import nbformat
 
 from autograder.lms.bundle.packing import write_bundle
 from autograder.workspace.course import open_course
@@ -38,6 +41,16 @@ def run_once(root):
     return time.perf_counter() - started, memory
 
 
+def tenfold(path):
+    notebook, cells = nbformat.read(path, 4), []
+    for cell in notebook.cells:
+        cells.append(cell)
+        if cell.cell_type == "code" and not cell.metadata.get("nbgrader", {}).get("grade"):
+            cells += [nbformat.v4.new_code_cell(f"{cell.source}\n# {n}") for n in range(9)]
+    notebook.cells = cells
+    nbformat.write(notebook, path)
+
+
 def measure(name, folder):
     course, root = shipped.copy_bare(folder / "course", [name]), folder / "autograder"
     outline = write_bundle(open_course(course), name, folder / "bundle.zip", "visible")
@@ -45,16 +58,19 @@ def measure(name, folder):
     submitted = courses.submit(course, "s", shipped.key_answers(course, name), name)
     write_files(root / "submission", read_files(submitted.parent))
     run_once(root)  # It compiles the grader's code, as setup.sh would have.
-    seconds, memory = run_once(root)
-    score = json.loads((root / "results/results.json").read_text())["score"]
-    print(
-        f"| {name} | {score:g} of {outline.automatic_points:g} "
-        f"| {seconds:.1f} s | {memory / 1e6:.0f} MB |"
-    )
+
+    def result():
+        seconds, memory = run_once(root)
+        score = json.loads((root / "results/results.json").read_text())["score"]
+        return f"{score:g} of {outline.automatic_points:g}, {seconds:.1f} s, {memory / 1e6:.0f} MB"
+
+    usual = result()
+    tenfold(root / "submission" / submitted.name)
+    print(f"| {name} | {usual} | {result()} |", flush=True)
 
 
 if __name__ == "__main__":
-    print("| assignment | score | time | memory |\n| --- | --- | --- | --- |")
+    print("| assignment | usual | large |\n| --- | --- | --- |")
     for name in sys.argv[1:] or shipped.NAMES:
         with tempfile.TemporaryDirectory() as folder:
             measure(name, Path(folder))
