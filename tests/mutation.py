@@ -20,8 +20,8 @@ import numpy as np
 from autograder.checks.expansion import build_expectations
 from autograder.checks.key import key_answers
 from autograder.checks.loading import expand_checks, load_checks
-from autograder.checks.selfcheck.calls import Input, outcome_of, try_answer
-from autograder.checks.selfcheck.diagnosis import assess
+from autograder.checks.selfcheck.diagnosis.verdict import assess
+from autograder.checks.selfcheck.questions.calls import Input, outcome_of, try_answer
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from tests.courses import REPO

@@ -1,9 +1,9 @@
 """What a hidden test calls. docs/adding-a-question.md walks through it."""
 
 from autograder.checks.judging import judge
-from autograder.checks.selfcheck.goal import Goal
 from autograder.checks.selfcheck.kinds import Plot, Usage
-from autograder.checks.selfcheck.rules import NoLoops, Without
+from autograder.checks.selfcheck.questions.goal import Goal
+from autograder.checks.selfcheck.questions.rules import NoLoops, Without
 from autograder.checks.specification import Cases, Code, Mistake
 
 __all__ = ["Cases", "Code", "Goal", "Mistake", "NoLoops", "Plot", "Usage", "Without", "judge"]

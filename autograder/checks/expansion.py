@@ -10,13 +10,18 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.key import KeyAnswer
-from autograder.checks.selfcheck.calls import NO_ARGUMENTS, Input, outcome_of
-from autograder.checks.selfcheck.comparing import pieces
-from autograder.checks.selfcheck.expectations import Case, CaseGroup, Expectations, KnownMistake
 from autograder.checks.selfcheck.kinds import Expression, Kind, MultipleChoice, Variable
 from autograder.checks.selfcheck.kinds.choice import is_collection
 from autograder.checks.selfcheck.kinds.function import source_of
-from autograder.checks.selfcheck.values import Labelled, Other, Value, form, is_pandas
+from autograder.checks.selfcheck.questions.calls import NO_ARGUMENTS, Input, outcome_of
+from autograder.checks.selfcheck.questions.expectations import (
+    Case,
+    CaseGroup,
+    Expectations,
+    KnownMistake,
+)
+from autograder.checks.selfcheck.values.comparing import pieces
+from autograder.checks.selfcheck.values.plain import Labelled, Other, Value, form, is_pandas
 from autograder.checks.specification import Cases, Check, Tolerance
 from autograder.errors import CourseError
 

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.expansion import build_expectations
-from autograder.checks.selfcheck.calls import try_answer
-from autograder.checks.selfcheck.diagnosis import assess
-from autograder.checks.selfcheck.expectations import Expectations
+from autograder.checks.selfcheck.diagnosis.verdict import assess
+from autograder.checks.selfcheck.questions.calls import try_answer
+from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.selfcheck.reach import running_program
 from autograder.checks.specification import Cases, Check
 from autograder.errors import CourseError

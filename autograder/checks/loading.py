@@ -9,8 +9,8 @@ from typing import Any
 from autograder.checks.expansion import build_expectations
 from autograder.checks.judging import collect_checks
 from autograder.checks.key import KeyAnswer, given_code, importing_from, key_answers, quietly
-from autograder.checks.selfcheck.expectations import Expectations
 from autograder.checks.selfcheck.kinds import Plot
+from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.specification import Check
 from autograder.errors import CourseError
 from autograder.notebooks.cells import QuestionKey, Template

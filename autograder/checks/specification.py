@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checks.selfcheck.calls import evaluate
-from autograder.checks.selfcheck.goal import Goal
 from autograder.checks.selfcheck.kinds import Kind
-from autograder.checks.selfcheck.rules import Rule
+from autograder.checks.selfcheck.questions.calls import evaluate
+from autograder.checks.selfcheck.questions.goal import Goal
+from autograder.checks.selfcheck.questions.rules import Rule
 from autograder.errors import CourseError
 
 Function = Callable[..., Any]

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 import numpy as np
 
-from autograder.checks.selfcheck.calls import Input, Outcome
-from autograder.checks.selfcheck.values import (
+from autograder.checks.selfcheck.questions.calls import Input, Outcome
+from autograder.checks.selfcheck.values.plain import (
     MAX_DEPTH,
     MAX_LABEL,
     Labelled,

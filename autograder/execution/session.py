@@ -12,7 +12,7 @@ from typing import Any, Self
 
 import msgspec
 
-from autograder.checks.selfcheck.calls import Outcome
+from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.errors import CourseError
 from autograder.execution.channel import Channel, ChannelBroken
 from autograder.execution.checkpoints import Checkpoint

@@ -16,8 +16,8 @@ from typing import NoReturn
 import msgspec
 import numpy as np
 
-from autograder.checks.selfcheck.calls import Outcome, try_answer
-from autograder.checks.selfcheck.values import Other
+from autograder.checks.selfcheck.questions.calls import Outcome, try_answer
+from autograder.checks.selfcheck.values.plain import Other
 from autograder.execution.bookmarks import Bookmark
 from autograder.execution.channel import Channel
 from autograder.execution.copies import can_copy, leave_a_copy

@@ -7,8 +7,8 @@ import os
 import sys
 from collections.abc import Iterable
 
-from autograder.checks.selfcheck.calls import Input, Probe
 from autograder.checks.selfcheck.kinds import Expression, Plot
+from autograder.checks.selfcheck.questions.calls import Input, Probe
 from autograder.execution import student
 from autograder.execution.compiling import with_code
 from autograder.execution.formulas import RememberingParser

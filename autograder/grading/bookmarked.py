@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import msgspec
 
-from autograder.checks.selfcheck.calls import Input, Outcome
-from autograder.checks.selfcheck.comparing import close
+from autograder.checks.selfcheck.questions.calls import Input, Outcome
+from autograder.checks.selfcheck.values.comparing import close
 from autograder.execution.messages import TryAnswer, pack
 from autograder.execution.session import Halt, Session
 from autograder.grading.step_runner import StepRunner

@@ -8,7 +8,7 @@ import builtins
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from autograder.checks.selfcheck.calls import UNDEFINED, Outcome
+from autograder.checks.selfcheck.questions.calls import UNDEFINED, Outcome
 from autograder.execution.messages import CellReply, MachineOutcome, Raised
 from autograder.execution.session import Halt
 from autograder.grading.steps import Step

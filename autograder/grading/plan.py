@@ -18,7 +18,7 @@ from autograder.workspace.files import Files, read_files
 from autograder.workspace.given import DataFile, DataFiles, digests
 
 if TYPE_CHECKING:
-    from autograder.checks.selfcheck.expectations import Expectations
+    from autograder.checks.selfcheck.questions.expectations import Expectations
 
 SCORING_RULES = "3"
 """Raise this when the engine would score the same work differently, so that `grade` redoes it."""

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from autograder.checks.selfcheck.diagnosis import Hint
+from autograder.checks.selfcheck.diagnosis.verdict import Hint
 from autograder.grading.results import Question, ShownCell
 from autograder.grading.steps import Step
 from autograder.notebooks.cells import Cell, Output, Template, write_notebook

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from autograder.checks.selfcheck.calls import Outcome
+from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.execution.messages import CellReply, Raised
 from autograder.execution.session import Halt
 from autograder.fingerprint import digest

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from autograder.checks.judging import points_earned
-from autograder.checks.selfcheck.calls import Outcome
-from autograder.checks.selfcheck.diagnosis import assess
-from autograder.checks.selfcheck.expectations import Expectations
-from autograder.checks.selfcheck.symptoms import standard_error
-from autograder.checks.selfcheck.values import Labelled, Value
+from autograder.checks.selfcheck.diagnosis.symptoms import standard_error
+from autograder.checks.selfcheck.diagnosis.verdict import assess
+from autograder.checks.selfcheck.questions.calls import Outcome
+from autograder.checks.selfcheck.questions.expectations import Expectations
+from autograder.checks.selfcheck.values.plain import Labelled, Value
 from autograder.execution.messages import CellReply, Raised
 from autograder.execution.session import Halt
 from autograder.fingerprint import digest

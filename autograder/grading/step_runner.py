@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from autograder.checks.selfcheck.calls import Outcome
+from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.execution.messages import CellReply, RunCell, TryAnswer
 from autograder.execution.session import Halt, Session
 from autograder.grading.steps import Step

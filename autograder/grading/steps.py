@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from autograder.checks.selfcheck.calls import Input, Outcome
-from autograder.checks.selfcheck.expectations import Expectations
+from autograder.checks.selfcheck.questions.calls import Input, Outcome
+from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.selfcheck.reach import Program
 from autograder.execution.messages import CellReply, Watch
 from autograder.execution.session import Halt

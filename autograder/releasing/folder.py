@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from autograder import checks
-from autograder.checks.selfcheck.examples import EXAMPLES_FILE, write_examples
-from autograder.checks.selfcheck.expectations import Expectations
 from autograder.checks.selfcheck.notebook.limits import SECONDS_FILE
+from autograder.checks.selfcheck.questions.examples import EXAMPLES_FILE, write_examples
+from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.fingerprint import digest, same_everywhere
 from autograder.grading.plan import GradingPlan
 from autograder.notebooks.cells import Template

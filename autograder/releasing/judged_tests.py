@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from autograder.checks.selfcheck.calls import Outcome
-from autograder.checks.selfcheck.diagnosis import assess
-from autograder.checks.selfcheck.expectations import Expectations
+from autograder.checks.selfcheck.diagnosis.verdict import assess
+from autograder.checks.selfcheck.questions.calls import Outcome
+from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.specification import Check
 from autograder.notebooks.cells import Cell, QuestionKey
 from autograder.notebooks.syntax import parse, walk

@@ -3,8 +3,8 @@
 import msgspec
 
 from autograder.checks.expansion import build_expectations
-from autograder.checks.selfcheck.calls import try_answer
-from autograder.checks.selfcheck.diagnosis import assess
+from autograder.checks.selfcheck.diagnosis.verdict import assess
+from autograder.checks.selfcheck.questions.calls import try_answer
 from autograder.checks.specification import Check
 from autograder.execution.messages import PackedOutcome, pack, unpack
 

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from autograder.checks import Cases, Code, Mistake
 from autograder.checks.expansion import build_expectations
-from autograder.checks.selfcheck.calls import Outcome, try_answer
-from autograder.checks.selfcheck.comparing import close
-from autograder.checks.selfcheck.diagnosis import assess
-from autograder.checks.selfcheck.examples import read_examples, write_examples
-from autograder.checks.selfcheck.values import Other, plain
+from autograder.checks.selfcheck.diagnosis.verdict import assess
+from autograder.checks.selfcheck.questions.calls import Outcome, try_answer
+from autograder.checks.selfcheck.questions.examples import read_examples, write_examples
+from autograder.checks.selfcheck.values.comparing import close
+from autograder.checks.selfcheck.values.plain import Other, plain
 from autograder.checks.specification import Check
 from autograder.execution.messages import pack, unpack
 

@@ -13,10 +13,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from autograder.checks import Cases, Goal, Mistake, Plot, Usage
-from autograder.checks.selfcheck.calls import Outcome
-from autograder.checks.selfcheck.diagnosis import assess
-from autograder.checks.selfcheck.examples import read_examples, write_examples
-from autograder.checks.selfcheck.values import Labelled, Other
+from autograder.checks.selfcheck.diagnosis.verdict import assess
+from autograder.checks.selfcheck.questions.calls import Outcome
+from autograder.checks.selfcheck.questions.examples import read_examples, write_examples
+from autograder.checks.selfcheck.values.plain import Labelled, Other
 from autograder.execution.messages import pack, unpack
 from tests.checks.judged import expect, judged, named, said
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from autograder.checks import Cases, Mistake
-from autograder.checks.selfcheck.calls import Outcome
-from autograder.checks.selfcheck.diagnosis import assess
+from autograder.checks.selfcheck.diagnosis.verdict import assess
+from autograder.checks.selfcheck.questions.calls import Outcome
 from tests.checks.judged import expect, judged, named, said
 
 

@@ -6,8 +6,8 @@ import sympy as sp
 
 import mle_helpers
 from autograder.checks.loading import expand_checks, load_checks
-from autograder.checks.selfcheck.calls import try_answer
-from autograder.checks.selfcheck.diagnosis import assess
+from autograder.checks.selfcheck.diagnosis.verdict import assess
+from autograder.checks.selfcheck.questions.calls import try_answer
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from tests.courses import REPO

@@ -13,7 +13,7 @@ def selfcheck(name: str | None = None) -> None:
 
     With no name, try every answer, and show a table of what passes and what is left.
     """
-    from .notebook import session
+    from .notebook import live as session
 
     namespace = sys._getframe(1).f_globals
     if _is_judged_in_this_cell(namespace):
@@ -32,6 +32,6 @@ def _is_judged_in_this_cell(namespace: dict[str, Any]) -> bool:
 
 # The grader imports this package too, under a longer name, and has no cells to watch.
 if __name__ == "selfcheck":
-    from .notebook import session
+    from .notebook import live as session
 
     session.watch_cells()

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from .comparing import close
-from .kinds import Kind
+from ..kinds import Kind
+from ..values.comparing import close
+from ..values.plain import Value, is_pandas
 from .reruns import mended_versions
-from .values import Value, is_pandas
 
 UNDEFINED = "undefined"
 UNANSWERED = (UNDEFINED, "NotImplementedError")

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from .values import is_pandas
+from ..values.plain import is_pandas
 
 BROADCAST = "broadcast"
 GLOBAL = "global"  # followed by a space and what was replaced, such as "data -> x"

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from .calls import Outcome
-from .comparing import close_numbers, numbers, refilled
-from .expectations import Case, Trial
-from .values import Array, Value
+from ..questions.calls import Outcome
+from ..questions.expectations import Case, Trial
+from ..values.comparing import close_numbers, numbers, refilled
+from ..values.plain import Array, Value
 
 Formula = Callable[[Array, Array, Array, int], Array]
 """Takes the actual numbers, the right ones, those of a mistake, and n."""

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from .comparing import numbers, pieces, refilled
-from .tables import unlabelled
-from .values import DICT, FRAME, MAX_ITEMS, SERIES, Labelled, Value, label_of, plain
+from .labelled import unlabelled
+from .plain import DICT, FRAME, MAX_ITEMS, SERIES, Labelled, Value, label_of, plain
 
 Unpacking = Callable[[Value, Value], Value]
 """Takes the actual value and the expected one."""

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ..kinds import KINDS
+from ..values.plain import Labelled, Other
 from .calls import Input, Outcome
 from .expectations import Case, CaseGroup, Expectations, KnownMistake
-from .kinds import KINDS
 from .rules import RULES
-from .values import Labelled, Other
 
 EXAMPLES_FILE = "examples.json"
 _RECORDS = (Case, CaseGroup, Input, KnownMistake, Labelled, Other, Outcome, Expectations)

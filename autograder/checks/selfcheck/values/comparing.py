@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from .tables import by_label, label_difference, unlabelled
-from .values import DICT, Array, Labelled, Value, form, plain
+from .labelled import by_label, label_difference, unlabelled
+from .plain import DICT, Array, Labelled, Value, form, plain
 
 
 def pieces(value: Value, count: int) -> list[Value] | None:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .reach import Reach
+from ..reach import Reach
 
 _USUAL_NAMES = {"np": "numpy", "pd": "pandas", "sp": "sympy", "plt": "matplotlib.pyplot"}
 _LOOPS_IN_DISGUISE = (

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .comparing import form_difference, refilled
-from .tables import by_label, unlabelled
-from .values import Labelled, Value, plain
+from ..values.comparing import form_difference, refilled
+from ..values.labelled import by_label, unlabelled
+from ..values.plain import Labelled, Value, plain
 
 
 @dataclass(frozen=True)

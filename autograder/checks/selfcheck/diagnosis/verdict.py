@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .calls import NO_ARGUMENTS, UNANSWERED, Outcome
-from .expectations import Expectations, Trial
-from .goal import Goal
-from .reach import Program, reach_of
+from ..questions.calls import NO_ARGUMENTS, UNANSWERED, Outcome
+from ..questions.expectations import Expectations, Trial
+from ..questions.goal import Goal
+from ..reach import Program, reach_of
+from ..values.plain import show
 from .recognition import groups_failed_by, recognise
 from .slip_search import find_slip
 from .slips import Slip
 from .symptoms import failure, has_wrong_form, symptom
-from .values import show
 
 KEPT_WHEN_INPUT_IS_CHANGED = 0.75
 LINE_WIDTH = 88  # Jupyter would break longer lines inside words

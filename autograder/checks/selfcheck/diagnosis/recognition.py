@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .expectations import Expectations, Trial
+from ..questions.expectations import Expectations, Trial
 from .symptoms import is_constant
 
 

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .calls import UNDEFINED, Outcome
-from .comparing import close, is_finite, numbers
-from .expectations import Expectations, Trial
+from ..questions.calls import UNDEFINED, Outcome
+from ..questions.expectations import Expectations, Trial
+from ..values.comparing import close, is_finite, numbers
+from ..values.plain import Labelled
 from .relations import pair_of, part_of, relation_in
-from .values import Labelled
 
 
 def standard_error(name: str) -> str:

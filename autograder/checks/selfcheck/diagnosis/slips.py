@@ -8,16 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from . import packaging
+from ..kinds.function import PACKAGING_CREDIT, SLIP_CREDIT, NearMiss
+from ..questions.calls import Outcome
+from ..questions.expectations import Case, Expectations, Trial
+from ..questions.reruns import BROADCAST, GLOBAL
+from ..values import shapes as packaging
+from ..values.comparing import close, close_numbers, numbers
+from ..values.labelled import unlabelled
+from ..values.plain import Array, Labelled, Value, plain
 from .arithmetic import COUNT, Formula, Numbers, undoing
-from .calls import Outcome
-from .comparing import close, close_numbers, numbers
-from .expectations import Case, Expectations, Trial
-from .kinds.function import PACKAGING_CREDIT, SLIP_CREDIT, NearMiss
 from .relations import Relation, pair_of, relation_in
-from .reruns import BROADCAST, GLOBAL
-from .tables import unlabelled
-from .values import Array, Labelled, Value, plain
 
 _MOST_DECIMALS = 8
 _MOST_ITEMS = 4  # of a tuple whose items are looked at one by one

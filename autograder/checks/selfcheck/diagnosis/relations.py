@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .comparing import close, numbers
-from .expectations import Case, Expectations, Trial
-from .values import Array, Value
+from ..questions.expectations import Case, Expectations, Trial
+from ..values.comparing import close, numbers
+from ..values.plain import Array, Value
 
 
 @dataclass(frozen=True)

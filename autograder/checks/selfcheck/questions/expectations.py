@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..kinds import Expression, Kind
+from ..kinds.function import function_from
+from ..values.comparing import pieces
+from ..values.labelled import by_label, unlabelled
+from ..values.plain import Labelled, Other, Value, plain
 from .calls import NO_ARGUMENTS, Input, Outcome, Probe, Sample
-from .comparing import pieces
 from .goal import Goal, blanked
-from .kinds import Expression, Kind
-from .kinds.function import function_from
 from .rules import Rule
-from .tables import by_label, unlabelled
-from .values import Labelled, Other, Value, plain
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..comparing import close, close_numbers
-from ..values import Array
+from ..values.comparing import close, close_numbers
+from ..values.plain import Array
 from .drawing import BARS, CURVES, SERIES, Mark
 
 _VISIBLE_GAP = 0.01  # of a curve's height, between two drawings of it through different points

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from .values import DICT, FRAME, SERIES, Array, Labelled, Value, plain
+from .plain import DICT, FRAME, SERIES, Array, Labelled, Value, plain
 
 
 def by_label(actual: Value, expected: Labelled) -> "Array | list[Value] | None":

@@ -14,11 +14,12 @@ import traceback
 from collections.abc import Iterator
 from typing import Any
 
-from ..examples import EXAMPLES_FILE, read_examples
-from ..expectations import Expectations
+from ..questions.examples import EXAMPLES_FILE, read_examples
+from ..questions.expectations import Expectations
 from .checking import Checker, is_placeholder
 from .history import CellHistory, CellRun, line_in_cell
 from .limits import TimeLimit
+from .nearby_files import CHECKS_FOLDER, saved_notebook
 from .reports import (
     AnswerState,
     CheckResult,
@@ -28,7 +29,6 @@ from .reports import (
     table_html,
     table_text,
 )
-from .surroundings import CHECKS_FOLDER, saved_notebook
 
 _history = CellHistory()
 _endless: dict[str, Any] = {}  # the answers that ran out of time, by name

@@ -10,10 +10,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..questions.calls import Outcome
+from ..questions.expectations import Case, Expectations, Trial
 from . import slips
 from .arithmetic import Numbers
-from .calls import Outcome
-from .expectations import Case, Expectations, Trial
 from .slips import Slip
 from .symptoms import is_constant
 
