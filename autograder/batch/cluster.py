@@ -17,7 +17,7 @@ from typing import Any
 
 from autograder.batch.pool import Pool
 from autograder.errors import CourseError
-from autograder.execution.launchers import Sandbox, open_launcher
+from autograder.execution.parent.launchers import Sandbox, open_launcher
 from autograder.grading.grader import Graded, Grader
 from autograder.grading.plan import GradingPlan, package_digest
 from autograder.workspace.files import Files

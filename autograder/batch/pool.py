@@ -7,7 +7,7 @@ from typing import Protocol
 import msgspec
 
 from autograder.batch.capacity import allowed_cores
-from autograder.execution.launchers import Sandbox, open_launcher
+from autograder.execution.parent.launchers import Sandbox, open_launcher
 from autograder.grading.grader import Graded, Grader
 from autograder.grading.plan import GradingPlan
 from autograder.workspace.course import Course

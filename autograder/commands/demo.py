@@ -26,7 +26,7 @@ def demo(
     from autograder.demo.answers import ASSIGNMENT
     from autograder.demo.simulation import CLASS_SIZE, simulate_class
     from autograder.errors import CourseError
-    from autograder.execution.launchers import why_not_confinable
+    from autograder.execution.parent.launchers import why_not_confinable
     from autograder.publishing.starter import create_course
     from autograder.releasing.release import release_assignments
     from autograder.reporting.feedback import write_feedback

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from autograder.errors import CourseError
-from autograder.execution.messages import CellReply
+from autograder.execution.protocol.messages import CellReply
 from autograder.grading.questions import errors_in, fails_outright, halts_in
 from autograder.grading.running import Run
 from autograder.grading.scoring import score_test

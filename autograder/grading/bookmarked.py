@@ -11,8 +11,8 @@ import msgspec
 
 from autograder.checks.selfcheck.questions.calls import Input, Outcome
 from autograder.checks.selfcheck.values.comparing import close
-from autograder.execution.messages import TryAnswer, pack
-from autograder.execution.session import Halt, Session
+from autograder.execution.parent.session import Halt, Session
+from autograder.execution.protocol.messages import TryAnswer, pack
 from autograder.grading.step_runner import StepRunner
 from autograder.grading.steps import Step
 

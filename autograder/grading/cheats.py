@@ -8,7 +8,7 @@ import builtins
 import unittest
 from collections.abc import Iterable, Iterator
 
-from autograder.execution.messages import REWRITERS, CellReply, Origin
+from autograder.execution.protocol.messages import REWRITERS, CellReply, Origin
 from autograder.notebooks.cells import Template
 from autograder.notebooks.statements import bound_by, statements
 from autograder.notebooks.syntax import parse, walk

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from autograder.checks.selfcheck.questions.calls import UNDEFINED, Outcome
-from autograder.execution.messages import CellReply, MachineOutcome, Raised
-from autograder.execution.session import Halt
+from autograder.execution.parent.session import Halt
+from autograder.execution.protocol.messages import CellReply, MachineOutcome, Raised
 from autograder.grading.steps import Step
 from autograder.notebooks.statements import Statement, bound_by, statements, used_by
 from autograder.notebooks.syntax import parse

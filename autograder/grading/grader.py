@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from autograder.errors import CourseError
-from autograder.execution.imports import (
+from autograder.execution.parent.imports import (
     asks_what_is_loaded,
     imported_by,
     needed_by_all,
     safe_to_load,
 )
-from autograder.execution.launchers import Launcher
+from autograder.execution.parent.launchers import Launcher
 from autograder.fingerprint import digest
 from autograder.grading.answer_key import as_submission, failed_tests, loses_marks, note_key_replies
 from autograder.grading.elsewhere import doubts_from_elsewhere

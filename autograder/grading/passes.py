@@ -8,9 +8,9 @@ pass wake those copies, and give them the hidden tests and inputs.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.execution.checkpoints import Checkpoint
-from autograder.execution.messages import State
-from autograder.execution.session import Halt, Session
+from autograder.execution.parent.checkpoints import Checkpoint
+from autograder.execution.parent.session import Halt, Session
+from autograder.execution.protocol.messages import State
 from autograder.grading.step_runner import StepRunner
 from autograder.grading.steps import Step
 from autograder.grading.stretches import Footprint, divide, footprint, only_defines

@@ -6,8 +6,8 @@ from msgspec.json import encode
 from msgspec.structs import replace
 
 from autograder.checks.selfcheck.questions.calls import Outcome
-from autograder.execution.messages import CellReply, Raised
-from autograder.execution.session import Halt
+from autograder.execution.parent.session import Halt
+from autograder.execution.protocol.messages import CellReply, Raised
 from autograder.fingerprint import digest
 from autograder.grading.results import Answer, Question, answer_digest
 from autograder.grading.scoring import Score, score_test

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from autograder.execution.launchers import Launcher
-from autograder.execution.messages import Watch
-from autograder.execution.session import Abandoned, Session
+from autograder.execution.parent.launchers import Launcher
+from autograder.execution.parent.session import Abandoned, Session
+from autograder.execution.protocol.messages import Watch
 from autograder.grading.bookmarked import BookmarkedRun, needs_no_copies
 from autograder.grading.cheats import may_define_comparisons
 from autograder.grading.passes import NotebookRun

@@ -13,8 +13,8 @@ from autograder.checks.selfcheck.diagnosis.verdict import assess
 from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.selfcheck.values.plain import Labelled, Value
-from autograder.execution.messages import CellReply, Raised
-from autograder.execution.session import Halt
+from autograder.execution.parent.session import Halt
+from autograder.execution.protocol.messages import CellReply, Raised
 from autograder.fingerprint import digest
 from autograder.grading.cheats import tampering
 from autograder.grading.results import Finding

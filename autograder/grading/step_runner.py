@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import msgspec
 
 from autograder.checks.selfcheck.questions.calls import Outcome
-from autograder.execution.messages import CellReply, RunCell, TryAnswer
-from autograder.execution.session import Halt, Session
+from autograder.execution.parent.session import Halt, Session
+from autograder.execution.protocol.messages import CellReply, RunCell, TryAnswer
 from autograder.grading.steps import Step
 from autograder.notebooks.statements import statements
 from autograder.notebooks.syntax import parse

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from autograder.checks.selfcheck.questions.calls import Input, Outcome
 from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.selfcheck.reach import Program
-from autograder.execution.messages import CellReply, Watch
-from autograder.execution.session import Halt
+from autograder.execution.parent.session import Halt
+from autograder.execution.protocol.messages import CellReply, Watch
 from autograder.grading.plan import GradingPlan
 from autograder.notebooks.cells import Cell, Output, Template
 from autograder.repair.aligned import AlignedCell

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from autograder.execution.readable import OWN_PACKAGES, import_path
+from autograder.execution.confinement.readable import OWN_PACKAGES, import_path
 from autograder.fingerprint import digest
 from autograder.grading.results import Record
 from autograder.workspace.course import Course

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from autograder.checks.loading import expand_checks, load_checks
-from autograder.execution.launchers import Launcher
+from autograder.execution.parent.launchers import Launcher
 from autograder.grading.answer_key import advice_on_data_outside, as_submission
 from autograder.grading.grader import Grader
 from autograder.grading.plan import GradingPlan, plan_with

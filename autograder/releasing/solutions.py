@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from autograder.errors import CourseError
-from autograder.execution.launchers import Launcher
+from autograder.execution.parent.launchers import Launcher
 from autograder.grading.answer_key import as_submission
 from autograder.grading.grader import Grader
 from autograder.grading.plan import GradingPlan, prepare_plan

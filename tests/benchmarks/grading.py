@@ -20,7 +20,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from autograder.execution.imports import safe_to_load
+from autograder.execution.parent.imports import safe_to_load
 from autograder.notebooks.reading import parse_course_notebook
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course

@@ -6,7 +6,7 @@ from autograder.checks.expansion import build_expectations
 from autograder.checks.selfcheck.diagnosis.verdict import assess
 from autograder.checks.selfcheck.questions.calls import try_answer
 from autograder.checks.specification import Check
-from autograder.execution.messages import PackedOutcome, pack, unpack
+from autograder.execution.protocol.messages import PackedOutcome, pack, unpack
 
 
 def expect(reference, cases=(), seed=0, **options):

@@ -17,7 +17,7 @@ from autograder.checks.selfcheck.questions.examples import read_examples, write_
 from autograder.checks.selfcheck.values.comparing import close
 from autograder.checks.selfcheck.values.plain import Other, plain
 from autograder.checks.specification import Check
-from autograder.execution.messages import pack, unpack
+from autograder.execution.protocol.messages import pack, unpack
 
 ORDINARY = Cases(
     "ordinary data",

@@ -17,7 +17,7 @@ from autograder.checks.selfcheck.diagnosis.verdict import assess
 from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.checks.selfcheck.questions.examples import read_examples, write_examples
 from autograder.checks.selfcheck.values.plain import Labelled, Other
-from autograder.execution.messages import pack, unpack
+from autograder.execution.protocol.messages import pack, unpack
 from tests.checks.judged import expect, judged, named, said
 
 matplotlib.use("agg")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from autograder.execution.messages import RunCell
-from autograder.execution.session import Session
+from autograder.execution.parent.session import Session
+from autograder.execution.protocol.messages import RunCell
 from autograder.gradebook.records import load_pages
 from autograder.workspace.course import open_course
 from tests.courses import answer, graded, run, submit, write_source

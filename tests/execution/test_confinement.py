@@ -13,9 +13,9 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from autograder.execution.messages import RunCell
-from autograder.execution.readable import readable_paths
-from autograder.execution.session import Session
+from autograder.execution.confinement.readable import readable_paths
+from autograder.execution.parent.session import Session
+from autograder.execution.protocol.messages import RunCell
 from autograder.workspace.settings import Limits
 
 REPO = Path(__file__).parents[2]  # not from tests.courses, which takes long to import under qemu

@@ -10,7 +10,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from autograder.execution.figures import tight_png
+from autograder.execution.student.figures import tight_png
 
 
 @pytest.fixture(autouse=True)

@@ -11,8 +11,8 @@ from types import SimpleNamespace
 import pytest
 
 from autograder.errors import CourseError
-from autograder.execution.messages import RunCell
-from autograder.execution.session import Halt, Session
+from autograder.execution.parent.session import Halt, Session
+from autograder.execution.protocol.messages import RunCell
 from autograder.workspace.settings import Limits
 from tests.courses import RIGHT, grade, scores, set_limits, submit, write_source
 
@@ -166,7 +166,7 @@ def test_the_scratch_folder_is_left_alone_while_the_warm_parent_loads(
 
 
 def test_a_limit_passed_in_an_instant_is_not_blamed_on_a_later_cell(launch, monkeypatch):
-    monkeypatch.setattr("autograder.execution.watchdog._QUICK_SECONDS", 60)
+    monkeypatch.setattr("autograder.execution.parent.watchdog._QUICK_SECONDS", 60)
     with Session(launch(Limits(cell_seconds=20, disk_mb=1)), {}) as session:
         session.run(RunCell("import time\nfor name in 'ab': open(name, 'w').truncate(900_000)"))
         assert session.run(RunCell("time.sleep(0.3)\n7")).result == "7"

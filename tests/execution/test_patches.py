@@ -11,8 +11,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from autograder import patches
-from autograder.execution.messages import RunCell
-from autograder.execution.session import Session
+from autograder.execution.parent.session import Session
+from autograder.execution.protocol.messages import RunCell
 
 
 def result_of(launcher, source):

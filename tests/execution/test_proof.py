@@ -10,15 +10,16 @@ import pytest
 from py_landlock import RulesetError, landlock_sys
 
 from autograder.errors import CourseError
-from autograder.execution import landlock, launchers
-from autograder.execution.guest import why_no_guest
-from autograder.execution.readable import readable_paths
+from autograder.execution.confinement import landlock
+from autograder.execution.confinement.guest import why_no_guest
+from autograder.execution.confinement.readable import readable_paths
+from autograder.execution.parent import launchers
 from autograder.workspace.settings import Limits
 from tests.courses import REPO
 
 WITH_A_STAND_IN = """
 import os, pathlib, sys
-from autograder.execution.proof import failed_probes
+from autograder.execution.confinement.proof import failed_probes
 
 class Stand:
     fork, end = os.fork, os.wait

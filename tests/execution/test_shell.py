@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from autograder.execution.messages import RunCell
-from autograder.execution.session import Session
+from autograder.execution.parent.session import Session
+from autograder.execution.protocol.messages import RunCell
 
 FILES = {"data/n.txt": b"41", "helper.py": b"def inc(n): return n + 1"}
 PLOT = "import matplotlib.pyplot as plt\nplt.plot([1, 2]);"

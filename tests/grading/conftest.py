@@ -2,8 +2,8 @@ import contextlib
 
 import pytest
 
-from autograder.execution.launchers import Sandbox, open_launcher
-from autograder.execution.session import Session
+from autograder.execution.parent.launchers import Sandbox, open_launcher
+from autograder.execution.parent.session import Session
 from autograder.workspace.settings import Limits
 from tests.grading.jupyter import Kernel
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from autograder.checks.expansion import build_expectations
 from autograder.checks.specification import Cases, Check
-from autograder.execution.launchers import Sandbox, open_launcher
-from autograder.execution.messages import LeaveCopy, RunCell
-from autograder.execution.session import Halt
+from autograder.execution.parent.launchers import Sandbox, open_launcher
+from autograder.execution.parent.session import Halt
+from autograder.execution.protocol.messages import LeaveCopy, RunCell
 from autograder.grading.plan import GradingPlan
 from autograder.grading.running import run_submission
 from autograder.notebooks.cells import Cell, Template

@@ -10,7 +10,7 @@ from hypothesis import given as for_all
 from hypothesis import settings, strategies
 
 from autograder.errors import CourseError
-from autograder.execution.scratch import Scratch
+from autograder.execution.confinement.scratch import Scratch
 from autograder.releasing.release import release_assignments
 from autograder.workspace import given as given_module
 from autograder.workspace.assignment import load_assignment

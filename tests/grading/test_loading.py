@@ -4,10 +4,10 @@ import itertools
 
 import pytest
 
-from autograder.execution.imports import safe_to_load
-from autograder.execution.messages import RunCell
-from autograder.execution.session import Session
-from autograder.execution.warming import _REHEARSALS
+from autograder.execution.parent.imports import safe_to_load
+from autograder.execution.parent.session import Session
+from autograder.execution.parent.warming import _REHEARSALS
+from autograder.execution.protocol.messages import RunCell
 from tests.courses import answer, given, grade, graded, submit, write_source
 
 

@@ -5,9 +5,9 @@ import contextlib
 
 import pytest
 
-from autograder.execution.launchers import Sandbox, open_launcher
-from autograder.execution.messages import LeaveCopy, RunCell
-from autograder.execution.session import Halt
+from autograder.execution.parent.launchers import Sandbox, open_launcher
+from autograder.execution.parent.session import Halt
+from autograder.execution.protocol.messages import LeaveCopy, RunCell
 from autograder.gradebook.records import load_pages
 from autograder.workspace.course import open_course
 from autograder.workspace.settings import Limits

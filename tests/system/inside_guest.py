@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from autograder.errors import CourseError
-from autograder.execution.launchers import Sandbox, open_launcher, why_not_confinable
-from autograder.execution.messages import RunCell
-from autograder.execution.session import Session
+from autograder.execution.parent.launchers import Sandbox, open_launcher, why_not_confinable
+from autograder.execution.parent.session import Session
+from autograder.execution.protocol.messages import RunCell
 from autograder.workspace.settings import Limits
 from tests import courses
 from tests.execution import test_confinement as common

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from autograder.errors import CourseError
-from autograder.execution.readable import OWN_PACKAGES
+from autograder.execution.confinement.readable import OWN_PACKAGES
 from autograder.grading.plan import prepare_plan
 from autograder.grading.questions import ungraded
 from autograder.lms.bundle.manifest import (

@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from autograder.errors import CourseError
-from autograder.execution.imports import WELL_KNOWN, imported_by
+from autograder.execution.parent.imports import WELL_KNOWN, imported_by
 
 _OURS = "mle-course"
 _ON_GRADESCOPE = {"sys_platform": "linux", "platform_system": "Linux", "extra": ""}

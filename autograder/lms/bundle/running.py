@@ -8,8 +8,8 @@ import msgspec
 
 from autograder.batch.pool import sandbox_for
 from autograder.errors import CourseError
-from autograder.execution.guest import close_to_guests
-from autograder.execution.launchers import open_launcher, why_not_confinable
+from autograder.execution.confinement.guest import close_to_guests
+from autograder.execution.parent.launchers import open_launcher, why_not_confinable
 from autograder.grading.grader import Grader, refuse
 from autograder.grading.plan import GradingPlan, prepare_plan
 from autograder.grading.results import Record

@@ -12,7 +12,7 @@ from ..kinds.function import PACKAGING_CREDIT, SLIP_CREDIT, NearMiss
 from ..questions.calls import Outcome
 from ..questions.expectations import Case, Expectations, Trial
 from ..questions.reruns import BROADCAST, GLOBAL
-from ..values import shapes as packaging
+from ..values import shapes
 from ..values.comparing import close, close_numbers, numbers
 from ..values.labelled import unlabelled
 from ..values.plain import Array, Labelled, Value, plain
@@ -41,24 +41,24 @@ class Slip:
 
 _PACKAGING = (
     (
-        packaging.transposed,
+        shapes.transposed,
         "transposed",
         "The result is transposed: its rows should be its columns.",
     ),
-    (packaging.regrouped, "wrong shape", "The numbers come in the wrong shape."),
-    (packaging.backwards, "wrong order", "The items come in reverse order."),
-    (packaging.columns_backwards, "wrong order", "The columns come in reverse order."),
-    (packaging.from_text, "text for a number", "It gives text where numbers are asked for."),
-    (packaging.from_dict, "dict for a tuple", "It gives a dict where bare values are asked for."),
-    (packaging.with_labels, "no labels", "The values lack their labels."),
+    (shapes.regrouped, "wrong shape", "The numbers come in the wrong shape."),
+    (shapes.backwards, "wrong order", "The items come in reverse order."),
+    (shapes.columns_backwards, "wrong order", "The columns come in reverse order."),
+    (shapes.from_text, "text for a number", "It gives text where numbers are asked for."),
+    (shapes.from_dict, "dict for a tuple", "It gives a dict where bare values are asked for."),
+    (shapes.with_labels, "no labels", "The values lack their labels."),
     (
-        packaging.first_column_as_labels,
+        shapes.first_column_as_labels,
         "labels in a column",
         "The labels are in a column, and should be the index.",
     ),
-    (packaging.rows_reordered, "rows in another order", "The rows come in another order."),
+    (shapes.rows_reordered, "rows in another order", "The rows come in another order."),
     (
-        packaging.first_item,
+        shapes.first_item,
         "returns too much",
         "It gives a tuple, of which only the first item is asked for.",
     ),
@@ -107,7 +107,7 @@ def orders_of_parts(expectations: Expectations) -> Iterator[Slip]:
     text = f"The results come in the wrong order. It should be: {', '.join(expectations.parts)}."
     if 2 <= count <= _MOST_ITEMS:
         for order in list(itertools.permutations(range(count)))[1:]:
-            yield Slip("wrong order", text, PACKAGING_CREDIT, _unpacking(packaging.in_order(order)))
+            yield Slip("wrong order", text, PACKAGING_CREDIT, _unpacking(shapes.in_order(order)))
 
 
 def returns_an_argument(trial: Trial) -> bool:
@@ -177,7 +177,7 @@ def packagings(tried: Sequence[Trial]) -> Iterator[Slip]:
     for unpack, name, text in _PACKAGING:
         yield Slip(name, text, PACKAGING_CREDIT, _unpacking(unpack))
         for position in range(items if items <= _MOST_ITEMS else 0):
-            undo = _unpacking(packaging.in_item(unpack, position))
+            undo = _unpacking(shapes.in_item(unpack, position))
             yield Slip(name, f"Look at item {position + 1}. {text}", PACKAGING_CREDIT, undo)
 
 

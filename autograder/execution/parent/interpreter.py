@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import IO, Any
 
-from autograder.execution.readable import import_path
+from autograder.execution.confinement.readable import import_path
 
 _PASSED_ON = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT", "COMSPEC")
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
@@ -17,7 +17,7 @@ def start_python(
     module: str, *arguments: str, scratch: Path, errors: IO[bytes], **options: Any
 ) -> subprocess.Popen[bytes]:
     """Start `module.main()` with the grader's packages, and none of its environment."""
-    path = [*import_path(), str(Path(__file__).resolve().parents[2])]
+    path = [*import_path(), str(Path(__file__).resolve().parents[3])]
     home = str(scratch)
     environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
     environment |= {f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD}

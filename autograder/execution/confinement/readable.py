@@ -18,7 +18,7 @@ _SYSTEM = """
 OWN_PACKAGES = ("autograder", "mle_helpers")
 """An installed wheel keeps the reference and the solutions in these."""
 
-_INSTALLED_IN = Path(__file__).resolve().parents[2]
+_INSTALLED_IN = Path(__file__).resolve().parents[3]
 
 
 def package_folders() -> list[Path]:

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.execution.channel import Channel, ChannelBroken
-from autograder.execution.orders import End, Fork, Load, Order, Setup
-from autograder.execution.scratch import Scratch
+from autograder.execution.confinement.scratch import Scratch
+from autograder.execution.protocol.channel import Channel, ChannelBroken
+from autograder.execution.protocol.orders import End, Fork, Load, Order, Setup
 from autograder.workspace.settings import MEGABYTE
 
 _LOADED = b""
@@ -35,11 +35,12 @@ def main() -> None:
 
 
 def _obey(control: Channel, setup: Setup) -> None:
-    from autograder.execution import kernel, student
-    from autograder.execution.confinement import Confinement
-    from autograder.execution.proof import failed_probes
-    from autograder.execution.shell import start_shell
-    from autograder.execution.warming import Warmer
+    from autograder.execution.confinement import linux
+    from autograder.execution.confinement.process import Confinement
+    from autograder.execution.confinement.proof import failed_probes
+    from autograder.execution.parent.warming import Warmer
+    from autograder.execution.student import serving
+    from autograder.execution.student.shell import start_shell
     from autograder.patches import start_processes_by_fork, use_unnamed_semaphores
 
     scratch = Scratch(Path(setup.scratch))
@@ -64,7 +65,7 @@ def _obey(control: Channel, setup: Setup) -> None:
                 # This is our home folder, where libraries would take a student's files as settings.
                 scratch.empty()
                 warmer.load(order.modules)
-                kernel.gather_into_huge_pages()
+                linux.gather_into_huge_pages()
                 control.send(_LOADED)
             elif isinstance(order, Fork):
                 ours, theirs = socket.socketpair()
@@ -75,7 +76,7 @@ def _obey(control: Channel, setup: Setup) -> None:
                         confinement.enter()
                         gc.set_threshold(20_000)  # a figure alone would set off 30 collections
                         gc.enable()
-                        student.serve(shell, Channel(ours), scratch)
+                        serving.serve(shell, Channel(ours), scratch)
                     finally:
                         os._exit(1)
                 socket.send_fds(control.connection, [child.to_bytes(4)], [theirs.fileno()])

@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from autograder.execution.authors import Author, Authors
-from autograder.execution.messages import Origin
+from autograder.execution.protocol.messages import Origin
+from autograder.execution.student.authors import Author, Authors
 
 _UNRELATED = (-48271.25, 69621.5)  # No honest value is equal, or close, to both.
 _COMPARISONS = {"__eq__", "__ne__", "__sub__", "__rsub__", "__array_ufunc__", "__array_function__"}

@@ -6,11 +6,11 @@ import resource
 import signal
 from pathlib import Path
 
-from autograder.execution import kernel, landlock, substitutes
-from autograder.execution.guest import GuestUser
-from autograder.execution.orders import Setup
-from autograder.execution.signals import SignalWarden
-from autograder.execution.syscalls import SignalRule, compile_filter
+from autograder.execution.confinement import landlock, linux, substitutes
+from autograder.execution.confinement.guest import GuestUser
+from autograder.execution.confinement.signals import SignalWarden
+from autograder.execution.confinement.syscalls import SignalRule, compile_filter
+from autograder.execution.protocol.orders import Setup
 from autograder.workspace.settings import MEGABYTE
 
 _CLONES_TOO = 0x40000000  # __WALL
@@ -39,11 +39,11 @@ class Confinement:
         self._limits = setup.limits
         self._child = 0
         self._warden: SignalWarden | None = None
-        kernel.adopt_orphans()
+        linux.adopt_orphans()
 
-    def _compile(self, signals: SignalRule) -> kernel.SeccompProgram:
+    def _compile(self, signals: SignalRule) -> linux.SeccompProgram:
         program = compile_filter(signals=signals, may_truncate=not self._needs_truncate)
-        return kernel.SeccompProgram(program)
+        return linux.SeccompProgram(program)
 
     def fork(self) -> int:
         """As `os.fork`. The child must call `enter`, and the parent `end`."""
@@ -59,10 +59,10 @@ class Confinement:
         with contextlib.suppress(OSError):  # if memory runs out, the kernel should spare the grader
             Path("/proc/self/oom_score_adj").write_bytes(b"1000")
         self._limit_resources()
-        kernel.forbid_new_privileges()
+        linux.forbid_new_privileges()
         self._files.enforce()
-        kernel.drop_capabilities()
-        kernel.die_with_parent()
+        linux.drop_capabilities()
+        linux.die_with_parent()
         self._filter_calls()
         if self._needs_truncate:
             substitutes.truncate_by_opening()

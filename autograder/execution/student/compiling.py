@@ -11,8 +11,8 @@ import marshal
 
 import msgspec
 
-from autograder.execution.authors import CELL_FILE
-from autograder.execution.messages import RunCell
+from autograder.execution.protocol.messages import RunCell
+from autograder.execution.student.authors import CELL_FILE
 from autograder.notebooks.syntax import imported_modules, parse_plain
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.execution.lending import Lender
+from autograder.execution.confinement.lending import Lender
 from autograder.workspace.files import Files, walk_files, write_files
 from autograder.workspace.given import DEEP_WORK, DataFiles, link_shared_data
 

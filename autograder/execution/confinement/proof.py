@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from autograder.execution.confinement import Confinement
+from autograder.execution.confinement.process import Confinement
 
 _Probes = dict[str, Callable[[], object]]
 _PASSED = "passed"

@@ -5,8 +5,8 @@ import struct
 import sys
 from dataclasses import dataclass
 
-from autograder.execution.channel import Channel, ChannelBroken
-from autograder.execution.messages import Request
+from autograder.execution.protocol.channel import Channel, ChannelBroken
+from autograder.execution.protocol.messages import Request
 
 _CREDENTIALS = struct.Struct("iII")  # the sender's process, user and group
 _WAKE_SECONDS = 10

@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from autograder.execution.listings import list_folder
-from autograder.execution.messages import State
-from autograder.execution.scratch import Scratch
+from autograder.execution.confinement.scratch import Scratch
+from autograder.execution.protocol.messages import State
+from autograder.execution.student.listings import list_folder
 
 _PRIVATE_FOLDER = "private"  # It is lent for hidden tests, and so is no trace of one.
 _CACHED = type(functools.cache(len))

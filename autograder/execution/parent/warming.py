@@ -9,11 +9,11 @@ from collections.abc import Iterable
 
 from autograder.checks.selfcheck.kinds import Expression, Plot
 from autograder.checks.selfcheck.questions.calls import Input, Probe
-from autograder.execution import student
-from autograder.execution.compiling import with_code
-from autograder.execution.formulas import RememberingParser
-from autograder.execution.messages import RunCell, TryAnswer, Watch
-from autograder.execution.shell import NotebookShell
+from autograder.execution.protocol.messages import RunCell, TryAnswer, Watch
+from autograder.execution.student import serving
+from autograder.execution.student.compiling import with_code
+from autograder.execution.student.formula_cache import RememberingParser
+from autograder.execution.student.shell import NotebookShell
 from autograder.patches import copy_new_ticks, wrap_formula_parsers
 
 # Python specialises a function once it has run eight times, by writing to its code. In a child,
@@ -100,13 +100,13 @@ class Warmer:
         del os.environ["MPLCONFIGDIR"]
         self._shell.reset(new_session=True)
         self._shell.outputs.take()
-        student.fix_randomness()
+        serving.fix_randomness()
         gc.collect()
         gc.freeze()  # a collection in a child would touch, and so copy, every page
 
     def _rehearse(self, needs: str) -> None:
         self._rehearsed.add(needs)
         for request in _REHEARSALS[needs] * _REPEATS.get(needs, 1):
-            student.answer(
+            serving.answer(
                 self._shell, with_code(request) if isinstance(request, RunCell) else request
             )

@@ -21,14 +21,21 @@ from IPython.core.formatters import DisplayFormatter
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from autograder.execution.authors import CELL_FILE, Authors
-from autograder.execution.compiling import cell_file, may_be_a_magic
-from autograder.execution.figures import USUAL_OPTIONS, tight_png
-from autograder.execution.messages import REWRITERS, CellReply, Origin, Raised, RunCell, Watch
-from autograder.execution.outputs import Outputs, Stream
-from autograder.execution.tampering import equal_to_anything, origin_of
-from autograder.execution.tolerance import ComparedValues
-from autograder.execution.verdicts import is_about_the_machine, stated_value
+from autograder.execution.protocol.messages import (
+    REWRITERS,
+    CellReply,
+    Origin,
+    Raised,
+    RunCell,
+    Watch,
+)
+from autograder.execution.student.authors import CELL_FILE, Authors
+from autograder.execution.student.cell_results import is_about_the_machine, stated_value
+from autograder.execution.student.compiling import cell_file, may_be_a_magic
+from autograder.execution.student.figures import USUAL_OPTIONS, tight_png
+from autograder.execution.student.outputs import Outputs, Stream
+from autograder.execution.student.tampering import equal_to_anything, origin_of
+from autograder.execution.student.tolerance import ComparedValues
 from autograder.patches import WithoutOutputHistory
 from autograder.wording import encodable
 

@@ -14,11 +14,11 @@ import msgspec
 
 from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.errors import CourseError
-from autograder.execution.channel import Channel, ChannelBroken
-from autograder.execution.checkpoints import Checkpoint
-from autograder.execution.compiling import with_code
-from autograder.execution.launchers import Launcher
-from autograder.execution.messages import (
+from autograder.execution.parent.checkpoints import Checkpoint
+from autograder.execution.parent.launchers import Launcher
+from autograder.execution.parent.watchdog import POLL_SECONDS, Stopped, Watchdog
+from autograder.execution.protocol.channel import Channel, ChannelBroken
+from autograder.execution.protocol.messages import (
     CellReply,
     Describe,
     LeaveCopy,
@@ -31,7 +31,7 @@ from autograder.execution.messages import (
     TryAnswer,
     unpack,
 )
-from autograder.execution.watchdog import POLL_SECONDS, Stopped, Watchdog
+from autograder.execution.student.compiling import with_code
 from autograder.workspace.files import Files
 from autograder.workspace.settings import MEGABYTE
 

@@ -17,11 +17,11 @@ import platformdirs
 import psutil
 
 from autograder.errors import CourseError
-from autograder.execution.channel import Channel, ChannelBroken
-from autograder.execution.interpreter import start_python
-from autograder.execution.orders import End, Fork, Load, Order, Setup
-from autograder.execution.readable import import_path, package_folders, readable_paths
-from autograder.execution.scratch import Scratch
+from autograder.execution.confinement.readable import import_path, package_folders, readable_paths
+from autograder.execution.confinement.scratch import Scratch
+from autograder.execution.parent.interpreter import start_python
+from autograder.execution.protocol.channel import Channel, ChannelBroken
+from autograder.execution.protocol.orders import End, Fork, Load, Order, Setup
 from autograder.workspace.files import Files
 from autograder.workspace.settings import MEGABYTE, Limits
 
@@ -126,7 +126,7 @@ class ForkLauncher(Launcher):
         with theirs:
             descriptor = theirs.fileno()
             self._parent = self._python(
-                "autograder.execution.warm_parent",
+                "autograder.execution.parent.warm_parent",
                 str(descriptor),
                 pass_fds=[descriptor],
                 stdin=subprocess.DEVNULL,
@@ -227,7 +227,7 @@ class PlainLauncher(Launcher):
         token = secrets.token_hex()
         with socket.create_server(("127.0.0.1", 0)) as server:
             process = self._process = self._python(
-                "autograder.execution.student",
+                "autograder.execution.student.serving",
                 stdin=subprocess.PIPE,
                 env={"MPLCONFIGDIR": _font_cache()},
             )
@@ -298,8 +298,8 @@ def why_not_confinable(sandbox: Sandbox) -> str:
         import pyseccomp  # noqa: F401
     except (RuntimeError, OSError):
         return "the libseccomp library is missing (on Debian and Ubuntu, install libseccomp2)"
-    from autograder.execution.guest import why_no_guest
-    from autograder.execution.landlock import accepted_abi
+    from autograder.execution.confinement.guest import why_no_guest
+    from autograder.execution.confinement.landlock import accepted_abi
 
     if accepted_abi(sandbox.landlock_abi):
         return ""

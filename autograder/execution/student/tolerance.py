@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.execution.authors import Author, Authors
+from autograder.execution.student.authors import Author, Authors
 
 _HOOK = "__compared__"
 # No honest value is equal to both numbers of a pair.

@@ -18,10 +18,9 @@ import numpy as np
 
 from autograder.checks.selfcheck.questions.calls import Outcome, try_answer
 from autograder.checks.selfcheck.values.plain import Other
-from autograder.execution.bookmarks import Bookmark
-from autograder.execution.channel import Channel
-from autograder.execution.copies import can_copy, leave_a_copy
-from autograder.execution.messages import (
+from autograder.execution.confinement.scratch import Scratch
+from autograder.execution.protocol.channel import Channel
+from autograder.execution.protocol.messages import (
     CellReply,
     Describe,
     LeaveCopy,
@@ -34,10 +33,11 @@ from autograder.execution.messages import (
     TryAnswer,
     pack,
 )
-from autograder.execution.scratch import Scratch
-from autograder.execution.shell import NotebookShell, start_shell
-from autograder.execution.traces import describe, set_generators
-from autograder.execution.verdicts import is_about_the_machine
+from autograder.execution.student.bookmarks import Bookmark
+from autograder.execution.student.cell_results import is_about_the_machine
+from autograder.execution.student.copies import can_copy, leave_a_copy
+from autograder.execution.student.shell import NotebookShell, start_shell
+from autograder.execution.student.traces import describe, set_generators
 from autograder.patches import seed_new_generators
 
 READY = b"ready"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from autograder.execution.readable import OWN_PACKAGES
+from autograder.execution.confinement.readable import OWN_PACKAGES
 from autograder.notebooks.cells import Template
 from autograder.notebooks.syntax import attributes_in, imported_modules
 from autograder.workspace.files import Files

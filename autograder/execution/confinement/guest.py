@@ -14,7 +14,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from autograder.execution.readable import package_folders, secret_paths
+from autograder.execution.confinement.readable import package_folders, secret_paths
 
 _USER_IDS = range(60706, 61184)  # No distribution gives these out, and containers map them.
 _NO_LANDLOCK = "the kernel offers no Landlock, which needs Linux 5.13 or later"

@@ -13,9 +13,9 @@ import stat
 import threading
 from pathlib import Path
 
-from autograder.execution.channel import Channel
-from autograder.execution.listings import list_folder, restore_folder
-from autograder.execution.scratch import Scratch
+from autograder.execution.confinement.scratch import Scratch
+from autograder.execution.protocol.channel import Channel
+from autograder.execution.student.listings import list_folder, restore_folder
 
 AWAKE = b"!"
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.execution.scratch import Scratch
+from autograder.execution.confinement.scratch import Scratch
 
 _LARGEST_KEPT = 1_000_000  # bytes; a larger file is only checked to be unchanged
 

@@ -1,0 +1,1 @@
+"""What a student's process may read, change and use up."""

@@ -1,0 +1,1 @@
+"""What the grader, a warm parent and a student's process say to each other."""
