@@ -13,15 +13,15 @@ def selfcheck(name: str | None = None) -> None:
 
     With no name, try every answer, and show a table of what passes and what is left.
     """
-    from .notebook import session
+    from .notebook import live
 
     namespace = sys._getframe(1).f_globals
     if _is_judged_in_this_cell(namespace):
         return
     if name is None:
-        session.check_all(namespace)
+        live.check_all(namespace)
     else:
-        session.check_one(name, namespace)
+        live.check_one(name, namespace)
 
 
 def _is_judged_in_this_cell(namespace: dict[str, Any]) -> bool:
@@ -32,6 +32,6 @@ def _is_judged_in_this_cell(namespace: dict[str, Any]) -> bool:
 
 # The grader imports this package too, under a longer name, and has no cells to watch.
 if __name__ == "selfcheck":
-    from .notebook import session
+    from .notebook import live
 
-    session.watch_cells()
+    live.watch_cells()

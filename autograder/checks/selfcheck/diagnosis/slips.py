@@ -181,7 +181,7 @@ def packagings(tried: Sequence[Trial]) -> Iterator[Slip]:
             yield Slip(name, f"Look at item {position + 1}. {text}", PACKAGING_CREDIT, undo)
 
 
-def _unpacking(unpack: packaging.Unpacking) -> Undo:
+def _unpacking(unpack: shapes.Unpacking) -> Undo:
     return lambda case, got: unpack(got.value, case.expected)
 
 

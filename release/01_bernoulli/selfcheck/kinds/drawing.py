@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..values import DICT, Array, Labelled, Value, plain
+from ..values.plain import DICT, Array, Labelled, Value, plain
 
 LINE, POINTS, BARS = "line", "points", "bars"
 EDGE = "edge of a band"

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..values import MAX_ITEMS, Value, label_of
+from ..values.plain import MAX_ITEMS, Value, label_of
 from .function import Kind
 
 

@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..comparing import close, form_difference
-from ..values import Value, plain
+from ..values.comparing import close, form_difference
+from ..values.plain import Value, plain
 
 SLIP_CREDIT = 0.5
 PACKAGING_CREDIT = 0.8

@@ -5,8 +5,8 @@ import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..diagnosis import Hint
-from .surroundings import lecture_link
+from ..diagnosis.verdict import Hint
+from .nearby_files import lecture_link
 
 
 class AnswerState(enum.Enum):

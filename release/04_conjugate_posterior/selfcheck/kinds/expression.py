@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..values import Value, plain
+from ..values.plain import Value, plain
 from .function import Kind
 
 

@@ -8,15 +8,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..calls import try_answer
-from ..diagnosis import Hint, assess
-from ..expectations import Expectations
+from ..diagnosis.verdict import Hint, assess
+from ..questions.calls import try_answer
+from ..questions.expectations import Expectations
 from ..reach import running_program
 from .first_steps import derivation_advice, leaked_symbols
 from .history import CellHistory, CellRun
 from .limits import Printed, TimeLimit
+from .nearby_files import SavedNotebook
 from .reports import AnswerState, CheckResult
-from .surroundings import SavedNotebook
 
 _RERUN = "After you edit an answer, run its cell again (Shift+Enter), and then this check."
 _HIDDEN_TESTS = "Hidden tests on other inputs follow after you hand in."

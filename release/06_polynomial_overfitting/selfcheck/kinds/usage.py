@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..values import Value, plain
+from ..values.plain import Value, plain
 from .function import Kind, function_from, source_of
 
 _ON_NONE = "'NoneType' object has no attribute '{}'"

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..comparing import close
-from ..values import Labelled, Value, form, plain
+from ..values.comparing import close
+from ..values.plain import Labelled, Value, form, plain
 from .function import Kind
 
 

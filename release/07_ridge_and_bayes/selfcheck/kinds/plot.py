@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..values import Labelled, Value
+from ..values.plain import Labelled, Value
 from .drawing import BARS, EDGE, POINTS, SERIES, Mark, figures_of, marks_of, panels_of, words_of
 from .function import PACKAGING_CREDIT, SLIP_CREDIT, Kind, NearMiss
-from .marks import is_rescaled, missing_from, raised, turned
+from .plotted_data import is_rescaled, missing_from, raised, turned
 
 _DATA, _LABELS, _SCALES = range(3)
 _WEIGHTS = (0.6, 0.2, 0.2)

@@ -4,7 +4,7 @@ import _thread
 import io
 import threading
 
-from .surroundings import CHECKS_FOLDER
+from .nearby_files import CHECKS_FOLDER
 
 SECONDS_FILE = "seconds.txt"
 _CHARACTERS_KEPT = 4000

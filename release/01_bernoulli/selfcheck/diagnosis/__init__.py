@@ -1,0 +1,1 @@
+"""From the results of an answer to its credit, and to what its author should be told."""

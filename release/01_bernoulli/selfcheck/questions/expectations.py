@@ -1,0 +1,170 @@
+"""One question's inputs, with what the right answer and each known mistake give on them."""
+
+import functools
+import warnings
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..kinds import Expression, Kind
+from ..kinds.function import function_from
+from ..values.comparing import pieces
+from ..values.labelled import by_label, unlabelled
+from ..values.plain import Labelled, Other, Value, plain
+from .calls import NO_ARGUMENTS, Input, Outcome, Probe, Sample
+from .goal import Goal, blanked
+from .rules import Rule
+
+
+@dataclass(frozen=True)
+class Case:
+    """One input, and the results to expect."""
+
+    input: Input
+    group: int
+    expected: Value
+    rtol: float
+    atol: float
+    mistaken: list[Outcome] = field(default_factory=list)  # one for each known mistake
+    size: int = 0  # the n of a sum over the data
+
+
+Trial = tuple[Case, Outcome]
+
+
+@dataclass(frozen=True)
+class CaseGroup:
+    """What remains of a `Cases` once its inputs are drawn."""
+
+    label: str
+    share: float = 1
+    hint: str = ""
+    shape_hint: str = ""
+
+
+@dataclass(frozen=True)
+class KnownMistake:
+    """What remains of a `Mistake` once its results are worked out."""
+
+    name: str
+    text: str
+    section: str
+    unstable: bool
+    credit: float
+    at_most: float = 1
+
+
+@dataclass(frozen=True)
+class Expectations:
+    """A judged test, expanded."""
+
+    name: str
+    kind: Kind
+    section: str
+    groups: list[CaseGroup]  # the first holds the ordinary inputs
+    cases: list[Case]
+    parts: list[str] = field(default_factory=list)
+    measure: str = ""  # the source of a function of the result and the arguments
+    mistakes: list[KnownMistake] = field(default_factory=list)
+    goal: Goal | None = None
+    rules: list[Rule] = field(default_factory=list)
+    given_code: list[str] = field(default_factory=list)  # fingerprints; no rule applies to it
+    sealed: bool = False  # the expected results are the answer, and no student may see them
+    form_only: bool = False  # as released when sealed: `expected` holds only outlines
+
+    @property
+    def symbols(self) -> list[str]:
+        """Those of a derivation. Any other question has none."""
+        return list(self.kind.symbols) if isinstance(self.kind, Expression) else []
+
+    @functools.cached_property
+    def probe(self) -> Probe:
+        """What the student's process is told."""
+        first = self.cases[0]
+        is_plain_function = type(self.kind) is Kind and not self.measure
+        if self.sealed or not is_plain_function or not first.input.text:
+            return Probe(self.name, self.kind)
+        return Probe(
+            self.name, self.kind, Sample(first.input, first.expected, first.rtol, first.atol)
+        )
+
+    def public(self) -> "Expectations":
+        """All that may be released: the public cases or, if sealed, only the form of the answer."""
+        cases = [case for case in self.cases if case.input.text]
+        if not self.sealed:
+            return replace(self, cases=cases)
+        if not cases and not self.cases[0].input.arguments():
+            cases = [replace(self.cases[0], input=Input(NO_ARGUMENTS))]
+        outlines = [Case(case.input, 0, self._outline(case.expected), 0, 0) for case in cases]
+        return Expectations(
+            self.name,
+            self.kind,
+            self.section,
+            [CaseGroup("")],
+            outlines,
+            rules=self.rules,
+            given_code=self.given_code,
+            sealed=True,
+            form_only=True,
+        )
+
+    def _outline(self, expected: Value) -> Value:
+        if self.goal:
+            return None if self.goal.any_shape else blanked(expected)
+        return self.kind.outline(expected)
+
+    def measured(self, value: Value, case: Case) -> Value:
+        """What is compared: the value itself or, if several are right, what it achieves."""
+        if not self.measure:
+            return value
+        value = unlabelled(value)
+        if not isinstance(value, float | np.ndarray | list):
+            return value
+        if not isinstance(value, list) and np.squeeze(value).shape == _squeezed(case.expected):
+            value = np.reshape(value, np.shape(case.expected))  # type: ignore[arg-type]
+        try:
+            with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+                return plain(function_from(self.measure)(value, *case.input.arguments()))
+        except Exception:  # a value of the wrong form can fail in any way
+            return Other("unusable result")
+
+    @functools.cached_property
+    def targets(self) -> list[Value]:
+        return [self.measured(case.expected, case) for case in self.cases]
+
+    def split(self, value: Value, like: Value) -> list[Value]:
+        """A result as the parts that earn credit separately. All are None if it lacks them."""
+        if not self.parts:
+            return [value]
+        if isinstance(like, Labelled):
+            value = by_label(value, like)
+        return pieces(value, len(self.parts)) or [None] * len(self.parts)
+
+    def agreeing_parts(self, case: Case, actual: Value, target: Value) -> list[bool]:
+        """For each part of two measured results, whether they agree."""
+        pairs = zip(self.split(actual, target), self.split(target, target), strict=True)
+        return [
+            self.kind.agrees(part, a, e, case.rtol, case.atol) for part, (a, e) in enumerate(pairs)
+        ]
+
+    def right_parts(self, index: int, outcome: Outcome) -> list[bool]:
+        """For each part of the result on case `index`, whether it is right."""
+        case = self.cases[index]
+        return self.agreeing_parts(case, self.measured(outcome.value, case), self.targets[index])
+
+    def alike(self, case: Case, one: Outcome, other: Outcome) -> bool:
+        """Whether two outcomes of a case agree: the same error, or results within tolerance."""
+        if one.error or other.error:
+            return (one.error, one.message) == (other.error, other.message)
+        a, b = self.measured(one.value, case), self.measured(other.value, case)
+        if isinstance(a, Other) and isinstance(b, Other):
+            a, b = one.value, other.value
+        if a is None or b is None:
+            return a is b
+        if self.kind.parts and not self.kind.form_fault(b, case.expected):
+            return all(self.agreeing_parts(case, a, b))
+        return self.kind.agrees(0, a, b, case.rtol, case.atol)
+
+
+def _squeezed(value: Value) -> tuple[int, ...] | None:
+    return np.squeeze(value).shape if isinstance(value, float | np.ndarray) else None

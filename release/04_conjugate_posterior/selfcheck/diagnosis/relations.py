@@ -1,0 +1,112 @@
+"""Simple relations between wrong numbers and the right ones, such as a sign or a square."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..questions.expectations import Case, Expectations, Trial
+from ..values.comparing import close, numbers
+from ..values.plain import Array, Value
+
+
+@dataclass(frozen=True)
+class Relation:
+    """`gives` takes the right numbers and the number of data, and gives the wrong numbers."""
+
+    name: str
+    text: str
+    gives: Callable[[Array, int], Array]
+
+    def holds(self, pair: tuple[Array, Array], case: Case) -> bool:
+        """Whether it holds, to the last digits, of the actual and the right numbers of a case."""
+        with np.errstate(all="ignore"):
+            return close(pair[0], self.gives(pair[1], case.size), 1e-7, 1e-12)
+
+
+_FIXED = (
+    Relation("wrong sign", "The sign is wrong.", lambda e, n: -e),
+    Relation("square root", "It is the square root of the right value.", lambda e, n: np.sqrt(e)),
+    Relation("squared", "It is the square of the right value.", lambda e, n: e**2),
+    Relation("upside down", "It is the reciprocal of the right value.", lambda e, n: 1 / e),
+    Relation("complement", "It is one minus the right value.", lambda e, n: 1 - e),
+    Relation(
+        "log missing",
+        "It is the exponential of the right value: a log is missing.",
+        lambda e, n: np.exp(e),
+    ),
+    Relation("log left", "It is the log of the right value.", lambda e, n: np.log(e)),
+    Relation("sign dropped", "It is never negative, where it should be.", lambda e, n: np.abs(e)),
+)
+
+
+def part_of(expectations: Expectations, value: Value, case: Case, part: int | None) -> Value:
+    """One part of a measured result, or with no `part` all of it."""
+    measured = expectations.measured(value, case)
+    if part is None:
+        return measured
+    return expectations.split(measured, None if expectations.measure else case.expected)[part]
+
+
+def pair_of(
+    expectations: Expectations, trial: Trial, part: int | None
+) -> tuple[Array, Array] | None:
+    """The actual and the right numbers of one part, if they have the same form."""
+    case, got = trial
+    return numbers(
+        *(part_of(expectations, each, case, part) for each in (got.value, case.expected))
+    )
+
+
+def relation_in(
+    expectations: Expectations, tried: Sequence[Trial], part: int | None
+) -> Relation | None:
+    """A relation that holds on every tried case, if there is one."""
+    if expectations.measure or expectations.sealed:
+        return None
+    pairs = []
+    for trial in sorted(tried, key=lambda trial: not trial[0].input.text):
+        if (pair := pair_of(expectations, trial, part)) is None:
+            return None
+        pairs.append((pair, trial[0]))
+    right = np.concatenate([pair[1] for pair, _ in pairs])
+    # Any two numbers are related somehow, so a pattern needs different values to rest on.
+    if len(np.unique(right[np.isfinite(right) & (right != 0)])) < 2:
+        return None
+    if all(close(*pair, case.rtol, case.atol) for pair, case in pairs):
+        return None
+    candidates = [*_FIXED, *next(filter(None, (_fitted(*each) for each in pairs)), [])]
+    return next((each for each in candidates if all(each.holds(*pair) for pair in pairs)), None)
+
+
+def _fitted(pair: tuple[Array, Array], case: Case) -> list[Relation]:
+    """The relations whose size is taken from the first usable number of a case."""
+    actual, right = pair
+    usable = np.flatnonzero(np.isfinite(actual) & np.isfinite(right) & (right != 0))
+    if not len(usable):
+        return []
+    a, e = float(actual[usable[0]]), float(right[usable[0]])
+    factor, shift = a / e, a - e
+    each = shift / (case.size or 1)
+    # The size of the error on a hidden input would tell of that input.
+    is_public = bool(case.input.text)
+    of_factor, of_shift, of_each = (
+        f" of {size}" if is_public else ""
+        for size in (f"{factor:.4g}", f"{shift:+.4g}", f"{each:+.4g}")
+    )
+    relations = [
+        Relation(
+            "constant factor",
+            f"It is off by a constant factor{of_factor}.",
+            lambda e, n: e * factor,
+        ),
+        Relation(
+            "constant shift", f"It is off by a constant shift{of_shift}.", lambda e, n: e + shift
+        ),
+        Relation(
+            "a constant for each datum",
+            f"It is off by a constant{of_each} for each of the data.",
+            lambda e, n: e + n * each,
+        ),
+    ]
+    return relations if factor else relations[1:]

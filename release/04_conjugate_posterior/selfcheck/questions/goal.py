@@ -1,0 +1,95 @@
+"""A property that an answer must have, such as an accuracy, with credit by degree."""
+
+import math
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from ..values.comparing import form_difference, refilled
+from ..values.labelled import by_label, unlabelled
+from ..values.plain import Labelled, Value, plain
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`measure(result, *arguments)` gives a number. It runs in the grader, and is not released.
+
+    Credit rises evenly from nothing at `none` to everything at `full`, which may be the lower of
+    the two. A measure that gives True or False needs neither.
+    """
+
+    name: str
+    measure: Callable[..., Any]
+    _: KW_ONLY
+    full: float = 1
+    none: float | None = None  # None: all or nothing, with `full` as the least that will do
+    any_shape: bool = False  # else the result must have the shape of the reference's
+
+    def form_fault(self, actual: Value, expected: Value) -> str:
+        """Why a result cannot be measured, if it cannot."""
+        if self.any_shape and actual is not None:
+            return ""
+        return form_difference(actual, expected)
+
+    def measured(self, actual: Value, expected: Value, arguments: Sequence[Any]) -> float:
+        """The measure of a result, or NaN if it has none."""
+        if self.form_fault(actual, expected):
+            return math.nan
+        try:
+            with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+                return float(self.measure(_natural(actual, expected), *arguments))
+        except Exception:  # an odd result can fail in any way
+            return math.nan
+
+    def degree(self, measured: float) -> float:
+        """The share of the credit that this measure earns."""
+        if math.isnan(measured):
+            return 0
+        if self.none is None:
+            return float(measured >= self.full)
+        return min(1, max(0, (measured - self.none) / (self.full - self.none)))
+
+    def shortfall(self, measured: float) -> str:
+        """A figure outside the range that earns credit could spell out a hidden input."""
+        if math.isnan(measured):
+            return f"Its {self.name} cannot be worked out from what it gives."
+        if self.none is None and self.full == 1:
+            return f"It fails the test of {self.name}."
+        if self.none is None:
+            return f"Its {self.name} is below {self.full:g}."
+        needed = f"Full marks need {self.full:g} or {'more' if self.full > self.none else 'less'}."
+        if self.degree(measured) == 0:
+            return f"Its {self.name} is no better than {self.none:g}. {needed}"
+        return f"Its {self.name} is {measured:.3g}. {needed}"
+
+
+def blanked(value: Value) -> Value:
+    """A value's shape and labels, without its numbers or text."""
+    if isinstance(value, Labelled):
+        return Labelled(value.kind, value.labels, blanked(value.items))  # type: ignore[arg-type]
+    if isinstance(value, list):
+        return [blanked(item) for item in value]
+    return "" if isinstance(value, str) else refilled(value, np.zeros(np.size(np.asarray(value))))
+
+
+def _natural(actual: Value, expected: Value) -> Any:
+    """A result as arrays and dicts, shaped as the reference's is so that nothing broadcasts."""
+    if isinstance(expected, Labelled) and (items := by_label(actual, expected)) is not None:
+        inner = _natural(items, expected.items)
+        return inner if expected.kind == "Series" else dict(zip(expected.keys, inner, strict=True))
+    actual = unlabelled(actual)
+    if isinstance(actual, Labelled):
+        return dict(zip(actual.keys, _natural(actual.items, None), strict=True))
+    if isinstance(actual, list):
+        if all(isinstance(item, str) for item in actual):
+            return np.array(actual)
+        is_alike = isinstance(expected, list) and len(expected) == len(actual)
+        models = expected if isinstance(expected, list) and is_alike else [None] * len(actual)
+        return [_natural(item, model) for item, model in zip(actual, models, strict=True)]
+    if isinstance(actual, np.ndarray) and isinstance(expected, float | np.ndarray):
+        fits = actual.squeeze().shape == np.squeeze(expected).shape
+        return plain(actual.reshape(np.shape(expected))) if fits else actual
+    return actual

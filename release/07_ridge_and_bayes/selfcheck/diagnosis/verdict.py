@@ -1,0 +1,241 @@
+"""From an answer's results to its share of the points, and what to tell its author."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..questions.calls import NO_ARGUMENTS, UNANSWERED, Outcome
+from ..questions.expectations import Expectations, Trial
+from ..questions.goal import Goal
+from ..reach import Program, reach_of
+from ..values.plain import show
+from .recognition import groups_failed_by, recognise
+from .slip_search import find_slip
+from .slips import Slip
+from .symptoms import failure, has_wrong_form, symptom
+
+KEPT_WHEN_INPUT_IS_CHANGED = 0.75
+LINE_WIDTH = 88  # Jupyter would break longer lines inside words
+
+
+@dataclass(frozen=True)
+class Hint:
+    """One thing to tell the author of an answer."""
+
+    text: str
+    mistake: str = ""
+    section: str = ""
+    example: str = ""
+
+    def __str__(self) -> str:
+        reading = f" See {self.section}." if self.section else ""
+        example = "".join(f"\n    {line}" for line in self.example.splitlines())
+        return textwrap.fill(self.text + reading, LINE_WIDTH) + example
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """An answer's share of the points, and why it is not all of them."""
+
+    fraction: float
+    hints: list[Hint]
+    wrong: list[int]  # the cases that it got wrong
+
+
+def assess(
+    expectations: Expectations, outcomes: Sequence[Outcome], program: Program | None = None
+) -> Verdict:
+    """Judge one answer by its outcomes, one for each case. Rules need its `program` too."""
+    trials = list(zip(expectations.cases, outcomes, strict=True))
+    if expectations.form_only:
+        verdict = _by_form(expectations, trials)
+    elif expectations.goal:
+        verdict = _by_goal(expectations, expectations.goal, trials)
+    else:
+        verdict = _by_results(expectations, trials, find_slips=True)
+    if any(outcome.changed_input for outcome in outcomes):
+        text = (
+            "It changes its input, so the caller's data is different afterwards. "
+            "`x -= m` and `x.sort()` work in place; `x = x - m` and `np.sort(x)` make a new array."
+        )
+        verdict = _penalised(verdict, KEPT_WHEN_INPUT_IS_CHANGED, Hint(text))
+    if expectations.rules and program:
+        reach = reach_of(expectations.name, program, expectations.given_code)
+        for rule in expectations.rules:
+            if breach := rule.breach(reach, expectations.name):
+                name, text = breach
+                verdict = _penalised(verdict, rule.credit, Hint(text, name))
+    return verdict
+
+
+def _penalised(verdict: Verdict, kept: float, hint: Hint) -> Verdict:
+    return Verdict(verdict.fraction * kept, [*verdict.hints, hint], verdict.wrong)
+
+
+def _by_form(expectations: Expectations, trials: list[Trial]) -> Verdict:
+    for index, (case, got) in enumerate(trials):
+        fault = failure(expectations, got) or expectations.kind.form_fault(got.value, case.expected)
+        if fault:
+            return Verdict(0, [Hint(fault, example=_example(expectations, [(case, got)]))], [index])
+    return Verdict(1, [], [])
+
+
+def _by_goal(expectations: Expectations, goal: Goal, trials: list[Trial]) -> Verdict:
+    """Each group earns by the mean of the measure over its hidden inputs."""
+    measures: dict[int, list[float]] = {}
+    for case, got in trials:
+        if not case.input.text:
+            measured = goal.measured(got.value, case.expected, case.input.arguments())
+            measures.setdefault(case.group, []).append(measured)
+    means = {group: sum(each) / len(each) for group, each in measures.items()}
+    short = [group for group, mean in means.items() if goal.degree(mean) < 1]
+    if not short:
+        return Verdict(1, [], [])
+    shares = {group: expectations.groups[group].share for group in means}
+    earned = sum(shares[group] * goal.degree(mean) for group, mean in means.items())
+    fraction = earned / sum(shares.values())
+    wrong = [index for index, (case, _) in enumerate(trials) if case.group in short]
+    for case, got in sorted(trials, key=lambda trial: not trial[0].input.text):
+        if fault := failure(expectations, got) or goal.form_fault(got.value, case.expected):
+            is_harmless = bool(case.input.text or got.error) or not case.input.arguments()
+            text = fault if is_harmless else "Its shape or type is wrong."
+            return Verdict(
+                fraction, [Hint(text, example=_example(expectations, [(case, got)]))], wrong
+            )
+    group = expectations.groups[short[0]]
+    where = f"It falls short for {group.label}. " if len(means) > 1 else ""
+    text = f"{where}{goal.shortfall(means[short[0]])} {group.hint}".strip()
+    hints = [Hint(text, section=expectations.section)]
+    if (number := recognise(expectations, trials, short[0], short)) is not None:
+        mistake = expectations.mistakes[number]
+        hints.append(Hint(mistake.text, mistake.name, mistake.section))
+        fraction = min(max(fraction, mistake.credit), mistake.at_most)
+    return Verdict(fraction, hints, wrong)
+
+
+def _by_results(expectations: Expectations, trials: list[Trial], *, find_slips: bool) -> Verdict:
+    right = [expectations.right_parts(index, got) for index, (_, got) in enumerate(trials)]
+    wrong = [index for index, parts in enumerate(right) if not all(parts)]
+    if not wrong:
+        return Verdict(1, [], [])
+    shares = [_share(expectations, part) for part in zip(*right, strict=True)]
+    fraction = expectations.kind.earned(shares)
+    failed = sorted({expectations.cases[index].group for index in wrong})
+    hints: list[Hint] = []
+    named: list[int] = []
+    # An answer that is wrong for ordinary inputs is wrong for the others for the same reason.
+    for group in failed[:1] if 0 in failed else failed:
+        missed = [trials[index] for index in wrong if expectations.cases[index].group == group]
+        example = _example(expectations, missed)
+        number = recognise(expectations, trials, group, failed)
+        if number is None:
+            if find_slips and (slip := find_slip(expectations, trials, group)):
+                undone = _without_slip(expectations, trials, wrong, slip, example)
+                return Verdict(max(fraction, undone.fraction), undone.hints, wrong)
+            hints.append(_general_hint(expectations, trials, missed, example))
+        elif number not in named:
+            named.append(number)
+            mistake = expectations.mistakes[number]
+            # Once a slip is undone, a part may be right that the answer itself gets wrong.
+            praise = _right_parts(expectations, shares) if find_slips and not hints else []
+            text = " ".join(
+                [*(each for each in praise if each[:-1] not in mistake.text), mistake.text]
+            )
+            hints.append(Hint(text, mistake.name, mistake.section, example))
+    fraction = max(fraction, _credit(expectations, named, failed))
+    ceilings = [expectations.mistakes[number].at_most for number in named]
+    return Verdict(min([fraction, *ceilings]), hints, wrong)
+
+
+def _right_parts(expectations: Expectations, shares: Sequence[float]) -> list[str]:
+    if not expectations.parts or expectations.kind.parts:
+        return []
+    pairs = zip(expectations.parts, shares, strict=True)
+    return [f"The {name} is right." for name, share in pairs if share == 1]
+
+
+def _without_slip(
+    expectations: Expectations, trials: list[Trial], wrong: list[int], slip: Slip, example: str
+) -> Verdict:
+    """Judge what is left once a slip is undone, and keep the slip's share of that."""
+    undone = list(trials)
+    for index in wrong:
+        case, got = trials[index]
+        with np.errstate(all="ignore"):
+            value = slip.undo(case, got)
+        if value is not None:
+            undone[index] = case, Outcome(value)
+    rest = _by_results(expectations, undone, find_slips=False)
+    if example and slip.detail:
+        example += f"\n{slip.detail}"
+    text = slip.text if rest.hints else f"{slip.text} Otherwise its results are right."
+    # The other hints' examples would show results that the answer never gave.
+    hints = [Hint(text, slip.name, slip.section), *(replace(h, example="") for h in rest.hints)]
+    if not slip.alone:
+        hints.append(hints.pop(0))
+    hints[0] = replace(hints[0], example=example)
+    return Verdict(rest.fraction * slip.credit, hints, wrong)
+
+
+def _share(expectations: Expectations, right: Sequence[bool]) -> float:
+    failed = {
+        case.group for case, passed in zip(expectations.cases, right, strict=True) if not passed
+    }
+    # A constant must not earn the edge case that it happens to fit.
+    return 0 if 0 in failed else _share_without(expectations, failed)
+
+
+def _share_without(expectations: Expectations, failed: set[int]) -> float:
+    lost = sum(expectations.groups[group].share for group in failed)
+    return 1 - lost / sum(group.share for group in expectations.groups)
+
+
+def _credit(expectations: Expectations, named: list[int], failed: list[int]) -> float:
+    """What the named mistakes carry, less the shares of failures that they do not account for."""
+    credit = math.prod(expectations.mistakes[number].credit for number in named) if named else 0
+    if not credit:
+        return 0
+    explained = set().union(*(groups_failed_by(expectations, number) for number in named))
+    return credit * _share_without(expectations, set(failed) - explained)
+
+
+def _general_hint(
+    expectations: Expectations, trials: list[Trial], missed: list[Trial], example: str
+) -> Hint:
+    case, got = missed[0]
+    tried = [trial for trial in trials if trial[0].group == case.group]
+    seen = symptom(expectations, missed, tried)
+    ordinary, failed = expectations.groups[0], expectations.groups[case.group]
+    if case.group:
+        seen = f"It is right for {ordinary.label}, but wrong for {failed.label}. {seen}".strip()
+    elif got.error in UNANSWERED:
+        return Hint(seen, section=expectations.section)
+    elif failure(expectations, got):  # This is a fault in the Python, on which no lecture helps.
+        return Hint(seen, example=example)
+    advice = failed.shape_hint if has_wrong_form(expectations, missed) else failed.hint
+    text = f"{seen or f'It is wrong for {ordinary.label}.'} {advice}".strip()
+    return Hint(text, section=expectations.section, example=example)
+
+
+def _example(expectations: Expectations, missed: list[Trial]) -> str:
+    for case, got in missed:
+        if not case.input.text or got.error in UNANSWERED:
+            continue
+        has_arguments = case.input.text != NO_ARGUMENTS
+        call = expectations.kind.example(
+            expectations.name, case.input.text if has_arguments else ""
+        )
+        lines = [call] if has_arguments or not expectations.sealed else []
+        shows_results = expectations.kind.is_numeric and not expectations.sealed
+        if shows_results:
+            wanted = "one right result" if expectations.measure else "should give"
+            lines.append(f"{wanted}: {show(case.expected)}")
+        if got.error:
+            lines.append(f"yours raised: {got.error[:60]}: {got.message[:300]}")
+        elif shows_results:
+            lines.append(f"yours gives: {show(got.value)}")
+        return "\n".join(lines)
+    return ""

@@ -1,0 +1,151 @@
+"""Trying an answer on its inputs. This is all that runs in the student's process."""
+
+import contextlib
+import functools
+import io
+import pickle
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..kinds import Kind
+from ..values.comparing import close
+from ..values.plain import Value, is_pandas
+from .reruns import mended_versions
+
+UNDEFINED = "undefined"
+UNANSWERED = (UNDEFINED, "NotImplementedError")
+NO_ARGUMENTS = "*()"
+"""The text of a public input that has no arguments, since an empty text marks a hidden one."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What an answer gave for one input."""
+
+    value: Value = None
+    error: str = ""  # the exception's type, or UNDEFINED
+    message: str = ""
+    changed_input: bool = False
+    mending: str = ""  # what was mended to try it again: see `reruns`
+    mended: Value = None  # and what it gave then
+
+
+@dataclass(frozen=True)
+class Input:
+    """The arguments of one call: Python text if they are public, and pickled if they are hidden."""
+
+    text: str = ""
+    pickled: bytes = b""
+
+    def arguments(self) -> tuple[Any, ...]:
+        """A fresh copy each time, so that one call cannot spoil the next."""
+        found = evaluate(f"({self.text},)") if self.text else pickle.loads(self.pickled)
+        return tuple(found)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A public example with its result, by which a wrong answer can be told on the spot."""
+
+    input: Input
+    expected: Value
+    rtol: float
+    atol: float
+
+    def is_met_by(self, outcome: Outcome) -> bool:
+        """Whether this outcome of the example is right."""
+        return close(outcome.value, self.expected, self.rtol, self.atol)
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Which answer to try, and how. It holds nothing hidden."""
+
+    name: str
+    kind: Kind = Kind()  # noqa: RUF009 (it is frozen)
+    sample: Sample | None = None
+
+    @functools.cached_property
+    def pickled(self) -> bytes:
+        """As it goes to the student's process. Nothing comes back that way."""
+        return pickle.dumps(self)
+
+
+def evaluate(text: str) -> Any:
+    """The value of an expression that the instructor wrote, with `np` and `pd` at hand."""
+    code = compile(text, "<example>", "eval")
+    names: dict[str, Any] = {"np": np}
+    if "pd" in code.co_names:
+        names["pd"] = __import__("pandas")
+    return eval(code, names)
+
+
+def try_answer(
+    namespace: Mapping[str, Any],
+    probe: Probe,
+    inputs: Sequence[Input],
+    on_error: Callable[[BaseException], None] = lambda error: None,
+) -> list[Outcome]:
+    """Try the answer that `namespace` holds on each input."""
+    if probe.name not in namespace:
+        return [Outcome(error=UNDEFINED)] * len(inputs)
+    answer = namespace[probe.name]
+    outcomes = [outcome_of(probe.kind.read, answer, given, on_error) for given in inputs]
+    if probe.sample is None or not inputs or outcomes[0].error in UNANSWERED:
+        return outcomes
+    with contextlib.redirect_stdout(io.StringIO()):
+        return _with_reruns(answer, probe.kind, probe.sample, inputs, outcomes)
+
+
+def outcome_of(
+    read: Callable[[Any, Sequence[Any]], Value],
+    answer: Any,
+    given: Input,
+    on_error: Callable[[BaseException], None] = lambda error: None,
+) -> Outcome:
+    """Read one answer on one input, with a kind's `read` or `read_model`."""
+    arguments = given.arguments()
+    before = _contents(arguments)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            value = read(answer, arguments)
+        return Outcome(value, changed_input=_contents(arguments) != before)
+    except (Exception, SystemExit) as error:
+        on_error(error)
+        return Outcome(error=type(error).__name__, message=str(error)[:300])
+
+
+def _with_reruns(
+    answer: Any, kind: Kind, sample: Sample, inputs: Sequence[Input], outcomes: list[Outcome]
+) -> list[Outcome]:
+    """If one mending puts a wrong answer right on the sample, add its results on all inputs."""
+    is_tried = inputs[0] == sample.input
+    if sample.is_met_by(outcomes[0] if is_tried else outcome_of(kind.read, answer, sample.input)):
+        return outcomes
+    for mending, mended in mended_versions(answer, sample.input.arguments()):
+        if sample.is_met_by(outcome_of(kind.read, mended, sample.input)):
+            return [
+                replace(outcome, mending=mending, mended=outcome_of(kind.read, mended, given).value)
+                for given, outcome in zip(inputs, outcomes, strict=True)
+            ]
+    return outcomes
+
+
+def _contents(thing: Any) -> Any:
+    if isinstance(thing, np.ndarray):
+        return thing.shape, thing.tobytes()
+    if is_pandas(thing):
+        labels = [list(map(str, axis)) for axis in thing.axes]
+        columns = [column for _, column in thing.items()] if thing.ndim == 2 else [thing]
+        return labels, [_column_contents(column.to_numpy()) for column in columns]
+    if isinstance(thing, dict):
+        return _contents(list(thing.items()))
+    return [_contents(item) for item in thing] if isinstance(thing, list | tuple) else thing
+
+
+def _column_contents(column: Any) -> Any:
+    return list(map(repr, column)) if column.dtype == object else column.tobytes()

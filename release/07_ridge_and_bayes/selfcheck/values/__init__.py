@@ -1,0 +1,1 @@
+"""Values, as plain data that can leave a process, and their comparison."""
