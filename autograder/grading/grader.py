@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from traceback import format_exc
 
 import msgspec
 
@@ -53,6 +54,7 @@ class Graded:
     record: Record  # without a student or a fingerprint
     pages: bytes  # `Pages`, encoded
     autograded: Files
+    traceback: str = ""  # of the grader's own failure, for the log
 
 
 class Grader:
@@ -83,7 +85,8 @@ class Grader:
             raise  # the machine's fault: stop, and blame nobody
         except Exception as error:
             cause = f"The grader failed on this submission ({type(error).__name__}: {error})."
-            return refuse(self.plan, encodable(cause)[:500])
+            refused = refuse(self.plan, encodable(cause)[:500])
+            return replace(refused, traceback=encodable(format_exc()))
 
     def _grade_settled(self, settled: Settled) -> Graded:
         """A changed file that was overruled is a reason for review only if it would earn more."""

@@ -100,10 +100,12 @@ class Launcher(ABC):
         self._errors.seek(0)
         said = self._errors.read().decode(errors="replace").strip().splitlines()
         cause = said[-1] if said else str(error) or "it stopped, perhaps for lack of memory"
-        return CourseError(
+        failure = CourseError(
             f"The grader could not keep a process running: {cause}. "
             "No student was given a zero for it. Run the command again to go on."
         )
+        failure.add_note("\n".join(said))
+        return failure
 
     def _python(self, module: str, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
         return start_python(
