@@ -1,4 +1,5 @@
 PYTHON ?= python3
+BIOME = npx --yes @biomejs/biome@2.6.12
 
 .PHONY: demo test test-system test-lowest lint benchmark
 
@@ -32,6 +33,7 @@ lint: .venv-dev/installed
 	.venv-dev/bin/mypy
 	.venv-dev/bin/deptry .
 	.venv-dev/bin/deptry . --exclude '\.venv' --ignore DEP004  # now with tests/, which may use the dev extra
+	$(BIOME) lint --error-on-warnings .
 
 benchmark: .venv-dev/installed
 	.venv-dev/bin/python -m tests.benchmarks.grading

@@ -1,5 +1,5 @@
 // Formgrader sets up its keyboard only once MathJax has signalled "End".
-var MathJax = {Hub: {Startup: {signal: {Interest: (listen) => setTimeout(listen, 0, "End")}}}};
+window.MathJax = {Hub: {Startup: {signal: {Interest: (listen) => setTimeout(listen, 0, "End")}}}};
 
 // Before it moves to another submission, formgrader saves the box that has the focus, touched or
 // not, and a saved score counts as confirmed. So only a box that was typed in is saved here.
@@ -14,7 +14,7 @@ if (window.FormGrader) {
     .on("ajaxStart", () => { failed = false; })
     .on("ajaxError", () => { failed = true; });
 
-  FormGrader.prototype.save = function (leave) {
+  FormGrader.prototype.save = (leave) => {
     document.activeElement.blur();
     if (unsaved) $(unsaved).trigger("change");
     if (!$.active) return leave();

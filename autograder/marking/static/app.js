@@ -21,7 +21,8 @@ async function show() {
   if (location.hash === shownAt) return;
   if (screen.leave?.() === false) return history.pushState(null, "", shownAt);
   screen = {};
-  const address = (shownAt = location.hash);
+  const address = location.hash;
+  shownAt = address;
   main.inert = true;
   const next = await load(Object.fromEntries(new URLSearchParams(address.slice(1)))).catch(failure);
   if (address !== shownAt || screen.element) return;

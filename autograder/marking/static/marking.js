@@ -61,7 +61,10 @@ class MarkingScreen {
   get keys() {
     const scroll = (pages) => () => this.element.querySelector(".pane.answer")?.scrollBy(0, pages * innerHeight);
     const always = {
-      Escape: () => (this.dealer ? (location.hash = place("overview")) : history.back()),
+      Escape: () => {
+        if (this.dealer) location.hash = place("overview");
+        else history.back();
+      },
       ArrowLeft: () => this.back(),
       u: () => this.undo(),
       l: () => (location.hash = place("list", { pile: this.question.pile })),
@@ -232,7 +235,10 @@ class MarkingScreen {
     };
     const keys = { Enter: () => (location.hash = place("overview")) };
     if (share_is_done) keys.h = resume(() => (dealer.beyondShare = true));
-    if (passed.length) keys.p = resume(() => passed.forEach((card) => (card.state = "returned")));
+    const returnPassed = () => {
+      for (const card of passed) card.state = "returned";
+    };
+    if (passed.length) keys.p = resume(returnPassed);
     let title = this.question.rubric ? "This question is done" : "The reviews are done";
     if (passed.length || with_others) title = "Nothing more for you here";
     if (share_is_done) title = "Your share is done";

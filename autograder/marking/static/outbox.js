@@ -27,7 +27,8 @@ class Outbox extends EventTarget {
 
   /** `undoes` is the id of an earlier parcel, whose starting versions this one goes back to. */
   post(pile, saving, undoes = "") {
-    const order = (this.#lastOrder = Math.max(Date.now(), this.#lastOrder + 1));
+    const order = Math.max(Date.now(), this.#lastOrder + 1);
+    this.#lastOrder = order;
     const parcel = { id: randomId(), order, assignment: session.assignment, pile, saving, undoes };
     this.waiting.push(parcel);
     shelve(parcel);
@@ -62,7 +63,10 @@ class Outbox extends EventTarget {
         } else {
           this.trouble = error.message;
           this.#announce("change");
-          await new Promise((resolve) => setTimeout((this.#wake = resolve), pause));
+          await new Promise((resolve) => {
+            this.#wake = resolve;
+            setTimeout(resolve, pause);
+          });
           pause = Math.min(2 * pause, LONGEST_PAUSE_MS);
         }
       }

@@ -27,7 +27,8 @@ export async function overviewScreen() {
     const fresh = await ask("overview");
     if (JSON.stringify(fresh) === JSON.stringify(view)) return;
     const focused = element.contains(document.activeElement) && document.activeElement.dataset.focus;
-    fill(element, page((view = fresh), refresh));
+    view = fresh;
+    fill(element, page(view, refresh));
     [...element.querySelectorAll("[data-focus]")].find((each) => each.dataset.focus === focused)?.focus();
   }
 
@@ -37,7 +38,9 @@ export async function overviewScreen() {
     element,
     keys: {
       ...rowKeys(element),
-      l: () => chosen() && (location.hash = place("list", { pile: chosen().pile })),
+      l: () => {
+        if (chosen()) location.hash = place("list", { pile: chosen().pile });
+      },
       s: () => chosen() && share(chosen(), view.markers, refresh),
     },
     open() {

@@ -46,7 +46,9 @@ export function reviewForm(screen, { answer, drafts }) {
   };
 
   function update() {
-    drafts.forEach((draft, index) => inputs[index].value === draft.typed || (inputs[index].value = draft.typed));
+    drafts.forEach((draft, index) => {
+      if (inputs[index].value !== draft.typed) inputs[index].value = draft.typed;
+    });
     comment.set(first?.comment ?? "");
     fill(fault, drafts.find((draft) => draft.fault)?.fault);
   }

@@ -76,7 +76,9 @@ export function rubricForm(screen, card) {
 
   function update() {
     if (listed !== question.rubric) listItems();
-    list.querySelectorAll("input").forEach((box, index) => (box.checked = draft.items.includes(listed.items[index].id)));
+    list.querySelectorAll("input").forEach((box, index) => {
+      box.checked = draft.items.includes(listed.items[index].id);
+    });
     const total = draft.score(listed);
     if (score.value !== draft.typed) score.value = draft.typed;
     score.placeholder = points(total);

@@ -34,7 +34,7 @@ function takeOverflowingText(block, limit) {
   const range = document.createRange();
   const texts = document.createTreeWalker(block, NodeFilter.SHOW_TEXT);
   let hasKept = false;
-  for (let text; (text = texts.nextNode()); ) {
+  for (let text = texts.nextNode(); text; text = texts.nextNode()) {
     if (text.parentElement.closest(".math, table")) continue;
     for (const word of text.data.matchAll(/\S{1,40}/gu)) {
       range.setStart(text, word.index);
