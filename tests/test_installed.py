@@ -50,7 +50,7 @@ def test_students_cannot_read_the_installed_secrets(installed):
     secrets = [
         packages / "mle_helpers/__init__.py",
         packages / "autograder/shipped/source/02_gaussian/02_gaussian.ipynb",
-        packages / "autograder/demo/answers.py",
+        packages / "autograder/demo/simulated_code.py",
         demo / "source/02_gaussian/02_gaussian.ipynb",
         demo / "submitted/simulated-01/02_gaussian/02_gaussian.ipynb",
         demo / "gradebook.db",

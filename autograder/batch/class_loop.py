@@ -12,32 +12,32 @@ from dataclasses import dataclass, field
 from autograder.batch.graders import Finished, Graders, Job, Options
 from autograder.batch.locks import only_grader
 from autograder.errors import CourseError
-from autograder.gradebook.answer_texts import replaced_answers, save_replaced_answers
-from autograder.gradebook.attempts import load_histories, save_histories
-from autograder.gradebook.database import reading, transaction
-from autograder.gradebook.folios import open_folios, save_folios
-from autograder.gradebook.from_exchange import take_earlier_deliveries
-from autograder.gradebook.grade_rows import read_submission_times
-from autograder.gradebook.people import strangers_among
-from autograder.gradebook.records import PAGES_FILE, graded_students, save_attempt_records
-from autograder.gradebook.recovery import follow_renaming, refuse_if_gradebook_was_lost
-from autograder.gradebook.registering import register, removals
-from autograder.gradebook.regrading import (
+from autograder.gradebook.intake.from_exchange import take_earlier_deliveries
+from autograder.gradebook.intake.people import strangers_among
+from autograder.gradebook.marks.answer_texts import replaced_answers, save_replaced_answers
+from autograder.gradebook.marks.marksheets import open_folios, save_folios
+from autograder.gradebook.marks.regrading import (
     Change,
     follow_questions,
     renamed_questions,
     take_result,
     withdraw_scores,
 )
-from autograder.gradebook.scorecards import (
+from autograder.gradebook.opening.database import reading, transaction
+from autograder.gradebook.opening.recovery import follow_renaming, refuse_if_gradebook_was_lost
+from autograder.gradebook.opening.registering import register, removals
+from autograder.gradebook.storage.grade_rows import read_submission_times
+from autograder.gradebook.storage.records import PAGES_FILE, graded_students, save_attempt_records
+from autograder.gradebook.students.attempts import load_histories, save_histories
+from autograder.gradebook.students.teams import teams_by_member, with_teammates
+from autograder.gradebook.term.scorecards import (
     Scorecard,
     read_scorecards,
     scorecard_of,
     uncompared_attempts,
 )
-from autograder.gradebook.teams import teams_by_member, with_teammates
-from autograder.gradebook.term import Term
-from autograder.gradebook.totals import show_in_formgrader, totals_of
+from autograder.gradebook.term.term import Term
+from autograder.gradebook.term.totals import show_in_formgrader, totals_of
 from autograder.grading.plan import plan_fingerprint
 from autograder.grading.results import Record
 from autograder.notebooks.cells import QuestionKey

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from autograder.execution.parent.imports import needed_by_all
-from autograder.gradebook.filed import FiledAttempt
+from autograder.gradebook.students.filed import FiledAttempt
 from autograder.grading.plan import GradingPlan, plan_fingerprint, prepare_plan
 from autograder.grading.results import Record
 from autograder.grading.surroundings import Packages

@@ -36,7 +36,7 @@ def collect(
     import filelock
 
     from autograder.batch.locks import only_grader
-    from autograder.gradebook.people import known_people
+    from autograder.gradebook.intake.people import known_people
     from autograder.lms import collecting
     from autograder.workspace.course import open_course
 

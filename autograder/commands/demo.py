@@ -23,11 +23,11 @@ def demo(
     from autograder.batch.class_loop import grade_class
     from autograder.batch.graders import Options
     from autograder.batch.pool import sandbox_for
-    from autograder.demo.answers import ASSIGNMENT
+    from autograder.demo.simulated_code import ASSIGNMENT
     from autograder.demo.simulation import CLASS_SIZE, simulate_class
     from autograder.errors import CourseError
     from autograder.execution.parent.launchers import why_not_confinable
-    from autograder.publishing.starter import create_course
+    from autograder.publishing.setup.starter import create_course
     from autograder.releasing.release import release_assignments
     from autograder.reporting.feedback import write_feedback
     from autograder.reporting.report import write_report

@@ -17,8 +17,8 @@ def explain(
     ] = None,
 ) -> None:
     """Show how a student's total came about."""
-    from autograder.gradebook.explaining import explain_assignment, explain_term
-    from autograder.gradebook.people import find_students, known_people
+    from autograder.gradebook.intake.people import find_students, known_people
+    from autograder.gradebook.term.explaining import explain_assignment, explain_term
     from autograder.workspace.course import open_course
     from autograder.workspace.settings import suggest
 

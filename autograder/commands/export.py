@@ -35,7 +35,7 @@ def export(
 ) -> None:
     """Write the marks as a table, or as the sheet that the LMS imports."""
     from autograder.commands.collect import listed
-    from autograder.lms.export import ExportRequest, export_marks, export_term
+    from autograder.lms.exporting import ExportRequest, export_marks, export_term
     from autograder.workspace.course import open_course
 
     course = open_course()

@@ -15,7 +15,7 @@ from autograder.wording import count, points
 
 if TYPE_CHECKING:
     from autograder.batch.class_loop import ClassResult
-    from autograder.gradebook.scorecards import Scorecard
+    from autograder.gradebook.term.scorecards import Scorecard
 
 
 def grade(

@@ -24,7 +24,7 @@ def init(
     ] = None,
 ) -> None:
     """Make your own copy of the course, ready to edit and publish."""
-    from autograder.publishing.starter import create_course, start_new_term
+    from autograder.publishing.setup.starter import create_course, start_new_term
     from autograder.workspace.course import open_course
 
     if last_term:

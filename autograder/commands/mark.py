@@ -94,8 +94,8 @@ def mark(
 
 
 def _revoke(course: "Course", names: list[str], added: list[str]) -> None:
-    from autograder.gradebook.database import transaction
-    from autograder.gradebook.markers import revoke_marker
+    from autograder.gradebook.marks.markers import revoke_marker
+    from autograder.gradebook.opening.database import transaction
 
     if added:
         raise CourseError("Give --revoke and --marker in two commands, one after the other.")
@@ -126,8 +126,8 @@ def _address(host: str, port: int) -> str:
 
 
 def _print_links(course: "Course", added: list[str], address: str) -> None:
-    from autograder.gradebook.database import transaction
-    from autograder.gradebook.markers import add_markers, load_markers
+    from autograder.gradebook.marks.markers import add_markers, load_markers
+    from autograder.gradebook.opening.database import transaction
     from autograder.marking.server import link
 
     with transaction(course) as db:

@@ -24,16 +24,16 @@ def publish(
     ] = None,
 ) -> None:
     """Build the site, the slides and the student kit, from the weeks released so far."""
-    from autograder.publishing.schedule import read_moment
-    from autograder.publishing.vendor import require_site_extra
+    from autograder.publishing.material.schedule import read_moment
+    from autograder.publishing.site.vendor import require_site_extra
     from autograder.workspace.course import open_course
 
     course = open_course()
     zone = course.settings.zone
     moment = datetime.now(zone) if as_of is None else read_moment(as_of, zone)
     require_site_extra()
-    from autograder.publishing.kit import KIT
-    from autograder.publishing.publish import publish_course
+    from autograder.publishing.kit.kit import KIT
+    from autograder.publishing.output.publish import publish_course
 
     done = publish_course(course, out, moment)
     names = ", ".join(week.name for week in done.out) or "nothing is released yet"

@@ -18,8 +18,8 @@ def refresh(
     force: Annotated[bool, typer.Option("--force", help="Run unchanged lectures too.")] = False,
 ) -> None:
     """Run the changed lectures, store their outputs, and check the solutions with nbval."""
-    from autograder.publishing.refreshing import check_solutions, refresh_lectures
-    from autograder.publishing.schedule import find_week, list_weeks
+    from autograder.publishing.material.refreshing import check_solutions, refresh_lectures
+    from autograder.publishing.material.schedule import find_week, list_weeks
     from autograder.workspace.course import open_course
 
     course = open_course()

@@ -9,7 +9,7 @@ import typer
 from autograder.commands.console import say
 
 if TYPE_CHECKING:
-    from autograder.gradebook.totals import Total
+    from autograder.gradebook.term.totals import Total
     from autograder.workspace.course import Course
 
 _HEADINGS: tuple[str, ...] = ("assignment", "submitted", "graded", "in review", "unmarked", "next")
@@ -29,7 +29,7 @@ def status(
     names = [course.find_assignment(assignment)] if assignment else course.assignments()
     found: dict[str, tuple[dict[str, Total], list[str]]] = {}
     if collected := [name for name in names if course.students(name)]:
-        from autograder.gradebook.totals import totals_by_assignment
+        from autograder.gradebook.term.totals import totals_by_assignment
 
         found = totals_by_assignment(course, collected)
     rows, notes = [_HEADINGS], []

@@ -20,8 +20,8 @@ def upgrade(
     ] = False,
 ) -> None:
     """Bring this version's lectures and assignments into your copy, sparing your edits."""
-    from autograder.publishing.shipped import shipped_files, shipped_folder
-    from autograder.publishing.upgrading import apply_upgrade, plan_upgrade
+    from autograder.publishing.setup.shipped import shipped_files, shipped_folder
+    from autograder.publishing.setup.upgrading import apply_upgrade, plan_upgrade
     from autograder.workspace.course import open_course
 
     course = open_course()

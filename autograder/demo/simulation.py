@@ -6,8 +6,8 @@ import textwrap
 
 from msgspec.structs import replace
 
-from autograder.demo import answers
-from autograder.demo.written import written_answer
+from autograder.demo import simulated_code
+from autograder.demo.simulated_prose import written_answer
 from autograder.notebooks.cells import Cell, write_notebook
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
@@ -19,7 +19,7 @@ _STUB = re.compile(r"^( *)# YOUR CODE HERE\n *raise NotImplementedError\(\)", re
 
 def simulate_class(course: Course) -> None:
     """Write the submissions of a simulated class."""
-    (template,) = load_assignment(course, answers.ASSIGNMENT).templates
+    (template,) = load_assignment(course, simulated_code.ASSIGNMENT).templates
     rng = random.Random(2)
     for number in range(1, CLASS_SIZE + 1):
         skill = rng.uniform(0.45, 1)
@@ -34,7 +34,7 @@ def simulate_class(course: Course) -> None:
         notebook = write_notebook(cells, template.metadata)
         if number == CLASS_SIZE:
             notebook = notebook[: len(notebook) // 2]  # an upload that was cut off
-        folder = course.folder("submitted", answers.ASSIGNMENT, f"simulated-{number:02}")
+        folder = course.folder("submitted", simulated_code.ASSIGNMENT, f"simulated-{number:02}")
         write_files(folder, {name: notebook})
 
 
@@ -44,5 +44,7 @@ def _answered(cell: Cell, skill: float, rng: random.Random) -> Cell:
     if cell.cell_type != "code":
         wording = random.Random(f"{cell.grade_id} {skill}")
         return replace(cell, source=written_answer(cell.grade_id, skill, wording)[0])
-    code = rng.choice((answers.RIGHT if rng.random() < skill else answers.WRONG)[cell.grade_id])
+    code = rng.choice(
+        (simulated_code.RIGHT if rng.random() < skill else simulated_code.WRONG)[cell.grade_id]
+    )
     return replace(cell, source=_STUB.sub(lambda stub: textwrap.indent(code, stub[1]), cell.source))

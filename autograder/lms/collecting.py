@@ -10,14 +10,14 @@ from msgspec.structs import replace
 
 from autograder.errors import CourseError
 from autograder.fingerprint import digest
-from autograder.gradebook.attempts import History, in_utc, load_histories, save_histories
-from autograder.gradebook.database import reading, transaction
-from autograder.gradebook.deadlines import read_schedule
-from autograder.gradebook.facts import Collected, Teams, load_fact, save_fact
-from autograder.gradebook.identity import Identity, slug
-from autograder.gradebook.people import enrol
-from autograder.gradebook.recovery import refuse_if_gradebook_was_lost
-from autograder.gradebook.shelving import Arrival, Displace, Shelf, store
+from autograder.gradebook.intake.people import enrol
+from autograder.gradebook.opening.database import reading, transaction
+from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
+from autograder.gradebook.storage.facts import Collected, Teams, load_fact, save_fact
+from autograder.gradebook.students.attempt_folders import Arrival, Displace, Shelf, store
+from autograder.gradebook.students.attempts import History, in_utc, load_histories, save_histories
+from autograder.gradebook.students.identity import Identity, slug
+from autograder.gradebook.term.deadlines import read_schedule
 from autograder.lms.due_dates import remember_due_dates
 from autograder.lms.first_collection import FirstCollection
 from autograder.lms.formats import Download, add_checkpoints, recognise

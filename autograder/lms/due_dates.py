@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from autograder.gradebook.attempts import in_utc
-from autograder.gradebook.database import transaction
-from autograder.gradebook.facts import LmsDates, load_fact, save_fact
+from autograder.gradebook.opening.database import transaction
+from autograder.gradebook.storage.facts import LmsDates, load_fact, save_fact
+from autograder.gradebook.students.attempts import in_utc
 from autograder.lms.sheets import Row
 from autograder.workspace.course import Course
 

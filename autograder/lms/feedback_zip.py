@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from autograder.gradebook.attempts import History
-from autograder.gradebook.lateness import Lateness
-from autograder.gradebook.records import load_pages
-from autograder.gradebook.totals import Total
+from autograder.gradebook.storage.records import load_pages
+from autograder.gradebook.students.attempts import History
+from autograder.gradebook.term.lateness import Lateness
+from autograder.gradebook.term.totals import Total
+from autograder.lms.export_files import exporting, is_own
 from autograder.lms.interface import FeedbackForms, Lms
-from autograder.lms.own_files import exporting, is_own
 from autograder.reporting.feedback import PageWriter
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course

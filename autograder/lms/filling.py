@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from unicodedata import normalize
 
 from autograder.errors import CourseError
-from autograder.gradebook.identity import Identity, match, slug
-from autograder.gradebook.totals import Total
-from autograder.lms.layout import Column, cell_at
+from autograder.gradebook.students.identity import Identity, match, slug
+from autograder.gradebook.term.totals import Total
+from autograder.lms.columns import Column, cell_at
 from autograder.lms.sheets import Row, Sheet
 from autograder.workspace.table import Excerpt, number_text
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from autograder.fingerprint import digest
-from autograder.gradebook.attempts import History
-from autograder.gradebook.shelving import Shelf
+from autograder.gradebook.students.attempt_folders import Shelf
+from autograder.gradebook.students.attempts import History
 from autograder.lms.formats import Download, recognise
 from autograder.lms.handin import Context, Handin
 from autograder.lms.storing import read_attempt

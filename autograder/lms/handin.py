@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from autograder.gradebook.attempts import MissingTime
-from autograder.gradebook.identity import Identity
+from autograder.gradebook.students.attempts import MissingTime
+from autograder.gradebook.students.identity import Identity
 from autograder.workspace.archive import ArchiveEntry
 
 

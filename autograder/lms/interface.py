@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from autograder.gradebook.attempts import MissingTime
-from autograder.gradebook.identity import Identity, identity
+from autograder.gradebook.students.attempts import MissingTime
+from autograder.gradebook.students.identity import Identity, identity
+from autograder.lms.columns import Header, Layout, WorkStatus
 from autograder.lms.handin import Context, HandinFile
-from autograder.lms.layout import Header, Layout, WorkStatus
 from autograder.workspace.archive import ArchiveEntry
 
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from autograder.gradebook.identity import LMS_USER, Identity, match, slug
+from autograder.gradebook.students.identity import LMS_USER, Identity, match, slug
 from autograder.lms.handin import Handin
 from autograder.lms.sheets import Row
 from autograder.workspace.clock import read_time

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from zoneinfo import ZoneInfo
 
-from autograder.gradebook.identity import Identity
-from autograder.gradebook.totals import Total
+from autograder.gradebook.students.identity import Identity
+from autograder.gradebook.term.totals import Total
 from autograder.notebooks.cells import QuestionKey
 from autograder.workspace.table import Value
 

@@ -9,9 +9,9 @@ from unicodedata import normalize
 import msgspec
 
 from autograder.errors import CourseError
-from autograder.gradebook.identity import Identity, slug
+from autograder.gradebook.students.identity import Identity, slug
+from autograder.lms.columns import WORK_ROLES, Column, Header, Layout, Roles, WorkStatus, cell_at
 from autograder.lms.interface import Lms
-from autograder.lms.layout import WORK_ROLES, Column, Header, Layout, Roles, WorkStatus, cell_at
 from autograder.lms.systems import PLAIN, SYSTEMS
 from autograder.workspace.table import Table, readings
 

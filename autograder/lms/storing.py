@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from zoneinfo import ZoneInfo
 
 from autograder.fingerprint import digest
-from autograder.gradebook.attempts import Attempt, History
+from autograder.gradebook.students.attempts import Attempt, History
 from autograder.lms.handin import Handin
 from autograder.workspace.archive import ArchiveEntry
 from autograder.workspace.files import Files

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.errors import CourseError
-from autograder.gradebook.identity import Identity
-from autograder.gradebook.people import known_people
-from autograder.gradebook.term import Term
-from autograder.gradebook.term_totals import TermTotal, term_totals
+from autograder.gradebook.intake.people import known_people
+from autograder.gradebook.students.identity import Identity
+from autograder.gradebook.term.term import Term
+from autograder.gradebook.term.term_totals import TermTotal, term_totals
 from autograder.workspace.course import Course
 from autograder.workspace.table import Value
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import msgspec
 
-from autograder.marking import answers, overview
-from autograder.marking.answers import View
+from autograder.marking import answer_views, overview
+from autograder.marking.answer_views import View
 from autograder.marking.desk import Desk, Refusal
 from autograder.marking.leases import Wish
 from autograder.marking.revising import Revision, revise_rubric
@@ -34,21 +34,21 @@ def _preview(desk: Desk, query: Query) -> View:
 
 def _revise(desk: Desk, marker: str, revision: Revision) -> View:
     item = revise_rubric(desk, marker, revision)
-    return {"item": item, "rubric": answers.question_view(desk, revision.pile)["rubric"]}
+    return {"item": item, "rubric": answer_views.question_view(desk, revision.pile)["rubric"]}
 
 
 _QUERIES: dict[str, Callable[[Desk, Query], View]] = {
     "overview": lambda desk, _: overview.overview_view(desk),
-    "question": lambda desk, query: answers.question_view(desk, query.pile),
-    "answer": lambda desk, query: answers.answer_view(desk, query.pile, query.student),
-    "notebook": lambda desk, query: answers.notebook_view(desk, query.student),
+    "question": lambda desk, query: answer_views.question_view(desk, query.pile),
+    "answer": lambda desk, query: answer_views.answer_view(desk, query.pile, query.student),
+    "notebook": lambda desk, query: answer_views.notebook_view(desk, query.student),
     "list": lambda desk, q: overview.list_view(desk, q.pile, q.marker, q.item, q.start),
     "search": lambda desk, query: overview.search_view(desk, query.text),
     "student": lambda desk, query: overview.student_view(desk, query.student),
     "preview": _preview,
 }
 _CHANGES: dict[str, tuple[type, Callable[[Desk, str, Any], object]]] = {
-    "deal": (Wish, answers.deal_answers),
+    "deal": (Wish, answer_views.deal_answers),
     "save": (Saving, save_decisions),
     "revise": (Revision, _revise),
     "share": (overview.Sharing, lambda desk, _, sharing: overview.share_out(desk, sharing)),

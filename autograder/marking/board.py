@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from autograder.fingerprint import digest
-from autograder.gradebook.folios import Folio
+from autograder.gradebook.marks.marksheets import Folio
 from autograder.grading.results import Question
 from autograder.notebooks.cells import QuestionKey
 

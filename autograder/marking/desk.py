@@ -10,15 +10,15 @@ from collections.abc import Iterator, Sequence
 import sqlalchemy as sql
 
 from autograder.errors import CourseError
-from autograder.gradebook.database import reading, transaction
-from autograder.gradebook.deadlines import read_schedule
-from autograder.gradebook.folios import Folio, open_folios, save_folios
-from autograder.gradebook.records import graded_students, last_revision
-from autograder.gradebook.recovery import refuse_if_gradebook_was_lost
-from autograder.gradebook.rubrics import Rubric, load_rubrics
-from autograder.gradebook.tables import MARKS, RESULTS
+from autograder.gradebook.marks.marksheets import Folio, open_folios, save_folios
+from autograder.gradebook.marks.rubrics import Rubric, load_rubrics
+from autograder.gradebook.opening.database import reading, transaction
+from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
+from autograder.gradebook.storage.records import graded_students, last_revision
+from autograder.gradebook.storage.tables import MARKS, RESULTS
+from autograder.gradebook.term.deadlines import read_schedule
 from autograder.marking.board import Board
-from autograder.marking.briefs import Brief, read_briefs
+from autograder.marking.guides import Brief, read_briefs
 from autograder.marking.leases import Leases
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course

@@ -7,23 +7,23 @@ import unicodedata
 import msgspec
 
 from autograder.fingerprint import digest
-from autograder.gradebook.answer_texts import answer_text
-from autograder.gradebook.database import transaction
-from autograder.gradebook.facts import load_fact, save_fact
-from autograder.gradebook.folios import Folio
-from autograder.gradebook.grade_rows import read_names
-from autograder.gradebook.identity import slug
-from autograder.gradebook.markers import Shares, load_markers
-from autograder.gradebook.marks import why_held
-from autograder.gradebook.records import load_pages
-from autograder.gradebook.totals import totals
+from autograder.gradebook.marks.answer_texts import answer_text
+from autograder.gradebook.marks.markers import Shares, load_markers
+from autograder.gradebook.marks.marks import why_held
+from autograder.gradebook.marks.marksheets import Folio
+from autograder.gradebook.opening.database import transaction
+from autograder.gradebook.storage.facts import load_fact, save_fact
+from autograder.gradebook.storage.grade_rows import read_names
+from autograder.gradebook.storage.records import load_pages
+from autograder.gradebook.students.identity import slug
+from autograder.gradebook.term.totals import totals
 from autograder.grading.results import Question
-from autograder.marking.answers import View, mark_view, progress_view
+from autograder.marking.answer_views import View, mark_view, progress_view
 from autograder.marking.board import REVIEWS, Pile, Tally, pile_name, question_key
 from autograder.marking.desk import Desk
 from autograder.notebooks.cells import QuestionKey
 from autograder.notebooks.markup import message_html
-from autograder.reporting.outline import assignment_title
+from autograder.reporting.headings import assignment_title
 from autograder.workspace.course import open_course
 
 _PAGE_LENGTH = 50

@@ -3,11 +3,11 @@
 import msgspec
 from msgspec.structs import replace
 
-from autograder.gradebook.group_marks import load_group_marks, save_group_mark
-from autograder.gradebook.marks import Item, Mark, now
-from autograder.gradebook.rubrics import Rubric, save_rubric
-from autograder.marking.briefs import Brief
+from autograder.gradebook.marks.group_marks import load_group_marks, save_group_mark
+from autograder.gradebook.marks.marks import Item, Mark, now
+from autograder.gradebook.marks.rubrics import Rubric, save_rubric
 from autograder.marking.desk import Desk, Refusal
+from autograder.marking.guides import Brief
 from autograder.marking.saving import LONGEST_COMMENT
 from autograder.wording import points
 

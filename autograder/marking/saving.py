@@ -4,10 +4,10 @@ import msgspec
 from msgspec.structs import replace
 
 from autograder.fingerprint import digest
-from autograder.gradebook.folios import Folio
-from autograder.gradebook.group_marks import for_member, save_group_mark
-from autograder.gradebook.marks import Mark, Markable, is_waiting, new_mark, now, why_held
-from autograder.gradebook.rubrics import Rubric, load_rubrics, save_rubric, sets_a_score
+from autograder.gradebook.marks.group_marks import for_member, save_group_mark
+from autograder.gradebook.marks.marks import Mark, Markable, is_waiting, new_mark, now, why_held
+from autograder.gradebook.marks.marksheets import Folio
+from autograder.gradebook.marks.rubrics import Rubric, load_rubrics, save_rubric, sets_a_score
 from autograder.marking.board import unit_of
 from autograder.marking.desk import Desk, Refusal
 from autograder.notebooks.cells import QuestionKey

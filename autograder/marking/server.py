@@ -20,9 +20,9 @@ import msgspec
 from tornado import httpserver, web
 
 from autograder.errors import CourseError
-from autograder.gradebook.database import reading
-from autograder.gradebook.facts import Registered, facts_by_assignment
-from autograder.gradebook.markers import marker_with
+from autograder.gradebook.marks.markers import marker_with
+from autograder.gradebook.opening.database import reading
+from autograder.gradebook.storage.facts import Registered, facts_by_assignment
 from autograder.marking.actions import ACTIONS, act, students_file
 from autograder.marking.desk import Desk, Refusal
 from autograder.notebooks.maths import maths_style

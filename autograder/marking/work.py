@@ -10,8 +10,8 @@ from pathlib import Path
 
 from markupsafe import Markup, escape
 
-from autograder.gradebook.folios import Folio
-from autograder.gradebook.records import PAGES_FILE, load_pages
+from autograder.gradebook.marks.marksheets import Folio
+from autograder.gradebook.storage.records import PAGES_FILE, load_pages
 from autograder.grading.results import ShownCell
 from autograder.marking.desk import Desk
 from autograder.notebooks.markup import code_html

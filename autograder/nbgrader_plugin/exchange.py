@@ -8,11 +8,11 @@ from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 
 from autograder.batch.locks import only_grader
 from autograder.errors import CourseError
-from autograder.gradebook.database import reading
-from autograder.gradebook.from_exchange import take_deliveries
-from autograder.gradebook.recovery import refuse_if_gradebook_was_lost
-from autograder.gradebook.term import Term
-from autograder.reporting.exchange import deliver
+from autograder.gradebook.intake.from_exchange import take_deliveries
+from autograder.gradebook.opening.database import reading
+from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
+from autograder.gradebook.term.term import Term
+from autograder.reporting.delivery import deliver
 from autograder.reporting.feedback import write_feedback
 from autograder.wording import count
 from autograder.workspace.assignment import load_assignment

@@ -9,7 +9,7 @@ from typing import Any
 from nbgrader.plugins import ExportPlugin
 
 from autograder.errors import CourseError
-from autograder.gradebook.totals import Total, totals_by_assignment
+from autograder.gradebook.term.totals import Total, totals_by_assignment
 from autograder.workspace.course import Course, open_course
 from autograder.workspace.files import replace_file
 from autograder.workspace.table import Value, new_file

@@ -9,8 +9,8 @@ from nbgrader.utils import parse_utc
 from tornado import web
 
 from autograder.errors import CourseError
-from autograder.gradebook.database import transaction
-from autograder.gradebook.folios import open_folios, save_folios
+from autograder.gradebook.marks.marksheets import open_folios, save_folios
+from autograder.gradebook.opening.database import transaction
 from autograder.workspace.course import open_course
 
 

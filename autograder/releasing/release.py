@@ -9,7 +9,7 @@ from autograder.batch.locks import only_grader
 from autograder.batch.pool import sandbox_for
 from autograder.errors import CourseError
 from autograder.execution.parent.launchers import Launcher, open_launcher, why_not_confinable
-from autograder.gradebook.registering import register
+from autograder.gradebook.opening.registering import register
 from autograder.releasing.audit import audit
 from autograder.releasing.folder import matches_source
 from autograder.workspace.assignment import load_assignment

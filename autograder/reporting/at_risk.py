@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from autograder.gradebook.lateness import when_text
-from autograder.gradebook.people import known_people
-from autograder.gradebook.term import Term
-from autograder.gradebook.totals import Total
+from autograder.gradebook.intake.people import known_people
+from autograder.gradebook.term.lateness import when_text
+from autograder.gradebook.term.term import Term
+from autograder.gradebook.term.totals import Total
 from autograder.workspace.course import Course
 
 

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.gradebook.marks import Item
-from autograder.gradebook.scorecards import QuestionScore, Scorecard
+from autograder.gradebook.marks.marks import Item
+from autograder.gradebook.term.scorecards import QuestionScore, Scorecard
 from autograder.grading.results import Finding, Question
 from autograder.notebooks.cells import QuestionKey
 

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from autograder.gradebook.database import reading
-from autograder.gradebook.records import load_pages
-from autograder.gradebook.schemes import split_scheme
-from autograder.gradebook.teams import teams_by_member
+from autograder.gradebook.marks.schemes import split_scheme
+from autograder.gradebook.opening.database import reading
+from autograder.gradebook.storage.records import load_pages
+from autograder.gradebook.students.teams import teams_by_member
 from autograder.notebooks.cells import QuestionKey
 from autograder.notebooks.reading import parse_course_notebook
 from autograder.reporting.similarity import CODE, PROSE, Likeness, find_likenesses, phrases_in

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.gradebook.lateness import Lateness
-from autograder.gradebook.records import load_pages
-from autograder.gradebook.scorecards import Scorecard
-from autograder.gradebook.totals import Total, totals
+from autograder.gradebook.storage.records import load_pages
+from autograder.gradebook.term.lateness import Lateness
+from autograder.gradebook.term.scorecards import Scorecard
+from autograder.gradebook.term.totals import Total, totals
 from autograder.grading.results import Pages
 from autograder.notebooks.cells import QuestionKey
 from autograder.reporting.class_summary import sections_for
 from autograder.reporting.feedback_notebook import feedback_notebook
-from autograder.reporting.outline import assignment_title, cited_sections, question_titles
+from autograder.reporting.headings import assignment_title, cited_sections, question_titles
 from autograder.reporting.pages import GENERATOR, course_title, render_page
 from autograder.reporting.sections import NotebookRenderer, Result
 from autograder.workspace.assignment import Assignment, load_assignment

@@ -3,8 +3,8 @@
 import msgspec
 
 from autograder.fingerprint import digest
-from autograder.gradebook.records import load_pages
-from autograder.gradebook.totals import Total
+from autograder.gradebook.storage.records import load_pages
+from autograder.gradebook.term.totals import Total
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import replace_file

@@ -8,8 +8,8 @@ from pathlib import Path
 from markupsafe import Markup
 
 from autograder.errors import CourseError
-from autograder.gradebook.records import load_pages
-from autograder.gradebook.totals import Total, totals
+from autograder.gradebook.storage.records import load_pages
+from autograder.gradebook.term.totals import Total, totals
 from autograder.grading.results import Pages
 from autograder.notebooks.markup import code_html, comment_html
 from autograder.notebooks.maths import Typesetter
@@ -23,7 +23,7 @@ from autograder.reporting.class_summary import (
     summarise_questions,
 )
 from autograder.reporting.evidence import gather_evidence
-from autograder.reporting.outline import (
+from autograder.reporting.headings import (
     answer_titles,
     assignment_title,
     cited_sections,

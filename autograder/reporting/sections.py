@@ -8,14 +8,14 @@ from typing import Literal
 import msgspec
 from markupsafe import Markup
 
-from autograder.gradebook.scorecards import QuestionScore
+from autograder.gradebook.term.scorecards import QuestionScore
 from autograder.grading.results import LISTED_FILE, Finding, ShownCell
 from autograder.notebooks.cells import Cell, QuestionKey
 from autograder.notebooks.markup import comment_html
 from autograder.notebooks.maths import Typesetter
 from autograder.notebooks.rendering import outputs_html, source_html
 from autograder.reporting.class_summary import outcome
-from autograder.reporting.outline import split_at_headings
+from autograder.reporting.headings import split_at_headings
 from autograder.workspace.files import Files
 
 _SELFCHECK = re.compile(r"\s*selfcheck\(.*\)\s*")

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from autograder.batch.graders import Graders, Job
-from autograder.gradebook.attempts import History, Reply
-from autograder.gradebook.scorecards import uncompared_attempts
-from autograder.gradebook.term import Term
-from autograder.reporting.exchange import deliver, feedback_outbox
+from autograder.gradebook.students.attempts import History, Reply
+from autograder.gradebook.term.scorecards import uncompared_attempts
+from autograder.gradebook.term.term import Term
+from autograder.reporting.delivery import deliver, feedback_outbox
 from autograder.reporting.feedback import PageWriter
 from autograder.watching.replies import receipt_pages, scored_pages
 from autograder.wording import points

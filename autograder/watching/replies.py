@@ -4,15 +4,15 @@ import dataclasses
 
 import msgspec
 
-from autograder.gradebook.filed import FiledAttempt
-from autograder.gradebook.folios import Folio
-from autograder.gradebook.lateness import Lateness, assess_lateness
-from autograder.gradebook.marks import markables
-from autograder.gradebook.scorecards import Scorecard, scorecard_of
-from autograder.gradebook.term import Counted, Term
+from autograder.gradebook.marks.marks import markables
+from autograder.gradebook.marks.marksheets import Folio
+from autograder.gradebook.students.filed import FiledAttempt
+from autograder.gradebook.term.lateness import Lateness, assess_lateness
+from autograder.gradebook.term.scorecards import Scorecard, scorecard_of
+from autograder.gradebook.term.term import Counted, Term
 from autograder.grading.results import Pages, Record
 from autograder.reporting.feedback import PageWriter
-from autograder.reporting.outline import assignment_title
+from autograder.reporting.headings import assignment_title
 from autograder.reporting.pages import course_title, render_page
 from autograder.wording import count
 from autograder.workspace.files import Files

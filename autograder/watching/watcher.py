@@ -12,8 +12,8 @@ import filelock
 
 from autograder.batch.graders import Options
 from autograder.errors import CourseError
-from autograder.reporting.exchange import feedback_outbox
-from autograder.watching.counter import AssignmentCounter
+from autograder.reporting.delivery import feedback_outbox
+from autograder.watching.assignment_queue import AssignmentCounter
 from autograder.watching.exposure import refuse_if_exposed
 from autograder.watching.setbacks import Setbacks
 from autograder.workspace.course import Course, open_course

@@ -8,8 +8,8 @@ import time
 import psutil
 from nbgrader.api import Gradebook
 
-from autograder.gradebook.database import reading
-from autograder.gradebook.records import load_records
+from autograder.gradebook.opening.database import reading
+from autograder.gradebook.storage.records import load_records
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files
 from tests.courses import RIGHT, grade, graded, plain_cells, submit, write_source

@@ -26,7 +26,7 @@ RUN = """
 from pathlib import Path
 from autograder.patches import skip_iri_checker
 skip_iri_checker()
-from autograder.lms.bundle.running import grade_submission
+from autograder.lms.bundle.entry_point import grade_submission
 grade_submission(Path.cwd())
 """
 

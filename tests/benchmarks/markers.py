@@ -20,7 +20,7 @@ from urllib.parse import urlsplit
 import psutil
 from msgspec.structs import replace
 
-from autograder.gradebook.scorecards import read_scorecards
+from autograder.gradebook.term.scorecards import read_scorecards
 from autograder.notebooks.cells import write_notebook
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course

@@ -22,11 +22,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.demo.answers import ASSIGNMENT
-from autograder.demo.written import written_answer
-from autograder.gradebook.scorecards import read_scorecards
+from autograder.demo.simulated_code import ASSIGNMENT
+from autograder.demo.simulated_prose import written_answer
+from autograder.gradebook.term.scorecards import read_scorecards
 from autograder.notebooks.cells import write_notebook
-from autograder.publishing.starter import create_course
+from autograder.publishing.setup.starter import create_course
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from autograder.workspace.files import write_files

@@ -20,8 +20,8 @@ from pathlib import Path
 
 import psutil
 
-from autograder.gradebook.attempts import load_histories
-from autograder.gradebook.database import reading
+from autograder.gradebook.opening.database import reading
+from autograder.gradebook.students.attempts import load_histories
 from autograder.workspace.course import open_course
 from tests.benchmarks.classes import plain_course, shipped_course
 from tests.benchmarks.grading import SCRIPTS, scores, timed

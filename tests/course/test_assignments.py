@@ -61,13 +61,13 @@ def test_every_correct_answer_earns_full_marks_with_no_other_answered(root, name
 
 def test_stock_nbgrader_gives_the_same_scores(tmp_path):
     """On each key, and on the demo's simulated mistakes, which earn partial credit."""
-    from autograder.demo import answers, simulation
+    from autograder.demo import simulated_code, simulation
 
     copy_bare(tmp_path)
     simulation.simulate_class(open_course(tmp_path))
     for name in NAMES:
         submit(tmp_path, "key", key_answers(tmp_path, name), name)
-    ours = grade(tmp_path, answers.ASSIGNMENT).scorecards
+    ours = grade(tmp_path, simulated_code.ASSIGNMENT).scorecards
     partial = [
         student
         for student, scorecard in ours.items()
@@ -85,7 +85,7 @@ def test_stock_nbgrader_gives_the_same_scores(tmp_path):
 
     with Gradebook(f"sqlite:///{tmp_path}/gradebook.db") as book:
         for student in partial:
-            rows = book.find_submission(answers.ASSIGNMENT, student).notebooks[0].grades
+            rows = book.find_submission(simulated_code.ASSIGNMENT, student).notebooks[0].grades
             assert (
                 scores(ours[student]).items() <= {row.name: row.auto_score for row in rows}.items()
             )

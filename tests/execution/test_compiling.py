@@ -4,7 +4,7 @@ import pytest
 
 from autograder.execution.parent.session import Session
 from autograder.execution.protocol.messages import RunCell
-from autograder.gradebook.records import load_pages
+from autograder.gradebook.storage.records import load_pages
 from autograder.workspace.course import open_course
 from tests.courses import answer, graded, run, submit, write_source
 

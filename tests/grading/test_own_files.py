@@ -7,8 +7,8 @@ import pytest
 from msgspec.structs import replace
 
 from autograder.fingerprint import digest
-from autograder.gradebook.old_digests import with_todays_digests
-from autograder.gradebook.records import load_pages
+from autograder.gradebook.opening.old_digests import with_todays_digests
+from autograder.gradebook.storage.records import load_pages
 from autograder.releasing.release import release_assignments
 from autograder.reporting.feedback import write_feedback
 from autograder.workspace.course import open_course

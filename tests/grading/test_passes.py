@@ -8,7 +8,7 @@ import pytest
 from autograder.execution.parent.launchers import Sandbox, open_launcher
 from autograder.execution.parent.session import Halt
 from autograder.execution.protocol.messages import LeaveCopy, RunCell
-from autograder.gradebook.records import load_pages
+from autograder.gradebook.storage.records import load_pages
 from autograder.workspace.course import open_course
 from autograder.workspace.settings import Limits
 from tests.courses import answer, given, grade, graded, submit, write_source

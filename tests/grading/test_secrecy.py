@@ -5,7 +5,7 @@ import shutil
 import msgspec
 import pytest
 
-from autograder.gradebook.records import load_pages
+from autograder.gradebook.storage.records import load_pages
 from autograder.workspace.course import open_course
 from tests.courses import (
     REPO,

@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 
 from autograder.cli import app
 from autograder.errors import CourseError
-from autograder.gradebook.database import transaction
+from autograder.gradebook.opening.database import transaction
 from autograder.workspace.course import open_course
 from tests import courses
 

@@ -9,11 +9,11 @@ import pytest
 
 from autograder.errors import CourseError
 from autograder.grading.plan import plan_fingerprint
+from autograder.lms.bundle.entry_point import check_answer_key, grade_submission
 from autograder.lms.bundle.manifest import open_bundle
 from autograder.lms.bundle.packing import write_bundle
-from autograder.lms.bundle.requirements import requirements_for
-from autograder.lms.bundle.results import NEEDS_REVIEW
-from autograder.lms.bundle.running import check_answer_key, grade_submission
+from autograder.lms.bundle.pinned_packages import requirements_for
+from autograder.lms.bundle.results_json import NEEDS_REVIEW
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files, replace_folder, write_files

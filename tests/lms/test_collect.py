@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from autograder.gradebook.attempts import load_histories
-from autograder.gradebook.database import reading
+from autograder.gradebook.opening.database import reading
+from autograder.gradebook.students.attempts import load_histories
 from autograder.workspace.course import open_course
 from autograder.workspace.files import write_files
 from tests import courses

@@ -6,8 +6,8 @@ import pytest
 from msgspec.structs import replace
 
 from autograder.fingerprint import digest
-from autograder.gradebook.attempts import load_histories, save_histories
-from autograder.gradebook.database import transaction
+from autograder.gradebook.opening.database import transaction
+from autograder.gradebook.students.attempts import load_histories, save_histories
 from autograder.workspace.course import open_course
 from autograder.workspace.files import replace_folder, write_files
 from tests import courses

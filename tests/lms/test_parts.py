@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.gradebook.identity import identity, match
+from autograder.gradebook.students.identity import identity, match
 from autograder.lms.members import assign_ids
 from autograder.workspace import table
 from autograder.workspace.clock import read_time

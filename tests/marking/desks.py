@@ -13,9 +13,9 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 from tornado.netutil import bind_sockets
 
-from autograder.gradebook.database import transaction
-from autograder.gradebook.markers import add_markers, load_markers
-from autograder.gradebook.scorecards import read_scorecards
+from autograder.gradebook.marks.markers import add_markers, load_markers
+from autograder.gradebook.opening.database import transaction
+from autograder.gradebook.term.scorecards import read_scorecards
 from autograder.marking.server import Office, link, serve
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course

@@ -4,8 +4,8 @@ import nbformat
 import pytest
 from nbgrader.api import Gradebook
 
-from autograder.gradebook.database import transaction
-from autograder.gradebook.facts import Teams, save_fact
+from autograder.gradebook.opening.database import transaction
+from autograder.gradebook.storage.facts import Teams, save_fact
 from autograder.reporting.class_summary import summarise_questions
 from autograder.workspace.course import open_course
 from tests.courses import answer, grade, prose, solved, submit, write_source, written

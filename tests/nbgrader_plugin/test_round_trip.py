@@ -17,7 +17,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from autograder.gradebook.totals import totals
+from autograder.gradebook.term.totals import totals
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from tests import active_content

@@ -9,9 +9,9 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 from PIL import Image
 
-from autograder.publishing.publish import publish_course
-from autograder.publishing.refreshing import refresh_lectures
-from autograder.publishing.schedule import list_weeks
+from autograder.publishing.material.refreshing import refresh_lectures
+from autograder.publishing.material.schedule import list_weeks
+from autograder.publishing.output.publish import publish_course
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files, write_files
 from tests.courses import KERNEL, answer, graded, prose, solved, write_source

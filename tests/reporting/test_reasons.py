@@ -2,15 +2,15 @@
 
 import pytest
 
-from autograder.gradebook.database import transaction
-from autograder.gradebook.facts import Teams, save_fact
-from autograder.gradebook.folios import open_folios, save_folios
-from autograder.gradebook.identity import identity
-from autograder.gradebook.marks import new_mark
-from autograder.gradebook.people import enrol
-from autograder.gradebook.rubrics import first_rubric
+from autograder.gradebook.intake.people import enrol
+from autograder.gradebook.marks.marks import new_mark
+from autograder.gradebook.marks.marksheets import open_folios, save_folios
+from autograder.gradebook.marks.rubrics import first_rubric
+from autograder.gradebook.opening.database import transaction
+from autograder.gradebook.storage.facts import Teams, save_fact
+from autograder.gradebook.students.identity import identity
 from autograder.reporting.feedback import write_feedback
-from autograder.reporting.outline import cited_sections
+from autograder.reporting.headings import cited_sections
 from autograder.reporting.report import write_report
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.gradebook.scorecards import QuestionScore, Scorecard
+from autograder.gradebook.term.scorecards import QuestionScore, Scorecard
 from autograder.grading.results import Finding, Question, Record
 from autograder.reporting.class_summary import (
     MOST_BARS,

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.lms.bundle.results import NEEDS_REVIEW
+from autograder.lms.bundle.results_json import NEEDS_REVIEW
 from autograder.workspace.files import read_files, replace_folder, write_files
 from tests import courses, shipped
 from tests.system.container import contained, mounted, peak_memory

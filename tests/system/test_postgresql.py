@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 from nbgrader.api import Gradebook
 
-from autograder.gradebook.database import reading, transaction
-from autograder.gradebook.folios import open_folios, save_folios
-from autograder.gradebook.marks import load_marks, new_mark
+from autograder.gradebook.marks.marks import load_marks, new_mark
+from autograder.gradebook.marks.marksheets import open_folios, save_folios
+from autograder.gradebook.opening.database import reading, transaction
 from autograder.workspace.course import open_course
 from tests import courses
 from tests.lms import downloads as lms

@@ -16,11 +16,11 @@ import pytest
 
 from autograder.batch.graders import Options
 from autograder.errors import CourseError
-from autograder.gradebook import from_exchange
-from autograder.gradebook.attempts import load_histories
-from autograder.gradebook.database import reading
+from autograder.gradebook.intake import from_exchange
+from autograder.gradebook.opening.database import reading
+from autograder.gradebook.students.attempts import load_histories
 from autograder.grading import surroundings
-from autograder.watching import counter, exposure
+from autograder.watching import assignment_queue, exposure
 from autograder.watching.watcher import Watcher
 from autograder.workspace.course import open_course
 from tests import courses
@@ -218,8 +218,8 @@ def test_a_fault_with_one_student_holds_up_no_other(exchange, monkeypatch):
     mended = False
     unlucky = [
         failing(from_exchange, "read_delivery", lambda arguments: arguments[1].student),
-        failing(counter, "jobs_for", lambda arguments: arguments[2]),
-        failing(counter, "answer", lambda arguments: arguments[3]),
+        failing(assignment_queue, "jobs_for", lambda arguments: arguments[2]),
+        failing(assignment_queue, "answer", lambda arguments: arguments[3]),
     ]
     right = lms.notebook(courses.RIGHT)
     pages = [press_submit(exchange, student, right) for student in [*unlucky, "ana"]]
@@ -264,8 +264,8 @@ def test_a_flood_of_slow_attempts_takes_one_job(exchange):
 def test_graders_start_anew_after_an_install(exchange, tmp_path_factory, monkeypatch):
     packages = tmp_path_factory.mktemp("site-packages")
     monkeypatch.setattr(surroundings, "import_path", lambda: [str(packages)])
-    started, graders = [], counter.Graders
-    monkeypatch.setattr(counter, "Graders", lambda *a: started.append(a) or graders(*a))
+    started, graders = [], assignment_queue.Graders
+    monkeypatch.setattr(assignment_queue, "Graders", lambda *a: started.append(a) or graders(*a))
     with watching_here() as told:
         for student, expected in (("ana", 1), ("bo", 1), ("cy", 2)):
             if student == "cy":

@@ -21,8 +21,8 @@ from autograder.lms.bundle.manifest import (
     manifest_of,
     shared_data,
 )
-from autograder.lms.bundle.requirements import requirements_for
-from autograder.lms.bundle.results import plain_titles, unfinished_results
+from autograder.lms.bundle.pinned_packages import requirements_for
+from autograder.lms.bundle.results_json import plain_titles, unfinished_results
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import read_files, replace_file

@@ -24,4 +24,4 @@ $uv venv --quiet --no-project --python "$(cat $bundle/python-version)" $installe
 $uv pip install --quiet --python $installed/venv --compile-bytecode -r $bundle/requirements.txt
 
 # A fault should stop the build, where the instructor sees it, and not a student's submission.
-PYTHONPATH=$bundle/grader $installed/venv/bin/python -m autograder.lms.bundle.running check
+PYTHONPATH=$bundle/grader $installed/venv/bin/python -m autograder.lms.bundle.entry_point check

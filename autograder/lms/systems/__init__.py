@@ -6,7 +6,7 @@ from autograder.lms.systems.brightspace import Brightspace
 from autograder.lms.systems.canvas import Canvas
 from autograder.lms.systems.gradescope import Gradescope
 from autograder.lms.systems.moodle import Moodle
-from autograder.lms.systems.plain import Plain
+from autograder.lms.systems.no_lms import Plain
 
 SYSTEMS: tuple[Lms, ...] = (Gradescope(), Moodle(), Blackboard(), Brightspace(), Canvas())
 """In the order in which they are tried. Canvas is last, as others' names can pass for its own."""

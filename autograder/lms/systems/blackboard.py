@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from autograder.gradebook.identity import identity
+from autograder.gradebook.students.identity import identity
+from autograder.lms.columns import Header, Layout
 from autograder.lms.handin import Context, Handin, HandinFile, base_name
 from autograder.lms.interface import Lms
-from autograder.lms.layout import Header, Layout
 from autograder.workspace.archive import ArchiveEntry
 from autograder.workspace.clock import read_time, with_abbreviation
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from autograder.errors import CourseError
-from autograder.gradebook.identity import identity
+from autograder.gradebook.students.identity import identity
+from autograder.lms.columns import Header, Layout
 from autograder.lms.handin import Context, Handin, HandinFile
 from autograder.lms.interface import Lms
-from autograder.lms.layout import Header, Layout
 from autograder.workspace.archive import ArchiveEntry
 from autograder.workspace.clock import read_time
 

@@ -10,11 +10,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
-from autograder.gradebook.identity import Identity, identity, slug
+from autograder.gradebook.students.identity import Identity, identity, slug
+from autograder.lms.columns import Column, Header, Layout, WorkStatus
 from autograder.lms.handin import Context, Handin, HandinFile, base_name, is_work
 from autograder.lms.interface import FeedbackForms, Lms
-from autograder.lms.layout import Column, Header, Layout, WorkStatus
-from autograder.lms.systems.plain import free_columns
+from autograder.lms.systems.no_lms import free_columns
 from autograder.workspace.archive import ArchiveEntry
 
 # What a student typed or linked to has no attachment id.

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from autograder.errors import CourseError
-from autograder.gradebook.identity import identity
+from autograder.gradebook.students.identity import identity
 from autograder.lms.handin import Context, Handin, HandinFile, base_name
 from autograder.lms.interface import Lms
 from autograder.workspace.archive import ArchiveEntry

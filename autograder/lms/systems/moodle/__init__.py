@@ -11,10 +11,10 @@ from html import escape
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.gradebook.identity import Identity, identity
+from autograder.gradebook.students.identity import Identity, identity
+from autograder.lms.columns import Header, Layout, WorkStatus
 from autograder.lms.handin import Context, Handin, HandinFile
 from autograder.lms.interface import Lms
-from autograder.lms.layout import Header, Layout, WorkStatus
 from autograder.lms.systems.moodle.worksheet import read_work_status, read_worksheet_layout
 from autograder.workspace.archive import ArchiveEntry
 

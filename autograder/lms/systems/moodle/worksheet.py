@@ -9,8 +9,8 @@ modified (grade), [feedback comments].
 import re
 from collections.abc import Mapping, Sequence
 
-from autograder.gradebook.identity import slug
-from autograder.lms.layout import Column, Header, Layout, Roles, WorkStatus, cell_at
+from autograder.gradebook.students.identity import slug
+from autograder.lms.columns import Column, Header, Layout, Roles, WorkStatus, cell_at
 from autograder.workspace.clock import read_time
 
 _ENGLISH_ROLES = {

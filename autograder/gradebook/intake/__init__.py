@@ -1,0 +1,1 @@
+"""Enrolling students, finding them by name, and taking in their attempts from the exchange."""

@@ -1,0 +1,273 @@
+"""One student's result and marks for one assignment, kept in step with nbgrader's rows.
+
+Our tables are the record, and nbgrader's rows mirror them for formgrader. So a row that differs
+from the record holds something that a person typed there, which is adopted as a new mark.
+Whoever changes a mark or a result opens folios, changes them and saves them, in one transaction.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sql
+from msgspec.structs import replace
+
+from autograder.gradebook.marks.group_marks import for_member, load_group_marks
+from autograder.gradebook.marks.marks import (
+    Mark,
+    Markable,
+    append_marks,
+    is_waiting,
+    load_marks,
+    mark_in_force,
+    markables,
+    new_mark,
+)
+from autograder.gradebook.marks.mirrored_comments import box_text, typed_comment
+from autograder.gradebook.storage.grade_rows import (
+    CommentRow,
+    GradeRow,
+    StudentRows,
+    add_missing_rows,
+    read_student_rows,
+    set_flags,
+)
+from autograder.gradebook.storage.records import load_records, save_records
+from autograder.gradebook.storage.tables import new_id, update
+from autograder.gradebook.students.teams import teams_by_member, with_teammates
+from autograder.grading.results import Record
+from autograder.notebooks.cells import QuestionKey
+
+FORMGRADER = "formgrader"
+"""The marker of whatever is found in nbgrader's rows, which name nobody."""
+
+_UNCONFIRMED = "was given before the submission was last graded"
+
+
+@dataclass
+class Folio:
+    student: str
+    record: Record | None = None
+    rows: StudentRows = field(default_factory=StudentRows)
+    history: dict[QuestionKey, list[Mark]] = field(default_factory=dict)  # the oldest first
+    cells: dict[QuestionKey, Markable] = field(default_factory=dict)  # of the record
+    teammates: list["Folio"] = field(default_factory=list, repr=False, compare=False)
+    # What `save_folios` needs to know of the time since the folio was opened.
+    unsaved: list[Mark] = field(default_factory=list)
+    shared: list[Mark] = field(default_factory=list)  # those of them that are a teammate's
+    has_new_record: bool = False
+    was_in_review: bool = False
+    changed_answers: set[QuestionKey] = field(default_factory=set)
+
+    def mark(self, key: QuestionKey) -> Mark | None:
+        """The mark that is in force on a cell, whether it stands or is held."""
+        cell = self.cells.get(key)
+        return mark_in_force(self.history.get(key, []), cell.answer if cell else None)
+
+    def add(self, mark: Mark) -> None:
+        """Supersede whatever was said about that cell before."""
+        self.history.setdefault(mark.key, []).append(mark)
+        self.unsaved.append(mark)
+
+    def waits(self, key: QuestionKey) -> bool:
+        """Whether a person has yet to mark or confirm this question of the record."""
+        return is_waiting(self.mark(key), self.cells[key])
+
+    def sharing_box(self, key: QuestionKey) -> list[QuestionKey]:
+        """A cell and its tests, whose marks all show in its comment box in formgrader."""
+        tests = [c.key for c in self.cells.values() if (c.key[0], c.answer_id) == key]
+        return [key, *tests]
+
+    @property
+    def has_all_rows(self) -> bool:
+        """Whether nbgrader's tables have a row for each cell of the record."""
+        return bool(self.cells) and self.cells.keys() <= {*self.rows.grades, *self.rows.comments}
+
+    @property
+    def review(self) -> list[str]:
+        """The causes of a review that nobody has settled."""
+        if not self.record or not self.record.doubts:
+            return []
+        questions = self.record.questions
+        unsettled = not questions or any(q.doubted and self.waits(q.key) for q in questions)
+        return self.record.doubts if unsettled else []
+
+
+def open_folios(
+    db: sql.Connection | None, assignment: str, students: Sequence[str]
+) -> dict[str, Folio]:
+    """The folios of these students and their teammates, with formgrader's edits adopted."""
+    teams = teams_by_member(db, assignment)
+    students = with_teammates(students, teams)
+    records, marks = load_records(db, assignment, students), load_marks(db, assignment, students)
+    rows = read_student_rows(db, assignment, students)
+    folios = {}
+    for student in students:
+        record = records.get(student)
+        folio = Folio(student, record, rows[student], cells=markables(record) if record else {})
+        for mark in marks[student]:
+            folio.history.setdefault(mark.key, []).append(mark)
+        folio.was_in_review = bool(folio.review)
+        for key in folio.rows.grades | folio.rows.comments:
+            if typed := _typed_in_formgrader(folio, key):
+                folio.add(typed)
+        folios[student] = folio
+    for student in folios.keys() & teams.keys():
+        folios[student].teammates = [folios[mate] for mate in teams[student] if mate != student]
+    _share_within_teams(folios.values())
+    return folios
+
+
+def _share_within_teams(folios: Iterable[Folio]) -> None:
+    """Give each member what has just been said of a teammate's copy of their answer.
+
+    A member who was given a mark of their own at the same time keeps it.
+    """
+    shared = []
+    for folio in folios:
+        for key, cell in folio.cells.items() if folio.teammates else ():
+            own = folio.mark(key)
+            if own and own.answer != cell.answer:
+                own = None
+            theirs = [
+                mark
+                for mate in folio.teammates
+                if (mark := mate.mark(key)) and mark.answer == cell.answer
+                if own is None or (not mark.id and mark.time > own.time)
+            ]
+            if theirs and (own is None or own.id or own in folio.shared):
+                latest = max(theirs, key=lambda mark: mark.time)
+                shared.append((folio, replace(latest, id=0, student=folio.student)))
+    for folio, mark in shared:
+        folio.add(mark)
+        folio.shared.append(mark)
+
+
+def _typed_in_formgrader(folio: Folio, key: QuestionKey) -> Mark | None:
+    """The mark that a cell's rows hold, if it is not the one that we put there."""
+    old, cell = folio.mark(key), folio.cells.get(key)
+    row = folio.rows.grades.get(key, GradeRow())
+    comment = old.comment if old else ""
+    if key in folio.rows.comments and (
+        (text := folio.rows.comments[key].manual or "") != _box_text(folio, key)
+    ):
+        ever_given = [m for each in folio.sharing_box(key) for m in folio.history.get(each, [])]
+        comment = typed_comment(key, text, ever_given)
+    rescored = (row.manual, row.extra) != ((old.score, old.extra) if old else (None, None))
+    rescored &= key in folio.rows.grades
+    recommented = comment != (old.comment if old else "")
+    has_score = row.manual is not None or row.auto is not None
+    resolved = bool(cell and has_score and not row.needs_marking and is_waiting(old, cell))
+    if not (rescored or recommented or resolved):
+        return None
+
+    seen = cell or Markable(key, "", automatic=row.auto)
+    accepts = seen.doubted and row.manual is None and not row.needs_marking
+    mark = new_mark(
+        folio.student,
+        seen,
+        FORMGRADER,
+        score=row.manual,
+        extra=row.extra,
+        comment=comment,
+        accepts=accepts,
+    )
+    if cell is None:  # nbgrader graded it, or the result is gone: we do not know what was seen
+        hold = _UNCONFIRMED if row.needs_marking else ""
+        mark = replace(mark, answer=None, comment_answer=None, hold=hold)
+    if old and row.manual == old.score:  # The items explain no other score than their own.
+        mark = replace(mark, items=old.items, missed=old.missed)
+    if old and not recommented:
+        return replace(mark, comment_answer=old.comment_answer)
+    if old and not (rescored or resolved):  # a new comment does not confirm the score beside it
+        words = {"comment": comment, "comment_answer": mark.comment_answer}
+        return replace(old, id=0, marker=mark.marker, time=mark.time, **words)
+    return mark
+
+
+def _box_text(folio: Folio, key: QuestionKey) -> str:
+    if not folio.history:
+        return ""
+    return box_text(key, filter(None, map(folio.mark, folio.sharing_box(key))))
+
+
+def _join_marked_groups(db: sql.Connection, assignment: str, folios: Iterable[Folio]) -> None:
+    """Give an answer that nobody has marked the mark of its group, if that has one."""
+    unmarked = [
+        (folio, cell)
+        for folio in folios
+        for key, cell in folio.cells.items()
+        if cell.group and not ((own := folio.mark(key)) and own.answer == cell.answer)
+    ]
+    marks = load_group_marks(db, assignment, {cell.group for _, cell in unmarked})
+    for folio, cell in unmarked:
+        if mark := marks.get((cell.key, cell.group)):
+            folio.add(for_member(mark, folio.student, cell))
+
+
+def save_folios(db: sql.Connection, assignment: str, folios: Iterable[Folio]) -> list[Mark]:
+    """Store new results and marks, and mirror them. Returns the new marks, with their ids."""
+    folios = list({f.student: f for own in folios for f in (own, *own.teammates)}.values())
+    _share_within_teams(folios)
+    graded = {f.student: f for f in folios if f.has_new_record}
+    save_records(db, assignment, [f.record for f in graded.values() if f.record])
+    _join_marked_groups(db, assignment, graded.values())
+    # Rows are made only here and in `register`, and filled at once: an empty one would look like a
+    # mark that was cleared in formgrader.
+    lacking = [student for student, f in graded.items() if not f.has_all_rows]
+    add_missing_rows(db, assignment, lacking)
+    for student, rows in read_student_rows(db, assignment, lacking).items():
+        graded[student].rows = rows
+    stored = append_marks(db, assignment, [mark for folio in folios for mark in folio.unsaved])
+    update(db, "grade", [change for folio in folios for change in _grade_changes(folio)])
+    update(db, "comment", [change for folio in folios for change in _comment_changes(folio)])
+    # Only a review's own start and end touch the flag, which TAs also raise for themselves.
+    changed = [f for f in folios if bool(f.review) != f.was_in_review or f.has_new_record]
+    set_flags(db, assignment, [f.student for f in changed if f.review], True)
+    cleared = [f.student for f in changed if f.was_in_review and not f.review]
+    set_flags(db, assignment, cleared, False)
+    return stored
+
+
+def _row_id(folio: Folio, key: QuestionKey, present: str) -> str:
+    """A new answer gets new rows, so that a page which still shows the old one cannot mark it."""
+    return new_id() if key in folio.changed_answers else present
+
+
+def _grade_changes(folio: Folio) -> Iterator[dict[str, Any]]:
+    for key, row in folio.rows.grades.items():
+        mark, cell = folio.mark(key), folio.cells.get(key)
+        manual, extra = (mark.score, mark.extra) if mark else (None, None)
+        auto = cell.automatic if cell and folio.has_new_record else row.auto
+        if cell:
+            needs_marking = is_waiting(mark, cell) or (auto is None and manual is None)
+        else:
+            needs_marking = row.needs_marking
+        wanted = GradeRow(_row_id(folio, key, row.id), auto, manual, extra, needs_marking)
+        if wanted != row:
+            yield {
+                "id": row.id,
+                "new_id": wanted.id,
+                "auto_score": auto,
+                "manual_score": manual,
+                "extra_credit": extra,
+                "needs_manual_grade": needs_marking,
+            }
+
+
+def _comment_changes(folio: Folio) -> Iterator[dict[str, Any]]:
+    answers = folio.record.answers if folio.record else []
+    blank = {(answer.notebook, answer.grade_id) for answer in answers if answer.blank}
+    for key, row in folio.rows.comments.items():
+        auto = row.auto
+        if key in folio.cells:
+            auto = "No response." if key in blank else None  # nbgrader's words
+        manual = _box_text(folio, key) or None
+        wanted = CommentRow(_row_id(folio, key, row.id), auto, manual)
+        if wanted != row:
+            yield {
+                "id": row.id,
+                "new_id": wanted.id,
+                "auto_comment": auto,
+                "manual_comment": manual,
+            }

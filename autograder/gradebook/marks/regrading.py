@@ -1,0 +1,162 @@
+"""Putting a new result in a folio, so that the marks already given follow their answers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sql
+from msgspec.structs import replace
+
+from autograder.gradebook.marks.group_marks import move_group_marks
+from autograder.gradebook.marks.marks import Mark, Markable, markables
+from autograder.gradebook.marks.marksheets import Folio, open_folios, save_folios
+from autograder.gradebook.marks.rubrics import move_rubric
+from autograder.gradebook.storage.grade_rows import read_student_rows
+from autograder.gradebook.storage.tables import update
+from autograder.grading.results import Record
+from autograder.notebooks.cells import QuestionKey
+
+
+@dataclass(frozen=True)
+class Change:
+    """An automatic score that differs from the last run's. None: there is or was no score."""
+
+    student: str
+    grade_id: str
+    before: float | None
+    after: float | None
+
+
+def take_result(folio: Folio, record: Record, *, resubmitted: bool) -> list[Change]:
+    """Make `record` the folio's result. Returns the automatic scores that this changes.
+
+    `resubmitted` is the only evidence on marks that were given before mle-course graded the work.
+    """
+    changes = _changes(folio, record)
+    before, after = folio.cells, markables(record)
+    for mark, cell in _renamed(folio, before, after):
+        folio.add(replace(mark, id=0, notebook=cell.key[0], grade_id=cell.key[1]))
+    folio.changed_answers |= {
+        key for key in before.keys() & after.keys() if before[key].answer != after[key].answer
+    }
+    folio.record, folio.cells, folio.has_new_record = record, after, True
+    for key, cell in after.items():
+        if (unbound := folio.mark(key)) and unbound.answer is None:
+            folio.add(_bound(unbound, cell, resubmitted))
+    return changes
+
+
+def _bound(mark: Mark, cell: Markable, resubmitted: bool) -> Mark:
+    """Tie a mark that was given before we graded the work to the answer that is there now."""
+    hold = "is for an answer that has since been resubmitted" if resubmitted else mark.hold
+    return replace(
+        mark,
+        id=0,
+        answer=cell.answer,
+        comment_answer=None if resubmitted else cell.answer,
+        automatic=cell.automatic if mark.automatic is None else mark.automatic,
+        out_of=cell.out_of,
+        hold=hold,
+    )
+
+
+def _renamed(
+    folio: Folio, before: dict[QuestionKey, Markable], after: dict[QuestionKey, Markable]
+) -> list[tuple[Mark, Markable]]:
+    """Pair the marks of cells that are gone with the cells that have come in their place.
+
+    A wrong pair does no harm: its answer differs, so the mark is held for a person.
+    """
+    gone = {key: mark for key in folio.history if key not in after and (mark := folio.mark(key))}
+    arrived = [cell for key, cell in after.items() if key not in before]
+    pairs = []
+    for key, cell in _likeliest_first(gone, before, arrived):
+        if key in gone and cell in arrived:
+            mark = gone.pop(key)
+            arrived.remove(cell)
+            own = folio.history.get(cell.key)
+            if not own or own[-1].time < mark.time:
+                pairs.append((mark, cell))
+    return pairs
+
+
+def _likeliest_first(
+    gone: dict[QuestionKey, Mark], before: dict[QuestionKey, Markable], arrived: Sequence[Markable]
+) -> list[tuple[QuestionKey, Markable]]:
+    return [
+        *((key, cell) for key in gone for cell in arrived if key[1] == cell.key[1]),
+        *((k, c) for k, mark in gone.items() for c in _same_answer(mark, arrived)),
+        *((k, c) for k in gone for c in arrived if _could_replace(c, gone[k], before.get(k))),
+    ]
+
+
+def _same_answer(mark: Mark, cells: Sequence[Markable]) -> Iterator[Markable]:
+    """A test and its answer cell have one digest, and only the test has points."""
+    for cell in cells:
+        if cell.answer == mark.answer and (cell.out_of is None) == (mark.out_of is None):
+            yield cell
+
+
+def _could_replace(cell: Markable, mark: Mark, old: Markable | None) -> bool:
+    """Whether a cell is of the kind of one that has just gone."""
+    if old is None or mark.answer is None:
+        return False
+    return cell.is_test == old.is_test and (cell.out_of is None) == (old.out_of is None)
+
+
+def renamed_questions(before: Record | None, after: Record) -> dict[QuestionKey, QuestionKey]:
+    """The new name of each question that is gone, if one has come that has the same answer.
+
+    Blank answers prove nothing, since those to different questions are alike.
+    """
+    if before is None:
+        return {}
+    old_keys, new_keys = ({q.key for q in record.questions} for record in (before, after))
+    arrived = [q for q in after.questions if q.key not in old_keys]
+    renamed = {}
+    for old in before.questions:
+        if old.key in new_keys or not (old.answered and old.answer_digest):
+            continue
+        if same := [new for new in arrived if new.answer_digest == old.answer_digest]:
+            new = next((each for each in same if each.grade_id == old.grade_id), same[0])
+            arrived.remove(new)
+            renamed[old.key] = new.key
+    return renamed
+
+
+def follow_questions(
+    db: sql.Connection, assignment: str, renamed: Mapping[QuestionKey, QuestionKey]
+) -> None:
+    """Move what is kept for the whole class. Marks name their items by the ids in that rubric."""
+    for old, new in renamed.items():
+        move_rubric(db, assignment, old, new)
+        move_group_marks(db, assignment, old, new)
+
+
+def _changes(folio: Folio, record: Record) -> list[Change]:
+    """Without an earlier record, the scores before are those that nbgrader itself left."""
+    before = {key: row.auto for key, row in folio.rows.grades.items()}
+    if folio.record:
+        before = {question.key: question.score for question in folio.record.questions}
+    elif all(score is None for score in before.values()):
+        return []
+    after = {question.key: question.score for question in record.questions}
+    return [
+        Change(record.student, key[1], before.get(key), after.get(key))
+        for key in before | after
+        if before.get(key) != after.get(key)
+    ]
+
+
+def withdraw_scores(db: sql.Connection, assignment: str, students: Sequence[str]) -> None:
+    """Take out-of-date automatic scores out of nbgrader's rows, so that none passes as current."""
+    save_folios(db, assignment, open_folios(db, assignment, students).values())
+    rows = [
+        {
+            "id": row.id,
+            "auto_score": None,
+            "needs_manual_grade": bool(row.needs_marking) or row.manual is None,
+        }
+        for each in read_student_rows(db, assignment, students).values()
+        for row in each.grades.values()
+    ]
+    update(db, "grade", rows)

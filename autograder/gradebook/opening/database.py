@@ -1,0 +1,137 @@
+"""Opening the gradebook: making it, migrating it, and keeping writers out of each other's way.
+
+nbgrader's `Gradebook` commits after every row and takes seconds to import, so rows go through
+SQLAlchemy directly, a batch in one transaction.
+"""
+
+import contextlib
+import functools
+from collections.abc import Iterator
+
+import filelock
+import sqlalchemy as sql
+
+from autograder.errors import CourseError
+from autograder.gradebook.storage.tables import FORMAT, VERSION
+from autograder.workspace.course import Course
+
+_WAIT_SECONDS = 60  # for another writer
+
+
+@contextlib.contextmanager
+def transaction(course: Course) -> Iterator[sql.Connection]:
+    """Change the gradebook, making it if need be. No other writer gets between reads and writes."""
+    with _connect(course, create=True) as db:
+        assert db
+        _exclude_other_writers(db)
+        yield db
+        db.commit()
+
+
+def reading(course: Course) -> contextlib.AbstractContextManager[sql.Connection | None]:
+    """Read the gradebook as it is at one moment. Gives None if there is none yet."""
+    return _connect(course, create=False)
+
+
+def gradebook_name(course: Course) -> str:
+    """What to call the gradebook in a message: its file, or its address without the password."""
+    return str(course.db_file or sql.make_url(course.db_url))
+
+
+def _exclude_other_writers(db: sql.Connection) -> None:
+    """Formgrader is one of them, so the lock must cover the tables that it writes."""
+    db.rollback()
+    if db.dialect.name == "sqlite":
+        db.exec_driver_sql("BEGIN IMMEDIATE")
+    elif db.dialect.name == "postgresql":
+        db.execution_options(isolation_level="READ COMMITTED")
+        db.exec_driver_sql("LOCK TABLE grade, comment IN EXCLUSIVE MODE")
+    else:
+        db.execute(sql.text("SELECT id FROM course FOR UPDATE"))
+
+
+@contextlib.contextmanager
+def _connect(course: Course, *, create: bool) -> Iterator[sql.Connection | None]:
+    try:
+        engine = _engine(_url(course))
+        tables = _table_names(course, engine)
+        if VERSION.name not in tables:
+            from autograder.gradebook.opening.migration import refuse_if_records_are_orphaned
+
+            if "grade" not in tables:
+                refuse_if_records_are_orphaned(course)
+                if not create:
+                    yield None
+                    return
+            _set_up(course, engine)
+        with engine.connect() as db:
+            if db.dialect.name == "sqlite":
+                db.exec_driver_sql("BEGIN")  # the driver would give each SELECT its own moment
+            if (db.scalar(sql.select(VERSION.c.version)) or FORMAT) > FORMAT:
+                raise CourseError(
+                    f"{gradebook_name(course)} was written by a later mle-course. Upgrade this one."
+                )
+            yield db
+    except sql.exc.DBAPIError as error:
+        old = "no such" in str(error.orig)
+        advice = "Back it up and run `nbgrader db upgrade`." if old else "Mend that and run again."
+        raise CourseError(
+            f"The gradebook {gradebook_name(course)} cannot be used: {error.orig}. {advice}"
+        ) from error
+
+
+def _url(course: Course) -> sql.URL:
+    """A file's path is never parsed as an address, in which `?` and `%` have meanings."""
+    if course.db_file:
+        return sql.URL.create("sqlite", database=str(course.db_file))
+    return sql.make_url(course.db_url)
+
+
+@functools.cache
+def _engine(url: sql.URL) -> sql.Engine:
+    if url.get_backend_name() == "sqlite":
+        waits = {"timeout": _WAIT_SECONDS}
+        return sql.create_engine(url, poolclass=sql.NullPool, connect_args=waits)
+    try:
+        return sql.create_engine(url, poolclass=sql.NullPool, isolation_level="REPEATABLE READ")
+    except ImportError as error:
+        raise CourseError(f"The gradebook {url} needs a driver: {error}. Install it.") from error
+
+
+def _table_names(course: Course, engine: sql.Engine) -> list[str]:
+    if course.db_file and not course.db_file.exists():  # connecting would make the file
+        return []
+    return sql.inspect(engine).get_table_names()
+
+
+def _set_up(course: Course, engine: sql.Engine) -> None:
+    """Make nbgrader's tables if there are none, and then ours."""
+    from autograder.gradebook.opening import migration
+
+    course.state.mkdir(exist_ok=True)
+    with filelock.FileLock(course.state / "gradebook.lock"), engine.connect() as db:
+        tables = sql.inspect(db).get_table_names()
+        if VERSION.name in tables:  # another process was quicker
+            return
+        if "grade" in tables:
+            _exclude_other_writers(db)
+            migration.back_up(course, db)
+        else:
+            if db.dialect.name == "sqlite":
+                db.exec_driver_sql("BEGIN IMMEDIATE")
+            _create_nbgraders_tables(db)
+        migration.migrate(course, db)
+        db.commit()
+        migration.put_old_files_away(course)
+    course.apply_sharing()
+
+
+def _create_nbgraders_tables(db: sql.Connection) -> None:
+    """As `Gradebook` does, but it runs `alembic` from PATH, which is slow and may not be there."""
+    from alembic.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+    from nbgrader.api import Base
+    from nbgrader.dbutil import ALEMBIC_DIR
+
+    Base.metadata.create_all(db)
+    MigrationContext.configure(db).stamp(ScriptDirectory(ALEMBIC_DIR), "head")

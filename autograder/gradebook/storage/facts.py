@@ -1,0 +1,77 @@
+"""What the gradebook remembers about an assignment as a whole, one document of each kind."""
+
+from datetime import datetime, timedelta
+from typing import TypeVar
+
+import msgspec
+import sqlalchemy as sql
+
+from autograder.gradebook.storage.tables import FACTS, put
+
+
+class Collected(msgspec.Struct, frozen=True):
+    """Where the assignment's work came from."""
+
+    lms: str = ""
+    title: str = ""  # the LMS's name or number for the assignment
+    roster: dict[str, str] = {}  # everyone on a roster, with the name of their group if any
+
+
+class CopiedDates(msgspec.Struct, frozen=True):
+    """The dates that we copied into nbgrader's tables, as against those that a TA set there."""
+
+    due: datetime | None = None
+    extensions: dict[str, timedelta] = {}
+    covered: dict[str, timedelta] = {}  # a TA's own extensions, which ours have overwritten
+
+
+class LmsDates(msgspec.Struct, frozen=True):
+    """What the LMS's own sheet says of due dates."""
+
+    # By student id: their own due date or the end of their extension, whichever is later. One
+    # without a zone is read in the course's.
+    due: dict[str, datetime] = {}
+
+
+class GivenTimes(msgspec.Struct, frozen=True):
+    """The times under `handed_in`, by student and by the attempt that each was tied to."""
+
+    times: dict[str, dict[int, datetime]] = {}
+
+
+class Teams(msgspec.Struct, frozen=True):
+    """By student, a name for the work that they last handed in together with others."""
+
+    team_of: dict[str, str] = {}
+
+
+class ExportedSlipDays(msgspec.Struct, frozen=True):
+    """The slip days that were spent on it when its marks were last exported, by student."""
+
+    spent: dict[str, int] = {}
+
+
+class Registered(msgspec.Struct, frozen=True):
+    """Its presence shows that this gradebook is the one that the assignment was graded into."""
+
+
+Fact = TypeVar("Fact", bound=msgspec.Struct)
+
+
+def facts_by_assignment(db: sql.Connection | None, kind: type[Fact]) -> dict[str, Fact]:
+    """The document of this kind for each assignment that has one."""
+    rows = db.execute(FACTS.select().where(FACTS.c.kind == kind.__name__)).all() if db else []
+    return {row.assignment: msgspec.json.decode(row.content, type=kind) for row in rows}
+
+
+def load_fact(db: sql.Connection | None, assignment: str, kind: type[Fact]) -> Fact:
+    """The assignment's document of this kind, or one with the defaults."""
+    named = FACTS.c.assignment == assignment, FACTS.c.kind == kind.__name__
+    content = db.scalar(sql.select(FACTS.c.content).where(*named)) if db else None
+    return msgspec.json.decode(content, type=kind) if content else kind()
+
+
+def save_fact(db: sql.Connection, assignment: str, fact: msgspec.Struct) -> None:
+    """Store a document. The name of its class is stored with it, so that name must not change."""
+    content = msgspec.json.encode(fact).decode()
+    put(db, FACTS, [{"assignment": assignment, "kind": type(fact).__name__, "content": content}])

@@ -1,0 +1,76 @@
+"""Every attempt that a student has made: when it came, and where its files are.
+
+The latest is in `submitted/`. The others are in `attempts/ASSIGNMENT/STUDENT/NUMBER/`, as is a
+copy of the latest if it has a time.
+"""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+import msgspec
+import sqlalchemy as sql
+
+from autograder.gradebook.storage.tables import ATTEMPTS, put, rows_of
+
+MissingTime = Literal["on time", "late", "ask", "unknown"]
+"""What it means that an attempt has no time.
+
+"on time" and "late" are the LMS's own verdict. With "ask", the LMS knows the time and the TA can
+fetch it. With "unknown", there may be no record of it anywhere.
+"""
+
+Reply = Literal["", "owed", "score", "receipt"]
+"""What `watch` has sent back for an attempt that it took in."""
+
+
+class Attempt(msgspec.Struct, frozen=True, omit_defaults=True):
+    digest: str  # of the files as handed in
+    time: datetime | None = None  # without a zone if the LMS gave none
+    zone: str = ""  # the one that such a time was read in for timestamp.txt
+    missing_time: MissingTime = "unknown"
+    serial: int = 0  # the LMS's number for it, which grows with time
+    address: str = ""  # how a feedback file's name must start to find its way back
+    lms: str = ""  # empty for a plain folder or the exchange
+    number: int = 0  # among the student's attempts, in the order that they reached us
+    reply: Reply = ""
+
+    @property
+    def stamp(self) -> datetime | None:
+        """The time as timestamp.txt has it."""
+        return self.time and in_utc(self.time, ZoneInfo(self.zone or "UTC"))
+
+
+class History(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One student's attempts at one assignment."""
+
+    current: Attempt  # the one in submitted/
+    earlier: list[Attempt] = []
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        return [*self.earlier, self.current]
+
+
+def load_histories(
+    db: sql.Connection | None, assignment: str, students: Sequence[str] | None = None
+) -> dict[str, History]:
+    """The attempts of each student who has any on record."""
+    decode = msgspec.json.Decoder(History).decode
+    rows = rows_of(db, ATTEMPTS, assignment, students) if db else []
+    return {row.student: decode(row.history) for row in rows}
+
+
+def save_histories(db: sql.Connection, assignment: str, histories: Mapping[str, History]) -> None:
+    """Store these students' attempts. Other students' stay as they are."""
+    rows = [
+        {"assignment": assignment, "student": student, "history": msgspec.json.encode(h).decode()}
+        for student, h in histories.items()
+    ]
+    put(db, ATTEMPTS, rows)
+
+
+def in_utc(time: datetime, zone: ZoneInfo) -> datetime:
+    """A time with no zone is read in `zone`. Of an hour that comes twice, the first counts."""
+    return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)

@@ -1,0 +1,162 @@
+"""When each student's work was due, and when each of their attempts came."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from autograder.errors import CourseError
+from autograder.gradebook.intake.named import Names
+from autograder.gradebook.opening.database import reading, transaction
+from autograder.gradebook.storage.facts import GivenTimes, LmsDates, load_fact, save_fact
+from autograder.gradebook.storage.nbgrader_dates import NbgraderDates, read_nbgrader_dates
+from autograder.gradebook.students.attempts import History, in_utc, load_histories
+from autograder.gradebook.students.filed import FiledAttempt, filed_attempts, histories_on_disk
+from autograder.gradebook.students.given_times import tie_times, with_times
+from autograder.workspace.course import Course
+from autograder.workspace.settings import SETTINGS_FILE, StudentSettings, WeekSettings
+
+
+@dataclass(frozen=True)
+class Deadline:
+    """A due date is in the course's zone, so that days are added by its clock."""
+
+    due: datetime | None
+    reason: str = ""  # why it is not the class's
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """All that bears on the lateness of one assignment, by student id."""
+
+    settings: WeekSettings
+    due: datetime | None
+    own_deadlines: dict[str, Deadline]
+    attempts: dict[str, list[FiledAttempt]]  # the latest last
+    histories: dict[str, History]
+    accommodations: dict[str, StudentSettings]
+    excused: frozenset[str]
+    picked: dict[str, int]  # the number of the attempt that a TA has chosen
+    nbgraders: NbgraderDates
+    warnings: list[str] = field(default_factory=list)
+
+    def deadline(self, student: str) -> Deadline:
+        """The student's own due date, before any slip days."""
+        return self.own_deadlines.get(student) or Deadline(self.due)
+
+
+def read_schedule(
+    course: Course,
+    assignment: str,
+    students: Collection[str],
+    *,
+    remember: bool = True,
+    more_may_come: bool = False,
+) -> Schedule:
+    """The schedule, with the attempts of those among `students` who have any.
+
+    With `remember`, new times under `handed_in` are tied to their attempts for good.
+    """
+    week, zone = course.settings.week(assignment), course.settings.zone
+    if week.times:
+        from autograder.workspace.times_sheet import with_times_sheet
+
+        week = with_times_sheet(week, course.root, zone)
+    with reading(course) as db:
+        stored = load_histories(db, assignment, list(students))
+        nbgraders = read_nbgrader_dates(db, assignment, week.due)
+        from_lms, remembered = (
+            load_fact(db, assignment, LmsDates).due,
+            load_fact(db, assignment, GivenTimes).times,
+        )
+    names, table = Names(course, assignment), f"[assignments.{assignment}]"
+    accommodations = names.by_id(course.settings.students, "[students]")
+    extensions, handed_in = (
+        names.by_id(week.extensions, table),
+        names.by_id(week.handed_in, table),
+    )
+    excused = names.by_id(dict.fromkeys(week.excused), table)
+    picked = names.by_id(week.attempt, table)
+
+    present = [s for s in students if course.folder("submitted", assignment, s).is_dir()]
+    histories = histories_on_disk(course, assignment, present, stored)
+    attempts, tied = {}, {}
+    for student, history in histories.items():
+        own, before = (
+            filed_attempts(course, assignment, student, history),
+            remembered.get(student, {}),
+        )
+        times = tie_times(handed_in.get(student), before, own, more_may_come=more_may_come)
+        attempts[student] = with_times(own, times)
+        if times != before:
+            tied[student] = times
+        # `collect` may be about to bring the attempt that is named.
+        if not more_may_come:
+            named = [*times] if isinstance(handed_in.get(student), dict) else []
+            _require_attempts(assignment, student, own, [picked.get(student), *named])
+    if tied and remember and db:
+        with transaction(course) as db:
+            everyones = load_fact(db, assignment, GivenTimes).times | tied
+            save_fact(db, assignment, GivenTimes({s: t for s, t in everyones.items() if t}))
+
+    due = week.due or (nbgraders.due and nbgraders.due.astimezone(zone))
+    own_deadlines = {}
+    for student in {*accommodations, *extensions, *nbgraders.extensions, *from_lms}:
+        offers = [Deadline(due)]
+        if due:
+            extra_days = accommodations.get(student, StudentSettings()).extra_days
+            extension = extensions.get(student, nbgraders.extensions.get(student))
+            offers += _extended(due, extra_days, extension)
+        if student in from_lms:
+            until = in_utc(from_lms[student], zone).astimezone(zone)
+            offers.append(Deadline(until, "their date in the LMS"))
+        own_deadlines[student] = max(offers, key=lambda o: o.due.timestamp() if o.due else 0)
+    late = [s for s, own in attempts.items() if s not in extensions and _seems_late(own[-1], due)]
+    warnings = [] if more_may_come else [*names.warnings(late), *nbgraders.warnings]
+    return Schedule(
+        week,
+        due,
+        own_deadlines,
+        attempts,
+        histories,
+        accommodations,
+        frozenset(excused),
+        picked,
+        nbgraders,
+        warnings,
+    )
+
+
+def _extended(
+    due: datetime, extra_days: float, extension: datetime | timedelta | float | None
+) -> list[Deadline]:
+    """The due dates that a student may claim. More days come on top of an accommodation."""
+    reasons = ["their accommodation"] if extra_days else []
+    accommodated = due + timedelta(extra_days)
+    offers = [Deadline(accommodated, "".join(reasons))]
+    both = " and ".join([*reasons, "an extension"])
+    if isinstance(extension, datetime):
+        offers.append(Deadline(extension, "an extension"))
+    elif isinstance(extension, timedelta):  # nbgrader's, which knows nothing of clocks changing
+        until = (accommodated.astimezone(UTC) + extension).astimezone(due.tzinfo)
+        offers.append(Deadline(until, both))
+    elif extension:
+        offers.append(Deadline(accommodated + timedelta(extension), both))
+    return offers
+
+
+def _seems_late(attempt: FiledAttempt, due: datetime | None) -> bool:
+    if attempt.time is None:
+        return attempt.missing_time == "late"
+    return due is not None and attempt.time > due
+
+
+def _require_attempts(
+    assignment: str, student: str, attempts: list[FiledAttempt], named: list[int | None]
+) -> None:
+    numbers = sorted(attempt.number for attempt in attempts)
+    for number in named:
+        if number and number not in numbers:
+            raise CourseError(
+                f"{SETTINGS_FILE}: [assignments.{assignment}] names attempt {number} of {student}, "
+                f"whose attempts are: {', '.join(map(str, numbers))}."
+            )

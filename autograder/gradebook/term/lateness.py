@@ -1,0 +1,104 @@
+"""What lateness did to one score, in numbers and in words."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from autograder.gradebook.term.coursework import Coursework
+from autograder.gradebook.term.scorecards import QuestionScore
+from autograder.gradebook.term.term import Counted
+from autograder.wording import count
+
+
+@dataclass(frozen=True)
+class Lateness:
+    total: float  # the score after the penalty
+    fraction: float = 0  # of the score that is lost
+    description: str = ""  # for the student; empty if on time
+    undecided: str = ""  # for the TA: why `total` cannot be given out until they supply the time
+    handed_in: datetime | None = None  # in UTC, with the corrections of course.toml
+    penalties: dict[str, float] = field(default_factory=dict)  # by notebook
+    due: datetime | None = None  # the student's own, with any slip days
+    slip_days: int = 0
+    slip_days_left: int | None = None  # None if the student never had any
+    attempt_note: str = ""  # for the student: why an attempt other than their latest counts
+    is_excused: bool = False
+    differs_in_team: bool = False  # on a page that a team shares: `total` is before any penalty
+
+
+def assess_lateness(
+    work: Coursework, student: str, choice: Counted, marks: Sequence[QuestionScore]
+) -> Lateness:
+    """The lateness of the attempt that counts, whose questions have these marks."""
+    scores: dict[str, float] = defaultdict(float)
+    for mark in marks:
+        scores[mark.question.notebook] += mark.score or 0
+    scores = work.capped(scores)
+    score, attempt = round(sum(scores.values()), 6), choice.attempt
+    lost = work.penalties(student, attempt, choice.slip_days, scores)
+    penalties = {notebook: round(points, 6) for notebook, points in lost.items() if points}
+    fraction = round(sum(lost.values()) / score, 6) if score else 0
+    return Lateness(
+        total=round(score - sum(penalties.values()), 6),
+        fraction=fraction,
+        description=_description(work, student, choice, fraction),
+        undecided=_undecided(work, student, choice),
+        handed_in=attempt.time,
+        penalties=penalties,
+        due=work.due(student, choice.slip_days),
+        slip_days=choice.slip_days,
+        slip_days_left=choice.slip_days_left,
+        attempt_note=_attempt_note(work, student, choice),
+        is_excused=student in work.schedule.excused,
+    )
+
+
+def when_text(time: datetime) -> str:
+    """A moment as messages give it, in its own zone."""
+    return f"{time:%Y-%m-%d %H:%M %Z}"
+
+
+def _description(work: Coursework, student: str, choice: Counted, fraction: float) -> str:
+    attempt, due = choice.attempt, work.due(student)
+    if attempt.time is None and attempt.missing_time == "late":
+        return f"{attempt.lms or 'The LMS'} marks this as late, but does not say by how much."
+    if not (attempt.time and due and work.is_late(student, attempt)):
+        return ""
+    text = f"Due {when_text(due)} and handed in {when_text(attempt.time.astimezone(due.tzinfo))}"
+    late, extended = "on time", due + timedelta(choice.slip_days)
+    if work.penalty.is_late(attempt.time, extended):
+        late = f"{work.penalty.how_late(attempt.time, extended)} late"
+    if choice.slip_days:
+        late += f" after {count(choice.slip_days, 'slip day')}"
+    cost = f"{round(100 * fraction, 1):g}% of the score is lost" if fraction else "nothing is lost"
+    return f"{text}, which counts as {late}: {cost}."
+
+
+def _undecided(work: Coursework, student: str, choice: Counted) -> str:
+    attempt = choice.attempt
+    if attempt.time or work.penalty.is_free or not work.due(student):
+        return ""
+    lms, table = attempt.lms or "The LMS", f"[assignments.{work.name}.handed_in]"
+    advice = f"the time under {table} in course.toml"
+    if attempt != work.schedule.attempts[student][-1]:
+        advice += f', as "{student}".{attempt.number} = TIME'
+    if attempt.missing_time == "late":
+        return f"{lms} marks this as late, but does not say by how much. Put {advice}."
+    if attempt.missing_time == "ask":
+        return (
+            f"{lms}'s download has no times. Collect it again with the grading worksheet as "
+            f"--roster, or put {advice}."
+        )
+    return ""
+
+
+def _attempt_note(work: Coursework, student: str, choice: Counted) -> str:
+    latest = work.schedule.attempts[student][-1]
+    if choice.attempt == latest:
+        return ""
+    if student in work.schedule.picked:
+        return "The course staff chose this attempt to count, in place of your latest."
+    if work.is_past_cutoff(student, latest.time, choice.slip_days):
+        return "Your latest attempt came after the cut-off, so this earlier one counts."
+    return "This earlier attempt counts, as it earns more than your latest."

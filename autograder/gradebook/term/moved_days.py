@@ -1,0 +1,30 @@
+"""Noticing that a slip day has left an assignment whose marks the LMS already has."""
+
+from collections.abc import Mapping
+
+from autograder.gradebook.opening.database import transaction
+from autograder.gradebook.storage.facts import ExportedSlipDays, facts_by_assignment, save_fact
+from autograder.gradebook.term.term import Term
+from autograder.gradebook.term.totals import Total
+from autograder.workspace.course import Course
+
+
+def note_export(course: Course, assignment: str, exported: Mapping[str, Total]) -> list[str]:
+    """Remember the slip days in these totals, and name the earlier exports that are out of date."""
+    spent = {
+        student: total.late.slip_days
+        for student, total in exported.items()
+        if total.points is not None and total.late.slip_days_left is not None
+    }
+    if not spent:
+        return []
+    with transaction(course) as db:
+        save_fact(db, assignment, ExportedSlipDays(spent))
+        earlier = facts_by_assignment(db, ExportedSlipDays)
+    term, notes = Term(course, list(exported)), []
+    for work in term.collected:
+        before = earlier.get(work.name, ExportedSlipDays()).spent
+        both = sorted(before.keys() & work.schedule.attempts.keys())
+        if moved := [s for s in both if term.choice(work.name, s).slip_days != before[s]]:
+            notes.append(f"Export {work.name} again: slip days have moved for {', '.join(moved)}.")
+    return notes

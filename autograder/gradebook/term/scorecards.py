@@ -1,0 +1,181 @@
+"""Where each student stands: the grading result joined with people's marks."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from autograder.gradebook.marks.marks import Item, why_held
+from autograder.gradebook.marks.marksheets import Folio, open_folios, save_folios
+from autograder.gradebook.opening.database import reading, transaction
+from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
+from autograder.gradebook.storage.grade_rows import read_names
+from autograder.gradebook.storage.records import PAGES_FILE
+from autograder.gradebook.students.filed import FiledAttempt
+from autograder.gradebook.term.term import Term
+from autograder.grading.plan import plan_fingerprint
+from autograder.grading.results import Question, Record
+from autograder.notebooks.cells import QuestionKey
+from autograder.wording import points
+from autograder.workspace.assignment import Assignment
+from autograder.workspace.course import Course
+from autograder.workspace.submissions import read_submission
+
+
+@dataclass(frozen=True)
+class QuestionScore:
+    question: Question
+    score: float | None  # the TA's mark if there is one, else the automatic; with extra credit
+    by_hand: bool
+    waiting: bool  # a person has yet to mark or confirm it
+    # The reasons for a person's mark, from the rubric. Their texts are Markdown, for the student.
+    earned: tuple[Item, ...] = ()
+    missed: tuple[Item, ...] = ()  # expected items that it lacks, and deductions (points below 0)
+    remarks: tuple[Item, ...] = ()  # items without points
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    student: str
+    name: str  # from the gradebook; may be empty
+    submitted_at: datetime | None  # from the counted attempt's timestamp.txt, in UTC
+    record: Record | None  # None: never graded
+    current: bool  # the record is of today's submission, tests, reference and settings
+    marks: list[QuestionScore] = field(default_factory=list)
+    comments: dict[QuestionKey, str] = field(default_factory=dict)  # the TA's, by cell
+    review: list[str] = field(default_factory=list)  # the causes of one that nobody has settled
+    notes: list[str] = field(default_factory=list)  # all that the TA should read, `review` too
+    outdated_comments: frozenset[QuestionKey] = frozenset()  # written for an earlier answer
+    full_marks: float | None = None  # where course.toml sets them below the sum of the points
+
+    @property
+    def unmarked(self) -> bool:
+        return any(mark.waiting for mark in self.marks)
+
+    @property
+    def final(self) -> bool:
+        return self.current and not self.review and not self.unmarked
+
+    @property
+    def score(self) -> float:
+        """The marks so far, before any late penalty."""
+        earned = round(sum(mark.score or 0 for mark in self.marks), 6)
+        return min(earned, self.full_marks or earned)
+
+    @property
+    def max_score(self) -> float:
+        return self.full_marks or (self.record.max_score if self.record else 0)
+
+
+def read_scorecards(
+    course: Course,
+    assignment: Assignment,
+    students: list[str],
+    *,
+    adopt: bool = True,
+    term: Term | None = None,
+) -> list[Scorecard]:
+    """One scorecard for each of `students`, who have folders in `submitted/`.
+
+    Marks that were made in formgrader count either way. With `adopt` they are also stored.
+    """
+    name = assignment.name
+    with reading(course) as db:
+        refuse_if_gradebook_was_lost(course, db, name)
+        names = read_names(db)
+    term = term or Term(course, students, remember=adopt)
+    folios = term.coursework(name).folios
+    if adopt and (typed := [student for student in students if folios[student].unsaved]):
+        with transaction(course) as db:
+            reopened = open_folios(db, name, typed)
+            save_folios(db, name, reopened.values())
+        folios |= reopened
+    plan = plan_fingerprint(course.for_assignment(name), assignment)
+    results = [PAGES_FILE, *(f"{template.name}.ipynb" for template in assignment.templates)]
+    found = []
+    for student in students:
+        folio, attempt = folios[student], term.choice(name, student).attempt
+        submission = read_submission(course, name, student, assignment, attempt.folder)
+        autograded = course.folder("autograded", name, student)
+        current = (
+            folio.record is not None
+            and folio.record.fingerprint == submission.fingerprint(plan)
+            and term.packages.are_as_for(folio.record)
+            and {question.key: question.score for question in folio.record.questions}
+            == {key: row.auto for key, row in folio.rows.grades.items()}
+            and all((autograded / file).exists() for file in results)
+            and not uncompared_attempts(term, assignment, student, plan)
+        )
+        found.append(scorecard_of(folio, names.get(student, ""), submission.submitted_at, current))
+    return found
+
+
+def uncompared_attempts(
+    term: Term, assignment: Assignment, student: str, plan: str
+) -> list[FiledAttempt]:
+    """The attempts that must be graded under this plan before it is known which one counts."""
+    name, missing = assignment.name, []
+    for attempt in term.choice(name, student).compared:
+        record = term.coursework(name).attempt_records.get((student, attempt.number))
+        submission = read_submission(term.course, name, student, assignment, attempt.folder)
+        if (
+            record is None
+            or record.fingerprint != submission.fingerprint(plan)
+            or not term.packages.are_as_for(record)
+        ):
+            missing.append(attempt)
+    return missing
+
+
+def scorecard_of(
+    folio: Folio, name: str, submitted_at: datetime | None, current: bool
+) -> Scorecard:
+    """What a folio comes to."""
+    record = folio.record
+    if record is None:
+        return Scorecard(folio.student, name, submitted_at, None, False)
+    comments, outdated, notes = {}, [], []
+    for key, cell in folio.cells.items():
+        mark = folio.mark(key)
+        if mark and (why := why_held(mark, cell)):
+            given = points(mark.extra if mark.score is None else mark.score)
+            notes.append(f"The manual mark of {given} on {key[1]} {why}. Change or confirm it.")
+        if mark and mark.comment:
+            comments[key] = mark.comment
+            if mark.comment_answer != cell.answer:
+                outdated.append(key)
+    notes += [
+        f"The comment on {grade_id} is for an answer that has since been resubmitted."
+        for _, grade_id in outdated
+    ]
+    review = folio.review
+    return Scorecard(
+        folio.student,
+        name,
+        submitted_at,
+        record,
+        current,
+        [_question_score(folio, question) for question in record.questions],
+        comments,
+        review,
+        [*review, *notes, *record.repairs, *record.notes],
+        frozenset(outdated),
+    )
+
+
+def _question_score(folio: Folio, question: Question) -> QuestionScore:
+    mark = folio.mark(question.key)
+    by_hand = mark is not None and mark.score is not None
+    score = mark.score if mark and by_hand else question.score
+    if mark and mark.extra and score is not None:
+        score += mark.extra
+    waiting = folio.waits(question.key)
+    if mark is None or mark.answer != folio.cells[question.key].answer:
+        return QuestionScore(question, score, by_hand, waiting)
+    return QuestionScore(
+        question,
+        score,
+        by_hand,
+        waiting,
+        earned=tuple(item for item in mark.items if item.points > 0),
+        missed=(*mark.missed, *(item for item in mark.items if item.points < 0)),
+        remarks=tuple(item for item in mark.items if item.points == 0),
+    )

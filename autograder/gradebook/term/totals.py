@@ -1,0 +1,100 @@
+"""Each student's total, or why it cannot be given out yet. Every page and export shows these."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from autograder.gradebook.opening.database import transaction
+from autograder.gradebook.storage.nbgrader_dates import StudentDates, copy_dates
+from autograder.gradebook.term.coursework import Coursework
+from autograder.gradebook.term.lateness import Lateness, assess_lateness
+from autograder.gradebook.term.scorecards import Scorecard, read_scorecards
+from autograder.gradebook.term.term import Term
+from autograder.workspace.assignment import Assignment, load_assignment
+from autograder.workspace.course import Course
+
+State = Literal["final", "out of date", "in review", "unmarked", "time unknown", "excused"]
+
+
+@dataclass(frozen=True)
+class Total:
+    scorecard: Scorecard
+    late: Lateness
+    state: State
+    cause: str = ""  # of any state but final, with what to do next
+
+    @property
+    def points(self) -> float | None:
+        return self.late.total if self.state == "final" else None
+
+
+def totals(
+    course: Course, assignment: Assignment, students: Sequence[str] | None = None
+) -> tuple[dict[str, Total], list[str]]:
+    """The totals of the class, or of some who have submitted, and warnings for the TA."""
+    chosen = course.students(assignment.name) if students is None else list(students)
+    term = Term(course, chosen)
+    return totals_of(term, assignment.name, read_scorecards(course, assignment, chosen, term=term))
+
+
+def totals_by_assignment(
+    course: Course, names: Sequence[str]
+) -> dict[str, tuple[dict[str, Total], list[str]]]:
+    """`totals` of each. Slip days tie each to all the others, which are thus read only once."""
+    classes = [course.students(name) for name in names]
+    term = Term(course, sorted({student for students in classes for student in students}))
+    found = {}
+    for name, students in zip(names, classes, strict=True):
+        scorecards = read_scorecards(course, load_assignment(course, name), students, term=term)
+        found[name] = totals_of(term, name, scorecards)
+    return found
+
+
+def totals_of(
+    term: Term, assignment: str, scorecards: Sequence[Scorecard]
+) -> tuple[dict[str, Total], list[str]]:
+    """The same, from scorecards that have been read already."""
+    work = term.coursework(assignment)
+    found, untimed = {}, []
+    for scorecard in scorecards:
+        student, choice = scorecard.student, term.choice(assignment, scorecard.student)
+        late = assess_lateness(work, student, choice, scorecard.marks)
+        found[student] = _total(work, scorecard, late, choice.attempt.number)
+        if late.due and not late.handed_in and choice.attempt.missing_time == "unknown":
+            untimed.append(student)
+    warnings = list(work.schedule.warnings)
+    if untimed and not work.penalty.is_free:
+        warnings.append(
+            f"No time is known, so no late penalty is taken, for: {', '.join(untimed)}."
+        )
+    return found, warnings
+
+
+def _total(work: Coursework, scorecard: Scorecard, late: Lateness, attempt: int) -> Total:
+    scorecard = replace(scorecard, full_marks=work.schedule.settings.full_marks)
+    if scorecard.student in work.schedule.excused:
+        return Total(scorecard, late, "excused", "It does not count, as course.toml says.")
+    if not scorecard.current:
+        cause = "Changed since it was graded" if scorecard.record else "Not graded yet"
+        if scorecard.record and scorecard.record.attempt not in (0, attempt):
+            cause = (
+                f"Attempt {attempt} counts now, and attempt {scorecard.record.attempt} was graded"
+            )
+        return Total(scorecard, late, "out of date", f"{cause}. Run `mle-course grade`.")
+    if scorecard.review:
+        return Total(scorecard, late, "in review", " ".join(scorecard.review))
+    if waiting := [mark.question.grade_id for mark in scorecard.marks if mark.waiting]:
+        return Total(scorecard, late, "unmarked", f"Mark {', '.join(waiting)}.")
+    if late.undecided:
+        return Total(scorecard, late, "time unknown", late.undecided)
+    return Total(scorecard, late, "final")
+
+
+def show_in_formgrader(course: Course, assignment: str, found: Mapping[str, Total]) -> None:
+    """Copy these students' due dates, times and penalties into nbgrader's tables."""
+    dates = {
+        student: StudentDates(total.late.handed_in, total.late.due, total.late.penalties)
+        for student, total in found.items()
+    }
+    with transaction(course) as db:
+        copy_dates(db, assignment, course.settings.week(assignment).due, dates)

@@ -1,0 +1,128 @@
+"""What a marker is shown of a question, whoever answered it: the prompt and the model answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+from msgspec.structs import replace
+
+from autograder.gradebook.marks.rubrics import Rubric, first_rubric
+from autograder.gradebook.marks.schemes import read_scheme, split_scheme
+from autograder.grading.results import ShownCell
+from autograder.marking.board import pile_name
+from autograder.notebooks.cells import Cell, QuestionKey, Template
+from autograder.notebooks.hidden_tests import split_judged_test
+from autograder.notebooks.markup import code_html, markdown_html
+from autograder.notebooks.maths import Typesetter
+from autograder.notebooks.rendering import source_html
+from autograder.reporting.headings import question_titles, split_at_headings
+from autograder.workspace.assignment import Assignment
+from autograder.workspace.course import Course
+
+
+@dataclass(frozen=True)
+class Brief:
+    """The texts are HTML."""
+
+    key: QuestionKey
+    title: str
+    out_of: float
+    is_test: bool
+    prompt: str
+    model: str
+    test: str  # a plain test's code. A judged test's findings say more than its code does.
+    scheme: str
+    advice: str
+    rubric: Rubric  # until one is stored
+    section: frozenset[str]  # the ids of the cells whose outputs an answer may rest on
+    typesetter: Typesetter  # it knows the notebook's macros
+
+
+def read_briefs(course: Course, assignment: Assignment) -> dict[str, Brief]:
+    """The brief of each question, in order, by the name of its pile."""
+    titles, briefs = question_titles(assignment), {}
+    for template in assignment.templates:
+        writer = _BriefWriter(course, assignment, template)
+        for slot, cell in enumerate(template.with_solutions):
+            if cell.carries_points:
+                key = template.name, cell.grade_id
+                briefs[pile_name(key)] = writer.brief(slot, titles[key])
+    return briefs
+
+
+class _BriefWriter:
+    def __init__(self, course: Course, assignment: Assignment, template: Template) -> None:
+        self.config, self.files, self.template = course.config, assignment.files, template
+        self.typesetter = Typesetter()
+        for cell in filter(_is_prose, template.released):  # Any of them may define a macro.
+            self._html(cell)
+
+    def brief(self, slot: int, title: str) -> Brief:
+        """The brief of the question in this slot."""
+        cells = self.template.with_solutions
+        cell, section = cells[slot], cells[_section_start(cells, slot) : slot]
+        asking = [each for each in section if _is_prose(each)]
+        # What stands above the question's own heading still belongs to the one before.
+        asking = asking[
+            max((n for n, each in enumerate(asking) if _has_heading(each)), default=0) :
+        ]
+        models = [cell]
+        if cell.is_task:
+            asking, models = [*asking, cell], []
+        elif cell.is_test:
+            models = [each for each in section if each.is_answer and each.cell_type == "code"][-1:]
+        scheme = split_scheme(cell.source, self.config)[1]
+        advice = read_scheme(scheme, cell.points).advice
+        is_plain_test = cell.is_test and not split_judged_test(cell, self.config)
+        return Brief(
+            key=(self.template.name, cell.grade_id),
+            title=str(title),
+            out_of=cell.points,
+            is_test=cell.is_test,
+            prompt="".join(map(self._html, asking)),
+            model="".join(map(self._html, models)),
+            test=str(code_html(cell.source)) if is_plain_test else "",
+            scheme=str(markdown_html(scheme, self.typesetter, trusted=True)),
+            advice=str(markdown_html(advice, self.typesetter, trusted=True)),
+            rubric=first_rubric(scheme, cell.points, is_test=cell.is_test),
+            section=frozenset(each.id for each in section),
+            typesetter=self.typesetter,
+        )
+
+    def _html(self, cell: Cell) -> Markup:
+        cell = replace(cell, source=split_scheme(cell.source, self.config)[0])
+        return source_html(cell, self.typesetter, self.files.get, trusted=True)
+
+
+def _is_prose(cell: Cell) -> bool:
+    return cell.cell_type == "markdown" and not cell.is_answer and not cell.is_task
+
+
+def _section_start(cells: Sequence[Cell], slot: int) -> int:
+    """Where a question's text begins: after the question before it, or at a heading over both.
+
+    With no heading, a question such as "explain your plot" still needs the one before it.
+    """
+    earlier = [n for n in range(slot) if cells[n].carries_points]
+    headings = [n for n in range(slot + 1) if _has_heading(cells[n])]
+    if not earlier:
+        return headings[-1] if headings else 0
+    if headings and headings[-1] > earlier[-1]:
+        return earlier[-1] + 1
+    two_back = earlier[-2] + 1 if earlier[1:] else 0
+    return max([two_back, *headings[-1:]])
+
+
+def _has_heading(cell: Cell) -> bool:
+    is_given_text = cell.cell_type == "markdown" and not cell.is_answer
+    return is_given_text and any(heading for heading, _ in split_at_headings(cell.source))
+
+
+def section_cells(brief: Brief, cells: Sequence[ShownCell]) -> list[ShownCell]:
+    """A student's cells from the start of a question's section up to the question."""
+    ids = [shown.cell.grade_id for shown in cells]
+    if brief.key[1] not in ids:
+        return []
+    before = cells[: ids.index(brief.key[1])]
+    start = next((n for n, shown in enumerate(before) if shown.cell.id in brief.section), None)
+    return [] if start is None else list(before[start:])

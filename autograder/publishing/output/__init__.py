@@ -1,0 +1,1 @@
+"""`publish`: building the site and the kit, checking them, and writing them out."""

@@ -1,0 +1,69 @@
+"""Publishing: gather what is out, build it, check it, and only then write it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from filelock import FileLock
+
+from autograder.errors import CourseError
+from autograder.publishing.kit.kit import KIT, build_downloads, build_kit, inside
+from autograder.publishing.material.edition import gather_edition
+from autograder.publishing.material.schedule import Week, list_weeks, weeks_out
+from autograder.publishing.output.destination import inspect_destination, write_destination
+from autograder.publishing.output.privacy import find_private
+from autograder.publishing.site.search import INDEX_FILE
+from autograder.publishing.site.site import build_site
+from autograder.publishing.site.vendor import static_files
+from autograder.releasing.leaks import find_leaks
+from autograder.workspace.assignment import load_assignment
+from autograder.workspace.course import Course
+from autograder.workspace.files import Files
+
+
+@dataclass(frozen=True)
+class Publication:
+    out: list[Week]
+    withheld: list[Week]
+    notes: list[str]
+
+
+def publish_course(course: Course, folder: Path, moment: datetime) -> Publication:
+    """Write the site, the slides and the kit into `folder`. A refusal leaves it as it was."""
+    weeks = list_weeks(course)
+    out = weeks_out(weeks, moment)
+    withheld = [week for week in weeks if week not in out]
+    later = {week.name for week in withheld}
+    course.state.mkdir(exist_ok=True)
+    with FileLock(course.state / "publish.lock"):
+        destination = inspect_destination(course, folder)
+        edition = gather_edition(course, out)
+        kit, kit_notes = build_kit(edition)
+        site, site_notes = build_site(edition, kit, later)
+        files = {**inside(KIT, kit), **site}
+        foreign = {name: (folder / name).read_bytes() for name in sorted(destination.foreign)}
+        # The zips only repeat the kit, and the index the pages. Searching the index would take a
+        # line of a lecture and a stub of an assignment, together, for a solution.
+        searched = {name: files[name] for name in files if name != INDEX_FILE}
+        notes = kit_notes + site_notes + _refuse_leaks(foreign | searched, course, weeks, later)
+        write_destination(destination, {**files, **build_downloads(edition, kit), **static_files()})
+    if others := [name for name in foreign if name not in files]:
+        more = f" and {len(others) - 1} more" if len(others) > 1 else ""
+        notes.append(f"Left in place, though `publish` did not write it: {others[0]}{more}.")
+    return Publication(out, withheld, notes)
+
+
+def _refuse_leaks(files: Files, course: Course, weeks: list[Week], later: set[str]) -> list[str]:
+    assignments, notes = [], []
+    for week in weeks:
+        try:
+            assignments += [load_assignment(course, week.name)] if week.has_assignment else []
+        except CourseError as error:  # a draft of a later week must not hold up this one
+            if week.name not in later:
+                raise
+            notes.append(f"The output was not searched for the answers of a later week: {error}")
+    leaks = [*find_private(files, course, later), *find_leaks(files, assignments)]
+    if leaks:
+        heading = "Nothing was published, as students must not see the following. Remove it first."
+        raise CourseError("\n  ".join([heading, *leaks]))
+    return notes

@@ -1,0 +1,1 @@
+"""The course's web site, with its slides and its search."""

@@ -1,0 +1,124 @@
+"""The site: a page for each notebook, the slides, the front page and search."""
+
+import copy
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from autograder.publishing.kit.kit import ASSIGNMENTS, KIT, LECTURES, NOTATION_NOTEBOOK
+from autograder.publishing.material.edition import Edition, OpenWeek
+from autograder.publishing.material.lecture_cells import is_slider
+from autograder.publishing.material.markdown import coloured, parse_html
+from autograder.publishing.material.support import NOTATION_FILE
+from autograder.publishing.material.templating import render
+from autograder.publishing.site.page_links import link_pages
+from autograder.publishing.site.search import INDEX_FILE, build_index
+from autograder.publishing.site.slides import build_deck, has_slides
+from autograder.publishing.site.web import WebCell, WebPage, web_page
+from autograder.workspace.course import LECTURE_FOLDER
+from autograder.workspace.files import Files
+
+
+@dataclass(frozen=True)
+class _WeekPages:
+    week: OpenWeek
+    lecture: WebPage | None
+    assignment: list[WebPage]
+
+    @property
+    def slides(self) -> str | None:
+        """The path of the lecture's deck, if it has one."""
+        if self.lecture and has_slides(self.lecture):
+            return f"slides/{self.week.name}.html"
+        return None
+
+    @property
+    def cover(self) -> str | None:
+        """The path of the lecture's first picture."""
+        return next(iter(self.lecture.pictures), None) if self.lecture else None
+
+
+def build_site(edition: Edition, kit: Files, withheld: Collection[str]) -> tuple[Files, list[str]]:
+    """The site's files, and notes for the instructor. `withheld` names the later weeks."""
+    weeks = [_week_pages(week) for week in edition.weeks]
+    menu = {
+        "Lectures": [each.lecture for each in weeks if each.lecture],
+        "Assignments": [page for each in weeks for page in each.assignment],
+        "Reference": _reference_pages(edition),
+    }
+    pages = [page for group in menu.values() for page in group]
+    notes = link_pages(pages, kit, withheld)
+
+    common = {"course": edition.title, "menu": menu, "kit": KIT}
+    texts = {
+        "index.html": render("index.html", **common, top="", page=None, weeks=weeks),
+        "search.html": render("search.html", **common, top="", page=None, index=INDEX_FILE),
+    }
+    week_of = {p.path: each for each in weeks for p in [each.lecture, *each.assignment] if p}
+    for group in menu.values():
+        for position, page in enumerate(group):
+            actions = render("actions.html", page=page, of=week_of.get(page.path), kit=KIT)
+            texts[page.path] = render(
+                "notebook.html",
+                **common,
+                top=page.top,
+                page=page,
+                body=_body(page, actions),
+                earlier=group[position - 1] if position else None,
+                later=group[position + 1] if page is not group[-1] else None,
+            )
+    for each in weeks:
+        if each.lecture and each.slides:
+            texts[each.slides] = build_deck(each.lecture, edition.title)
+    files = {path: text.encode() for path, text in texts.items()}
+    for page in pages:
+        files |= page.pictures
+    return files | {INDEX_FILE: build_index(pages)}, notes
+
+
+def _week_pages(week: OpenWeek) -> _WeekPages:
+    lecture = None
+    if week.lecture:
+        origin, stem = f"{LECTURE_FOLDER}/{week.name}.ipynb", f"{LECTURES}/{week.name}"
+        lecture = web_page(week.lecture, origin, f"{stem}.html", f"{stem}.ipynb")
+    assignment = []
+    for notebook in week.assignment:
+        file = f"{week.name}/{notebook.name}.ipynb"
+        suffix = "" if len(week.assignment) == 1 else f"--{notebook.name}"
+        path = f"{ASSIGNMENTS}/{week.name}{suffix}.html"
+        assignment.append(web_page(notebook, f"source/{file}", path, f"{ASSIGNMENTS}/{file}"))
+    return _WeekPages(week, lecture, assignment)
+
+
+def _reference_pages(edition: Edition) -> list[WebPage]:
+    if not edition.notation:
+        return []
+    origin = f"{LECTURE_FOLDER}/{NOTATION_FILE}"
+    return [web_page(edition.notation, origin, "notation.html", NOTATION_NOTEBOOK)]
+
+
+def _body(page: WebPage, actions: str) -> Markup:
+    """The page's cells, with `actions` under its title."""
+    pieces = []
+    for each in page.cells:
+        tree = each.tree
+        if actions and tree.h1:
+            tree = copy.copy(tree)  # The slides show the same cell, without the buttons.
+            tree.find_all("h1")[0].insert_after(parse_html(actions))
+            actions = ""
+        pieces.append(_cell(each, Markup(tree.decode()), page.top))
+    return Markup("\n".join(pieces))
+
+
+def _cell(each: WebCell, content: Markup, top: str) -> str:
+    if each.cell.cell_type == "markdown":
+        return content
+    return render(
+        "code-cell.html",
+        is_slider=is_slider(each.cell),
+        draws=each.draws,
+        code=Markup(coloured(each.cell.source.strip("\n"), "python")),
+        outputs=content,
+        kit=top + KIT,
+    )
