@@ -32,8 +32,8 @@ from autograder.gradebook.students.attempts import load_histories, save_historie
 from autograder.gradebook.students.teams import teams_by_member, with_teammates
 from autograder.gradebook.term.scorecards import (
     Scorecard,
-    read_scorecards,
     scorecard_of,
+    sync_scorecards,
     uncompared_attempts,
 )
 from autograder.gradebook.term.term import Term
@@ -135,7 +135,7 @@ class ClassRun:
                 f"False: {', '.join(sorted(strangers))}. See `nbgrader db student add`."
             )
         self._compare_attempts(sorted(chosen), progress)
-        scorecards = read_scorecards(
+        scorecards = sync_scorecards(
             self._course, self._assignment, self._students, term=self.term, adopt=not self._dry_run
         )
         result.scorecards = {scorecard.student: scorecard for scorecard in scorecards}

@@ -17,7 +17,7 @@ from autograder.gradebook.storage.facts import Collected, Teams, load_fact, save
 from autograder.gradebook.students.attempt_folders import Arrival, Displace, Shelf, store
 from autograder.gradebook.students.attempts import History, in_utc, load_histories, save_histories
 from autograder.gradebook.students.identity import Identity, slug
-from autograder.gradebook.term.deadlines import read_schedule
+from autograder.gradebook.term.deadlines import read_schedule, save_given_times
 from autograder.lms.due_dates import remember_due_dates
 from autograder.lms.first_collection import FirstCollection
 from autograder.lms.formats import Download, add_checkpoints, recognise
@@ -95,7 +95,9 @@ def collect(
         # Saved first, so that a run which is cut short gives the same ids when it is repeated.
         enrol(course, done.people)
         # A time that a TA has given is tied to its attempt before another can come.
-        histories |= read_schedule(course, assignment, by_id, more_may_come=True).histories
+        schedule = read_schedule(course, assignment, by_id, more_may_come=True)
+        save_given_times(course, assignment, schedule)
+        histories |= schedule.histories
         if rows:
             row_of = {s: m.row for s, m in by_id.items() if m.row}
             done.from_roster = remember_due_dates(course, assignment, row_of, may_shorten=force)

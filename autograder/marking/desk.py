@@ -46,7 +46,7 @@ class Desk:
             self._last_mark = db.scalar(sql.select(sql.func.max(MARKS.c.id))) or 0
             self._last_revision = last_revision(db)
             students = sorted(graded_students(db, name) & set(course.students(name)))
-        self._read_excuses()
+        self._reload_excuses()
         self._read(students)
         for pile in self.board.piles.values():
             pile.sort()
@@ -61,7 +61,7 @@ class Desk:
 
     def catch_up(self) -> None:
         """Take in the results and marks that other commands have saved."""
-        self._read_excuses()
+        self._reload_excuses()
         with self.reading() as db:
             # Only by number: naming the assignment could make the database read all of its rows.
             marks = db.execute(
@@ -77,7 +77,7 @@ class Desk:
         if any(row.assignment == self.name for row in results):
             # A source that is being edited must not keep marks from being saved.
             with contextlib.suppress(CourseError):
-                self._read_source()
+                self._reload_source()
         self._read(sorted({r.student for r in [*marks, *results] if r.assignment == self.name}))
         self._last_mark = max((row.id for row in marks), default=self._last_mark)
         self._last_revision = max((row.revision for row in results), default=self._last_revision)
@@ -132,7 +132,7 @@ class Desk:
                 folios = open_folios(db, self.name, students[start : start + _READ_AT_A_TIME])
             self.board.update(folios.values())
 
-    def _read_excuses(self) -> None:
+    def _reload_excuses(self) -> None:
         """Learn who is excused, whenever course.toml has been saved."""
         # A file that is missing, or half edited, must not keep marks from being saved.
         with contextlib.suppress(CourseError, OSError):
@@ -145,7 +145,7 @@ class Desk:
             changed, self.board.excused = excused ^ self.board.excused, excused
             self._read(sorted(changed & self.board.students))
 
-    def _read_source(self) -> None:
+    def _reload_source(self) -> None:
         assignment = load_assignment(self.course, self.name)
         if assignment.templates != self.assignment.templates:
             self.briefs = read_briefs(self.course, assignment)

@@ -20,7 +20,7 @@ from urllib.parse import urlsplit
 import psutil
 from msgspec.structs import replace
 
-from autograder.gradebook.term.scorecards import read_scorecards
+from autograder.gradebook.term.scorecards import sync_scorecards
 from autograder.notebooks.cells import write_notebook
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
@@ -91,7 +91,7 @@ class Worker(Marker):
 def lost_marks(root, workers):
     course = open_course(root)
     stored = {}
-    for card in read_scorecards(course, load_assignment(course, "ps1"), course.students("ps1")):
+    for card in sync_scorecards(course, load_assignment(course, "ps1"), course.students("ps1")):
         (mark,) = (mark for mark in card.marks if mark.question.grade_id == "why")
         if card.final and mark.score == len(mark.earned):
             stored[card.student] = [item.id for item in mark.earned], card.comments["ps1", "why"]

@@ -24,7 +24,7 @@ from msgspec.structs import replace
 
 from autograder.demo.simulated_code import ASSIGNMENT
 from autograder.demo.simulated_prose import written_answer
-from autograder.gradebook.term.scorecards import read_scorecards
+from autograder.gradebook.term.scorecards import sync_scorecards
 from autograder.notebooks.cells import write_notebook
 from autograder.publishing.setup.starter import create_course
 from autograder.workspace.assignment import load_assignment
@@ -166,7 +166,7 @@ def in_formgrader(browser, root, earned):
 def wrongly_stored(root, earned):
     """How many answers lack the right score, or its reason."""
     course, wrong = open_course(root), 0
-    for card in read_scorecards(course, load_assignment(course, ASSIGNMENT), list(earned)):
+    for card in sync_scorecards(course, load_assignment(course, ASSIGNMENT), list(earned)):
         (mark,) = (mark for mark in card.marks if mark.question.grade_id == QUESTION)
         items = earned[card.student]
         has_items = [item.id for item in mark.earned] == items and (mark.earned or mark.missed)

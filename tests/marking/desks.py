@@ -15,7 +15,7 @@ from tornado.netutil import bind_sockets
 
 from autograder.gradebook.marks.markers import add_markers, load_markers
 from autograder.gradebook.opening.database import transaction
-from autograder.gradebook.term.scorecards import read_scorecards
+from autograder.gradebook.term.scorecards import sync_scorecards
 from autograder.marking.server import Office, link, serve
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
@@ -117,7 +117,7 @@ def desk_command(root, *arguments, **options):
 
 def scorecard(root, student, assignment="ps1"):
     course = open_course(root)
-    return read_scorecards(course, load_assignment(course, assignment), [student])[0]
+    return sync_scorecards(course, load_assignment(course, assignment), [student])[0]
 
 
 def question_score(root, student, grade_id="why"):

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-import msgspec
 import sqlalchemy as sql
 
 from autograder.errors import CourseError
 from autograder.gradebook.opening.database import reading, transaction
-from autograder.gradebook.storage.tables import PEOPLE, insert, put, query, update
+from autograder.gradebook.storage.tables import insert, query, update
 from autograder.gradebook.students.identity import LMS_USER, Identity, canonical, identity
+from autograder.gradebook.students.stored_identities import load_identities, save_identities
 from autograder.workspace.course import Course
 
 _COLUMNS = ("first_name", "last_name", "email")
@@ -18,9 +18,8 @@ _STUDENTS = f"SELECT id, {', '.join(_COLUMNS)}, lms_user_id FROM student"
 
 def known_people(course: Course, *assignments: str) -> dict[str, Identity]:
     """Everyone who has an id in the course, or a folder for these assignments, by that id."""
-    decode = msgspec.json.Decoder(Identity).decode
     with reading(course) as db:
-        people = {r.student: decode(r.identity) for r in db.execute(PEOPLE.select())} if db else {}
+        people = load_identities(db) if db else {}
         rows = query(db, _STUDENTS) if db else []
     for student, *columns in rows:
         first, last, email, lms_id = (text or "" for text in columns)
@@ -33,15 +32,6 @@ def known_people(course: Course, *assignments: str) -> dict[str, Identity]:
         if student not in people:
             people[student] = identity(folder=student)
     return people
-
-
-def save_identities(db: sql.Connection, people: Mapping[str, Identity]) -> None:
-    """Remember all that is known of these students. An id, once given, is never changed."""
-    rows = [
-        {"student": student, "identity": msgspec.json.encode(who, order="sorted").decode()}
-        for student, who in people.items()
-    ]
-    put(db, PEOPLE, rows)
 
 
 def enrol(course: Course, people: Mapping[str, Identity]) -> None:

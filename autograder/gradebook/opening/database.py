@@ -12,6 +12,7 @@ import filelock
 import sqlalchemy as sql
 
 from autograder.errors import CourseError
+from autograder.gradebook.opening import migration
 from autograder.gradebook.storage.tables import FORMAT, VERSION
 from autograder.workspace.course import Course
 
@@ -56,10 +57,8 @@ def _connect(course: Course, *, create: bool) -> Iterator[sql.Connection | None]
         engine = _engine(_url(course))
         tables = _table_names(course, engine)
         if VERSION.name not in tables:
-            from autograder.gradebook.opening.migration import refuse_if_records_are_orphaned
-
             if "grade" not in tables:
-                refuse_if_records_are_orphaned(course)
+                migration.refuse_if_records_are_orphaned(course)
                 if not create:
                     yield None
                     return
@@ -106,8 +105,6 @@ def _table_names(course: Course, engine: sql.Engine) -> list[str]:
 
 def _set_up(course: Course, engine: sql.Engine) -> None:
     """Make nbgrader's tables if there are none, and then ours."""
-    from autograder.gradebook.opening import migration
-
     course.state.mkdir(exist_ok=True)
     with filelock.FileLock(course.state / "gradebook.lock"), engine.connect() as db:
         tables = sql.inspect(db).get_table_names()

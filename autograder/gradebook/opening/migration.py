@@ -19,7 +19,6 @@ from msgspec.structs import replace
 
 from autograder.errors import CourseError
 from autograder.fingerprint import digest
-from autograder.gradebook.intake.people import save_identities
 from autograder.gradebook.marks.marks import append_marks, markables, new_mark
 from autograder.gradebook.marks.marksheets import FORMGRADER, open_folios, save_folios
 from autograder.gradebook.opening.old_digests import with_todays_digests
@@ -29,6 +28,7 @@ from autograder.gradebook.storage.records import PAGES_FILE, save_records
 from autograder.gradebook.storage.tables import FORMAT, SCHEMA, VERSION, query
 from autograder.gradebook.students.attempts import Attempt, History, MissingTime, save_histories
 from autograder.gradebook.students.identity import Identity
+from autograder.gradebook.students.stored_identities import save_identities
 from autograder.grading.results import Pages, Record
 from autograder.workspace.course import Course
 from autograder.workspace.files import read_files, replace_file

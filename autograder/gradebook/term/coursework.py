@@ -10,7 +10,7 @@ from autograder.gradebook.marks.marksheets import Folio, open_folios
 from autograder.gradebook.opening.database import reading
 from autograder.gradebook.storage.records import load_attempt_records
 from autograder.gradebook.students.filed import FiledAttempt
-from autograder.gradebook.term.deadlines import read_schedule
+from autograder.gradebook.term.deadlines import read_schedule, save_given_times
 from autograder.gradebook.term.late_rules import days_late, penalty_for
 from autograder.grading.results import Record
 from autograder.workspace.assignment import load_assignment
@@ -24,7 +24,9 @@ class Coursework:
         self, course: Course, name: str, students: Collection[str], *, remember: bool = True
     ) -> None:
         self.name, self._course = name, course
-        self.schedule = read_schedule(course, name, students, remember=remember)
+        self.schedule = read_schedule(course, name, students)
+        if remember:
+            save_given_times(course, name, self.schedule)
         self.penalty = penalty_for(course, name)
 
     @functools.cached_property

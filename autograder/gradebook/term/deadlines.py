@@ -11,7 +11,7 @@ from autograder.gradebook.storage.facts import GivenTimes, LmsDates, load_fact, 
 from autograder.gradebook.storage.nbgrader_dates import NbgraderDates, read_nbgrader_dates
 from autograder.gradebook.students.attempts import History, in_utc, load_histories
 from autograder.gradebook.students.filed import FiledAttempt, filed_attempts, histories_on_disk
-from autograder.gradebook.students.given_times import tie_times, with_times
+from autograder.gradebook.students.given_times import Times, tie_times, with_times
 from autograder.workspace.course import Course
 from autograder.workspace.settings import SETTINGS_FILE, StudentSettings, WeekSettings
 
@@ -37,6 +37,7 @@ class Schedule:
     excused: frozenset[str]
     picked: dict[str, int]  # the number of the attempt that a TA has chosen
     nbgraders: NbgraderDates
+    unsaved_times: dict[str, Times]  # under `handed_in`, where the gradebook has others or none
     warnings: list[str] = field(default_factory=list)
 
     def deadline(self, student: str) -> Deadline:
@@ -45,17 +46,9 @@ class Schedule:
 
 
 def read_schedule(
-    course: Course,
-    assignment: str,
-    students: Collection[str],
-    *,
-    remember: bool = True,
-    more_may_come: bool = False,
+    course: Course, assignment: str, students: Collection[str], *, more_may_come: bool = False
 ) -> Schedule:
-    """The schedule, with the attempts of those among `students` who have any.
-
-    With `remember`, new times under `handed_in` are tied to their attempts for good.
-    """
+    """The schedule, with the attempts of those among `students` who have any."""
     week, zone = course.settings.week(assignment), course.settings.zone
     if week.times:
         from autograder.workspace.times_sheet import with_times_sheet
@@ -93,10 +86,6 @@ def read_schedule(
         if not more_may_come:
             named = [*times] if isinstance(handed_in.get(student), dict) else []
             _require_attempts(assignment, student, own, [picked.get(student), *named])
-    if tied and remember and db:
-        with transaction(course) as db:
-            everyones = load_fact(db, assignment, GivenTimes).times | tied
-            save_fact(db, assignment, GivenTimes({s: t for s, t in everyones.items() if t}))
 
     due = week.due or (nbgraders.due and nbgraders.due.astimezone(zone))
     own_deadlines = {}
@@ -122,8 +111,18 @@ def read_schedule(
         frozenset(excused),
         picked,
         nbgraders,
+        tied if db else {},  # A time is no reason to make a gradebook.
         warnings,
     )
+
+
+def save_given_times(course: Course, assignment: str, schedule: Schedule) -> None:
+    """Tie the new times under `handed_in` to their attempts for good."""
+    if not schedule.unsaved_times:
+        return
+    with transaction(course) as db:
+        everyones = load_fact(db, assignment, GivenTimes).times | schedule.unsaved_times
+        save_fact(db, assignment, GivenTimes({s: t for s, t in everyones.items() if t}))
 
 
 def _extended(

@@ -65,7 +65,7 @@ class Scorecard:
         return self.full_marks or (self.record.max_score if self.record else 0)
 
 
-def read_scorecards(
+def sync_scorecards(
     course: Course,
     assignment: Assignment,
     students: list[str],
@@ -73,9 +73,10 @@ def read_scorecards(
     adopt: bool = True,
     term: Term | None = None,
 ) -> list[Scorecard]:
-    """One scorecard for each of `students`, who have folders in `submitted/`.
+    """Store the marks that were made in formgrader, and give each student's scorecard.
 
-    Marks that were made in formgrader count either way. With `adopt` they are also stored.
+    The students must have folders in `submitted/`. Without `adopt`, those marks count but are not
+    stored.
     """
     name = assignment.name
     with reading(course) as db:

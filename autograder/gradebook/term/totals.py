@@ -8,7 +8,7 @@ from autograder.gradebook.opening.database import transaction
 from autograder.gradebook.storage.nbgrader_dates import StudentDates, copy_dates
 from autograder.gradebook.term.coursework import Coursework
 from autograder.gradebook.term.lateness import Lateness, assess_lateness
-from autograder.gradebook.term.scorecards import Scorecard, read_scorecards
+from autograder.gradebook.term.scorecards import Scorecard, sync_scorecards
 from autograder.gradebook.term.term import Term
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
@@ -34,7 +34,7 @@ def totals(
     """The totals of the class, or of some who have submitted, and warnings for the TA."""
     chosen = course.students(assignment.name) if students is None else list(students)
     term = Term(course, chosen)
-    return totals_of(term, assignment.name, read_scorecards(course, assignment, chosen, term=term))
+    return totals_of(term, assignment.name, sync_scorecards(course, assignment, chosen, term=term))
 
 
 def totals_by_assignment(
@@ -45,7 +45,7 @@ def totals_by_assignment(
     term = Term(course, sorted({student for students in classes for student in students}))
     found = {}
     for name, students in zip(names, classes, strict=True):
-        scorecards = read_scorecards(course, load_assignment(course, name), students, term=term)
+        scorecards = sync_scorecards(course, load_assignment(course, name), students, term=term)
         found[name] = totals_of(term, name, scorecards)
     return found
 

@@ -10,7 +10,7 @@ from nbgrader.api import Gradebook
 from autograder.batch.locks import only_grader
 from autograder.errors import CourseError
 from autograder.gradebook.marks.regrading import Change
-from autograder.gradebook.term.scorecards import read_scorecards
+from autograder.gradebook.term.scorecards import sync_scorecards
 from autograder.grading import plan
 from autograder.grading.grader import Grader
 from autograder.workspace.assignment import load_assignment
@@ -65,7 +65,7 @@ def mark(root, student, grade_id, score, comment_on=None):
 
 def scorecard(root, student):
     course = open_course(root)
-    return read_scorecards(course, load_assignment(course, "ps1"), [student])[0]
+    return sync_scorecards(course, load_assignment(course, "ps1"), [student])[0]
 
 
 def with_test(grade_id, replacement):
