@@ -4,15 +4,14 @@ import contextlib
 import dataclasses
 import difflib
 import io
-import linecache
 import sys
 from collections.abc import Callable, Sequence
-from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from autograder.checks.capturing import hand_to_grader
 from autograder.checks.expansion import build_expectations
 from autograder.checks.selfcheck.diagnosis.verdict import assess
 from autograder.checks.selfcheck.questions.calls import try_answer
@@ -20,8 +19,6 @@ from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.selfcheck.reach import running_program
 from autograder.checks.specification import Cases, Check
 from autograder.errors import CourseError
-
-_collected: ContextVar[list[Check] | None] = ContextVar("collected", default=None)
 
 
 def judge(
@@ -54,11 +51,9 @@ def judge(
         ordinary = Cases("ordinary inputs", draw, fixed=fixed, examples=examples)
         options["cases"] = [ordinary, *options.get("cases", ())]
     check = Check(name=name, points=points, **options)
-    collected = _collected.get()
-    if collected is None:
-        return _judge_here(check, sys._getframe(1).f_globals)
-    collected.append(check)
-    return points
+    if hand_to_grader(check):
+        return points
+    return _judge_here(check, sys._getframe(1).f_globals)
 
 
 def _require_known(options: dict[str, Any]) -> None:
@@ -83,6 +78,7 @@ def _judge_here(check: Check, namespace: dict[str, Any]) -> float:
 
 
 def _expectations_here(check: Check, namespace: dict[str, Any]) -> Expectations:
+    # A student's process imports this package too, and has no use for the course's folders.
     from autograder.checks.loading import in_running_notebook
     from autograder.workspace.settings import SETTINGS_FILE
     from autograder.workspace.settings_file import load_settings
@@ -98,16 +94,3 @@ def _expectations_here(check: Check, namespace: dict[str, Any]) -> Expectations:
 def points_earned(points: float, fraction: float) -> float:
     """A share of the points, rounded to two decimals unless it is all of them."""
     return float(points if fraction == 1 else min(points, round(points * fraction, 2)))
-
-
-def collect_checks(hidden_source: str, origin: str) -> list[Check]:
-    """Run the hidden part of a test cell, and return the checks that it passes to `judge`."""
-    # `inspect` finds a measure's source through linecache.
-    linecache.cache[origin] = (0, None, hidden_source.splitlines(keepends=True), origin)
-    checks: list[Check] = []
-    token = _collected.set(checks)
-    try:
-        exec(compile(hidden_source, origin, "exec"), {"__name__": "hidden_test"})
-    finally:
-        _collected.reset(token)
-    return checks

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from autograder.checks.capturing import collect_checks
 from autograder.checks.expansion import build_expectations
-from autograder.checks.judging import collect_checks
 from autograder.checks.key import KeyAnswer, given_code, importing_from, key_answers, quietly
 from autograder.checks.selfcheck.kinds import Plot
 from autograder.checks.selfcheck.questions.expectations import Expectations

@@ -22,6 +22,7 @@ from autograder.workspace.given import (
     list_source,
     small_files,
 )
+from autograder.workspace.prepared import PreparedNotebooks
 
 PRIVATE_FOLDER = "private"
 """A folder of an assignment that is for hidden tests alone. It is never released."""
@@ -42,17 +43,7 @@ class Assignment:
     links: Mapping[str, str]  # how a notebook names shared data, as "../../data", and its path
     judged: bool  # some hidden test calls `judge`
     accepted: Sequence[str]  # findings of the search for leaks that the instructor means
-    prepared: "PreparedNotebooks"
-
-
-class PreparedNotebooks(msgspec.Struct):
-    """What it takes nbgrader, or a Markdown parser, to work out."""
-
-    templates: list[Template]
-    released: dict[str, str]
-    stubs: dict[str, bytes]  # the Python files with solution marks, as released
-    shown_files: list[str]  # which the released notebooks link
-    model_files: list[str]
+    prepared: PreparedNotebooks
 
 
 def load_assignment(
@@ -136,7 +127,7 @@ def _prepare(
         )
         if made_for == fingerprint:
             return prepared
-    from autograder.workspace.preprocess import prepare
+    from autograder.workspace.preprocess import prepare  # slow, since it imports nbgrader
 
     prepared = prepare(course, name, notebooks, public)
     replace_file(cache, msgspec.json.encode((fingerprint, prepared)))

@@ -23,9 +23,9 @@ from autograder.notebooks.links import linked_attachments, linked_files, with_pi
 from autograder.notebooks.reading import as_nbformat, parse_course_notebook
 from autograder.notebooks.syntax import parse, walk
 from autograder.notebooks.wellformed import well_formed_cell
-from autograder.workspace.assignment import PreparedNotebooks
 from autograder.workspace.course import Course
 from autograder.workspace.given import DataFiles
+from autograder.workspace.prepared import PreparedNotebooks
 
 _SILENT = logging.Logger("nbgrader", logging.CRITICAL)  # it logs tracebacks of what it raises
 _SAVING = ("savefig", "save", "imsave", "imwrite", "write_image", "to_csv")

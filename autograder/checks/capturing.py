@@ -1,0 +1,30 @@
+"""Learning what a hidden test passes to `judge`, by running it with no answer to judge."""
+
+import linecache
+from contextvars import ContextVar
+
+from autograder.checks.specification import Check
+
+_collected: ContextVar[list[Check] | None] = ContextVar("collected", default=None)
+
+
+def collect_checks(hidden_source: str, origin: str) -> list[Check]:
+    """Run the hidden part of a test cell, and return the checks that it passes to `judge`."""
+    # `inspect` finds a measure's source through linecache.
+    linecache.cache[origin] = (0, None, hidden_source.splitlines(keepends=True), origin)
+    checks: list[Check] = []
+    token = _collected.set(checks)
+    try:
+        exec(compile(hidden_source, origin, "exec"), {"__name__": "hidden_test"})
+    finally:
+        _collected.reset(token)
+    return checks
+
+
+def hand_to_grader(check: Check) -> bool:
+    """Give the check to `collect_checks`, if that is running. Returns whether it is."""
+    collected = _collected.get()
+    if collected is None:
+        return False
+    collected.append(check)
+    return True
