@@ -15,7 +15,7 @@ from autograder.errors import CourseError
 from autograder.gradebook.intake.from_exchange import take_earlier_deliveries
 from autograder.gradebook.intake.people import strangers_among
 from autograder.gradebook.marks.answer_texts import replaced_answers, save_replaced_answers
-from autograder.gradebook.marks.marksheets import open_folios, save_folios
+from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.marks.regrading import (
     Change,
     follow_questions,
@@ -232,20 +232,22 @@ class ClassRun:
             return
         scorecards = self._result.scorecards
         with (reading if self._dry_run else transaction)(self._course) as db:
-            folios = open_folios(db, self._name, list(batch))
+            marksheets = open_marksheets(db, self._name, list(batch))
             marked_at = read_submission_times(db, self._name, list(batch))
             renamed: dict[QuestionKey, QuestionKey] = {}
             for student, record in batch.items():
-                renamed |= renamed_questions(folios[student].record, record)
+                renamed |= renamed_questions(marksheets[student].record, record)
                 handed_in = scorecards[student].submitted_at
                 resubmitted = marked_at.get(student, handed_in) != handed_in
                 self._result.changes += take_result(
-                    folios[student], record, resubmitted=resubmitted
+                    marksheets[student], record, resubmitted=resubmitted
                 )
             if db and not self._dry_run:
                 follow_questions(db, self._name, renamed)
-                save_folios(db, self._name, folios.values())
+                save_marksheets(db, self._name, marksheets.values())
                 save_replaced_answers(db, self._name, replaced)
         for student in batch:  # only now, since saving gives an answer the mark of its group
             old = scorecards[student]
-            scorecards[student] = scorecard_of(folios[student], old.name, old.submitted_at, True)
+            scorecards[student] = scorecard_of(
+                marksheets[student], old.name, old.submitted_at, True
+            )

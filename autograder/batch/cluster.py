@@ -122,15 +122,15 @@ class ClusterPool(Pool):
 
     def load(self, plan: GradingPlan) -> None:
         # As a task's result, and not scattered, it is made again if its worker dies.
-        parcel = _Parcel(self._run, plan.self_contained(), self._sandbox, versions())
+        setup = _WorkerSetup(self._run, plan.self_contained(), self._sandbox, versions())
         with self._scheduler_in_use(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")  # It is sent only once.
-            self._parcel = self._client.submit(_Parcel.arrive, parcel, pure=False)
+            self._setup = self._client.submit(_WorkerSetup.arrive, setup, pure=False)
 
     def submit(self, files: Files) -> Future[Graded]:
         future: Future[Graded] = Future()
         with self._scheduler_in_use():
-            task = self._client.submit(_grade, self._parcel, _Sealed(files), pure=False)
+            task = self._client.submit(_grade, self._setup, _Sealed(files), pure=False)
             self._unfinished[future] = task
             task.add_done_callback(lambda task: self._finish(future, self._outcome(task)))
         if self._failure:
@@ -173,7 +173,7 @@ class ClusterPool(Pool):
         self._client.close()
 
 
-class _Parcel:
+class _WorkerSetup:
     """A plain class, since Dask searches dataclasses and dicts for tasks."""
 
     def __init__(
@@ -181,7 +181,7 @@ class _Parcel:
     ) -> None:
         self.run, self.plan, self.sandbox, self.versions = run, plan, sandbox, versions
 
-    def arrive(self) -> "_Parcel":
+    def arrive(self) -> "_WorkerSetup":
         return self
 
 
@@ -206,20 +206,20 @@ def _require_same(ours: dict[str, str], theirs: dict[str, Any], worker: str) -> 
             )
 
 
-def _grade(parcel: _Parcel, submission: _Sealed) -> Graded:
+def _grade(setup: _WorkerSetup, submission: _Sealed) -> Graded:
     with _lock:
-        idle = _idle.setdefault(parcel.run, queue.SimpleQueue())
+        idle = _idle.setdefault(setup.run, queue.SimpleQueue())
     try:
         grader = idle.get_nowait()
     except queue.Empty:
-        _require_same(parcel.versions, versions(), f"The worker on {platform.node()}")
-        grader = Grader(parcel.plan, open_launcher(parcel.sandbox))
+        _require_same(setup.versions, versions(), f"The worker on {platform.node()}")
+        grader = Grader(setup.plan, open_launcher(setup.sandbox))
     try:
         return grader.grade(submission.files)
     finally:
         idle.put(grader)
-        if parcel.run in _ended:
-            _end_run(parcel.run)
+        if setup.run in _ended:
+            _end_run(setup.run)
 
 
 def _end_run(run: str) -> None:

@@ -53,7 +53,7 @@ def mark(
 
     import filelock
 
-    from autograder.marking.server import Office, graded_assignments, serve
+    from autograder.marking.server import Desks, graded_assignments, serve
     from autograder.workspace.course import open_course
 
     course = open_course()
@@ -81,8 +81,8 @@ def mark(
         sockets = _listen(host, hub.port or DEFAULT_PORT if port is None else port)
         address = url or _address(host, sockets[0].getsockname()[1])
         address_file.write_text(address, encoding="utf-8")
-        office = Office(course, name)
-        office.desk(name or graded[-1])
+        desks = Desks(course, name)
+        desks.desk(name or graded[-1])
         _print_links(course, marker or [], address)
         if host not in _LOOPBACK and not address.startswith("https:"):
             say("The network can read these links and the marks. See docs/marking.md for a tunnel.")
@@ -90,7 +90,7 @@ def mark(
             "The desk is open. Each link is a password: send it to that marker alone. Ctrl+C stops."
         )
         with contextlib.suppress(KeyboardInterrupt):
-            asyncio.run(serve(office, sockets))
+            asyncio.run(serve(desks, sockets))
 
 
 def _revoke(course: "Course", names: list[str], added: list[str]) -> None:

@@ -14,7 +14,7 @@ from autograder.gradebook.intake.people import enrol
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
 from autograder.gradebook.storage.facts import Collected, Teams, load_fact, save_fact
-from autograder.gradebook.students.attempt_folders import Arrival, Displace, Shelf, store
+from autograder.gradebook.students.attempt_folders import Arrival, AttemptFolders, Displace, store
 from autograder.gradebook.students.attempts import History, in_utc, load_histories, save_histories
 from autograder.gradebook.students.identity import Identity, slug
 from autograder.gradebook.term.deadlines import read_schedule, save_given_times
@@ -150,7 +150,7 @@ def _collect_one(
 ) -> None:
     zone = course.settings.zone
     earlier = done.earlier / student
-    shelf = Shelf(course.folder("submitted", assignment, student), earlier)
+    folders = AttemptFolders(course.folder("submitted", assignment, student), earlier)
     order = sorted(
         member.handins.items(),
         key=lambda pair: (
@@ -168,7 +168,7 @@ def _collect_one(
             files = {REFUSAL_FILE: causes.encode()}
         attempt = attempt_of(handin, digest_of_work(files, given), zone, download.lms)
         if history:
-            history = first.renew(history, found, files, attempt.digest, shelf)
+            history = first.renew(history, found, files, attempt.digest, folders)
         is_timed_by_roster = not (rank or force or found.time)
         if history and is_timed_by_roster and has_time_of_other_work(attempt, history):
             attempt = replace(attempt, time=None, zone="")
@@ -177,7 +177,7 @@ def _collect_one(
                 "used. Download both afresh and collect again, or add --force if it is right."
             )
         displace: Displace = "never" if rank else "always" if force else "if later"
-        history, outcome = store(attempt, files, history, shelf, displace)
+        history, outcome = store(attempt, files, history, folders, displace)
         done.histories[student] = history
         done.outcomes.setdefault(student, outcome)
         if not rank and outcome != "older":

@@ -83,7 +83,7 @@ def _for_all(team: Sequence[Total]) -> Total:
     """A total that says only what holds for every member, since the LMS shows it to them all."""
     first = team[0]
     names = ", ".join(total.scorecard.name or total.scorecard.student for total in team)
-    late = replace(first.late, slip_days_left=None)
+    late = replace(first.late, late_days_left=None)
     if len({(total.late.total, total.late.description) for total in team}) > 1:
         late = Lateness(first.scorecard.score, handed_in=late.handed_in, differs_in_team=True)
     return replace(first, scorecard=replace(first.scorecard, name=names), late=late)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from autograder.fingerprint import digest
-from autograder.gradebook.students.attempt_folders import Shelf
+from autograder.gradebook.students.attempt_folders import AttemptFolders
 from autograder.gradebook.students.attempts import History
 from autograder.lms.formats import Download, recognise
 from autograder.lms.handin import Context, Handin
@@ -42,7 +42,7 @@ class FirstCollection:
         return recognise([e for e in entries if not _CLUTTER_THEN.search(e.name)], self.context)
 
     def renew(
-        self, history: History, handin: Handin, files: Files, today: str, shelf: Shelf
+        self, history: History, handin: Handin, files: Files, today: str, folders: AttemptFolders
     ) -> History:
         """Give `today`'s digest to the attempts that these `files` were then collected as."""
         if any(attempt.digest == today for attempt in history.attempts):
@@ -50,15 +50,15 @@ class FirstCollection:
         entries = self._download.files.get(handin, [])
         then, _ = read_attempt(entries, self.limits, GivenContent(), stored_name=str)
         former = digest(then)
-        if history.current.digest == former and shelf.submitted.is_dir():
+        if history.current.digest == former and folders.submitted.is_dir():
             # What was then lost to a limit, or as a checkpoint, is added. A TA's mending stays.
             kept = set(then.values())
             lost = {
                 n: c
                 for n, c in files.items()
-                if c not in kept and not (shelf.submitted / n).exists()
+                if c not in kept and not (folders.submitted / n).exists()
             }
-            write_files(shelf.submitted, lost)
+            write_files(folders.submitted, lost)
         *earlier, current = (
             replace(attempt, digest=today) if attempt.digest == former else attempt
             for attempt in history.attempts

@@ -12,7 +12,7 @@ from autograder.workspace.course import Course
 from autograder.workspace.table import Value
 
 BEFORE = ("student", "name", "email")
-AFTER = ("total", "out_of", "percent", "slip_days_left", "note")
+AFTER = ("total", "out_of", "percent", "late_days_left", "note")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def term_sheet(course: Course) -> TermSheet:
 def _row(student: str, who: Identity, total: TermTotal) -> list[Value]:
     marks: list[Value] = ["EX" if mark.excused else mark.points for mark in total.marks]
     out_of = None if total.total is None else total.out_of
-    numbers = total.total, out_of, total.percent, total.slip_days_left
+    numbers = total.total, out_of, total.percent, total.late_days_left
     return [student, who.name, who.email, *marks, *numbers, "; ".join(_notes(total))]
 
 

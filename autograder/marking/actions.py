@@ -28,8 +28,8 @@ class Query(msgspec.Struct, frozen=True):
 
 
 def _preview(desk: Desk, query: Query) -> View:
-    brief = desk.briefs.get(query.pile)
-    return {"html": str(comment_html(query.text, brief.typesetter if brief else Typesetter()))}
+    guide = desk.guides.get(query.pile)
+    return {"html": str(comment_html(query.text, guide.typesetter if guide else Typesetter()))}
 
 
 def _revise(desk: Desk, marker: str, revision: Revision) -> View:
@@ -70,7 +70,7 @@ def act(desk: Desk, marker: str, action: str, body: bytes) -> object:
 
 def students_file(desk: Desk, student: str, name: str) -> bytes:
     """A file that a student handed in, or that their code wrote."""
-    work = StudentWork(desk, desk.folio(student))
+    work = StudentWork(desk, desk.marksheet(student))
     if path := work.handed_in.get(name) or work.beside.get(name):
         return path.read_bytes()
     raise Refusal(f"The submission has no file {name}.")

@@ -8,14 +8,14 @@ import sqlalchemy as sql
 from autograder.gradebook.marks.answer_texts import answer_cells, answer_text, load_replaced_answer
 from autograder.gradebook.marks.markers import Shares
 from autograder.gradebook.marks.marks import Mark, why_held
-from autograder.gradebook.marks.marksheets import Folio
+from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.marks.rubrics import Rubric
 from autograder.gradebook.storage.facts import load_fact
 from autograder.gradebook.storage.grade_rows import read_names
 from autograder.grading.results import LISTED_FILE, Question
 from autograder.marking.board import REVIEWS, alone, is_under_review, pile_name, unit_of
 from autograder.marking.desk import Desk, Refusal
-from autograder.marking.guides import Brief, section_cells
+from autograder.marking.guides import MarkingGuide, section_cells
 from autograder.marking.leases import Wish
 from autograder.marking.saving import seen_digest, version_of
 from autograder.marking.work import StudentWork, changes_html, files_view
@@ -32,20 +32,20 @@ def question_view(desk: Desk, pile: str) -> View:
     """All that stays the same from one answer to the next."""
     if pile == REVIEWS:
         return {"pile": pile, "title": "Reviews"}
-    brief = desk.brief(pile)
+    guide = desk.guide(pile)
     with desk.reading() as db:
-        rubric = desk.rubric(db, brief)
+        rubric = desk.rubric(db, guide)
     fields = ("title", "out_of", "is_test", "prompt", "model", "test", "advice")
-    return {name: getattr(brief, name) for name in fields} | {
+    return {name: getattr(guide, name) for name in fields} | {
         "pile": pile,
-        "rubric": rubric_view(desk, brief, rubric),
-        "new_scheme": brief.scheme if rubric.scheme != brief.rubric.scheme else "",
+        "rubric": rubric_view(desk, guide, rubric),
+        "new_scheme": guide.scheme if rubric.scheme != guide.rubric.scheme else "",
     }
 
 
-def rubric_view(desk: Desk, brief: Brief, rubric: Rubric) -> View:
+def rubric_view(desk: Desk, guide: MarkingGuide, rubric: Rubric) -> View:
     """The items, each with the number of answers that a change to it would reach."""
-    pile = desk.board.piles[pile_name(brief.key)]
+    pile = desk.board.piles[pile_name(guide.key)]
     items = [
         {
             "id": item.id,
@@ -53,8 +53,8 @@ def rubric_view(desk: Desk, brief: Brief, rubric: Rubric) -> View:
             "points": item.points,
             "note": item.note,
             "expected": item.expected,
-            "html": str(comment_html(item.text, brief.typesetter)),
-            "note_html": str(comment_html(item.note, brief.typesetter)),
+            "html": str(comment_html(item.text, guide.typesetter)),
+            "note_html": str(comment_html(item.note, guide.typesetter)),
             "applied": pile.applied[item.id],
             "missed": pile.missed[item.id],
         }
@@ -72,32 +72,32 @@ def rubric_view(desk: Desk, brief: Brief, rubric: Rubric) -> View:
 def deal_answers(desk: Desk, marker: str, wish: Wish) -> View:
     """Hand a page its next answers, and tell it how the pile stands."""
     desk.catch_up()
-    brief = None if wish.pile == REVIEWS else desk.brief(wish.pile)
+    guide = None if wish.pile == REVIEWS else desk.guide(wish.pile)
     pile = desk.board.piles[wish.pile]
     with desk.reading() as db:
         sharers = load_fact(db, desk.name, Shares).markers.get(wish.pile, [])
         while True:  # An answer may turn out to have been marked in formgrader.
             dealt = desk.leases.deal(marker, wish, pile, sharers)
             students = [pile.first_of(unit) for unit in dealt.units]
-            folios = desk.folios(db, students)
+            marksheets = desk.marksheets(db, students)
             if all(unit in pile.open for unit in dealt.units):
                 break
         reply: View = {
-            "answers": [_view(desk, db, folios[student], wish.pile) for student in students],
+            "answers": [_view(desk, db, marksheets[student], wish.pile) for student in students],
             "lost": dealt.lost,
             "with_others": dealt.with_others,
             "share_is_done": dealt.share_is_done,
             "progress": progress_view(desk, wish.pile),
         }
-        if brief and (rubric := desk.rubric(db, brief)).version != wish.rubric_version:
-            reply["rubric"] = rubric_view(desk, brief, rubric)
+        if guide and (rubric := desk.rubric(db, guide)).version != wish.rubric_version:
+            reply["rubric"] = rubric_view(desk, guide, rubric)
     return reply
 
 
 def progress_view(desk: Desk, name: str) -> View:
     """How many of a pile's answers are done."""
     pile = desk.board.piles[name]
-    is_optional = name in desk.briefs and desk.briefs[name].is_test
+    is_optional = name in desk.guides and desk.guides[name].is_test
     left = pile.open_answers if is_optional else pile.waiting
     return {"total": len(pile.entries), "left": left, "units": len(pile.open)}
 
@@ -105,34 +105,34 @@ def progress_view(desk: Desk, name: str) -> View:
 def answer_view(desk: Desk, pile: str, student: str) -> View:
     """One student's answer or review, whether or not it is marked."""
     desk.catch_up()
-    folio = desk.folio(student)
+    marksheet = desk.marksheet(student)
     with desk.reading() as db:
-        return _view(desk, db, folio, pile)
+        return _view(desk, db, marksheet, pile)
 
 
-def _view(desk: Desk, db: sql.Connection, folio: Folio, pile: str) -> View:
-    record, student = folio.record, folio.student
+def _view(desk: Desk, db: sql.Connection, marksheet: Marksheet, pile: str) -> View:
+    record, student = marksheet.record, marksheet.student
     assert record
-    work = StudentWork(desk, folio)
+    work = StudentWork(desk, marksheet)
     view: View = {"student": student, "name": read_names(db, student).get(student, "")}
     if pile == REVIEWS:
         concerned = [q for q in record.questions if is_under_review(q)]
         return view | {
-            "unit": alone(folio),
+            "unit": alone(marksheet),
             "causes": _messages(record.doubts),
             "notes": _messages([*record.repairs, *record.notes]),
             "files": files_view(work.handed_in),
-            "questions": [_question(desk, db, folio, work, q) for q in concerned],
+            "questions": [_question(desk, db, marksheet, work, q) for q in concerned],
         }
     question = next((q for q in record.questions if pile_name(q.key) == pile), None)
     if question is None:
         raise Refusal(f"This submission was graded without {pile}. Run `mle-course grade`.")
-    brief, unit = desk.brief(pile), unit_of(folio, question.key)
+    guide, unit = desk.guide(pile), unit_of(marksheet, question.key)
     members = desk.board.piles[pile].members.get(unit, [student])
     others = (member for member in members if member != student)
     cells = work.pages.get(question.notebook, [])
     answer = answer_cells(cells, question.grade_id)
-    section = [shown for shown in section_cells(brief, cells) if shown not in answer]
+    section = [shown for shown in section_cells(guide, cells) if shown not in answer]
     files = work.beside if cells else work.handed_in
     listed = [shown.cell.metadata.get(LISTED_FILE) for shown in answer]
     listed += [address for shown in answer for address in shown.cell.attachments]
@@ -140,14 +140,14 @@ def _view(desk: Desk, db: sql.Connection, folio: Folio, pile: str) -> View:
         "unit": unit,
         "alike": len(members),
         "causes": _messages(record.doubts) if is_under_review(question) else [],
-        "questions": [_question(desk, db, folio, work, question)],
-        "context": work.outputs_html(section, brief.typesetter),
+        "questions": [_question(desk, db, marksheet, work, question)],
+        "context": work.outputs_html(section, guide.typesetter),
         "files": files_view({name: path for name, path in files.items() if name not in listed}),
     }
     if unit.startswith("behaviour"):
         samples = list(itertools.islice(others, _OTHERS_SHOWN))
-        folios = desk.folios(db, samples)
-        shown = {_answer_html(StudentWork(desk, folios[other]), brief) for other in samples}
+        marksheets = desk.marksheets(db, samples)
+        shown = {_answer_html(StudentWork(desk, marksheets[other]), guide) for other in samples}
         view["others"] = sorted(shown - {view["questions"][0]["html"]})
     return view
 
@@ -156,42 +156,46 @@ def _messages(texts: list[str]) -> list[str]:
     return [str(message_html(text)) for text in texts]
 
 
-def _answer_html(work: StudentWork, brief: Brief) -> str:
-    notebook, grade_id = brief.key
-    return work.cells_html(answer_cells(work.pages.get(notebook, []), grade_id), brief.typesetter)
+def _answer_html(work: StudentWork, guide: MarkingGuide) -> str:
+    notebook, grade_id = guide.key
+    return work.cells_html(answer_cells(work.pages.get(notebook, []), grade_id), guide.typesetter)
 
 
 def _question(
-    desk: Desk, db: sql.Connection, folio: Folio, work: StudentWork, question: Question
+    desk: Desk, db: sql.Connection, marksheet: Marksheet, work: StudentWork, question: Question
 ) -> View:
     """One answer with its mark."""
     pile = pile_name(question.key)
-    brief, cell, mark = desk.brief(pile), folio.cells[question.key], folio.mark(question.key)
-    rubric = desk.rubric(db, brief)
+    guide, cell, mark = (
+        desk.guide(pile),
+        marksheet.cells[question.key],
+        marksheet.mark(question.key),
+    )
+    rubric = desk.rubric(db, guide)
     view: View = {
         "pile": pile,
-        "title": brief.title,
+        "title": guide.title,
         "out_of": question.points,
         "automatic": question.score,
         "is_blank": not question.answered,
-        "html": _answer_html(work, brief),
+        "html": _answer_html(work, guide),
         "findings": [
             {"html": str(message_html(found.text)), "example": found.example}
             for found in question.findings
         ],
-        "waits": folio.waits(question.key),
+        "waits": marksheet.waits(question.key),
         "seen": seen_digest(cell),
         "version": version_of(mark, cell, rubric),
         "mark": None,
     }
     if mark is None or mark.is_empty:
         return view
-    view["mark"] = mark_view(mark, brief.typesetter) | {
+    view["mark"] = mark_view(mark, guide.typesetter) | {
         "is_typed": mark.score is not None and (not mark.items or rubric.adjustment(mark) != 0),
         "held": why_held(mark, cell),
     }
     if view["waits"] or (mark.comment and mark.comment_answer != cell.answer):
-        digests = (old.answer for old in reversed(folio.history[question.key]))
+        digests = (old.answer for old in reversed(marksheet.history[question.key]))
         earlier = next((each for each in digests if each and each != cell.answer), "")
         if (before := load_replaced_answer(db, desk.name, earlier)) is not None:
             after = answer_text(work.pages.get(question.notebook, []), question.grade_id)
@@ -220,7 +224,7 @@ def mark_view(mark: Mark, typesetter: Typesetter) -> View:
 
 def notebook_view(desk: Desk, student: str) -> View:
     """A student's whole notebooks, as they ran."""
-    work = StudentWork(desk, desk.folio(student))
+    work = StudentWork(desk, desk.marksheet(student))
     notebooks = [
         {"name": name, "html": work.cells_html(cells, Typesetter())}
         for name, cells in work.pages.items()

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from autograder.fingerprint import digest
-from autograder.gradebook.marks.marksheets import Folio
+from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.grading.results import Question
 from autograder.notebooks.cells import QuestionKey
 
@@ -29,17 +29,17 @@ def question_key(name: str) -> QuestionKey:
     return notebook, grade_id
 
 
-def alone(folio: Folio) -> str:
+def alone(marksheet: Marksheet) -> str:
     """The unit of an answer that is marked by itself, or with its copies in a team."""
-    copies = [mate for mate in folio.teammates if mate.cells == folio.cells]
-    return f"student {min(each.student for each in (folio, *copies))}"
+    copies = [mate for mate in marksheet.teammates if mate.cells == marksheet.cells]
+    return f"student {min(each.student for each in (marksheet, *copies))}"
 
 
-def unit_of(folio: Folio, key: QuestionKey) -> str:
+def unit_of(marksheet: Marksheet, key: QuestionKey) -> str:
     """An answer is in its group unless something was said of it alone, or of an earlier answer."""
-    cell, mark = folio.cells[key], folio.mark(key)
+    cell, mark = marksheet.cells[key], marksheet.mark(key)
     is_special = mark is not None and (mark.answer != cell.answer or not mark.group)
-    return cell.group if cell.group and not is_special else alone(folio)
+    return cell.group if cell.group and not is_special else alone(marksheet)
 
 
 def is_under_review(question: Question) -> bool:
@@ -152,18 +152,18 @@ class Board:
         self.students: set[str] = set()
         self.excused: frozenset[str] = frozenset()
 
-    def update(self, folios: Iterable[Folio]) -> None:
+    def update(self, marksheets: Iterable[Marksheet]) -> None:
         """Take in where these students stand now."""
-        for folio in folios:
-            if folio.record is None:
+        for marksheet in marksheets:
+            if marksheet.record is None:
                 continue
-            self.students.add(folio.student)
-            entries = {pile_name(q.key): _entry(folio, q) for q in folio.record.questions}
-            entries[REVIEWS] = _review_entry(folio)
-            if folio.student in self.excused:
+            self.students.add(marksheet.student)
+            entries = {pile_name(q.key): _entry(marksheet, q) for q in marksheet.record.questions}
+            entries[REVIEWS] = _review_entry(marksheet)
+            if marksheet.student in self.excused:
                 entries = {name: _not_dealt(entry) for name, entry in entries.items()}
             for name in entries.keys() | self.piles.keys():
-                self.piles[name].put(folio.student, entries.get(name))
+                self.piles[name].put(marksheet.student, entries.get(name))
 
 
 def _not_dealt(entry: Entry | None) -> Entry | None:
@@ -173,14 +173,14 @@ def _not_dealt(entry: Entry | None) -> Entry | None:
     return entry._replace(is_open=False, waits=False)
 
 
-def _entry(folio: Folio, question: Question) -> Entry | None:
+def _entry(marksheet: Marksheet, question: Question) -> Entry | None:
     """Code that is right, or whose mistake is known, needs nobody and is in no pile.
 
     Nor is what a review covers, unless it has items, which a change of the rubric must reach.
     """
-    mark, waits = folio.mark(question.key), folio.waits(question.key)
+    mark, waits = marksheet.mark(question.key), marksheet.waits(question.key)
     has_items = mark is not None and bool(mark.items or mark.missed)
-    is_reviewed_now = bool(folio.review) and is_under_review(question)
+    is_reviewed_now = bool(marksheet.review) and is_under_review(question)
     was_reviewed = is_under_review(question) and not waits
     if (is_reviewed_now or was_reviewed) and not has_items:
         return None
@@ -194,7 +194,9 @@ def _entry(folio: Folio, question: Question) -> Entry | None:
         return None
     is_marked = mark is not None and not mark.is_empty and not waits
     is_open = not is_reviewed_now and (waits or (is_unexplained and not is_marked))
-    entry = Entry(unit_of(folio, question.key), is_open, waits, None if waits else question.score)
+    entry = Entry(
+        unit_of(marksheet, question.key), is_open, waits, None if waits else question.score
+    )
     if mark is None:
         return entry
     entry = entry._replace(
@@ -207,11 +209,13 @@ def _entry(folio: Folio, question: Question) -> Entry | None:
     return entry
 
 
-def _review_entry(folio: Folio) -> Entry | None:
-    if not folio.record or not folio.record.doubts:
+def _review_entry(marksheet: Marksheet) -> Entry | None:
+    if not marksheet.record or not marksheet.record.doubts:
         return None
-    if folio.review:
-        return Entry(alone(folio), is_open=True, waits=True)
-    marks = [folio.mark(question.key) for question in folio.record.questions if question.doubted]
+    if marksheet.review:
+        return Entry(alone(marksheet), is_open=True, waits=True)
+    marks = [
+        marksheet.mark(question.key) for question in marksheet.record.questions if question.doubted
+    ]
     marker = next((mark.marker for mark in marks if mark), "")
-    return Entry(alone(folio), is_open=False, waits=False, marker=marker)
+    return Entry(alone(marksheet), is_open=False, waits=False, marker=marker)

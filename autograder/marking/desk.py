@@ -1,4 +1,4 @@
-"""One assignment at the desk: its briefs, board and leases, kept in step with the gradebook.
+"""One assignment at the desk: its guides, board and leases, kept in step with the gradebook.
 
 Nothing here is safe for threads. The server calls it all from one.
 """
@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 import sqlalchemy as sql
 
 from autograder.errors import CourseError
-from autograder.gradebook.marks.marksheets import Folio, open_folios, save_folios
+from autograder.gradebook.marks.marksheets import Marksheet, open_marksheets, save_marksheets
 from autograder.gradebook.marks.rubrics import Rubric, load_rubrics
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
@@ -18,7 +18,7 @@ from autograder.gradebook.storage.records import graded_students, last_revision
 from autograder.gradebook.storage.tables import MARKS, RESULTS
 from autograder.gradebook.term.deadlines import read_schedule
 from autograder.marking.board import Board
-from autograder.marking.guides import Brief, read_briefs
+from autograder.marking.guides import MarkingGuide, read_guides
 from autograder.marking.leases import Leases
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
@@ -40,7 +40,7 @@ class Desk:
         self._unswept: list[str] = []
         self._settings_saved_at = 0
         self.assignment = load_assignment(course, name)
-        self.briefs = read_briefs(course, self.assignment)
+        self.guides = read_guides(course, self.assignment)
         with self.reading() as db:
             refuse_if_gradebook_was_lost(course, db, name)
             self._last_mark = db.scalar(sql.select(sql.func.max(MARKS.c.id))) or 0
@@ -89,39 +89,39 @@ class Desk:
         self._read(self._unswept[-_SWEPT_AT_A_TIME:])
         del self._unswept[-_SWEPT_AT_A_TIME:]
 
-    def brief(self, pile: str) -> Brief:
-        """The brief of a question that the page names."""
-        if pile not in self.briefs:
+    def guide(self, pile: str) -> MarkingGuide:
+        """The marking guide of a question that the page names."""
+        if pile not in self.guides:
             raise Refusal(f"{self.name} has no question {pile} now. Reload the page.")
-        return self.briefs[pile]
+        return self.guides[pile]
 
-    def rubric(self, db: sql.Connection, brief: Brief) -> Rubric:
+    def rubric(self, db: sql.Connection, guide: MarkingGuide) -> Rubric:
         """A question's rubric as it is now."""
-        return load_rubrics(db, self.name).get(brief.key, brief.rubric)
+        return load_rubrics(db, self.name).get(guide.key, guide.rubric)
 
-    def folios(self, db: sql.Connection, students: Sequence[str]) -> dict[str, Folio]:
-        """These students' folios as they are now, which the board learns too."""
+    def marksheets(self, db: sql.Connection, students: Sequence[str]) -> dict[str, Marksheet]:
+        """These students' marksheets as they are now, which the board learns too."""
         if unknown := [student for student in students if student not in self.board.students]:
             raise Refusal(f"{unknown[0]} has no graded submission of {self.name}.")
-        folios = open_folios(db, self.name, students)
-        self.board.update(folios.values())
-        return folios
+        marksheets = open_marksheets(db, self.name, students)
+        self.board.update(marksheets.values())
+        return marksheets
 
-    def folio(self, student: str) -> Folio:
-        """One student's folio. Only an id that the gradebook knows gets as far as a path."""
+    def marksheet(self, student: str) -> Marksheet:
+        """One student's marksheet. Only an id that the gradebook knows gets as far as a path."""
         with self.reading() as db:
-            return self.folios(db, [student])[student]
+            return self.marksheets(db, [student])[student]
 
     @contextlib.contextmanager
     def changing(
         self, students: Sequence[str]
-    ) -> Iterator[tuple[sql.Connection, dict[str, Folio]]]:
-        """Folios to change. They are on disk when this ends, or else nothing is."""
+    ) -> Iterator[tuple[sql.Connection, dict[str, Marksheet]]]:
+        """Marksheets to change. They are on disk when this ends, or else nothing is."""
         with transaction(self.course) as db:
-            folios = self.folios(db, students)
-            yield db, folios
-            stored = save_folios(db, self.name, folios.values())
-        self.board.update(folios.values())
+            marksheets = self.marksheets(db, students)
+            yield db, marksheets
+            stored = save_marksheets(db, self.name, marksheets.values())
+        self.board.update(marksheets.values())
         if stored and stored[0].id == self._last_mark + 1:  # Nobody else saved in between.
             self._last_mark = stored[-1].id
 
@@ -129,8 +129,10 @@ class Desk:
         """In parts, since a reader keeps SQLite's writers waiting."""
         for start in range(0, len(students), _READ_AT_A_TIME):
             with self.reading() as db:
-                folios = open_folios(db, self.name, students[start : start + _READ_AT_A_TIME])
-            self.board.update(folios.values())
+                marksheets = open_marksheets(
+                    db, self.name, students[start : start + _READ_AT_A_TIME]
+                )
+            self.board.update(marksheets.values())
 
     def _reload_excuses(self) -> None:
         """Learn who is excused, whenever course.toml has been saved."""
@@ -148,5 +150,5 @@ class Desk:
     def _reload_source(self) -> None:
         assignment = load_assignment(self.course, self.name)
         if assignment.templates != self.assignment.templates:
-            self.briefs = read_briefs(self.course, assignment)
+            self.guides = read_guides(self.course, assignment)
         self.assignment = assignment

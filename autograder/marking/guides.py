@@ -21,7 +21,7 @@ from autograder.workspace.course import Course
 
 
 @dataclass(frozen=True)
-class Brief:
+class MarkingGuide:
     """The texts are HTML."""
 
     key: QuestionKey
@@ -38,27 +38,27 @@ class Brief:
     typesetter: Typesetter  # it knows the notebook's macros
 
 
-def read_briefs(course: Course, assignment: Assignment) -> dict[str, Brief]:
-    """The brief of each question, in order, by the name of its pile."""
-    titles, briefs = question_titles(assignment), {}
+def read_guides(course: Course, assignment: Assignment) -> dict[str, MarkingGuide]:
+    """The marking guide of each question, in order, by the name of its pile."""
+    titles, guides = question_titles(assignment), {}
     for template in assignment.templates:
-        writer = _BriefWriter(course, assignment, template)
+        writer = _GuideWriter(course, assignment, template)
         for slot, cell in enumerate(template.with_solutions):
             if cell.carries_points:
                 key = template.name, cell.grade_id
-                briefs[pile_name(key)] = writer.brief(slot, titles[key])
-    return briefs
+                guides[pile_name(key)] = writer.guide(slot, titles[key])
+    return guides
 
 
-class _BriefWriter:
+class _GuideWriter:
     def __init__(self, course: Course, assignment: Assignment, template: Template) -> None:
         self.config, self.files, self.template = course.config, assignment.files, template
         self.typesetter = Typesetter()
         for cell in filter(_is_prose, template.released):  # Any of them may define a macro.
             self._html(cell)
 
-    def brief(self, slot: int, title: str) -> Brief:
-        """The brief of the question in this slot."""
+    def guide(self, slot: int, title: str) -> MarkingGuide:
+        """The marking guide of the question in this slot."""
         cells = self.template.with_solutions
         cell, section = cells[slot], cells[_section_start(cells, slot) : slot]
         asking = [each for each in section if _is_prose(each)]
@@ -74,7 +74,7 @@ class _BriefWriter:
         scheme = split_scheme(cell.source, self.config)[1]
         advice = read_scheme(scheme, cell.points).advice
         is_plain_test = cell.is_test and not split_judged_test(cell, self.config)
-        return Brief(
+        return MarkingGuide(
             key=(self.template.name, cell.grade_id),
             title=str(title),
             out_of=cell.points,
@@ -118,11 +118,11 @@ def _has_heading(cell: Cell) -> bool:
     return is_given_text and any(heading for heading, _ in split_at_headings(cell.source))
 
 
-def section_cells(brief: Brief, cells: Sequence[ShownCell]) -> list[ShownCell]:
+def section_cells(guide: MarkingGuide, cells: Sequence[ShownCell]) -> list[ShownCell]:
     """A student's cells from the start of a question's section up to the question."""
     ids = [shown.cell.grade_id for shown in cells]
-    if brief.key[1] not in ids:
+    if guide.key[1] not in ids:
         return []
-    before = cells[: ids.index(brief.key[1])]
-    start = next((n for n, shown in enumerate(before) if shown.cell.id in brief.section), None)
+    before = cells[: ids.index(guide.key[1])]
+    start = next((n for n, shown in enumerate(before) if shown.cell.id in guide.section), None)
     return [] if start is None else list(before[start:])

@@ -10,7 +10,7 @@ from autograder.fingerprint import digest
 from autograder.gradebook.marks.answer_texts import answer_text
 from autograder.gradebook.marks.markers import Shares, load_markers
 from autograder.gradebook.marks.marks import why_held
-from autograder.gradebook.marks.marksheets import Folio
+from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.opening.database import transaction
 from autograder.gradebook.storage.facts import load_fact, save_fact
 from autograder.gradebook.storage.grade_rows import read_names
@@ -46,20 +46,20 @@ def overview_view(desk: Desk) -> View:
     with desk.reading() as db:
         shares, markers = load_fact(db, desk.name, Shares).markers, list(load_markers(db))
     piles = []
-    for name in [*desk.briefs, REVIEWS]:
-        pile, brief = desk.board.piles[name], desk.briefs.get(name)
+    for name in [*desk.guides, REVIEWS]:
+        pile, guide = desk.board.piles[name], desk.guides.get(name)
         if not pile.entries:
             continue
         kind = "written"
-        if brief is None or brief.is_test:
-            kind = "code" if brief else "reviews"
+        if guide is None or guide.is_test:
+            kind = "code" if guide else "reviews"
         piles.append(
             progress_view(desk, name)
             | {
                 "pile": name,
                 "kind": kind,
-                "title": brief.title if brief else "Reviews",
-                "out_of": brief.out_of if brief else None,
+                "title": guide.title if guide else "Reviews",
+                "out_of": guide.out_of if guide else None,
                 "waiting": pile.waiting,
                 "blank": pile.blank,
                 "means": marker_means(pile) if kind == "written" else [],
@@ -169,23 +169,25 @@ def _bare(letter: str) -> str:
 
 def student_view(desk: Desk, student: str) -> View:
     """One student's total after lateness, and every mark that they were ever given."""
-    folio = desk.folio(student)
+    marksheet = desk.marksheet(student)
     course = open_course(desk.course.root)  # An extension may have been granted meanwhile.
     total = totals(course, desk.assignment, [student])[0][student]
     scorecard, questions = total.scorecard, []
     for scored in scorecard.marks:
         question = scored.question
-        if not (brief := desk.briefs.get(pile_name(question.key))):
+        if not (guide := desk.guides.get(pile_name(question.key))):
             continue
-        cell, in_force = folio.cells[question.key], folio.mark(question.key)
+        cell, in_force = marksheet.cells[question.key], marksheet.mark(question.key)
         marks = [
-            m for key in _with_answer_cell(folio, question) for m in folio.history.get(key, [])
+            m
+            for key in _with_answer_cell(marksheet, question)
+            for m in marksheet.history.get(key, [])
         ]
         history = [
-            mark_view(mark, brief.typesetter)
+            mark_view(mark, guide.typesetter)
             | {
-                "in_force": mark is folio.mark(mark.key),
-                "earlier_answer": mark.answer != folio.cells[mark.key].answer,
+                "in_force": mark is marksheet.mark(mark.key),
+                "earlier_answer": mark.answer != marksheet.cells[mark.key].answer,
                 "by_group": len(
                     desk.board.piles[pile_name(question.key)].members.get(mark.group, ())
                 ),
@@ -195,7 +197,7 @@ def student_view(desk: Desk, student: str) -> View:
         questions.append(
             {
                 "pile": pile_name(question.key),
-                "title": brief.title,
+                "title": guide.title,
                 "out_of": question.points,
                 "automatic": question.score,
                 "score": scored.score,
@@ -217,7 +219,7 @@ def student_view(desk: Desk, student: str) -> View:
     }
 
 
-def _with_answer_cell(folio: Folio, question: Question) -> list[QuestionKey]:
+def _with_answer_cell(marksheet: Marksheet, question: Question) -> list[QuestionKey]:
     """In formgrader, a comment on code is written on its answer cell."""
-    answer = folio.cells.get((question.notebook, question.answer_id))
+    answer = marksheet.cells.get((question.notebook, question.answer_id))
     return [question.key, answer.key] if answer and answer.out_of is None else [question.key]

@@ -7,7 +7,7 @@ from autograder.gradebook.marks.group_marks import load_group_marks, save_group_
 from autograder.gradebook.marks.marks import Item, Mark, now
 from autograder.gradebook.marks.rubrics import Rubric, save_rubric
 from autograder.marking.desk import Desk, Refusal
-from autograder.marking.guides import Brief
+from autograder.marking.guides import MarkingGuide
 from autograder.marking.saving import LONGEST_COMMENT
 from autograder.wording import points
 
@@ -27,36 +27,36 @@ class Revision(msgspec.Struct, frozen=True):
 def revise_rubric(desk: Desk, marker: str, revision: Revision) -> int:
     """Change the rubric and the marks together. Returns the id of the item concerned."""
     desk.catch_up()
-    brief, item = desk.brief(revision.pile), revision.item
+    guide, item = desk.guide(revision.pile), revision.item
     is_addition = item is not None and not item.id
     students = [] if is_addition else list(desk.board.piles[revision.pile].entries)
-    with desk.changing(students) as (db, folios):
-        old = desk.rubric(db, brief)
+    with desk.changing(students) as (db, marksheets):
+        old = desk.rubric(db, guide)
         if not is_addition and old.version != revision.version:
             raise Refusal("Someone changed this rubric just now. Look at it, and try again.")
-        new, item_id = _changed(old, brief, revision)
-        save_rubric(db, desk.name, brief.key, replace(new, version=old.version + 1))
+        new, item_id = _changed(old, guide, revision)
+        save_rubric(db, desk.name, guide.key, replace(new, version=old.version + 1))
         if is_addition:
             return item_id
 
         def rewritten(mark: Mark) -> Mark:
             return replace(new.revised(mark, old), id=0, time=now(), revised_by=marker)
 
-        for folio in folios.values():
+        for marksheet in marksheets.values():
             # A mark for an earlier answer comes into force again if the student goes back to it.
-            history = folio.history.get(brief.key, [])
+            history = marksheet.history.get(guide.key, [])
             last_by_answer = {mark.answer: mark for mark in history}
             latest = [mark for mark in history if last_by_answer[mark.answer] is mark]
             if any(new.revised(mark, old) != mark for mark in latest):
                 for mark in latest:
-                    folio.add(rewritten(mark))
+                    marksheet.add(rewritten(mark))
         for mark in load_group_marks(db, desk.name).values():
-            if mark.key == brief.key and new.revised(mark, old) != mark:
+            if mark.key == guide.key and new.revised(mark, old) != mark:
                 save_group_mark(db, desk.name, rewritten(mark))
     return item_id
 
 
-def _changed(rubric: Rubric, brief: Brief, revision: Revision) -> tuple[Rubric, int]:
+def _changed(rubric: Rubric, guide: MarkingGuide, revision: Revision) -> tuple[Rubric, int]:
     item = revision.item
     if item is None:
         return replace(rubric, deducts=bool(revision.deducts)), 0
@@ -65,8 +65,8 @@ def _changed(rubric: Rubric, brief: Brief, revision: Revision) -> tuple[Rubric, 
     item = replace(item, text=item.text.strip(), note=item.note.strip(), expected=False)
     if not 0 < len(item.text) <= LONGEST_COMMENT or len(item.note) > LONGEST_COMMENT:
         raise Refusal(f"An item needs words, of at most {LONGEST_COMMENT:,} characters.")
-    if abs(item.points) > brief.out_of:
-        raise Refusal(f"An item cannot be worth more than the question, {points(brief.out_of)}.")
+    if abs(item.points) > guide.out_of:
+        raise Refusal(f"An item cannot be worth more than the question, {points(guide.out_of)}.")
     if item.id:
         items = [
             replace(item, expected=old.expected and item.points > 0) if old.id == item.id else old

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from autograder.fingerprint import digest
 from autograder.gradebook.marks.group_marks import for_member, save_group_mark
 from autograder.gradebook.marks.marks import Mark, Markable, is_waiting, new_mark, now, why_held
-from autograder.gradebook.marks.marksheets import Folio
+from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.marks.rubrics import Rubric, load_rubrics, save_rubric, sets_a_score
 from autograder.marking.board import unit_of
 from autograder.marking.desk import Desk, Refusal
@@ -64,43 +64,43 @@ def save_decisions(desk: Desk, marker: str, saving: Saving) -> dict[str, object]
         members = desk.board.piles[saving.decisions[0].pile].members.get(saving.unit, ())
         others = [student for student in members if student != saving.student]
     versions = {}
-    with desk.changing([saving.student, *others]) as (db, folios):
-        folio, rubrics = folios[saving.student], load_rubrics(db, desk.name)
+    with desk.changing([saving.student, *others]) as (db, marksheets):
+        marksheet, rubrics = marksheets[saving.student], load_rubrics(db, desk.name)
         for decision in saving.decisions:
-            brief = desk.brief(decision.pile)
-            key, rubric = brief.key, rubrics.get(brief.key, brief.rubric)
-            cell = _cell_as_seen(folio, key, decision)
-            mark = _decided(folio, cell, rubric, marker, decision)
+            guide = desk.guide(decision.pile)
+            key, rubric = guide.key, rubrics.get(guide.key, guide.rubric)
+            cell = _cell_as_seen(marksheet, key, decision)
+            mark = _decided(marksheet, cell, rubric, marker, decision)
             if saving.unit and saving.unit == cell.group:
                 mark = replace(mark, group=cell.group)
             versions[decision.pile] = version_of(mark, cell, rubric)
-            present = _version(folio, key, rubric)
+            present = _version(marksheet, key, rubric)
             if present == versions[decision.pile]:
                 continue  # It was sent again because our reply was lost.
             if present != decision.version:
-                raise Refusal(_conflict(folio.mark(key)))
+                raise Refusal(_conflict(marksheet.mark(key)))
             if mark.items and key not in rubrics:
                 save_rubric(db, desk.name, key, rubric)
             if saving.unit == cell.group != "":
                 save_group_mark(db, desk.name, mark)
             followers = [
                 other
-                for other in map(folios.__getitem__, others)
+                for other in map(marksheets.__getitem__, others)
                 if key in other.cells and unit_of(other, key) == saving.unit == cell.group
                 if _version(other, key, rubric) == present
             ]
-            folio.add(mark)
+            marksheet.add(mark)
             for other in followers:
                 other.add(for_member(mark, other.student, other.cells[key]))
     return {"versions": versions}
 
 
-def _version(folio: Folio, key: QuestionKey, rubric: Rubric) -> str:
-    return version_of(folio.mark(key), folio.cells[key], rubric)
+def _version(marksheet: Marksheet, key: QuestionKey, rubric: Rubric) -> str:
+    return version_of(marksheet.mark(key), marksheet.cells[key], rubric)
 
 
-def _cell_as_seen(folio: Folio, key: QuestionKey, decision: Decision) -> Markable:
-    cell = folio.cells.get(key)
+def _cell_as_seen(marksheet: Marksheet, key: QuestionKey, decision: Decision) -> Markable:
+    cell = marksheet.cells.get(key)
     if cell is None or seen_digest(cell) != decision.seen:
         raise Refusal("The answer was resubmitted or graded again while you had it open.")
     return cell
@@ -112,15 +112,17 @@ def _conflict(mark: Mark | None) -> str:
     return f"{mark.marker} marked this answer while you had it open."
 
 
-def _decided(folio: Folio, cell: Markable, rubric: Rubric, marker: str, said: Decision) -> Mark:
+def _decided(
+    marksheet: Marksheet, cell: Markable, rubric: Rubric, marker: str, said: Decision
+) -> Mark:
     if said.restore is not None:
-        return _restored(folio, cell, rubric, marker, said.restore)
+        return _restored(marksheet, cell, rubric, marker, said.restore)
     out_of = cell.out_of or 0
     if said.score is not None and not 0 <= said.score <= out_of:
         raise Refusal(f"{points(said.score)} is not a mark from 0 to {points(out_of)}.")
     if len(said.comment) > LONGEST_COMMENT or "\0" in said.comment:
         raise Refusal(f"A comment must be text of at most {LONGEST_COMMENT:,} characters.")
-    old = folio.mark(cell.key)
+    old = marksheet.mark(cell.key)
     applied = [item for item in rubric.items if item.id in said.items]
     score = said.score
     if score is None and sets_a_score(applied, cell.automatic):
@@ -130,7 +132,7 @@ def _decided(folio: Folio, cell: Markable, rubric: Rubric, marker: str, said: De
     # A comment on a score that was accepted does not open its review again.
     was_accepted = old is not None and old.accepts and not is_waiting(old, cell)
     mark = new_mark(
-        folio.student,
+        marksheet.student,
         cell,
         marker,
         score=score,
@@ -139,15 +141,17 @@ def _decided(folio: Folio, cell: Markable, rubric: Rubric, marker: str, said: De
         accepts=cell.doubted and score is None and (said.accepts or was_accepted),
     )
     # A 0 for work that could not be read misses no item. The student may yet send it again.
-    was_read = folio.record is None or cell.answer != folio.record.work
+    was_read = marksheet.record is None or cell.answer != marksheet.record.work
     return rubric.applied_to(mark, said.items) if applied or was_read else mark
 
 
-def _restored(folio: Folio, cell: Markable, rubric: Rubric, marker: str, version: str) -> Mark:
+def _restored(
+    marksheet: Marksheet, cell: Markable, rubric: Rubric, marker: str, version: str
+) -> Mark:
     """Undo adds a mark too: a copy of the one before, which is held again if that one was."""
     if not version:
-        return replace(new_mark(folio.student, cell, marker), group=cell.group)
-    for old in reversed(folio.history.get(cell.key, [])):
+        return replace(new_mark(marksheet.student, cell, marker), group=cell.group)
+    for old in reversed(marksheet.history.get(cell.key, [])):
         if version_of(old, cell, rubric) == version:
             copy = rubric.revised(old, rubric)
             stamp = {"time": now(), "revised_by": marker}

@@ -57,7 +57,7 @@ def graded_assignments(course: Course) -> list[str]:
     return [name for name in course.assignments() if name in registered and course.students(name)]
 
 
-class Office:
+class Desks:
     """The desks of a course, and the one thread that does all their work, a request at a time."""
 
     def __init__(self, course: Course, only: str | None) -> None:
@@ -121,8 +121,8 @@ class _Closed(web.RequestHandler):
 
 
 class _ForMarkers(_Closed):
-    def initialize(self, office: Office) -> None:
-        self.office = office
+    def initialize(self, desks: Desks) -> None:
+        self.desks = desks
 
     async def prepare(self) -> None:
         if self._is_from_another_site():
@@ -140,11 +140,11 @@ class _ForMarkers(_Closed):
         """Send what `work` makes for the marker. The page sends a mark again after a 503."""
 
         def for_marker() -> bytes | None:
-            marker = self.office.marker(token)
+            marker = self.desks.marker(token)
             return work(marker) if marker else None
 
         try:
-            content = await self.office.run(for_marker)
+            content = await self.desks.run(for_marker)
         except Refusal as refusal:
             return self.refuse(409, str(refusal))
         except (CourseError, OSError) as error:
@@ -175,7 +175,7 @@ def _page_files() -> dict[str, bytes]:
 class _Greeting(_ForMarkers):
     async def post(self, token: str) -> None:
         def greet(marker: str) -> bytes:
-            return msgspec.json.encode({"marker": marker, "assignments": self.office.assignments()})
+            return msgspec.json.encode({"marker": marker, "assignments": self.desks.assignments()})
 
         await self.reply(token, "application/json", greet)
 
@@ -185,7 +185,7 @@ class _Actions(_ForMarkers):
         name, body = self.get_query_argument("assignment", strip=False), self.request.body
 
         def work(marker: str) -> bytes:
-            return msgspec.json.encode(act(self.office.desk(name), marker, action, body))
+            return msgspec.json.encode(act(self.desks.desk(name), marker, action, body))
 
         await self.reply(token, "application/json", work)
 
@@ -198,14 +198,14 @@ class _Download(_ForMarkers):
         )
 
         def read(marker: str) -> bytes:
-            return students_file(self.office.desk(assignment), student, name)
+            return students_file(self.desks.desk(assignment), student, name)
 
         saved_as = quote(name.rpartition("/")[2])
         self.set_header("Content-Disposition", f"attachment; filename*=UTF-8''{saved_as}")
         await self.reply(token, "application/octet-stream", read)
 
 
-async def serve(office: Office, sockets: list[socket.socket]) -> None:
+async def serve(desks: Desks, sockets: list[socket.socket]) -> None:
     """Answer on these sockets until this task is cancelled."""
     handlers = {
         rf"{_LINK}/api/hello": _Greeting,
@@ -214,7 +214,7 @@ async def serve(office: Office, sockets: list[socket.socket]) -> None:
         rf"{_LINK}(?:/(?P<name>[\w.-]*))?": _PageFiles,
     }
     application = web.Application(
-        [(address, handler, {"office": office}) for address, handler in handlers.items()],
+        [(address, handler, {"desks": desks}) for address, handler in handlers.items()],
         default_handler_class=_Closed,
         log_function=lambda handler: None,  # An address holds a secret.
         compress_response=True,
@@ -224,7 +224,7 @@ async def serve(office: Office, sockets: list[socket.socket]) -> None:
     try:
         while True:
             await asyncio.sleep(_SWEEP_SECONDS)
-            await office.run(office.sweep)
+            await desks.run(desks.sweep)
     finally:
         server.stop()
         await server.close_all_connections()

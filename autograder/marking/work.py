@@ -10,7 +10,7 @@ from pathlib import Path
 
 from markupsafe import Markup, escape
 
-from autograder.gradebook.marks.marksheets import Folio
+from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.storage.records import PAGES_FILE, load_pages
 from autograder.grading.results import ShownCell
 from autograder.marking.desk import Desk
@@ -31,10 +31,10 @@ _MOST_COMPARED_WORDS = 3000  # difflib takes quadratic time
 class StudentWork:
     """What one student handed in, and what grading made of it."""
 
-    def __init__(self, desk: Desk, folio: Folio) -> None:
-        self._desk, self._student = desk, folio.student
-        self._attempt = folio.record.attempt if folio.record else 0
-        self.pages = load_pages(desk.course, desk.name, folio.student)
+    def __init__(self, desk: Desk, marksheet: Marksheet) -> None:
+        self._desk, self._student = desk, marksheet.student
+        self._attempt = marksheet.record.attempt if marksheet.record else 0
+        self.pages = load_pages(desk.course, desk.name, marksheet.student)
 
     @cached_property
     def handed_in(self) -> dict[str, Path]:

@@ -30,7 +30,7 @@ class Collect(ExchangeCollect):  # type: ignore[misc]
         """nbgrader's would stop at any folder whose name it cannot read."""
 
     def copy_files(self) -> None:
-        """Shelve every attempt that is new, with the latest in `submitted/`."""
+        """Store every attempt that is new, with the latest in `submitted/`."""
         try:
             course = open_course(Path(self.coursedir.root))
             name = course.find_assignment(self.coursedir.assignment_id)

@@ -9,7 +9,7 @@ from nbgrader.utils import parse_utc
 from tornado import web
 
 from autograder.errors import CourseError
-from autograder.gradebook.marks.marksheets import open_folios, save_folios
+from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.opening.database import transaction
 from autograder.workspace.course import open_course
 
@@ -28,7 +28,7 @@ class GradeHandler(apihandlers.GradeHandler):  # type: ignore[misc]
         self.gradebook.db.rollback()  # so that formgrader reads the flag anew
         try:
             with transaction(open_course(Path(self.coursedir.root))) as db:
-                save_folios(db, name, open_folios(db, name, [student]).values())
+                save_marksheets(db, name, open_marksheets(db, name, [student]).values())
         except CourseError as error:  # The score is saved, and the next command adopts it.
             self.log.warning("%s", error)
 

@@ -36,7 +36,7 @@ _MOST_AT_ONCE = 1000  # so that the pool's size is left to --jobs and the machin
 _QUEUED_PER_SLOT = 4
 
 
-class AssignmentCounter:
+class AssignmentQueue:
     """Grading goes on between calls. Students take turns, with one attempt under way for each.
 
     So neither a slow submission nor a flood of them holds up anyone else.

@@ -5,7 +5,7 @@ import dataclasses
 import msgspec
 
 from autograder.gradebook.marks.marks import markables
-from autograder.gradebook.marks.marksheets import Folio
+from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.students.filed import FiledAttempt
 from autograder.gradebook.term.lateness import Lateness, assess_lateness
 from autograder.gradebook.term.scorecards import Scorecard, scorecard_of
@@ -27,7 +27,7 @@ def scored_pages(
     scorecard = dataclasses.replace(_automatic_only(record), full_marks=full_marks)
     counted = term.choice(name, student)
     if counted.attempt != attempt:
-        counted = Counted(attempt, 0, counted.slip_days_left, [])
+        counted = Counted(attempt, 0, counted.late_days_left, [])
     late = assess_lateness(term.coursework(name), student, counted, scorecard.marks)
     standing = _standing(term, name, student, attempt)
     note = f"{standing} You have {count(left, 'scored attempt')} left."
@@ -43,7 +43,7 @@ def rehearse_pages(writer: PageWriter, record: Record, pages: bytes) -> None:
 
 
 def _automatic_only(record: Record) -> Scorecard:
-    return scorecard_of(Folio(record.student, record, cells=markables(record)), "", None, True)
+    return scorecard_of(Marksheet(record.student, record, cells=markables(record)), "", None, True)
 
 
 def receipt_pages(writer: PageWriter, term: Term, student: str, attempt: FiledAttempt) -> Files:
@@ -64,7 +64,7 @@ def receipt_pages(writer: PageWriter, term: Term, student: str, attempt: FiledAt
 
 def _standing(term: Term, name: str, student: str, attempt: FiledAttempt) -> str:
     work = term.coursework(name)
-    slip_days = work.usable_slip_days(student, term.slip_days(student, work))
-    if work.is_past_cutoff(student, attempt.time, slip_days):
+    late_days = work.usable_late_days(student, term.late_days(student, work))
+    if work.is_past_cutoff(student, attempt.time, late_days):
         return "This attempt came after the cut-off, so it earns nothing. Any earlier one stands."
     return f"Your {work.schedule.settings.counts} attempt is the one that counts."

@@ -13,7 +13,7 @@ import filelock
 from autograder.batch.graders import Options
 from autograder.errors import CourseError
 from autograder.reporting.delivery import feedback_outbox
-from autograder.watching.assignment_queue import AssignmentCounter
+from autograder.watching.assignment_queue import AssignmentQueue
 from autograder.watching.exposure import refuse_if_exposed
 from autograder.watching.setbacks import Setbacks
 from autograder.workspace.course import Course, open_course
@@ -37,7 +37,7 @@ class Watcher:
     ) -> None:
         """Serve the assignments `names`, or with none, all that are released to the exchange."""
         self._course, self._names, self._options, self._tell = course, names, options, tell
-        self._counters: dict[str, AssignmentCounter] = {}  # the last used last
+        self._queues: dict[str, AssignmentQueue] = {}  # the last used last
         self._dealt_with: set[str] = set()  # names of folders in the exchange
         self._pending: dict[str, Delivery] = {}
         self._scanned = 0.0, 0  # when, and the folder's own time of change then
@@ -53,7 +53,7 @@ class Watcher:
             cleanup.callback(self._cool_all)
             released = self._released()
             for name in released[-_KEPT_WARM:]:
-                self._counter(name).warm_up(self._course)
+                self._queue(name).warm_up(self._course)
             served = ", ".join(released) or "nothing yet: run `nbgrader release_assignment`"
             self._tell(f"Watching {inbound_folder(self._course)} for {served}. Ctrl-C stops it.")
             while not stop.is_set():
@@ -72,8 +72,8 @@ class Watcher:
             yield
 
     def _cool_all(self) -> None:
-        for counter in self._counters.values():
-            counter.cool()
+        for queue in self._queues.values():
+            queue.cool()
 
     def _released(self) -> list[str]:
         """The oldest release first. A page would show its questions, so no other week is served."""
@@ -81,10 +81,10 @@ class Watcher:
         names = [n for n in self._names or self._course.assignments() if (outbound / n).is_dir()]
         return sorted(names, key=lambda name: (outbound / name).stat().st_ctime)
 
-    def _counter(self, name: str) -> AssignmentCounter:
-        if name not in self._counters:
-            self._counters[name] = AssignmentCounter(self._course, name, self._options, self._tell)
-        return self._counters[name]
+    def _queue(self, name: str) -> AssignmentQueue:
+        if name not in self._queues:
+            self._queues[name] = AssignmentQueue(self._course, name, self._options, self._tell)
+        return self._queues[name]
 
     def _scan(self) -> bool:
         """Look for new folders, if there may be any. Returns whether it looked."""
@@ -97,7 +97,7 @@ class Watcher:
         self._scanned = now, changed
         released = self._released()
         for name in released:
-            self._counter(name)
+            self._queue(name)
         present = set(os.listdir(inbound))  # noqa: PTH208 (a term's worth of paths is slow to make)
         self._pending = {name: found for name, found in self._pending.items() if name in present}
         for name in present - self._dealt_with - self._pending.keys():
@@ -108,7 +108,7 @@ class Watcher:
 
     def _consider(self, delivery: Delivery) -> None:
         excluded = self._course.excluded_students
-        if delivery.student in excluded or self._counters[delivery.assignment].has(delivery):
+        if delivery.student in excluded or self._queues[delivery.assignment].has(delivery):
             self._dealt_with.add(delivery.folder.name)
         else:
             self._pending[delivery.folder.name] = delivery
@@ -140,8 +140,8 @@ class Watcher:
             done = work()
         except Exception as error:
             self._setbacks.note(name, error)
-            if name in self._counters:
-                self._counters[name].cool()
+            if name in self._queues:
+                self._queues[name].cool()
             return False
         if done:
             self._setbacks.clear(name)
@@ -150,35 +150,33 @@ class Watcher:
     def _serve(self) -> bool:
         """Returns whether anything was done."""
         served = False
-        for name, counter in list(self._counters.items()):
-            served |= self._survive(name, functools.partial(self._serve_one, counter))
-        idle = [c for c in self._counters.values() if c.is_warm and not c.is_busy]
-        for counter in idle[:-_KEPT_WARM]:
-            counter.cool()
+        for name, queue in list(self._queues.items()):
+            served |= self._survive(name, functools.partial(self._serve_one, queue))
+        idle = [q for q in self._queues.values() if q.is_warm and not q.is_busy]
+        for queue in idle[:-_KEPT_WARM]:
+            queue.cool()
         return served
 
-    def _serve_one(self, counter: AssignmentCounter) -> bool:
-        arrived = self._arrived(counter.name)
-        if not arrived and not counter.has_work():
+    def _serve_one(self, queue: AssignmentQueue) -> bool:
+        arrived = self._arrived(queue.name)
+        if not arrived and not queue.has_work():
             return False
         if not self._is_shared and any(d.owner != os.geteuid() for d in arrived):
             refuse_if_exposed(self._course)  # The exchange may have seemed to serve one account.
             self._is_shared = True
         self._course = open_course(self._course.root)  # Dates and rules may have been changed.
-        if not counter.serve(self._course, arrived):
+        if not queue.serve(self._course, arrived):
             return False
         for delivery in arrived:
-            if counter.has(delivery):
+            if queue.has(delivery):
                 self._settle(delivery.folder.name)
             else:
                 self._left.note(delivery.folder.name)
-        self._counters[counter.name] = self._counters.pop(counter.name)
+        self._queues[queue.name] = self._queues.pop(queue.name)
         return True
 
     def _idle(self, stop: threading.Event) -> None:
-        running = [
-            f for counter in self._counters.values() for f in counter.futures if not f.done()
-        ]
+        running = [f for queue in self._queues.values() for f in queue.futures if not f.done()]
         if running:
             wait(running, _POLL_SECONDS, FIRST_COMPLETED)
         else:

@@ -55,7 +55,7 @@ class LateRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class TermSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    slip_days: Number = 0  # for each student, for the whole term
+    late_days: Number = 0  # for each student, for the whole term
     drop_lowest: Number = 0
     weight: Weight | None = None  # of each assignment that has none of its own
     counts: Counting = "latest"  # among a student's attempts before the cut-off
@@ -66,7 +66,7 @@ class StudentSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """An accommodation that holds all term."""
 
     extra_days: Days = 0
-    slip_days: Number | None = None  # in place of the term's
+    late_days: Number | None = None  # in place of the term's
 
 
 class WeekSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -83,7 +83,7 @@ class WeekSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     accept: tuple[str, ...] = ()  # findings of the search for leaks that are meant
     full_marks: Annotated[float, msgspec.Meta(gt=0)] | None = None  # if fewer than its points
     droppable: bool = True
-    max_slip_days: Number | None = None
+    max_late_days: Number | None = None
     # These are the course's, where they are None.
     weight: Weight | None = None
     counts: Counting | None = None

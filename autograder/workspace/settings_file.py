@@ -29,6 +29,7 @@ Section = TypeVar("Section", bound=msgspec.Struct)
 
 _WAYS_TO_PENALISE = ("percent_per_day", "percent_per_hour", "steps")
 _CUTOFFS = ("cutoff_days", "cutoff_hours")
+_OTHER_SPELLINGS = {"slip_days": "late_days", "max_slip_days": "max_late_days"}  # as in 0.2.0
 
 
 def load_settings(root: Path) -> Settings:
@@ -135,12 +136,18 @@ def _table(value: object, where: str) -> dict[str, Any]:
 
 def _convert(value: object, kind: type[Section], where: str) -> Section:
     known = kind.__struct_fields__
-    for key in _table(value, where):
+    table = dict(_table(value, where))
+    for other, usual in _OTHER_SPELLINGS.items():
+        if other in table and usual in known:
+            if usual in table:
+                raise ValueError(f"{where} has both {usual} and {other}. Keep one.")
+            table[usual] = table.pop(other)
+    for key in table:
         if key not in known:
             advice = suggest(key, known) or f" The settings there are: {', '.join(known)}."
             raise ValueError(f"{key!r} is not a setting of {where}.{advice}")
     try:
-        return msgspec.convert(value, kind, strict=False)  # "10" is 10
+        return msgspec.convert(table, kind, strict=False)  # "10" is 10
     except msgspec.ValidationError as error:
         advice = ' Write "latest" or "best".' if str(error).endswith("$.counts`") else ""
         raise ValueError(f"in {where}: {str(error).replace('`$.', '`')}.{advice}") from error

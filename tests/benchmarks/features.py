@@ -18,7 +18,7 @@ from tests.lms import downloads
 WEEKS = [f"ps{number}" for number in range(1, 8)]
 FIRST_DUE = datetime(2026, 3, 2, 21)
 SYLLABUS = """
-term = {slip_days = 3, drop_lowest = 1}
+term = {late_days = 3, drop_lowest = 1}
 late = {percent_per_day = 10, cutoff_days = 4}
 """
 
@@ -44,7 +44,7 @@ def term(root, size):
     measure("status", root)  # This adopts the marks.
     return {
         "`export`, the term": measure("export --out term.csv", root),
-        "`export`, one week with slip days": measure("export ps7 --out week.csv", root),
+        "`export`, one week with late days": measure("export ps7 --out week.csv", root),
         "`explain`, one student's term": measure("explain 0", root),
     }
 

@@ -16,7 +16,7 @@ from tornado.netutil import bind_sockets
 from autograder.gradebook.marks.markers import add_markers, load_markers
 from autograder.gradebook.opening.database import transaction
 from autograder.gradebook.term.scorecards import sync_scorecards
-from autograder.marking.server import Office, link, serve
+from autograder.marking.server import Desks, link, serve
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 
@@ -83,7 +83,7 @@ def desk_in_thread(root, names=("ana", "ben"), assignment="ps1"):
     sockets = bind_sockets(0, "127.0.0.1")
     address = f"http://127.0.0.1:{sockets[0].getsockname()[1]}"
     loop = asyncio.new_event_loop()
-    task = loop.create_task(serve(Office(course, None), sockets))
+    task = loop.create_task(serve(Desks(course, None), sockets))
 
     def run():
         with suppress(asyncio.CancelledError):

@@ -4,7 +4,7 @@ import pytest
 
 from autograder.gradebook.intake.people import enrol
 from autograder.gradebook.marks.marks import new_mark
-from autograder.gradebook.marks.marksheets import open_folios, save_folios
+from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.marks.rubrics import first_rubric
 from autograder.gradebook.opening.database import transaction
 from autograder.gradebook.storage.facts import Teams, save_fact
@@ -33,7 +33,7 @@ ANSWERS = {
 }
 SETTINGS = """
 [term]
-slip_days = 2
+late_days = 2
 [assignments.ps1]
 due = 2020-01-01
 excused = ["flo", "ill"]
@@ -56,12 +56,12 @@ def course(tmp_path_factory):
     rubric = first_rubric(SCHEME, 1, is_test=False)
     with transaction(course) as db:
         save_fact(db, "ps1", Teams({"dee": "red", "eli": "red"}))
-        folios = open_folios(db, "ps1", ["ana", "ben"])
-        for student, folio in folios.items():
-            cell = folio.cells["ps1", "why"]
+        marksheets = open_marksheets(db, "ps1", ["ana", "ben"])
+        for student, marksheet in marksheets.items():
+            cell = marksheet.cells["ps1", "why"]
             mark = new_mark(student, cell, "ta", score=0.5, comment="You need a<b and b>c.")
-            folio.add(rubric.applied_to(mark, {1}))
-        save_folios(db, "ps1", folios.values())
+            marksheet.add(rubric.applied_to(mark, {1}))
+        save_marksheets(db, "ps1", marksheets.values())
     return course
 
 
@@ -96,7 +96,7 @@ def test_the_summary_gives_the_reasons_for_a_written_mark(course, browser):
         assert "Earned 0.5 says that" in row and seen.page.locator(".marks math").count() == 1
         assert row.endswith("Missed 0.5 names 2*a*b You need a<b and b>c. 0.5 / 1")
         page = texts(seen, "main")[0]
-        assert "Lecture 2, Bias" in page and "You have 2 slip days left." in page
+        assert "Lecture 2, Bias" in page and "You have 2 late days left." in page
     assert "zebra" not in path.read_text()
     assert "You are excused" in (course.root / "feedback/flo/ps1/ps1.html").read_text()
 

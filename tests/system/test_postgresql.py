@@ -13,7 +13,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 from autograder.gradebook.marks.marks import load_marks, new_mark
-from autograder.gradebook.marks.marksheets import open_folios, save_folios
+from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.workspace.course import open_course
 from tests import courses
@@ -80,10 +80,12 @@ def test_collect_grade_mark_rename_and_export(server, tmp_path, monkeypatch):
 
     def add_a_point(_):
         with transaction(open_course(tmp_path)) as db:
-            folio = open_folios(db, "ps1", [WEI])[WEI]
+            marksheet = open_marksheets(db, "ps1", [WEI])[WEI]
             key = "ps1", "why"
-            folio.add(new_mark(WEI, folio.cells[key], "ta", score=folio.mark(key).score + 1))
-            save_folios(db, "ps1", [folio])
+            marksheet.add(
+                new_mark(WEI, marksheet.cells[key], "ta", score=marksheet.mark(key).score + 1)
+            )
+            save_marksheets(db, "ps1", [marksheet])
 
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(add_a_point, range(12)))

@@ -37,6 +37,14 @@ def test_the_shipped_file_penalises_nobody_and_its_examples_work(read):
     assert len(uncommented.assignments["01_bernoulli"].extensions) == 2
 
 
+def test_late_days_may_be_written_as_slip_days(read):
+    text = f"{WEEK}max_slip_days = 1\n[term]\nslip_days = 3\n[students.al]\nslip_days = 5"
+    settings = read(text)
+    assert settings.week("01_bernoulli").max_late_days == 1
+    assert (settings.term.late_days, settings.students["al"].late_days) == (3, 5)
+    assert settings == read(text.replace("slip_days", "late_days"))
+
+
 def test_a_file_as_people_type_it(read):
     settings = read('timezone =\xa0"europe/berlin"\r\n[late]\r\npercent_per_day = "10"')
     assert (settings.timezone, settings.late.percent_per_day) == ("Europe/Berlin", 10)
@@ -111,7 +119,8 @@ def test_an_assignment_says_only_what_differs_from_the_course(read):
         ("late.steps = [{percent = 5}]", "needs the days or hours"),
         ("late.steps = [{day = 1, percent = 5}]", "Did you mean days?"),
         ('term.counts = "highest"', 'Write "latest" or "best"'),
-        ("[term]\nslipdays = 2", "Did you mean slip_days?"),
+        ("[term]\nlatedays = 2", "Did you mean late_days?"),
+        ("[term]\nlate_days = 2\nslip_days = 3", "both late_days and slip_days"),
         ("[students.a.nunez]\nextra_days = 2", "in quotes"),
         (f"{WEEK}handed_in.a.nunez = 2027-01-18", "in quotes"),
     ],

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from autograder.errors import Unreadable
 from autograder.fingerprint import digest
 from autograder.gradebook.opening.database import reading, transaction
-from autograder.gradebook.students.attempt_folders import Displace, Shelf, store
+from autograder.gradebook.students.attempt_folders import AttemptFolders, Displace, store
 from autograder.gradebook.students.attempts import (
     Attempt,
     History,
@@ -39,7 +39,7 @@ def take_deliveries(
     displace: Displace,
     reply: Reply = "",
 ) -> dict[str, History]:
-    """Shelve those that are new, and return the histories of all of their students.
+    """Store those that are new, and return the histories of all of their students.
 
     The new attempts are noted with `reply`.
     """
@@ -55,11 +55,11 @@ def take_deliveries(
             if history is None or delivery.time not in {a.stamp for a in history.attempts}:
                 files = _files_of(course, delivery, given)
                 attempt = Attempt(digest(files), delivery.time, reply=reply)
-                shelf = Shelf(
+                folders = AttemptFolders(
                     course.folder("submitted", assignment, delivery.student),
                     course.attempts_folder(assignment) / delivery.student,
                 )
-                histories[delivery.student] = store(attempt, files, history, shelf, displace)[0]
+                histories[delivery.student] = store(attempt, files, history, folders, displace)[0]
             elif reply and (stored_before := stored.get(delivery.student)) != history:
                 histories[delivery.student] = _owed_a_reply(history, stored_before)
     finally:
@@ -81,7 +81,7 @@ def _files_of(course: Course, delivery: Delivery, given: Given) -> Files:
 
 
 def _owed_a_reply(history: History, stored: History | None) -> History:
-    """An attempt that is on disk but not in the gradebook was shelved by an interrupted run."""
+    """An attempt that is on disk but not in the gradebook was stored by an interrupted run."""
     if stored and history.current.number == stored.current.number:
         return history
     return History(replace(history.current, reply="owed"), history.earlier)

@@ -2,7 +2,7 @@
 
 Our tables are the record, and nbgrader's rows mirror them for formgrader. So a row that differs
 from the record holds something that a person typed there, which is adopted as a new mark.
-Whoever changes a mark or a result opens folios, changes them and saves them, in one transaction.
+To change a mark or a result, open marksheets, change them and save them, in one transaction.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -45,14 +45,14 @@ _UNCONFIRMED = "was given before the submission was last graded"
 
 
 @dataclass
-class Folio:
+class Marksheet:
     student: str
     record: Record | None = None
     rows: StudentRows = field(default_factory=StudentRows)
     history: dict[QuestionKey, list[Mark]] = field(default_factory=dict)  # the oldest first
     cells: dict[QuestionKey, Markable] = field(default_factory=dict)  # of the record
-    teammates: list["Folio"] = field(default_factory=list, repr=False, compare=False)
-    # What `save_folios` needs to know of the time since the folio was opened.
+    teammates: list["Marksheet"] = field(default_factory=list, repr=False, compare=False)
+    # What `save_marksheets` needs to know of the time since the marksheet was opened.
     unsaved: list[Mark] = field(default_factory=list)
     shared: list[Mark] = field(default_factory=list)  # those of them that are a teammate's
     has_new_record: bool = False
@@ -93,68 +93,74 @@ class Folio:
         return self.record.doubts if unsettled else []
 
 
-def open_folios(
+def open_marksheets(
     db: sql.Connection | None, assignment: str, students: Sequence[str]
-) -> dict[str, Folio]:
-    """The folios of these students and their teammates, with formgrader's edits adopted."""
+) -> dict[str, Marksheet]:
+    """The marksheets of these students and their teammates, with formgrader's edits adopted."""
     teams = teams_by_member(db, assignment)
     students = with_teammates(students, teams)
     records, marks = load_records(db, assignment, students), load_marks(db, assignment, students)
     rows = read_student_rows(db, assignment, students)
-    folios = {}
+    marksheets = {}
     for student in students:
         record = records.get(student)
-        folio = Folio(student, record, rows[student], cells=markables(record) if record else {})
+        marksheet = Marksheet(
+            student, record, rows[student], cells=markables(record) if record else {}
+        )
         for mark in marks[student]:
-            folio.history.setdefault(mark.key, []).append(mark)
-        folio.was_in_review = bool(folio.review)
-        for key in folio.rows.grades | folio.rows.comments:
-            if typed := _typed_in_formgrader(folio, key):
-                folio.add(typed)
-        folios[student] = folio
-    for student in folios.keys() & teams.keys():
-        folios[student].teammates = [folios[mate] for mate in teams[student] if mate != student]
-    _share_within_teams(folios.values())
-    return folios
+            marksheet.history.setdefault(mark.key, []).append(mark)
+        marksheet.was_in_review = bool(marksheet.review)
+        for key in marksheet.rows.grades | marksheet.rows.comments:
+            if typed := _typed_in_formgrader(marksheet, key):
+                marksheet.add(typed)
+        marksheets[student] = marksheet
+    for student in marksheets.keys() & teams.keys():
+        marksheets[student].teammates = [
+            marksheets[mate] for mate in teams[student] if mate != student
+        ]
+    _share_within_teams(marksheets.values())
+    return marksheets
 
 
-def _share_within_teams(folios: Iterable[Folio]) -> None:
+def _share_within_teams(marksheets: Iterable[Marksheet]) -> None:
     """Give each member what has just been said of a teammate's copy of their answer.
 
     A member who was given a mark of their own at the same time keeps it.
     """
     shared = []
-    for folio in folios:
-        for key, cell in folio.cells.items() if folio.teammates else ():
-            own = folio.mark(key)
+    for marksheet in marksheets:
+        for key, cell in marksheet.cells.items() if marksheet.teammates else ():
+            own = marksheet.mark(key)
             if own and own.answer != cell.answer:
                 own = None
             theirs = [
                 mark
-                for mate in folio.teammates
+                for mate in marksheet.teammates
                 if (mark := mate.mark(key)) and mark.answer == cell.answer
                 if own is None or (not mark.id and mark.time > own.time)
             ]
-            if theirs and (own is None or own.id or own in folio.shared):
+            if theirs and (own is None or own.id or own in marksheet.shared):
                 latest = max(theirs, key=lambda mark: mark.time)
-                shared.append((folio, replace(latest, id=0, student=folio.student)))
-    for folio, mark in shared:
-        folio.add(mark)
-        folio.shared.append(mark)
+                shared.append((marksheet, replace(latest, id=0, student=marksheet.student)))
+    for marksheet, mark in shared:
+        marksheet.add(mark)
+        marksheet.shared.append(mark)
 
 
-def _typed_in_formgrader(folio: Folio, key: QuestionKey) -> Mark | None:
+def _typed_in_formgrader(marksheet: Marksheet, key: QuestionKey) -> Mark | None:
     """The mark that a cell's rows hold, if it is not the one that we put there."""
-    old, cell = folio.mark(key), folio.cells.get(key)
-    row = folio.rows.grades.get(key, GradeRow())
+    old, cell = marksheet.mark(key), marksheet.cells.get(key)
+    row = marksheet.rows.grades.get(key, GradeRow())
     comment = old.comment if old else ""
-    if key in folio.rows.comments and (
-        (text := folio.rows.comments[key].manual or "") != _box_text(folio, key)
+    if key in marksheet.rows.comments and (
+        (text := marksheet.rows.comments[key].manual or "") != _box_text(marksheet, key)
     ):
-        ever_given = [m for each in folio.sharing_box(key) for m in folio.history.get(each, [])]
+        ever_given = [
+            m for each in marksheet.sharing_box(key) for m in marksheet.history.get(each, [])
+        ]
         comment = typed_comment(key, text, ever_given)
     rescored = (row.manual, row.extra) != ((old.score, old.extra) if old else (None, None))
-    rescored &= key in folio.rows.grades
+    rescored &= key in marksheet.rows.grades
     recommented = comment != (old.comment if old else "")
     has_score = row.manual is not None or row.auto is not None
     resolved = bool(cell and has_score and not row.needs_marking and is_waiting(old, cell))
@@ -164,7 +170,7 @@ def _typed_in_formgrader(folio: Folio, key: QuestionKey) -> Mark | None:
     seen = cell or Markable(key, "", automatic=row.auto)
     accepts = seen.doubted and row.manual is None and not row.needs_marking
     mark = new_mark(
-        folio.student,
+        marksheet.student,
         seen,
         FORMGRADER,
         score=row.manual,
@@ -185,31 +191,35 @@ def _typed_in_formgrader(folio: Folio, key: QuestionKey) -> Mark | None:
     return mark
 
 
-def _box_text(folio: Folio, key: QuestionKey) -> str:
-    if not folio.history:
+def _box_text(marksheet: Marksheet, key: QuestionKey) -> str:
+    if not marksheet.history:
         return ""
-    return box_text(key, filter(None, map(folio.mark, folio.sharing_box(key))))
+    return box_text(key, filter(None, map(marksheet.mark, marksheet.sharing_box(key))))
 
 
-def _join_marked_groups(db: sql.Connection, assignment: str, folios: Iterable[Folio]) -> None:
+def _join_marked_groups(
+    db: sql.Connection, assignment: str, marksheets: Iterable[Marksheet]
+) -> None:
     """Give an answer that nobody has marked the mark of its group, if that has one."""
     unmarked = [
-        (folio, cell)
-        for folio in folios
-        for key, cell in folio.cells.items()
-        if cell.group and not ((own := folio.mark(key)) and own.answer == cell.answer)
+        (marksheet, cell)
+        for marksheet in marksheets
+        for key, cell in marksheet.cells.items()
+        if cell.group and not ((own := marksheet.mark(key)) and own.answer == cell.answer)
     ]
     marks = load_group_marks(db, assignment, {cell.group for _, cell in unmarked})
-    for folio, cell in unmarked:
+    for marksheet, cell in unmarked:
         if mark := marks.get((cell.key, cell.group)):
-            folio.add(for_member(mark, folio.student, cell))
+            marksheet.add(for_member(mark, marksheet.student, cell))
 
 
-def save_folios(db: sql.Connection, assignment: str, folios: Iterable[Folio]) -> list[Mark]:
+def save_marksheets(
+    db: sql.Connection, assignment: str, marksheets: Iterable[Marksheet]
+) -> list[Mark]:
     """Store new results and marks, and mirror them. Returns the new marks, with their ids."""
-    folios = list({f.student: f for own in folios for f in (own, *own.teammates)}.values())
-    _share_within_teams(folios)
-    graded = {f.student: f for f in folios if f.has_new_record}
+    marksheets = list({f.student: f for own in marksheets for f in (own, *own.teammates)}.values())
+    _share_within_teams(marksheets)
+    graded = {f.student: f for f in marksheets if f.has_new_record}
     save_records(db, assignment, [f.record for f in graded.values() if f.record])
     _join_marked_groups(db, assignment, graded.values())
     # Rows are made only here and in `register`, and filled at once: an empty one would look like a
@@ -218,32 +228,40 @@ def save_folios(db: sql.Connection, assignment: str, folios: Iterable[Folio]) ->
     add_missing_rows(db, assignment, lacking)
     for student, rows in read_student_rows(db, assignment, lacking).items():
         graded[student].rows = rows
-    stored = append_marks(db, assignment, [mark for folio in folios for mark in folio.unsaved])
-    update(db, "grade", [change for folio in folios for change in _grade_changes(folio)])
-    update(db, "comment", [change for folio in folios for change in _comment_changes(folio)])
+    stored = append_marks(
+        db, assignment, [mark for marksheet in marksheets for mark in marksheet.unsaved]
+    )
+    update(
+        db, "grade", [change for marksheet in marksheets for change in _grade_changes(marksheet)]
+    )
+    update(
+        db,
+        "comment",
+        [change for marksheet in marksheets for change in _comment_changes(marksheet)],
+    )
     # Only a review's own start and end touch the flag, which TAs also raise for themselves.
-    changed = [f for f in folios if bool(f.review) != f.was_in_review or f.has_new_record]
+    changed = [f for f in marksheets if bool(f.review) != f.was_in_review or f.has_new_record]
     set_flags(db, assignment, [f.student for f in changed if f.review], True)
     cleared = [f.student for f in changed if f.was_in_review and not f.review]
     set_flags(db, assignment, cleared, False)
     return stored
 
 
-def _row_id(folio: Folio, key: QuestionKey, present: str) -> str:
+def _row_id(marksheet: Marksheet, key: QuestionKey, present: str) -> str:
     """A new answer gets new rows, so that a page which still shows the old one cannot mark it."""
-    return new_id() if key in folio.changed_answers else present
+    return new_id() if key in marksheet.changed_answers else present
 
 
-def _grade_changes(folio: Folio) -> Iterator[dict[str, Any]]:
-    for key, row in folio.rows.grades.items():
-        mark, cell = folio.mark(key), folio.cells.get(key)
+def _grade_changes(marksheet: Marksheet) -> Iterator[dict[str, Any]]:
+    for key, row in marksheet.rows.grades.items():
+        mark, cell = marksheet.mark(key), marksheet.cells.get(key)
         manual, extra = (mark.score, mark.extra) if mark else (None, None)
-        auto = cell.automatic if cell and folio.has_new_record else row.auto
+        auto = cell.automatic if cell and marksheet.has_new_record else row.auto
         if cell:
             needs_marking = is_waiting(mark, cell) or (auto is None and manual is None)
         else:
             needs_marking = row.needs_marking
-        wanted = GradeRow(_row_id(folio, key, row.id), auto, manual, extra, needs_marking)
+        wanted = GradeRow(_row_id(marksheet, key, row.id), auto, manual, extra, needs_marking)
         if wanted != row:
             yield {
                 "id": row.id,
@@ -255,15 +273,15 @@ def _grade_changes(folio: Folio) -> Iterator[dict[str, Any]]:
             }
 
 
-def _comment_changes(folio: Folio) -> Iterator[dict[str, Any]]:
-    answers = folio.record.answers if folio.record else []
+def _comment_changes(marksheet: Marksheet) -> Iterator[dict[str, Any]]:
+    answers = marksheet.record.answers if marksheet.record else []
     blank = {(answer.notebook, answer.grade_id) for answer in answers if answer.blank}
-    for key, row in folio.rows.comments.items():
+    for key, row in marksheet.rows.comments.items():
         auto = row.auto
-        if key in folio.cells:
+        if key in marksheet.cells:
             auto = "No response." if key in blank else None  # nbgrader's words
-        manual = _box_text(folio, key) or None
-        wanted = CommentRow(_row_id(folio, key, row.id), auto, manual)
+        manual = _box_text(marksheet, key) or None
+        wanted = CommentRow(_row_id(marksheet, key, row.id), auto, manual)
         if wanted != row:
             yield {
                 "id": row.id,

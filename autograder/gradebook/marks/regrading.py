@@ -1,4 +1,4 @@
-"""Putting a new result in a folio, so that the marks already given follow their answers."""
+"""Putting a new result in a marksheet, so that the marks already given follow their answers."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from autograder.gradebook.marks.group_marks import move_group_marks
 from autograder.gradebook.marks.marks import Mark, Markable, markables
-from autograder.gradebook.marks.marksheets import Folio, open_folios, save_folios
+from autograder.gradebook.marks.marksheets import Marksheet, open_marksheets, save_marksheets
 from autograder.gradebook.marks.rubrics import move_rubric
 from autograder.gradebook.storage.grade_rows import read_student_rows
 from autograder.gradebook.storage.tables import update
@@ -26,22 +26,22 @@ class Change:
     after: float | None
 
 
-def take_result(folio: Folio, record: Record, *, resubmitted: bool) -> list[Change]:
-    """Make `record` the folio's result. Returns the automatic scores that this changes.
+def take_result(marksheet: Marksheet, record: Record, *, resubmitted: bool) -> list[Change]:
+    """Make `record` the marksheet's result. Returns the automatic scores that this changes.
 
     `resubmitted` is the only evidence on marks that were given before mle-course graded the work.
     """
-    changes = _changes(folio, record)
-    before, after = folio.cells, markables(record)
-    for mark, cell in _renamed(folio, before, after):
-        folio.add(replace(mark, id=0, notebook=cell.key[0], grade_id=cell.key[1]))
-    folio.changed_answers |= {
+    changes = _changes(marksheet, record)
+    before, after = marksheet.cells, markables(record)
+    for mark, cell in _renamed(marksheet, before, after):
+        marksheet.add(replace(mark, id=0, notebook=cell.key[0], grade_id=cell.key[1]))
+    marksheet.changed_answers |= {
         key for key in before.keys() & after.keys() if before[key].answer != after[key].answer
     }
-    folio.record, folio.cells, folio.has_new_record = record, after, True
+    marksheet.record, marksheet.cells, marksheet.has_new_record = record, after, True
     for key, cell in after.items():
-        if (unbound := folio.mark(key)) and unbound.answer is None:
-            folio.add(_bound(unbound, cell, resubmitted))
+        if (unbound := marksheet.mark(key)) and unbound.answer is None:
+            marksheet.add(_bound(unbound, cell, resubmitted))
     return changes
 
 
@@ -60,20 +60,22 @@ def _bound(mark: Mark, cell: Markable, resubmitted: bool) -> Mark:
 
 
 def _renamed(
-    folio: Folio, before: dict[QuestionKey, Markable], after: dict[QuestionKey, Markable]
+    marksheet: Marksheet, before: dict[QuestionKey, Markable], after: dict[QuestionKey, Markable]
 ) -> list[tuple[Mark, Markable]]:
     """Pair the marks of cells that are gone with the cells that have come in their place.
 
     A wrong pair does no harm: its answer differs, so the mark is held for a person.
     """
-    gone = {key: mark for key in folio.history if key not in after and (mark := folio.mark(key))}
+    gone = {
+        key: mark for key in marksheet.history if key not in after and (mark := marksheet.mark(key))
+    }
     arrived = [cell for key, cell in after.items() if key not in before]
     pairs = []
     for key, cell in _likeliest_first(gone, before, arrived):
         if key in gone and cell in arrived:
             mark = gone.pop(key)
             arrived.remove(cell)
-            own = folio.history.get(cell.key)
+            own = marksheet.history.get(cell.key)
             if not own or own[-1].time < mark.time:
                 pairs.append((mark, cell))
     return pairs
@@ -132,11 +134,11 @@ def follow_questions(
         move_group_marks(db, assignment, old, new)
 
 
-def _changes(folio: Folio, record: Record) -> list[Change]:
+def _changes(marksheet: Marksheet, record: Record) -> list[Change]:
     """Without an earlier record, the scores before are those that nbgrader itself left."""
-    before = {key: row.auto for key, row in folio.rows.grades.items()}
-    if folio.record:
-        before = {question.key: question.score for question in folio.record.questions}
+    before = {key: row.auto for key, row in marksheet.rows.grades.items()}
+    if marksheet.record:
+        before = {question.key: question.score for question in marksheet.record.questions}
     elif all(score is None for score in before.values()):
         return []
     after = {question.key: question.score for question in record.questions}
@@ -149,7 +151,7 @@ def _changes(folio: Folio, record: Record) -> list[Change]:
 
 def withdraw_scores(db: sql.Connection, assignment: str, students: Sequence[str]) -> None:
     """Take out-of-date automatic scores out of nbgrader's rows, so that none passes as current."""
-    save_folios(db, assignment, open_folios(db, assignment, students).values())
+    save_marksheets(db, assignment, open_marksheets(db, assignment, students).values())
     rows = [
         {
             "id": row.id,

@@ -20,7 +20,7 @@ from msgspec.structs import replace
 from autograder.errors import CourseError
 from autograder.fingerprint import digest
 from autograder.gradebook.marks.marks import append_marks, markables, new_mark
-from autograder.gradebook.marks.marksheets import FORMGRADER, open_folios, save_folios
+from autograder.gradebook.marks.marksheets import FORMGRADER, open_marksheets, save_marksheets
 from autograder.gradebook.opening.old_digests import with_todays_digests
 from autograder.gradebook.storage.facts import Collected, CopiedDates, Registered, save_fact
 from autograder.gradebook.storage.grade_rows import read_student_rows, students_with_rows
@@ -101,7 +101,7 @@ def migrate(course: Course, db: sql.Connection) -> None:
     for assignment, content, pages in _old_results(course):
         _migrate_result(course, db, assignment, content, pages)
     for (name,) in query(db, "SELECT name FROM assignment"):
-        save_folios(db, name, open_folios(db, name, students_with_rows(db, name)).values())
+        save_marksheets(db, name, open_marksheets(db, name, students_with_rows(db, name)).values())
 
 
 def put_old_files_away(course: Course) -> None:

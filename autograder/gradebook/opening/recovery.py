@@ -7,7 +7,7 @@ from typing import NoReturn
 import sqlalchemy as sql
 
 from autograder.errors import CourseError
-from autograder.gradebook.marks.marksheets import open_folios, save_folios
+from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.opening.database import gradebook_name, reading, transaction
 from autograder.gradebook.opening.registering import remove_assignment
 from autograder.gradebook.storage.facts import Registered, facts_by_assignment
@@ -54,7 +54,7 @@ def follow_renaming(course: Course, assignment: Assignment) -> list[str]:
     if not old:
         return []
     with transaction(course) as db:
-        save_folios(db, old, open_folios(db, old, students_with_rows(db, old)).values())
+        save_marksheets(db, old, open_marksheets(db, old, students_with_rows(db, old)).values())
         _rename(db, old, name)
     if course.attempts_folder(old).exists():
         with contextlib.suppress(OSError):  # work has been collected under the new name

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from autograder.gradebook.marks.marksheets import open_folios, save_folios
+from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.storage.facts import Registered, save_fact
 from autograder.gradebook.storage.grade_rows import (
@@ -36,7 +36,7 @@ def register(course: Course, assignment: Assignment) -> list[str]:
             return []
         students = students_with_rows(db, name)
         # Whatever was typed into rows that are about to go is adopted first.
-        folios = open_folios(db, name, students)
+        marksheets = open_marksheets(db, name, students)
         for template in assignment.templates:
             if template.name not in notebook_ids:
                 notebook_ids[template.name] = _add_notebook(db, assignment_id, template)
@@ -47,8 +47,8 @@ def register(course: Course, assignment: Assignment) -> list[str]:
                 _remove_notebook(db, notebook_id)
         add_missing_rows(db, name, students)
         for student, rows in read_student_rows(db, name, students).items():
-            folios[student].rows = rows
-        save_folios(db, name, folios.values())
+            marksheets[student].rows = rows
+        save_marksheets(db, name, marksheets.values())
         return _removed(stored, wanted) if students else []
 
 
@@ -61,7 +61,7 @@ def removals(course: Course, assignment: Assignment) -> list[str]:
 
 def remove_assignment(db: sql.Connection, name: str) -> None:
     """Take an assignment out of nbgrader's tables. Its marks stay in ours."""
-    save_folios(db, name, open_folios(db, name, students_with_rows(db, name)).values())
+    save_marksheets(db, name, open_marksheets(db, name, students_with_rows(db, name)).values())
     for notebook_id in _notebooks(db, name)[0].values():
         _remove_notebook(db, notebook_id)
     ids = [row.id for row in query(db, "SELECT id FROM assignment WHERE name = :name", name=name)]

@@ -46,7 +46,10 @@ class Teams(msgspec.Struct, frozen=True):
 
 
 class ExportedSlipDays(msgspec.Struct, frozen=True):
-    """The slip days that were spent on it when its marks were last exported, by student."""
+    """The late days that were spent on it when its marks were last exported, by student.
+
+    Gradebooks store it under the name of this class, which therefore keeps the earlier word.
+    """
 
     spent: dict[str, int] = {}
 

@@ -40,7 +40,7 @@ class StudentDates(NamedTuple):
     """What formgrader should show for one student."""
 
     handed_in: datetime | None
-    due: datetime | None  # with any extension and slip days
+    due: datetime | None  # with any extension and late days
     penalties: Mapping[str, float]  # by notebook
 
 

@@ -18,7 +18,7 @@ Displace = Literal["always", "if later", "never"]
 
 
 @dataclass(frozen=True)
-class Shelf:
+class AttemptFolders:
     """Where one student's work on one assignment goes."""
 
     submitted: Path
@@ -26,22 +26,26 @@ class Shelf:
 
 
 def store(
-    attempt: Attempt, files: Files, history: History | None, shelf: Shelf, displace: Displace
+    attempt: Attempt,
+    files: Files,
+    history: History | None,
+    folders: AttemptFolders,
+    displace: Displace,
 ) -> tuple[History, Arrival]:
     """Add one attempt. Whatever it displaces is kept, with any changes that a TA made to it."""
-    if not shelf.submitted.is_dir():
-        return _promote(attempt, files, history.attempts if history else [], shelf), "new"
+    if not folders.submitted.is_dir():
+        return _promote(attempt, files, history.attempts if history else [], folders), "new"
     if history and _same(attempt, history.current):
         attempt = _with_what_was_known(attempt, history.current)
         if _stamps(attempt) == _stamps(history.current):
             return History(attempt, history.earlier), "unchanged"
-        _restamp(attempt, shelf)
+        _restamp(attempt, folders)
         return History(attempt, history.earlier), "updated"
 
     # The folder may have come from nbgrader's exchange, or from a TA's hand.
     if history is None:
-        number = next_number([], shelf.earlier)
-        history = History(Attempt("", stamped_time(shelf.submitted), number=number))
+        number = next_number([], folders.earlier)
+        history = History(Attempt("", stamped_time(folders.submitted), number=number))
     current, earlier = history.current, history.earlier
     seen = any(_same(attempt, other) for other in earlier)
     # An old download with a new worksheet gives old files the time of the current ones.
@@ -50,24 +54,26 @@ def store(
         and attempt.digest in {other.digest for other in earlier}
         and not attempt.serial
     )
-    older = seen or _precedes(attempt, current, shelf)
+    older = seen or _precedes(attempt, current, folders)
     if displace == "never" or (older and displace == "if later"):
         if seen:
             return history, "older"
-        attempt = replace(attempt, number=next_number(history.attempts, shelf.earlier))
-        replace_folder(shelf.earlier / str(attempt.number), {**files, **_stamps(attempt)})
+        attempt = replace(attempt, number=next_number(history.attempts, folders.earlier))
+        replace_folder(folders.earlier / str(attempt.number), {**files, **_stamps(attempt)})
         return History(current, [*earlier, attempt]), "older"
-    kept = shelf.earlier / str(current.number)
+    kept = folders.earlier / str(current.number)
     shutil.rmtree(kept, ignore_errors=True)  # the copy that `grade` made
-    shutil.copytree(shelf.submitted, kept, symlinks=True)
-    return _promote(attempt, files, history.attempts, shelf), "updated"
+    shutil.copytree(folders.submitted, kept, symlinks=True)
+    return _promote(attempt, files, history.attempts, folders), "updated"
 
 
-def _promote(attempt: Attempt, files: Files, others: list[Attempt], shelf: Shelf) -> History:
+def _promote(
+    attempt: Attempt, files: Files, others: list[Attempt], folders: AttemptFolders
+) -> History:
     """Put an attempt in `submitted/`. If it is one of the others, it keeps its number."""
     known = [other.number for other in others if _same(attempt, other)]
-    attempt = replace(attempt, number=known[0] if known else next_number(others, shelf.earlier))
-    replace_folder(shelf.submitted, {**files, **_stamps(attempt)})
+    attempt = replace(attempt, number=known[0] if known else next_number(others, folders.earlier))
+    replace_folder(folders.submitted, {**files, **_stamps(attempt)})
     return History(attempt, [other for other in others if other.number != attempt.number])
 
 
@@ -83,8 +89,8 @@ def _with_what_was_known(attempt: Attempt, before: Attempt) -> Attempt:
     return replace(attempt, time=before.time, zone=before.zone, number=before.number)
 
 
-def _precedes(attempt: Attempt, current: Attempt, shelf: Shelf) -> bool:
-    stamped = stamped_time(shelf.submitted)
+def _precedes(attempt: Attempt, current: Attempt, folders: AttemptFolders) -> bool:
+    stamped = stamped_time(folders.submitted)
     if attempt.time and stamped:
         return in_utc(attempt.time, ZoneInfo(current.zone or attempt.zone or "UTC")) < stamped
     return 0 < attempt.serial < current.serial
@@ -99,7 +105,7 @@ def _stamps(attempt: Attempt) -> dict[str, bytes]:
     return stamps
 
 
-def _restamp(attempt: Attempt, shelf: Shelf) -> None:
-    (shelf.submitted / LATE_FILE).unlink(missing_ok=True)
+def _restamp(attempt: Attempt, folders: AttemptFolders) -> None:
+    (folders.submitted / LATE_FILE).unlink(missing_ok=True)
     for name, content in _stamps(attempt).items():
-        replace_file(shelf.submitted / name, content)
+        replace_file(folders.submitted / name, content)

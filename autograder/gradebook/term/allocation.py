@@ -1,4 +1,4 @@
-"""Spending a student's slip days, and dropping their lowest marks, so that they gain the most."""
+"""Spending a student's late days, and dropping their lowest marks, so that they gain the most."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,12 +11,12 @@ class Part:
 
     name: str
     weight: float
-    fractions: Mapping[int, float]  # of full marks, by the slip days spent on it; 0 is among them
+    fractions: Mapping[int, float]  # of full marks, by the late days spent on it; 0 is among them
     droppable: bool = True
 
 
 class Allocation(NamedTuple):
-    slip_days: dict[str, int]  # by assignment
+    late_days: dict[str, int]  # by assignment
     dropped: frozenset[str]
     earned: float  # in the unit of the weights
     out_of: float
@@ -31,7 +31,7 @@ class _Merit(NamedTuple):
     days_saved: int
 
 
-def allocate(parts: Sequence[Part], slip_days: int, drops: int) -> Allocation:
+def allocate(parts: Sequence[Part], late_days: int, drops: int) -> Allocation:
     """The choice that gives the highest share of the weight that is kept.
 
     One part is always kept, and none is dropped if that would lower the share.
@@ -44,14 +44,14 @@ def allocate(parts: Sequence[Part], slip_days: int, drops: int) -> Allocation:
     drops = max(0, min(drops, sum(part.droppable for part in weighted), len(weighted) - 1))
     share = 0.0
     while True:
-        best = _beat(share, parts, slip_days, drops)
+        best = _beat(share, parts, late_days, drops)
         better = best.earned / best.out_of if best.out_of else 0
         if not drops or better <= share + 1e-12:
             return best
         share = better
 
 
-def _beat(share: float, parts: Sequence[Part], slip_days: int, drops: int) -> Allocation:
+def _beat(share: float, parts: Sequence[Part], late_days: int, drops: int) -> Allocation:
     # The best choices for the parts so far, by the days that they spend and the parts they drop.
     best: dict[tuple[int, int], tuple[_Merit, list[tuple[int, bool]]]] = {
         (0, 0): (_Merit(0, 0, 0, 0), [])
@@ -63,7 +63,7 @@ def _beat(share: float, parts: Sequence[Part], slip_days: int, drops: int) -> Al
             for days, fraction in part.fractions.items():
                 for drop in ways:
                     state = spent + days, dropped + drop
-                    if state[0] > slip_days or state[1] > drops:
+                    if state[0] > late_days or state[1] > drops:
                         continue
                     gain = 0 if drop else part.weight * (fraction - share)
                     new = _Merit(merit.gain + gain, merit.fractions + fraction, state[1], -state[0])

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, timedelta
 
 from autograder.gradebook.marks.marks import is_waiting, mark_in_force, markables
-from autograder.gradebook.marks.marksheets import Folio, open_folios
+from autograder.gradebook.marks.marksheets import Marksheet, open_marksheets
 from autograder.gradebook.opening.database import reading
 from autograder.gradebook.storage.records import load_attempt_records
 from autograder.gradebook.students.filed import FiledAttempt
@@ -38,10 +38,10 @@ class Coursework:
         return round(sum(cell.points for cell in cells if cell.carries_points), 6)
 
     @functools.cached_property
-    def folios(self) -> dict[str, Folio]:
+    def marksheets(self) -> dict[str, Marksheet]:
         """Of those who have submitted."""
         with reading(self._course) as db:
-            return open_folios(db, self.name, list(self.schedule.attempts))
+            return open_marksheets(db, self.name, list(self.schedule.attempts))
 
     @functools.cached_property
     def attempt_records(self) -> dict[tuple[str, int], Record]:
@@ -51,21 +51,21 @@ class Coursework:
 
     def forget_marks(self) -> None:
         """Read the marks again when they are next needed."""
-        vars(self).pop("folios", None)
+        vars(self).pop("marksheets", None)
 
-    def due(self, student: str, slip_days: int = 0) -> datetime | None:
-        """The student's due date, with so many slip days spent."""
+    def due(self, student: str, late_days: int = 0) -> datetime | None:
+        """The student's due date, with so many late days spent."""
         due = self.schedule.deadline(student).due
-        return due and due + timedelta(slip_days)
+        return due and due + timedelta(late_days)
 
-    def is_late(self, student: str, attempt: FiledAttempt, slip_days: int = 0) -> bool:
+    def is_late(self, student: str, attempt: FiledAttempt, late_days: int = 0) -> bool:
         """Whether an attempt is known to have come after that date."""
-        due = self.due(student, slip_days)
+        due = self.due(student, late_days)
         return bool(attempt.time and due and self.penalty.is_late(attempt.time, due))
 
-    def is_past_cutoff(self, student: str, when: datetime | None, slip_days: int = 0) -> bool:
+    def is_past_cutoff(self, student: str, when: datetime | None, late_days: int = 0) -> bool:
         """Whether work that came then earns nothing."""
-        due = self.due(student, slip_days)
+        due = self.due(student, late_days)
         if when is None or due is None:
             return False
         return self.penalty.is_late(when, due) and self.penalty.is_past_cutoff(when, due)
@@ -77,71 +77,71 @@ class Coursework:
         return {notebook: score * scale for notebook, score in scores.items()}
 
     def penalties(
-        self, student: str, attempt: FiledAttempt, slip_days: int, scores: Mapping[str, float]
+        self, student: str, attempt: FiledAttempt, late_days: int, scores: Mapping[str, float]
     ) -> dict[str, float]:
         """The points that lateness takes from each notebook's score."""
-        due = self.due(student, slip_days)
-        if not (attempt.time and due and self.is_late(student, attempt, slip_days)):
+        due = self.due(student, late_days)
+        if not (attempt.time and due and self.is_late(student, attempt, late_days)):
             return {}
         return {
             notebook: self.penalty.points_lost(student, score, attempt.time, due)
             for notebook, score in scores.items()
         }
 
-    def usable_slip_days(self, student: str, has: int) -> int:
-        """The most of their slip days that this assignment lets them spend."""
-        most = self.schedule.settings.max_slip_days
+    def usable_late_days(self, student: str, has: int) -> int:
+        """The most of their late days that this assignment lets them spend."""
+        most = self.schedule.settings.max_late_days
         return has if most is None else min(has, most)
 
-    def useful_slip_days(self, student: str, has: int) -> range:
-        """The numbers of slip days that could make a difference here, from 0 up."""
+    def useful_late_days(self, student: str, has: int) -> range:
+        """The numbers of late days that could make a difference here, from 0 up."""
         due = self.due(student)
         attempts = self.schedule.attempts.get(student, [])
         late = [a.time for a in attempts if a.time and self.is_late(student, a)]
         if not late or not due or self.penalty.is_free or student in self.schedule.excused:
             return range(1)
-        return range(min(self.usable_slip_days(student, has), days_late(max(late), due)) + 1)
+        return range(min(self.usable_late_days(student, has), days_late(max(late), due)) + 1)
 
-    def contenders(self, student: str, slip_days: int) -> list[FiledAttempt]:
-        """The attempts that may count with so many slip days spent. Their scores decide."""
+    def contenders(self, student: str, late_days: int) -> list[FiledAttempt]:
+        """The attempts that may count with so many late days spent. Their scores decide."""
         attempts = self.schedule.attempts[student]
         if number := self.schedule.picked.get(student):
             return [attempt for attempt in attempts if attempt.number == number]
-        in_time = [a for a in attempts if not self.is_past_cutoff(student, a.time, slip_days)]
+        in_time = [a for a in attempts if not self.is_past_cutoff(student, a.time, late_days)]
         if not in_time:
             return attempts[-1:]
         return in_time if self.schedule.settings.counts == "best" else in_time[-1:]
 
-    def counted(self, student: str, slip_days: int) -> FiledAttempt:
+    def counted(self, student: str, late_days: int) -> FiledAttempt:
         """The attempt that counts. Of equally good ones it is the latest."""
-        contenders = self.contenders(student, slip_days)
+        contenders = self.contenders(student, late_days)
         if len(contenders) == 1:
             return contenders[0]
-        return max(reversed(contenders), key=lambda a: self.worth(student, a, slip_days))
+        return max(reversed(contenders), key=lambda a: self.worth(student, a, late_days))
 
-    def worth(self, student: str, attempt: FiledAttempt, slip_days: int) -> float:
+    def worth(self, student: str, attempt: FiledAttempt, late_days: int) -> float:
         """The points that an attempt comes to after lateness, as far as can be told yet."""
-        folio = self.folios[student]
+        marksheet = self.marksheets[student]
         record = self.attempt_records.get((student, attempt.number))
         is_only_one = len(self.schedule.attempts[student]) == 1
-        if folio.record and (
-            is_only_one or (not record and folio.record.attempt == attempt.number)
+        if marksheet.record and (
+            is_only_one or (not record and marksheet.record.attempt == attempt.number)
         ):
-            record = folio.record
-        scores = self.capped(_hoped_for(record, folio)) if record else {"": self.max_score}
-        lost = self.penalties(student, attempt, slip_days, scores)
+            record = marksheet.record
+        scores = self.capped(_hoped_for(record, marksheet)) if record else {"": self.max_score}
+        lost = self.penalties(student, attempt, late_days, scores)
         return round(sum(scores.values()) - sum(lost.values()), 6)
 
-    def is_overdue(self, student: str, slip_days: int) -> bool:
+    def is_overdue(self, student: str, late_days: int) -> bool:
         """Whether work that has not come counts as 0 by now.
 
-        That is so once it is due, unless it could still come in time with slip days.
+        That is so once it is due, unless it could still come in time with late days.
         """
-        due = self.due(student, self.usable_slip_days(student, slip_days))
+        due = self.due(student, self.usable_late_days(student, late_days))
         return due is not None and self.penalty.is_late(datetime.now(UTC), due)
 
 
-def _hoped_for(record: Record, folio: Folio) -> dict[str, float]:
+def _hoped_for(record: Record, marksheet: Marksheet) -> dict[str, float]:
     """A result's score by notebook, with the benefit of the doubt where a person has yet to look.
 
     So an attempt is never passed over for a score that was not to be trusted. A written answer that
@@ -151,7 +151,7 @@ def _hoped_for(record: Record, folio: Folio) -> dict[str, float]:
     for key, cell in markables(record).items():
         if cell.out_of is None:
             continue
-        mark = mark_in_force(folio.history.get(key, []), cell.answer)
+        mark = mark_in_force(marksheet.history.get(key, []), cell.answer)
         if mark and mark.answer != cell.answer and cell.automatic is not None:
             mark = None
         if mark and mark.score is not None and (mark.answer == cell.answer or not cell.is_test):

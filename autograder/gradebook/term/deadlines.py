@@ -41,7 +41,7 @@ class Schedule:
     warnings: list[str] = field(default_factory=list)
 
     def deadline(self, student: str) -> Deadline:
-        """The student's own due date, before any slip days."""
+        """The student's own due date, before any late days."""
         return self.own_deadlines.get(student) or Deadline(self.due)
 
 

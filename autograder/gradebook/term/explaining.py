@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from autograder.gradebook.marks.marksheets import open_folios
+from autograder.gradebook.marks.marksheets import open_marksheets
 from autograder.gradebook.opening.database import reading
 from autograder.gradebook.students.filed import FiledAttempt
 from autograder.gradebook.term.coursework import Coursework
@@ -46,10 +46,10 @@ def _attempts(term: Term, work: Coursework, student: str) -> Iterator[str]:
     choice = term.choice(work.name, student)
     for attempt in work.schedule.attempts[student]:
         facts = [_time(term.course, attempt)]
-        if work.is_past_cutoff(student, attempt.time, choice.slip_days):
+        if work.is_past_cutoff(student, attempt.time, choice.late_days):
             facts.append("past the cut-off")
         elif attempt in choice.compared:
-            facts.append(f"worth {work.worth(student, attempt, choice.slip_days):g}")
+            facts.append(f"worth {work.worth(student, attempt, choice.late_days):g}")
         if attempt == choice.attempt:
             picked = student in work.schedule.picked
             facts.append("counts, as course.toml picks it" if picked else "counts")
@@ -67,9 +67,9 @@ def _time(course: Course, attempt: FiledAttempt) -> str:
 def _questions(course: Course, assignment: str, total: Total) -> Iterator[str]:
     student = total.scorecard.student
     with reading(course) as db:
-        folio = open_folios(db, assignment, [student])[student]
+        marksheet = open_marksheets(db, assignment, [student])[student]
     for score in total.scorecard.marks:
-        question, mark = score.question, folio.mark(score.question.key)
+        question, mark = score.question, marksheet.mark(score.question.key)
         facts = [f"{points(score.score)} of {question.points:g}"]
         if mark and score.by_hand:
             facts.append(f"marked by {mark.marker} on {mark.time:%Y-%m-%d}")
@@ -90,8 +90,8 @@ def explain_term(course: Course, student: str) -> Iterator[str]:
         if mark.total and not mark.excused:
             notes = mark.total.late.description, mark.total.late.attempt_note
             yield from (f"  {note}" for note in notes if note)
-    if found.slip_days_left is not None:
-        yield f"{count(found.slip_days_left, 'slip day')} left."
+    if found.late_days_left is not None:
+        yield f"{count(found.late_days_left, 'late day')} left."
     if found.percent is None:
         yield "No total yet."
     else:

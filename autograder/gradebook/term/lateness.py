@@ -19,9 +19,9 @@ class Lateness:
     undecided: str = ""  # for the TA: why `total` cannot be given out until they supply the time
     handed_in: datetime | None = None  # in UTC, with the corrections of course.toml
     penalties: dict[str, float] = field(default_factory=dict)  # by notebook
-    due: datetime | None = None  # the student's own, with any slip days
-    slip_days: int = 0
-    slip_days_left: int | None = None  # None if the student never had any
+    due: datetime | None = None  # the student's own, with any late days
+    late_days: int = 0
+    late_days_left: int | None = None  # None if the student never had any
     attempt_note: str = ""  # for the student: why an attempt other than their latest counts
     is_excused: bool = False
     differs_in_team: bool = False  # on a page that a team shares: `total` is before any penalty
@@ -36,7 +36,7 @@ def assess_lateness(
         scores[mark.question.notebook] += mark.score or 0
     scores = work.capped(scores)
     score, attempt = round(sum(scores.values()), 6), choice.attempt
-    lost = work.penalties(student, attempt, choice.slip_days, scores)
+    lost = work.penalties(student, attempt, choice.late_days, scores)
     penalties = {notebook: round(points, 6) for notebook, points in lost.items() if points}
     fraction = round(sum(lost.values()) / score, 6) if score else 0
     return Lateness(
@@ -46,9 +46,9 @@ def assess_lateness(
         undecided=_undecided(work, student, choice),
         handed_in=attempt.time,
         penalties=penalties,
-        due=work.due(student, choice.slip_days),
-        slip_days=choice.slip_days,
-        slip_days_left=choice.slip_days_left,
+        due=work.due(student, choice.late_days),
+        late_days=choice.late_days,
+        late_days_left=choice.late_days_left,
         attempt_note=_attempt_note(work, student, choice),
         is_excused=student in work.schedule.excused,
     )
@@ -66,11 +66,11 @@ def _description(work: Coursework, student: str, choice: Counted, fraction: floa
     if not (attempt.time and due and work.is_late(student, attempt)):
         return ""
     text = f"Due {when_text(due)} and handed in {when_text(attempt.time.astimezone(due.tzinfo))}"
-    late, extended = "on time", due + timedelta(choice.slip_days)
+    late, extended = "on time", due + timedelta(choice.late_days)
     if work.penalty.is_late(attempt.time, extended):
         late = f"{work.penalty.how_late(attempt.time, extended)} late"
-    if choice.slip_days:
-        late += f" after {count(choice.slip_days, 'slip day')}"
+    if choice.late_days:
+        late += f" after {count(choice.late_days, 'late day')}"
     cost = f"{round(100 * fraction, 1):g}% of the score is lost" if fraction else "nothing is lost"
     return f"{text}, which counts as {late}: {cost}."
 
@@ -99,6 +99,6 @@ def _attempt_note(work: Coursework, student: str, choice: Counted) -> str:
         return ""
     if student in work.schedule.picked:
         return "The course staff chose this attempt to count, in place of your latest."
-    if work.is_past_cutoff(student, latest.time, choice.slip_days):
+    if work.is_past_cutoff(student, latest.time, choice.late_days):
         return "Your latest attempt came after the cut-off, so this earlier one counts."
     return "This earlier attempt counts, as it earns more than your latest."

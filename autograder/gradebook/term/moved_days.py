@@ -1,4 +1,4 @@
-"""Noticing that a slip day has left an assignment whose marks the LMS already has."""
+"""Noticing that a late day has left an assignment whose marks the LMS already has."""
 
 from collections.abc import Mapping
 
@@ -10,11 +10,11 @@ from autograder.workspace.course import Course
 
 
 def note_export(course: Course, assignment: str, exported: Mapping[str, Total]) -> list[str]:
-    """Remember the slip days in these totals, and name the earlier exports that are out of date."""
+    """Remember the late days in these totals, and name the earlier exports that are out of date."""
     spent = {
-        student: total.late.slip_days
+        student: total.late.late_days
         for student, total in exported.items()
-        if total.points is not None and total.late.slip_days_left is not None
+        if total.points is not None and total.late.late_days_left is not None
     }
     if not spent:
         return []
@@ -25,6 +25,6 @@ def note_export(course: Course, assignment: str, exported: Mapping[str, Total]) 
     for work in term.collected:
         before = earlier.get(work.name, ExportedSlipDays()).spent
         both = sorted(before.keys() & work.schedule.attempts.keys())
-        if moved := [s for s in both if term.choice(work.name, s).slip_days != before[s]]:
-            notes.append(f"Export {work.name} again: slip days have moved for {', '.join(moved)}.")
+        if moved := [s for s in both if term.choice(work.name, s).late_days != before[s]]:
+            notes.append(f"Export {work.name} again: late days have moved for {', '.join(moved)}.")
     return notes

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.gradebook.marks.marks import Item, why_held
-from autograder.gradebook.marks.marksheets import Folio, open_folios, save_folios
+from autograder.gradebook.marks.marksheets import Marksheet, open_marksheets, save_marksheets
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
 from autograder.gradebook.storage.grade_rows import read_names
@@ -83,29 +83,31 @@ def sync_scorecards(
         refuse_if_gradebook_was_lost(course, db, name)
         names = read_names(db)
     term = term or Term(course, students, remember=adopt)
-    folios = term.coursework(name).folios
-    if adopt and (typed := [student for student in students if folios[student].unsaved]):
+    marksheets = term.coursework(name).marksheets
+    if adopt and (typed := [student for student in students if marksheets[student].unsaved]):
         with transaction(course) as db:
-            reopened = open_folios(db, name, typed)
-            save_folios(db, name, reopened.values())
-        folios |= reopened
+            reopened = open_marksheets(db, name, typed)
+            save_marksheets(db, name, reopened.values())
+        marksheets |= reopened
     plan = plan_fingerprint(course.for_assignment(name), assignment)
     results = [PAGES_FILE, *(f"{template.name}.ipynb" for template in assignment.templates)]
     found = []
     for student in students:
-        folio, attempt = folios[student], term.choice(name, student).attempt
+        marksheet, attempt = marksheets[student], term.choice(name, student).attempt
         submission = read_submission(course, name, student, assignment, attempt.folder)
         autograded = course.folder("autograded", name, student)
         current = (
-            folio.record is not None
-            and folio.record.fingerprint == submission.fingerprint(plan)
-            and term.packages.are_as_for(folio.record)
-            and {question.key: question.score for question in folio.record.questions}
-            == {key: row.auto for key, row in folio.rows.grades.items()}
+            marksheet.record is not None
+            and marksheet.record.fingerprint == submission.fingerprint(plan)
+            and term.packages.are_as_for(marksheet.record)
+            and {question.key: question.score for question in marksheet.record.questions}
+            == {key: row.auto for key, row in marksheet.rows.grades.items()}
             and all((autograded / file).exists() for file in results)
             and not uncompared_attempts(term, assignment, student, plan)
         )
-        found.append(scorecard_of(folio, names.get(student, ""), submission.submitted_at, current))
+        found.append(
+            scorecard_of(marksheet, names.get(student, ""), submission.submitted_at, current)
+        )
     return found
 
 
@@ -127,15 +129,15 @@ def uncompared_attempts(
 
 
 def scorecard_of(
-    folio: Folio, name: str, submitted_at: datetime | None, current: bool
+    marksheet: Marksheet, name: str, submitted_at: datetime | None, current: bool
 ) -> Scorecard:
-    """What a folio comes to."""
-    record = folio.record
+    """What a marksheet comes to."""
+    record = marksheet.record
     if record is None:
-        return Scorecard(folio.student, name, submitted_at, None, False)
+        return Scorecard(marksheet.student, name, submitted_at, None, False)
     comments, outdated, notes = {}, [], []
-    for key, cell in folio.cells.items():
-        mark = folio.mark(key)
+    for key, cell in marksheet.cells.items():
+        mark = marksheet.mark(key)
         if mark and (why := why_held(mark, cell)):
             given = points(mark.extra if mark.score is None else mark.score)
             notes.append(f"The manual mark of {given} on {key[1]} {why}. Change or confirm it.")
@@ -147,14 +149,14 @@ def scorecard_of(
         f"The comment on {grade_id} is for an answer that has since been resubmitted."
         for _, grade_id in outdated
     ]
-    review = folio.review
+    review = marksheet.review
     return Scorecard(
-        folio.student,
+        marksheet.student,
         name,
         submitted_at,
         record,
         current,
-        [_question_score(folio, question) for question in record.questions],
+        [_question_score(marksheet, question) for question in record.questions],
         comments,
         review,
         [*review, *notes, *record.repairs, *record.notes],
@@ -162,14 +164,14 @@ def scorecard_of(
     )
 
 
-def _question_score(folio: Folio, question: Question) -> QuestionScore:
-    mark = folio.mark(question.key)
+def _question_score(marksheet: Marksheet, question: Question) -> QuestionScore:
+    mark = marksheet.mark(question.key)
     by_hand = mark is not None and mark.score is not None
     score = mark.score if mark and by_hand else question.score
     if mark and mark.extra and score is not None:
         score += mark.extra
-    waiting = folio.waits(question.key)
-    if mark is None or mark.answer != folio.cells[question.key].answer:
+    waiting = marksheet.waits(question.key)
+    if mark is None or mark.answer != marksheet.cells[question.key].answer:
         return QuestionScore(question, score, by_hand, waiting)
     return QuestionScore(
         question,

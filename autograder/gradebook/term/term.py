@@ -1,4 +1,4 @@
-"""The term as a whole. Slip days and dropped marks tie each assignment to the others."""
+"""The term as a whole. Late days and dropped marks tie each assignment to the others."""
 
 import functools
 from collections.abc import Collection
@@ -18,8 +18,8 @@ class Counted:
     """What counts of one student's work on one assignment."""
 
     attempt: FiledAttempt
-    slip_days: int
-    slip_days_left: int | None  # for the term; None if the student never had any
+    late_days: int
+    late_days_left: int | None  # for the term; None if the student never had any
     compared: list[FiledAttempt]  # the attempts whose scores decided it, if there were several
 
 
@@ -51,24 +51,24 @@ class Term:
         for work in self._coursework.values():
             work.forget_marks()
 
-    def slip_days(self, student: str, work: Coursework) -> int:
+    def late_days(self, student: str, work: Coursework) -> int:
         """How many the student has for the whole term."""
         own = work.schedule.accommodations.get(student)
-        if own is None or own.slip_days is None:
-            return self.course.settings.term.slip_days
-        return own.slip_days
+        if own is None or own.late_days is None:
+            return self.course.settings.term.late_days
+        return own.late_days
 
     def choice(self, name: str, student: str) -> Counted:
         """For a student who has handed this assignment in."""
         work = self.coursework(name)
-        has, spent, left = self.slip_days(student, work), 0, None
+        has, spent, left = self.late_days(student, work), 0, None
         if has:
-            late = any(len(each.useful_slip_days(student, has)) > 1 for each in self.collected)
-            by_assignment = self.allocation(student).slip_days if late else {}
+            late = any(len(each.useful_late_days(student, has)) > 1 for each in self.collected)
+            by_assignment = self.allocation(student).late_days if late else {}
             spent, left = by_assignment.get(name, 0), has - sum(by_assignment.values())
         compared = {
             attempt.number: attempt
-            for days in work.useful_slip_days(student, has)
+            for days in work.useful_late_days(student, has)
             for attempt in work.contenders(student, days)
         }
         several = list(compared.values()) if len(compared) > 1 else []
@@ -86,9 +86,9 @@ class Term:
         return work.max_score
 
     def allocation(self, student: str) -> Allocation:
-        """Where the student's slip days go, and which of their marks are dropped."""
+        """Where the student's late days go, and which of their marks are dropped."""
         if student not in self._allocations:
-            has = max((self.slip_days(student, work) for work in self.collected), default=0)
+            has = max((self.late_days(student, work) for work in self.collected), default=0)
             parts = [part for work in self.collected if (part := self._part(work, student, has))]
             drops = self.course.settings.term.drop_lowest
             self._allocations[student] = allocate(parts, has, drops)
@@ -101,7 +101,7 @@ class Term:
         if student in schedule.attempts:
             fractions = {
                 days: work.worth(student, work.counted(student, days), days) / work.max_score
-                for days in work.useful_slip_days(student, has)
+                for days in work.useful_late_days(student, has)
             }
         elif work.is_overdue(student, has):
             fractions = {0: 0}

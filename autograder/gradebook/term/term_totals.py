@@ -30,7 +30,7 @@ class TermMark:
 @dataclass(frozen=True)
 class TermTotal:
     marks: list[TermMark]
-    slip_days_left: int | None  # None if the student never had any
+    late_days_left: int | None  # None if the student never had any
 
     @property
     def kept(self) -> list[TermMark]:
@@ -74,8 +74,8 @@ def term_totals(term: Term, students: Sequence[str]) -> TermTotals:
     found = {}
     for student in students:
         marks = [_mark(term, w, student, by_assignment[w.name].get(student)) for w in counting]
-        has = max((term.slip_days(student, work) for work in counting), default=0)
-        left = has - sum(term.allocation(student).slip_days.values()) if has else None
+        has = max((term.late_days(student, work) for work in counting), default=0)
+        left = has - sum(term.allocation(student).late_days.values()) if has else None
         found[student] = TermTotal(marks, left)
     return TermTotals([work.name for work in counting], found, list(dict.fromkeys(warnings)))
 
@@ -96,10 +96,10 @@ def _mark(term: Term, work: Coursework, student: str, total: Total | None) -> Te
         return TermMark(*line, total.points, total, dropped=dropped)
     if work not in term.collected:
         return TermMark(*line, unsettled="It is due, but nothing has been collected.")
-    has = term.slip_days(student, work)
+    has = term.late_days(student, work)
     if work.is_overdue(student, has):
         return TermMark(*line, 0, dropped=dropped)
-    if last := work.due(student, work.usable_slip_days(student, has)):
+    if last := work.due(student, work.usable_late_days(student, has)):
         return TermMark(*line, unsettled=f"Not submitted, and they have until {when_text(last)}.")
     advice = "Give it a due date in course.toml, so that this counts as 0, or excuse them."
     return TermMark(*line, unsettled=f"Not submitted. {advice}")

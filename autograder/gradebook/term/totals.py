@@ -40,7 +40,7 @@ def totals(
 def totals_by_assignment(
     course: Course, names: Sequence[str]
 ) -> dict[str, tuple[dict[str, Total], list[str]]]:
-    """`totals` of each. Slip days tie each to all the others, which are thus read only once."""
+    """`totals` of each. Late days tie each to all the others, which are thus read only once."""
     classes = [course.students(name) for name in names]
     term = Term(course, sorted({student for students in classes for student in students}))
     found = {}

@@ -36,21 +36,21 @@ function showSaved() {
 }
 
 export function lookAtRefusal() {
-  const [parcel] = outbox.refused;
-  if (!parcel) return;
-  const { assignment, pile, saving, id } = parcel;
+  const [request] = outbox.refused;
+  if (!request) return;
+  const { assignment, pile, saving, id } = request;
   location.hash = place("mark", { assignment, pile, student: saving.student, refused: id, alone: saving.unit ? "" : 1 });
 }
 
 function showRefusals() {
-  const [parcel, ...more] = outbox.refused;
+  const [request, ...more] = outbox.refused;
   fill(
     part("refusals"),
     outbox.trouble && el(".banner.warn", `${outbox.trouble} Your marks are kept in this browser until it takes them.`),
-    parcel && el(".banner.bad",
-      el("span", el("b", "Your mark was not saved. "), parcel.refusal, more.length > 0 && ` ${more.length} more after this.`),
+    request && el(".banner.bad",
+      el("span", el("b", "Your mark was not saved. "), request.refusal, more.length > 0 && ` ${more.length} more after this.`),
       button("Compare", "R", lookAtRefusal),
-      button("Drop mine", "", () => outbox.dismiss(parcel))),
+      button("Drop mine", "", () => outbox.dismiss(request))),
   );
 }
 

@@ -127,16 +127,16 @@ class MarkingScreen {
       for (const draft of this.card.drafts) draft.revert();
       return this.update();
     }
-    this.undoable = this.undoable.filter(({ parcel }) => !parcel.refusal);
+    this.undoable = this.undoable.filter(({ request }) => !request.refusal);
     const last = this.undoable.pop();
     if (!last) return toast("There is nothing to undo.");
-    const { card, parcel, before } = last;
+    const { card, request, before } = last;
     const decisions = before.map(([draft, saved], index) => {
       draft.saved = saved;
       draft.revert();
-      return draft.decision({ restore: parcel.saving.decisions[index].version });
+      return draft.decision({ restore: request.saving.decisions[index].version });
     });
-    outbox.post(this.question.pile, { ...parcel.saving, decisions }, parcel.id);
+    outbox.post(this.question.pile, { ...request.saving, decisions }, request.id);
     card.state = "held";
     this.#show(this.trail.indexOf(card));
     toast("Undone. This answer is as it was before.");
@@ -152,7 +152,7 @@ class MarkingScreen {
     const before = changed.map((draft) => [draft, draft.saved]);
     const { student, unit } = card.answer;
     const saving = { student, unit: card.alone ? "" : unit, decisions: changed.map((draft) => draft.commit()) };
-    this.undoable.push({ card, before, parcel: outbox.post(this.question.pile, saving) });
+    this.undoable.push({ card, before, request: outbox.post(this.question.pile, saving) });
     // An answer with only a comment still waits for its score, and must not come straight back.
     card.state = card.drafts.some((draft) => draft.saved.waits) ? "passed" : "saved";
     card.wasSaved = true;
@@ -161,8 +161,8 @@ class MarkingScreen {
     return true;
   }
 
-  #saved({ parcel, versions }) {
-    const cards = this.trail.filter(({ answer }) => answer.student === parcel.saving.student);
+  #saved({ request, versions }) {
+    const cards = this.trail.filter(({ answer }) => answer.student === request.saving.student);
     for (const { question } of cards.flatMap((card) => card.drafts)) {
       question.version = versions[question.pile] ?? question.version;
     }

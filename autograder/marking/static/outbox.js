@@ -5,7 +5,7 @@ import { Refused, ask, randomId, session } from "./api.js";
 
 const LONGEST_PAUSE_MS = 4000;
 // The start of the link's secret tells markers and courses apart, and is no use for guessing it.
-const SHELF = `mle-desk:${location.pathname.split("/").at(-2).slice(0, 8)}:`;
+const KEY_PREFIX = `mle-desk:${location.pathname.split("/").at(-2).slice(0, 8)}:`;
 
 class Outbox extends EventTarget {
   waiting = [];
@@ -17,28 +17,28 @@ class Outbox extends EventTarget {
 
   /** Take up what an earlier page left unsent. */
   resume() {
-    const keys = Object.keys(storage()).filter((key) => key.startsWith(SHELF));
-    const parcels = keys.map((key) => JSON.parse(storage()[key])).sort((a, b) => a.order - b.order);
-    this.waiting = parcels.filter((parcel) => !parcel.refusal);
-    this.refused = parcels.filter((parcel) => parcel.refusal);
+    const keys = Object.keys(storage()).filter((key) => key.startsWith(KEY_PREFIX));
+    const requests = keys.map((key) => JSON.parse(storage()[key])).sort((a, b) => a.order - b.order);
+    this.waiting = requests.filter((request) => !request.refusal);
+    this.refused = requests.filter((request) => request.refusal);
     addEventListener("online", () => this.#wake());
     this.#send();
   }
 
-  /** `undoes` is the id of an earlier parcel, whose starting versions this one goes back to. */
+  /** `undoes` is the id of an earlier request, whose starting versions this one goes back to. */
   post(pile, saving, undoes = "") {
     const order = Math.max(Date.now(), this.#lastOrder + 1);
     this.#lastOrder = order;
-    const parcel = { id: randomId(), order, assignment: session.assignment, pile, saving, undoes };
-    this.waiting.push(parcel);
-    shelve(parcel);
+    const request = { id: randomId(), order, assignment: session.assignment, pile, saving, undoes };
+    this.waiting.push(request);
+    store(request);
     this.#send();
-    return parcel;
+    return request;
   }
 
-  dismiss(parcel) {
-    this.refused = this.refused.filter((each) => each !== parcel);
-    delete storage()[SHELF + parcel.id];
+  dismiss(request) {
+    this.refused = this.refused.filter((each) => each !== request);
+    delete storage()[KEY_PREFIX + request.id];
     this.#announce("change");
   }
 
@@ -54,12 +54,12 @@ class Outbox extends EventTarget {
     if (this.#sending) return;
     this.#sending = true;
     for (let pause = 250; this.waiting.length; this.#announce("change")) {
-      const parcel = this.waiting[0];
+      const request = this.waiting[0];
       try {
-        this.#delivered(parcel, (await ask("save", parcel.saving, parcel.assignment)).versions);
+        this.#delivered(request, (await ask("save", request.saving, request.assignment)).versions);
       } catch (error) {
         if (error instanceof Refused) {
-          this.#turnedDown(parcel, error.message);
+          this.#turnedDown(request, error.message);
         } else {
           this.trouble = error.message;
           this.#announce("change");
@@ -75,30 +75,30 @@ class Outbox extends EventTarget {
   }
 
   /** Later marks for the same answer were made on top of this one, and so follow its version. */
-  #delivered(parcel, versions) {
+  #delivered(request, versions) {
     this.waiting.shift();
     this.trouble = "";
     for (const later of this.waiting) {
-      if (later.assignment !== parcel.assignment || later.saving.student !== parcel.saving.student) continue;
+      if (later.assignment !== request.assignment || later.saving.student !== request.saving.student) continue;
       for (const decision of later.saving.decisions) {
-        const sent = parcel.saving.decisions.find(({ pile }) => pile === decision.pile);
+        const sent = request.saving.decisions.find(({ pile }) => pile === decision.pile);
         if (sent) decision.version = versions[decision.pile];
-        if (sent && later.undoes === parcel.id) decision.restore = sent.version;
+        if (sent && later.undoes === request.id) decision.restore = sent.version;
       }
-      shelve(later);
+      store(later);
     }
-    delete storage()[SHELF + parcel.id];
-    this.#announce("saved", { parcel, versions });
+    delete storage()[KEY_PREFIX + request.id];
+    this.#announce("saved", { request, versions });
   }
 
-  #turnedDown(parcel, refusal) {
-    const moot = this.waiting.filter((later) => later.undoes === parcel.id);
-    for (const undo of moot) delete storage()[SHELF + undo.id];
+  #turnedDown(request, refusal) {
+    const moot = this.waiting.filter((later) => later.undoes === request.id);
+    for (const undo of moot) delete storage()[KEY_PREFIX + undo.id];
     this.waiting = this.waiting.slice(1).filter((later) => !moot.includes(later));
     this.trouble = "";
-    this.refused.push(Object.assign(parcel, { refusal }));
-    shelve(parcel);
-    this.#announce("refused", { parcel });
+    this.refused.push(Object.assign(request, { refusal }));
+    store(request);
+    this.#announce("refused", { request });
   }
 
   #announce(name, detail) {
@@ -115,9 +115,9 @@ function storage() {
   }
 }
 
-function shelve(parcel) {
+function store(request) {
   try {
-    storage()[SHELF + parcel.id] = JSON.stringify(parcel);
+    storage()[KEY_PREFIX + request.id] = JSON.stringify(request);
   } catch (error) {
     console.warn("A mark could not be kept in the browser.", error);
   }

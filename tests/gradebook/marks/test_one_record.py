@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from nbgrader.api import Gradebook, MissingEntry
 
 from autograder.gradebook.marks.marks import load_marks, new_mark
-from autograder.gradebook.marks.marksheets import Folio
+from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.marks.regrading import take_result
 from autograder.gradebook.opening.database import reading
 from autograder.grading.results import Question, Record
@@ -178,18 +178,18 @@ EVENTS = st.one_of(
 @settings(derandomize=True, database=None, deadline=None, max_examples=300)
 @given(st.lists(EVENTS, max_size=12))
 def test_a_mark_stands_only_for_an_answer_that_its_marker_saw(events):
-    folio, seen, last = Folio("s"), {}, None
+    marksheet, seen, last = Marksheet("s"), {}, None
     for kind, first, second in [("result", "a", "x"), *events]:
         if kind == "result":
             question = Question("nb", first, 1, False, None, answer_digest=second)
-            take_result(folio, Record("s", "", [question]), resubmitted=False)
+            take_result(marksheet, Record("s", "", [question]), resubmitted=False)
         else:
-            folio.add(new_mark("s", folio.cells[question.key], "ta", score=first))
+            marksheet.add(new_mark("s", marksheet.cells[question.key], "ta", score=first))
             seen.setdefault(question.answer_digest, set()).add(first)
             last = question.answer_digest, first
-        mark = folio.mark(question.key)
+        mark = marksheet.mark(question.key)
         assert (mark is None) == (last is None)
-        if not folio.waits(question.key):
+        if not marksheet.waits(question.key):
             assert mark.score in seen[question.answer_digest]
         if last and last[0] == question.answer_digest:
-            assert (folio.waits(question.key), mark.score) == (False, last[1])
+            assert (marksheet.waits(question.key), mark.score) == (False, last[1])

@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from nbgrader.api import Gradebook
 from nbgrader.plugins import CsvExportPlugin
 
+from autograder.gradebook.term.deadlines import read_schedule, save_given_times
 from autograder.gradebook.term.late_rules import days_late
+from autograder.workspace.course import open_course
 from tests import courses
 from tests.lms import downloads as lms
 from tests.lms.downloads import ANA, WEI, empty_course, graded_course, mle  # noqa: F401
@@ -79,6 +81,17 @@ def totals(course_toml=None):
 )
 def test_a_change_takes_effect_with_no_grading(course_toml, expected):
     assert totals(course_toml) == expected
+
+
+@in_course
+def test_reading_a_schedule_stores_nothing():
+    lms.saved(f'{TEN}handed_in."{WEI}" = 2026-03-02 20:00:00', "course.toml")
+    course, before = open_course(), Path("gradebook.db").read_bytes()
+    schedule = read_schedule(course, "ps1", [WEI])
+    assert list(schedule.unsaved_times) == [WEI]
+    assert Path("gradebook.db").read_bytes() == before
+    save_given_times(course, "ps1", schedule)
+    assert read_schedule(course, "ps1", [WEI]).unsaved_times == {}
 
 
 @in_course

@@ -30,7 +30,7 @@ seeded = settings(derandomize=True, database=None, deadline=None)
 SYLLABUS = """
 timezone = "America/New_York"
 [term]
-slip_days = 2
+late_days = 2
 drop_lowest = 1
 weight = 25
 [late]
@@ -38,9 +38,9 @@ percent_per_day = 10
 cutoff_days = 3
 [students.cy]
 extra_days = 2
-slip_days = 0
+late_days = 0
 [students.fay]
-slip_days = 0
+late_days = 0
 
 [assignments.ps1]
 due = 2026-03-02 21:00:00
@@ -54,7 +54,7 @@ late.percent_per_hour = 1
 due = 2026-03-16 21:00:00
 weight = 50
 droppable = false
-max_slip_days = 1
+max_late_days = 1
 attempt.eli = 1
 late.steps = [{hours = 12, percent = 20}, {days = 2, percent = 50}]
 limits.cell_seconds = 7
@@ -70,14 +70,14 @@ HANDED_IN = {
 HANDED_IN["ps1"]["fay"] = [(1, 6)]
 HANDED_IN["ps2"]["fay"] = [(-1, 3), (9.5, 6)]
 HANDED_IN["ps3"] |= {"eli": [(-9, 6), (-1, 3)], "fay": [(60, 6)]}
-# The three marks, the total, what it is out of, and the slip days left.
+# The three marks, the total, what it is out of, and the late days left.
 EXPECTED = {
     # The best attempt of ps2. Only ps3 is low, and it cannot be dropped.
     "al": ("6", "6", "3", 25 + 25 + 25, 100, 2),
     # One day goes to ps3, the most allowed: 6 hours late, at 20%. The other halves ps1's penalty.
     "bo": ("5.4", "3", "4.8", 22.5 + 40, 75, 0),
     "cy": ("5.4", "3", "4.8", 22.5 + 40, 75, None),  # two more days each week
-    # Excused, then 90 hours late with an extension of 2 days: both slip days.
+    # Excused, then 90 hours late with an extension of 2 days: both late days.
     "di": ("EX", "6", "3", 25 + 25, 75, 0),
     "eli": ("6", "0", "6", 25 + 50, 75, 2),  # past the cut-off; nothing handed in; a TA's pick
     "fay": ("5.4", "5.4", "0", 22.5 + 22.5, 100, None),  # 10 hours at 1%; past the last step
@@ -134,7 +134,7 @@ def test_three_weeks_with_every_rule():
         row = rows[student]
         assert [row[week] for week in DUE] == marks, student
         assert (float(row["total"]), float(row["out_of"])) == (total, out_of), student
-        assert row["slip_days_left"] == ("" if left is None else str(left))
+        assert row["late_days_left"] == ("" if left is None else str(left))
     assert "eli, ps2" in said
     for week in DUE:  # One assignment's export agrees.
         mle("export", week, "--out", "week.csv")
@@ -142,9 +142,9 @@ def test_three_weeks_with_every_rule():
             assert row["total"] == rows[student][week]
 
     mle("feedback", "ps1")
-    assert "2 slip days left" in Path("feedback/al/ps1/ps1.html").read_text()
+    assert "2 late days left" in Path("feedback/al/ps1/ps1.html").read_text()
     assert "after the cut-off" in Path("feedback/eli/ps1/ps1.html").read_text()
-    assert "6 hours late after 1 slip day: 20%" in mle("explain", "Bo Simulated")
+    assert "6 hours late after 1 late day: 20%" in mle("explain", "Bo Simulated")
     assert "62.5 of 75, or 83.33%" in mle("explain", "bo")
     assert "EST, past the cut-off." in mle("explain", "eli", "ps1").replace("EDT", "EST")
     assert "by their accommodation" in mle("explain", "cy", "ps3")
@@ -168,8 +168,8 @@ def test_what_is_unsettled_is_blank_and_listed():
 
 
 @pytest.mark.usefixtures("in_term")
-def test_an_export_names_an_earlier_mark_that_a_slip_day_has_left():
-    lms.saved(SYLLABUS.replace("max_slip_days = 1", "max_slip_days = 0"), "course.toml")
+def test_an_export_names_an_earlier_mark_that_a_late_day_has_left():
+    lms.saved(SYLLABUS.replace("max_late_days = 1", "max_late_days = 0"), "course.toml")
     mle("export", "ps1", "--out", "ps1.csv")
     lms.saved(SYLLABUS, "course.toml")
     assert "Export ps1 again" in mle("export", "ps3", "--out", "ps3.csv")
@@ -180,8 +180,8 @@ def test_an_export_names_an_earlier_mark_that_a_slip_day_has_left():
 @pytest.mark.usefixtures("in_term")
 @pytest.mark.parametrize("command", ["status", "export --out term.csv"])
 def test_a_command_on_the_whole_term_reads_each_week_once(command, monkeypatch):
-    read = mock.Mock(wraps=coursework.open_folios)
-    monkeypatch.setattr(coursework, "open_folios", read)
+    read = mock.Mock(wraps=coursework.open_marksheets)
+    monkeypatch.setattr(coursework, "open_marksheets", read)
     mle(*command.split())
     assert sorted(call.args[1] for call in read.call_args_list) == list(DUE)
 
@@ -234,7 +234,7 @@ PARTS = st.lists(
 
 @settings(seeded, max_examples=200)
 @given(PARTS, st.integers(0, 4), st.integers(0, 2))
-def test_no_other_use_of_slip_days_and_drops_earns_more(drawn, budget, drops):
+def test_no_other_use_of_late_days_and_drops_earns_more(drawn, budget, drops):
     parts = [
         Part(str(n), weight, {days: mark / 10 for days, mark in enumerate(marks)}, droppable)
         for n, (weight, marks, droppable) in enumerate(drawn)
@@ -248,7 +248,7 @@ def test_no_other_use_of_slip_days_and_drops_earns_more(drawn, budget, drops):
                 if sum(days) <= budget and (weight := sum(p.weight for p, _ in kept)):
                     best = max(best, sum(p.weight * p.fractions[d] for p, d in kept) / weight)
     found = allocate(parts, budget, drops)
-    assert sum(found.slip_days.values()) <= budget and len(found.dropped) <= drops
+    assert sum(found.late_days.values()) <= budget and len(found.dropped) <= drops
     assert found.earned == pytest.approx(best * found.out_of)
 
 

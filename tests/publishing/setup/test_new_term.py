@@ -50,7 +50,7 @@ bob7 = 3  # a funeral
 droppable = false
 
 [term]
-slip_days = 3
+late_days = 3
 """
 NEXT_TERM = """\
 title = "Statistics"  # as in the catalogue
@@ -71,7 +71,7 @@ weight = 2
 droppable = false
 
 [term]
-slip_days = 3
+late_days = 3
 """
 
 
@@ -100,7 +100,7 @@ def test_a_new_term_has_the_content_and_rules_and_nothing_of_the_class(root):
     [
         'assignments = {a = {due = 2027-01-01, weight = 2}, b = {times = "t"}}\nstudents = {}',
         "students.ann.extra_days = 1\nassignments.a.weight = 2\nassignments.b.attempt.ann = 1",
-        '[assignments]\na = {weight = 2, excused = ["ann"]}\n[ "students" ]\nann = {slip_days = 1}',
+        '[assignments]\na = {weight = 2, excused = ["ann"]}\n[ "students" ]\nann = {late_days = 1}',
         "[assignments.a.handed_in.ann]\n1 = 2027-01-01\n[assignments.a]\nweight\xa0= 2",
     ],
 )
@@ -115,7 +115,7 @@ def test_each_setting_is_known_to_be_a_rule_or_for_one_term():
     rules = {
         "full_marks",
         "droppable",
-        "max_slip_days",
+        "max_late_days",
         "weight",
         "counts",
         "scored_attempts",
