@@ -13,10 +13,11 @@ from autograder.errors import Unreadable
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.reading import read_json
 from autograder.notebooks.statements import statements, without
-from autograder.releasing.unpacking import unpacked
+from autograder.workspace.archive import Allowance, DamagedArchive, is_tar, unpack_any
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.files import Files
 from autograder.workspace.given import data_digest
+from autograder.workspace.settings import MEGABYTE, Limits
 
 _PRIVATE_NAME = re.compile(
     r"(^|/)(private/|mle_helpers\b|gradebook\.db|course\.toml$|nbgrader_config\.py$|\.env$|\.git/)"
@@ -31,6 +32,9 @@ _DEFINITION = re.compile(r"^def \w+\(.*", re.MULTILINE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _VERB = re.compile(r" (?=(?:holds|has|is|would|unpacks) )")
 _TELLING_LENGTH = 30  # shorter text recurs by chance
+_MOST_MEGABYTES = 1000  # unpacked from one file, with the archives inside it
+_MOST_FILES = 1_000_000
+_MOST_LAYERS = 8
 
 
 @dataclass(frozen=True)
@@ -46,15 +50,41 @@ def find_leaks(files: Files, assignments: Sequence[Assignment]) -> list[str]:
     """
     secrets = [secret for assignment in assignments for secret in _secrets(assignment)]
     private = {f.digest: name for a in assignments for name, f in a.private_files.items()}
-    accepted = {_gist(finding) for assignment in assignments for finding in assignment.accepted}
+    accepted = {
+        _comparable(finding) for assignment in assignments for finding in assignment.accepted
+    }
     leaks = []
-    for name, content in unpacked(files):
+    for name, content in _unpacked(files):
         if isinstance(content, Unreadable):
             findings = [f"{name} {content}, so it cannot be searched for answers."]
         else:
             findings = list(_findings(name, content, secrets, private))
-        leaks += [finding for finding in findings if _gist(finding) not in accepted]
+        leaks += [finding for finding in findings if _comparable(finding) not in accepted]
     return list(dict.fromkeys(leaks))
+
+
+def _unpacked(files: Files) -> Iterator[tuple[str, bytes | Unreadable]]:
+    """Each file and all that is in it. For one that cannot be opened, the cause."""
+    limits = Limits(input_mb=_MOST_MEGABYTES, files=_MOST_FILES)
+    for name, content in files.items():
+        allowance = Allowance(limits, limits.input_mb * MEGABYTE, limits.files, is_instructors=True)
+        try:
+            yield from _with_members(name, content, allowance, layers=0)
+        except DamagedArchive:  # A course's `accept` may quote these words.
+            yield name, Unreadable("is a damaged or locked archive")
+        except Unreadable as cause:
+            yield name, cause
+
+
+def _with_members(
+    name: str, content: bytes, allowance: Allowance, layers: int
+) -> Iterator[tuple[str, bytes]]:
+    if layers > _MOST_LAYERS:
+        raise Unreadable(f"is packed more than {_MOST_LAYERS} times over")
+    for inner, member in unpack_any(name, content, allowance):
+        yield from _with_members(f"{name}/{inner}", member, allowance, layers + 1)
+    # A tar file's own bytes would repeat the findings in its members. Its name still counts.
+    yield name, b"" if is_tar(content) else content
 
 
 def _findings(
@@ -71,7 +101,7 @@ def _findings(
         yield f"{name} holds the mark of a hidden region ({mark[1].lower()})."
 
 
-def _gist(finding: str) -> tuple[str, str]:
+def _comparable(finding: str) -> tuple[str, str]:
     """A finding without its file's folder and suffix, which the site and the kit change."""
     path, *rest = _VERB.split(" ".join(finding.split()).rstrip("."), maxsplit=1)
     return PurePosixPath(path).stem, "".join(rest)
@@ -88,7 +118,7 @@ def how_to_accept(assignment: Assignment, finding: str) -> str:
 
 def stray_marks(assignment: Assignment) -> list[str]:
     """The cells in which a region's mark survived the release."""
-    accepted = set(map(_gist, assignment.accepted))
+    accepted = set(map(_comparable, assignment.accepted))
     findings = [
         f"{cell.grade_id or f'Cell {number} of {template.name}'} would be released with a hidden "
         "region. Its marks must read BEGIN and END SOLUTION, HIDDEN TESTS or MARK SCHEME."
@@ -96,7 +126,7 @@ def stray_marks(assignment: Assignment) -> list[str]:
         for number, cell in enumerate(template.released, start=1)
         if has_mark(cell.source)
     ]
-    return [finding for finding in findings if _gist(finding) not in accepted]
+    return [finding for finding in findings if _comparable(finding) not in accepted]
 
 
 def has_mark(text: str) -> bool:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from autograder.errors import Unreadable
 from autograder.repair.log import Log, listing
-from autograder.workspace.archive import Allowance, unpack_tar, unpack_zip
+from autograder.workspace.archive import Allowance, is_zip, unpack_tar, unpack_zip
 from autograder.workspace.files import Files
 from autograder.workspace.given import DataFiles
 from autograder.workspace.names import CHECKPOINTS, is_clutter, working_name
@@ -27,7 +27,7 @@ def unpack(files: Files, limits: Limits, log: Log, data: DataFiles) -> dict[str,
         folder, entries = pending.popleft()
         named = _add(found, folder, entries)
         has_notebook = any(
-            name.endswith(".ipynb") and not _is_zip(found[name]) and CHECKPOINTS not in name
+            name.endswith(".ipynb") and not is_zip(found[name]) and CHECKPOINTS not in name
             for name in named
         )
         for name in named:
@@ -54,20 +54,16 @@ def _add(found: dict[str, bytes], folder: str, entries: Iterable[tuple[str, byte
     return named
 
 
-def _is_zip(content: bytes) -> bool:
-    return content.startswith(b"PK\x03\x04")
-
-
 def _members(
     name: str, content: bytes, has_notebook: bool, allowance: Allowance
 ) -> list[tuple[str, bytes]]:
     """What an archive holds. One that lies beside a notebook and names no other is data."""
     lower = name.lower()
-    if lower.endswith(".zip") or (_is_zip(content) and b".ipynb" in content):
+    if lower.endswith(".zip") or (is_zip(content) and b".ipynb" in content):
         if not has_notebook or b".ipynb" in content or b".zip" in content:
-            return unpack_zip(content, allowance)
+            return list(unpack_zip(content, allowance))
     elif lower.endswith((".tar", ".tar.gz", ".tgz")) and not has_notebook:
-        return unpack_tar(content, allowance)
+        return list(unpack_tar(content, allowance))
     return []
 
 

@@ -1,8 +1,11 @@
-"""The guarded unpacker, for an LMS's download and for the archives that students hand in."""
+"""The guarded unpacker, for an LMS's download, students' archives and the search for leaks."""
 
+import bz2
 import contextlib
 import gzip
 import io
+import lzma
+import re
 import stat
 import tarfile
 import zipfile
@@ -10,7 +13,8 @@ import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import IO
 
 from autograder.errors import CourseError, Unreadable
 from autograder.workspace.files import walk_files
@@ -20,6 +24,17 @@ from autograder.workspace.settings import MEGABYTE, Limits
 
 MAX_EXPANSION = 200  # notebooks shrink to a tenth or so; only a zip bomb does much better
 _NOT_A_FILE = "it is a link or a device, not a file"
+
+_Decompressor = Callable[[IO[bytes]], IO[bytes] | io.BufferedIOBase]
+_DECOMPRESSOR_BY_SIGNATURE: dict[bytes, _Decompressor] = {
+    rb"\x1f\x8b\x08": gzip.open,
+    rb"BZh[1-9]1AY&SY": bz2.open,
+    rb"\xfd7zXZ\0|\]\0\0..\xff{8}": lzma.open,
+}
+
+
+class DamagedArchive(Unreadable):
+    """An archive that cannot be opened, whatever the limits."""
 
 
 @dataclass(frozen=True)
@@ -39,12 +54,14 @@ class Listing:
 
 @dataclass
 class Allowance:
-    """What is left of the limits for all of one submission's archives."""
+    """What is left of the limits for all of one submission's archives, or for one given file."""
 
     limits: Limits
     size: int
     files: int
     given: DataFiles = field(default_factory=dict)  # Copies of these are not unpacked.
+    # An instructor's archive may be packed in any way, and its limits are not settings.
+    is_instructors: bool = False
 
     def is_given(self, name: str, size: int) -> bool:
         """Whether a member has the name, in whichever folder, and the size of a given file."""
@@ -55,11 +72,14 @@ class Allowance:
     def spend(self, size: int = 0, files: int = 0) -> None:
         """Take bytes and files from what is left, or raise `Unreadable` if too little is."""
         if size > self.size:
-            raise Unreadable(f"unpacks to more than {self.limits.input_mb} MB (limits.input_mb)")
+            raise self._refusal(f"unpacks to more than {self.limits.input_mb} MB", "input_mb")
         if files > self.files:
-            raise Unreadable(f"holds more than {self.limits.files} files (limits.files)")
+            raise self._refusal(f"holds more than {self.limits.files} files", "files")
         self.size -= size
         self.files -= files
+
+    def _refusal(self, cause: str, setting: str) -> Unreadable:
+        return Unreadable(cause if self.is_instructors else f"{cause} (limits.{setting})")
 
 
 @contextlib.contextmanager
@@ -89,39 +109,67 @@ def open_download(
         yield listing
 
 
-def unpack_zip(content: bytes, allowance: Allowance) -> list[tuple[str, bytes]]:
+def is_zip(content: bytes) -> bool:
+    """Whether a file is a zip, under any name: .docx, .npz and .whl are zips too."""
+    return content.startswith(b"PK\x03\x04")
+
+
+def is_tar(content: bytes) -> bool:
+    """Whether a file is an uncompressed tar file, under any name."""
+    return content[257:262] == b"ustar"
+
+
+def unpack_any(name: str, content: bytes, allowance: Allowance) -> Iterator[tuple[str, bytes]]:
+    """What a zip, tar, gzip, bzip2 or xz file holds, one layer deep. Other files hold nothing."""
+    if is_zip(content):
+        yield from unpack_zip(content, allowance)
+    elif is_tar(content):
+        yield from unpack_tar(content, allowance)
+    else:
+        for signature, decompressor in _DECOMPRESSOR_BY_SIGNATURE.items():
+            if re.match(signature, content, re.DOTALL):
+                inner = _decompress(content, decompressor, allowance)
+                allowance.spend(size=len(inner))
+                yield PurePosixPath(name).stem, inner
+
+
+def unpack_zip(content: bytes, allowance: Allowance) -> Iterator[tuple[str, bytes]]:
     """The names and contents of a zip's files. Raises `Unreadable` unless all can be read."""
     listed = content.count(b"PK\x01\x02")  # reading a huge index is itself slow
     allowance.spend(files=max(0, listed - len(allowance.given)))
     with _reporting_damage(), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        entries = [entry for entry in _zip_entries(archive) if entry.fault != _NOT_A_FILE]
-        entries = [entry for entry in entries if not allowance.is_given(entry.name, entry.size)]
+        entries = [e for e in _zip_entries(archive) if not allowance.is_given(e.name, e.size)]
+        if not allowance.is_instructors:
+            entries = [entry for entry in entries if entry.fault != _NOT_A_FILE]
         allowance.spend(size=sum(entry.size for entry in entries))
-        if any(entry.fault for entry in entries):
+        if not allowance.is_instructors and any(entry.fault for entry in entries):
             raise Unreadable("is locked with a password, or packed in an unusual way")
-        return [(entry.name, entry.read()) for entry in entries]
+        for entry in entries:
+            yield entry.name, entry.read()
 
 
-def unpack_tar(content: bytes, allowance: Allowance) -> list[tuple[str, bytes]]:
+def unpack_tar(content: bytes, allowance: Allowance) -> Iterator[tuple[str, bytes]]:
     """As `unpack_zip`, for a tar file that may be gzipped."""
-    files = []
+    if content.startswith(b"\x1f\x8b"):
+        content = _decompress(content, gzip.open, allowance)
+    with _reporting_damage(), tarfile.open(fileobj=io.BytesIO(content), mode="r:") as archive:
+        for entry in archive:
+            if allowance.is_given(tidy_name(entry.name), entry.size):
+                continue
+            allowance.spend(size=entry.size + tarfile.BLOCKSIZE, files=1)
+            if entry.isfile() and (member := archive.extractfile(entry)):
+                yield tidy_name(entry.name), member.read()
+
+
+def _decompress(content: bytes, decompressor: _Decompressor, allowance: Allowance) -> bytes:
+    """Refuses what is too large, and leaves it to the caller to spend what it keeps."""
+    room = allowance.size + sum(f.size + 4 * tarfile.BLOCKSIZE for f in allowance.given.values())
     with _reporting_damage():
-        if content.startswith(b"\x1f\x8b"):
-            room = allowance.size + sum(
-                f.size + 4 * tarfile.BLOCKSIZE for f in allowance.given.values()
-            )
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(room + 1)
-            if len(content) > room:
-                allowance.size = 0  # or each further archive would be inflated in turn
-                allowance.spend(size=len(content))
-        with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as archive:
-            for entry in archive:
-                if allowance.is_given(tidy_name(entry.name), entry.size):
-                    continue
-                allowance.spend(size=entry.size + tarfile.BLOCKSIZE, files=1)
-                if entry.isfile() and (member := archive.extractfile(entry)):
-                    files.append((tidy_name(entry.name), member.read()))
-    return files
+        content = decompressor(io.BytesIO(content)).read(room + 1)
+    if len(content) > room:
+        allowance.size = 0  # or each further archive would be inflated in turn
+        allowance.spend(size=len(content))
+    return content
 
 
 @contextlib.contextmanager
@@ -131,7 +179,7 @@ def _reporting_damage() -> Iterator[None]:
     except Unreadable:
         raise
     except Exception as error:  # a damaged archive fails in a dozen unrelated ways
-        raise Unreadable("is a damaged or cut-off archive") from error
+        raise DamagedArchive("is a damaged or cut-off archive") from error
 
 
 def _sort_out(found: Iterator[ArchiveEntry], limits: Limits, spare: int) -> Listing:

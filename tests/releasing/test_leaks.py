@@ -13,7 +13,7 @@ import nbformat
 import pytest
 
 from autograder.errors import CourseError
-from autograder.releasing import unpacking
+from autograder.releasing import leaks
 from autograder.releasing.leaks import find_leaks
 from autograder.releasing.release import release_assignments
 from autograder.releasing.solutions import write_solutions
@@ -147,6 +147,13 @@ def test_solutions_refuse_a_mistyped_scheme(tmp_path):
         write_solutions(open_course(tmp_path), "ps1")
 
 
+def packed_by(method, text):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", method) as archive:
+        archive.writestr("a.py", text)
+    return packed.getvalue()
+
+
 def test_every_archive_of_the_standard_library_is_searched(illustrated, monkeypatch):
     assignment = load_assignment(open_course(illustrated), "ps1")
     code = f"def variance(x):\n    {LINE}"
@@ -159,13 +166,15 @@ def test_every_archive_of_the_standard_library_is_searched(illustrated, monkeypa
         "a.lzma": lzma.compress(code.encode(), lzma.FORMAT_ALONE),
         "backup.bin": zipped("inner.tgz", gzip.compress(tarred("a.py", code.encode()))),
         "a.docx": zipped("word/document.xml", code.replace("(x)", "</w:t><w:t>(x)")),
+        "bzip2.zip": packed_by(zipfile.ZIP_BZIP2, code),
+        "lzma.zip": packed_by(zipfile.ZIP_LZMA, code),
         "notepad.txt": code.encode("utf-16"),
     }
     for name, content in leaking.items():
         assert "the solution variance" in " ".join(find_leaks({name: content}, [assignment])), name
     assert find_leaks({"data.csv.gz": gzip.compress(b"1,2\n" * 9)}, [assignment]) == []
 
-    monkeypatch.setattr(unpacking, "_MOST_MEGABYTES", 1)
+    monkeypatch.setattr(leaks, "_MOST_MEGABYTES", 1)
     wrapped = b"x"
     for _ in range(10):
         wrapped = gzip.compress(wrapped)
