@@ -2,21 +2,24 @@
 
 import ast
 import functools
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from autograder.notebooks.syntax import LONGEST_READ, Magic, lines_spanned, magic_of, parse, walk
+from autograder.checks.selfcheck.scopes import DEFINITIONS, names_defined, names_read, plainly_bound
+from autograder.notebooks.syntax import (
+    LONGEST_READ,
+    Magic,
+    code_in_magics,
+    lines_spanned,
+    magic_of,
+    parse,
+)
 
 Kind = Literal["definition", "import", "assert", "other", "unread"]
 
 READ_ANY_NAME = frozenset({"globals", "locals", "vars", "dir", "eval", "exec"})
 """Code that names one of these may read any name of the notebook."""
-
-_PLAIN_BINDING = re.compile(r"^(?:(?:def|class) +(\w+)|(\w[\w, ]{0,200})=(?!=))", re.M)
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,11 @@ class Statement:
     magic: Magic | None = None  # if the whole statement is one
 
     @functools.cached_property
-    def gist(self) -> tuple[str, ...]:
-        return gist(self.text)
+    def code_lines(self) -> tuple[str, ...]:
+        return code_lines(self.text)
 
 
-def gist(source: str) -> tuple[str, ...]:
+def code_lines(source: str) -> tuple[str, ...]:
     """The lines of code, for comparing without regard to comment lines and blank space."""
     lines = (line.rstrip() for line in source.split("\n"))
     return tuple(line for line in lines if line and not line.lstrip().startswith("#"))
@@ -71,41 +74,23 @@ def _unread(source: str) -> Statement:
     return Statement(source, range(source.count("\n") + 1), "unread", plainly_bound(source))
 
 
-def plainly_bound(source: str) -> frozenset[str]:
-    """The names after `def` or before `=` on unindented lines, in text that need not parse."""
-    found = _PLAIN_BINDING.findall(source)
-    return frozenset(" ".join(a or b for a, b in found).replace(",", " ").split())
-
-
 def _describe(text: str, lines: range, nodes: list[ast.stmt]) -> Statement:
-    stored: set[str] = set()
-    loaded: set[str] = set()
-    local: set[str] = set()
-    for part in (part for node in nodes for part in walk(node)):
-        if isinstance(part, ast.Name):
-            (stored if isinstance(part.ctx, ast.Store) else loaded).add(part.id)
-        elif isinstance(part, _DEFINITIONS):
-            stored.add(part.name)
-        elif isinstance(part, ast.alias):
-            stored.add(part.asname or part.name.partition(".")[0])
-        elif isinstance(part, ast.arg):
-            local.add(part.arg)
-        elif isinstance(part, ast.comprehension):
-            local |= {name.id for name in ast.walk(part.target) if isinstance(name, ast.Name)}
+    code: list[ast.AST] = list(nodes)
+    for node in nodes:
+        code += code_in_magics(node)
+    uses = frozenset(names_read(*code) - {"get_ipython"})
     node = nodes[-1]
-    if isinstance(node, _DEFINITIONS):
-        uses = frozenset(loaded - stored - local)
+    if isinstance(node, DEFINITIONS):
+        binds = frozenset([node.name])
         empty = all(map(_does_nothing, node.body))
-        count = len(node.args.args) if isinstance(node, _FUNCTIONS) else None
-        return Statement(text, lines, "definition", frozenset([node.name]), uses, empty, count)
+        count = None if isinstance(node, ast.ClassDef) else len(node.args.args)
+        return Statement(text, lines, "definition", binds, uses - binds, empty, count)
     kind: Kind = "other"
     if all(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes):
         kind = "import"
     elif isinstance(node, ast.Assert):
         kind = "assert"
-    if isinstance(node, ast.Assign):  # in `x = [x for x in y]` the name is both
-        local -= {target.id for target in node.targets if isinstance(target, ast.Name)}
-    binds, uses = frozenset(stored - local), frozenset(loaded - local - {"get_ipython"})
+    binds = frozenset(names_defined(*code))
     empty = all(map(_does_nothing, nodes))
     return Statement(text, lines, kind, binds, uses, empty, magic=magic_of(node))
 

@@ -154,12 +154,18 @@ def magic_of(node: ast.AST) -> Magic | None:
 
 def walk(tree: ast.AST) -> Iterator[ast.AST]:
     """Like `ast.walk`, but also through the code that a line such as `%time y = f()` runs."""
+    yield from ast.walk(tree)
+    for code in code_in_magics(tree):
+        yield from ast.walk(code)
+
+
+def code_in_magics(tree: ast.AST) -> Iterator[ast.Module]:
+    """The trees of the code that lines such as `%time y = f()` run."""
     for node in ast.walk(tree):
-        yield node
         magic = magic_of(node) if isinstance(node, ast.Call) else None
         if magic and magic.name[1:] in _WRAPS_PYTHON:
             with contextlib.suppress(*_UNREADABLE):
-                yield from ast.walk(_python_tree(magic.argument.strip()))
+                yield _python_tree(magic.argument.strip())
 
 
 def lines_spanned(node: ast.stmt) -> range:

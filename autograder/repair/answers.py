@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from autograder.checks.selfcheck.scopes import plainly_bound
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.statements import (
     bound_by,
-    gist,
-    plainly_bound,
+    code_lines,
     statements,
     text_of,
     without,
@@ -50,11 +50,12 @@ def _doubt_test_lines_above(working_copy: WorkingCopy, ask: Ask) -> None:
     if test not in working_copy.absent | working_copy.changed:
         return
     lines = {
-        statement.gist for statement in statements(working_copy.template.released[test].source)
+        statement.code_lines
+        for statement in statements(working_copy.template.released[test].source)
     }
     undefined = set(ask.names)
     for statement in statements(working_copy.cells[ask.slot].source):
-        if statement.gist in lines and statement.uses & undefined:
+        if statement.code_lines in lines and statement.uses & undefined:
             name = listing([working_copy.label(ask.slot)])
             working_copy.log.guess(f"The answer to {name} comes after lines of its own test.")
             return
@@ -71,7 +72,7 @@ def _doubt_versions(working_copy: WorkingCopy) -> None:
         for statement in statements(source):
             if not statement.empty:
                 for name in statement.binds & functions:
-                    versions[name].add(statement.gist)
+                    versions[name].add(statement.code_lines)
     if names := sorted(name for name, found in versions.items() if len(found) > 1):
         working_copy.log.guess(two_versions(names))
 
@@ -140,7 +141,7 @@ def _replace_stub(
     providers = {id(cell) for cell in near + far}
     before = [_as_code(working_copy, cell) if id(cell) in providers else cell for cell in before]
     copied = {
-        s.gist for cell in before if cell.cell_type == "code" for s in statements(cell.source)
+        s.code_lines for cell in before if cell.cell_type == "code" for s in statements(cell.source)
     }
     stub = statements(working_copy.cells[slot].source)
     first = next(
@@ -149,7 +150,7 @@ def _replace_stub(
     placeholders = [s for s in stub if ask.is_placeholder(s)]
     superseded = [s for s in placeholders if s.binds & names or not s.binds]
     readable = [s for s in stub if s.kind != "unread"]
-    given = [s for s in readable if s.gist not in copied and s not in superseded]
+    given = [s for s in readable if s.code_lines not in copied and s not in superseded]
     head = [s for s in given if s.lines.start < first or s.kind == "definition"]
     tail = [s for s in given if s not in head]
     working_copy.fill(slot, before.pop())
@@ -164,9 +165,11 @@ def _as_code(working_copy: WorkingCopy, cell: Cell) -> Cell:
         line
         for test in working_copy.template.released
         if test.is_test
-        for line in gist(test.source)
+        for line in code_lines(test.source)
     }
-    asserts = (s for s in statements(source) if s.kind == "assert" and tests.issuperset(s.gist))
+    asserts = (
+        s for s in statements(source) if s.kind == "assert" and tests.issuperset(s.code_lines)
+    )
     return replace(cell, cell_type="code", source=without(source, asserts), attachments={})
 
 

@@ -141,7 +141,7 @@ def _is_more_work(working_copy: WorkingCopy, slot: int, spare: Cell, kept: Cell)
 
 
 def _gists(cell: Cell) -> list[tuple[str, ...]]:
-    return [statement.gist for statement in statements(cell.source)]
+    return [statement.code_lines for statement in statements(cell.source)]
 
 
 def _note_order(working_copy: WorkingCopy, order: list[int]) -> None:

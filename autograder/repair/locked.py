@@ -4,7 +4,14 @@ import hashlib
 from dataclasses import dataclass
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.statements import Statement, bound_by, gist, statements, text_of, used_by
+from autograder.notebooks.statements import (
+    Statement,
+    bound_by,
+    code_lines,
+    statements,
+    text_of,
+    used_by,
+)
 from autograder.repair.match import squeezed
 from autograder.repair.working_copy import WorkingCopy, added_lines, lines_of
 
@@ -79,12 +86,14 @@ def _added_code(working_copy: WorkingCopy, edit: Edit, needed: set[str]) -> list
         released = working_copy.template.released[edit.slot]
         template_cell = working_copy.template.with_hidden_tests[edit.slot]
         hidden = (s for s in statements(template_cell.source) if s.kind != "import")
-        known = {s.gist for s in [*statements(released.source), *hidden]}
+        known = {s.code_lines for s in [*statements(released.source), *hidden]}
         locked = bound_by(statements(released.source))
         if any(statement.kind == "unread" for statement in found):
             found = statements("\n".join(added_lines(edit.cell.source, released)))
     asked = {name for ask in working_copy.asks.values() for name in ask.names}
-    added = [s for s in found if s.gist not in known and s.kind != "assert" and gist(s.text)]
+    added = [
+        s for s in found if s.code_lines not in known and s.kind != "assert" and code_lines(s.text)
+    ]
     answers = {s for s in added if s.kind == "definition" and s.binds & asked}
     answers |= {s for s in added if (s.binds - locked) & asked}
     kept = []

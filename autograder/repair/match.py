@@ -6,7 +6,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
 from autograder.notebooks.cells import Cell, Template
-from autograder.notebooks.statements import gist
+from autograder.notebooks.statements import code_lines
 
 Slots = list[int | None]
 """For each handed-in cell, its place in the template. Copies of a cell share one."""
@@ -96,7 +96,7 @@ def _match_alike(slots: Slots, cells: Sequence[Cell], template: Template) -> Non
             best = process.extractOne(text, free, scorer=fuzz.ratio, score_cutoff=_ALIKE_ANYWHERE)
         if best:
             slots[best[2]] = slot
-        elif near and is_unlocked_code and not gist(given.source):  # "# Try things here"
+        elif near and is_unlocked_code and not code_lines(given.source):  # "# Try things here"
             slots[min(near)] = slot
 
 

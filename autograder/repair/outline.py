@@ -19,16 +19,16 @@ class Ask:
     names: frozenset[str]  # what the answer must define
     functions: frozenset[str]  # those of the names that are functions or classes
     unique: frozenset[str]  # those that no other cell of the template defines
-    stub: frozenset[tuple[str, ...]]  # the gists of the stub's statements
+    stub: frozenset[tuple[str, ...]]  # the lines of each of the stub's statements
     to_replace: frozenset[tuple[str, ...]]  # those of them that the solution lacks
 
     def is_placeholder(self, statement: Statement) -> bool:
         """Whether the statement only holds the place of an answer."""
-        return statement.empty or statement.gist in self.to_replace
+        return statement.empty or statement.code_lines in self.to_replace
 
     def work(self, source: str) -> list[Statement]:
         """The statements that the student wrote."""
-        return [s for s in statements(source) if not s.empty and s.gist not in self.stub]
+        return [s for s in statements(source) if not s.empty and s.code_lines not in self.stub]
 
     def filled(self, source: str) -> set[str]:
         """Which of the names asked for this code defines."""
@@ -57,8 +57,10 @@ def _asks(cells: tuple[tuple[str, str, bool] | None, ...]) -> dict[int, Ask]:
     mentioned_later: set[str] = set()
     for slot, (solved, stub, is_answer) in reversed(code.items()):
         if is_answer:
-            given = frozenset(statement.gist for statement in statements(stub))
-            solution = [s for s in statements(solved) if s.gist not in given and s.kind != "import"]
+            given = frozenset(statement.code_lines for statement in statements(stub))
+            solution = [
+                s for s in statements(solved) if s.code_lines not in given and s.kind != "import"
+            ]
             # Other names are steps of the model answer, which a student need not share.
             names = bound_by(solution) & (mentioned_later | bound_by(statements(stub)))
             functions = names & bound_by(s for s in solution if s.kind == "definition")
@@ -68,7 +70,7 @@ def _asks(cells: tuple[tuple[str, str, bool] | None, ...]) -> dict[int, Ask]:
                 frozenset(functions),
                 frozenset(functions | {name for name in names if definers[name] == 1}),
                 given,
-                given - {statement.gist for statement in statements(solved)},
+                given - {statement.code_lines for statement in statements(solved)},
             )
         mentioned_later.update(_WORD.findall(stub))
     return dict(reversed(asks.items()))

@@ -4,9 +4,9 @@ import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from autograder.checks.selfcheck.scopes import plainly_bound
 from autograder.notebooks.cells import Cell, Template
 from autograder.notebooks.reading import Notebook
-from autograder.notebooks.statements import plainly_bound
 from autograder.repair.outline import asks_of
 from autograder.repair.working_copy import lines_of
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.statements import bound_by, gist, statements, used_by
+from autograder.notebooks.statements import bound_by, code_lines, statements, used_by
 from autograder.notebooks.syntax import LONGEST_READ, parse
 from autograder.repair.log import Log
 from autograder.repair.match import Slots
@@ -46,9 +46,9 @@ def _count_pieces(cells: Sequence[Cell], slots: Sequence[int | None]) -> int:
         template_slots = {slot for slot in slots[:end] if slot is not None}
         if not both_code or len(template_slots) > 1:
             break
-        if not gist(piece.source):
+        if not code_lines(piece.source):
             continue
-        if not gist(cells[0].source):
+        if not code_lines(cells[0].source):
             break
         if _runs(_join(head)) and not _continues(head, piece):
             break
@@ -58,7 +58,7 @@ def _count_pieces(cells: Sequence[Cell], slots: Sequence[int | None]) -> int:
 
 
 def _continues(head: Sequence[Cell], piece: Cell) -> bool:
-    if not _CONTINUATION.match(gist(piece.source)[0]):
+    if not _CONTINUATION.match(code_lines(piece.source)[0]):
         return False
     return not _tries(piece, bound_by(s for s in statements(_join(head)) if s.kind == "definition"))
 
@@ -88,7 +88,7 @@ def doubt_fragments(working_copy: WorkingCopy) -> None:
 
 
 def _is_fragment(cell: Cell) -> bool:
-    first = next(iter(gist(cell.source)), "")
+    first = next(iter(code_lines(cell.source)), "")
     if _runs(cell.source):
         return False
     return bool(_CONTINUATION.match(first)) or first.startswith("return ")
@@ -107,5 +107,5 @@ def _join(cells: Sequence[Cell]) -> str:
 
 def _runs(source: str) -> bool:
     """IPython would run an indented cell too, but here that is the sign of a piece."""
-    first = next(iter(gist(source)), "")
+    first = next(iter(code_lines(source)), "")
     return not first.startswith((" ", "\t")) and parse(source) is not None

@@ -5,7 +5,7 @@ import ast
 from msgspec.structs import replace
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.statements import gist, is_stub_raise, statements, text_of, without
+from autograder.notebooks.statements import code_lines, is_stub_raise, statements, text_of, without
 from autograder.notebooks.syntax import parse
 from autograder.repair.log import listing
 from autograder.repair.outline import Ask
@@ -26,13 +26,13 @@ def _without_stubs(working_copy: WorkingCopy, cell: Cell) -> Cell | None:
     for slot, ask in working_copy.asks.items():
         found = statements(cell.source)
         stubs = [s for s in found if ask.is_placeholder(s) and s.binds & ask.names]
-        is_copy = bool(found) and {s.gist for s in found} == ask.stub
+        is_copy = bool(found) and {s.code_lines for s in found} == ask.stub
         if stubs or is_copy:
             working_copy.log.repair(
                 "An unanswered copy of {} was left out.", working_copy.label(slot)
             )
             cell = replace(cell, source="" if is_copy else without(cell.source, stubs))
-            if not gist(cell.source):
+            if not code_lines(cell.source):
                 return None
     return cell
 
@@ -71,7 +71,7 @@ def _without_overwritten(ask: Ask, source: str) -> str:
     if not stubs:
         return source
     end = max(s.lines.start for s in ask.work(source) if s.binds & filled)
-    calls = [s for s in found if s.kind == "other" and s.gist in ask.stub and s.uses & filled]
+    calls = [s for s in found if s.kind == "other" and s.code_lines in ask.stub and s.uses & filled]
     early = [s for s in calls if s.lines.start < end]
     return f"{without(source, stubs + early)}\n{text_of(early)}".strip("\n")
 
@@ -81,7 +81,7 @@ def _without_raises(source: str, stub: str) -> str:
     if tree is None:
         return source
     lines = source.split("\n")
-    given = set(gist(stub))
+    given = set(code_lines(stub))
     gone = set()
     for node in ast.walk(tree):
         for block in (getattr(node, field, None) for field in ("body", "orelse")):
@@ -98,7 +98,7 @@ def _leftover_lines(
     if not raises:
         return set()
     others = [node for node in block if not is_stub_raise(node)]
-    typed = (n for n in others if not given.issuperset(gist(_text(n, lines))))
+    typed = (n for n in others if not given.issuperset(code_lines(_text(n, lines))))
     if all(isinstance(node, ast.Pass) for node in typed):
         return set()
     # At the end of a function that returns, it is never reached or it is meant.

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.statements import Statement, gist, statements
+from autograder.notebooks.statements import Statement, code_lines, statements
 from autograder.notebooks.syntax import is_past_limits, parse
 from autograder.repair.match import squeezed
 from autograder.repair.working_copy import WorkingCopy, added_lines
@@ -85,7 +85,7 @@ def _texts_near(working_copy: WorkingCopy, slot: int) -> list[Cell]:
 def _is_prose(cell: Cell) -> bool:
     if cell.cell_type == "code" or not _is_text(cell):
         return False
-    words = " ".join(gist(cell.source)).split()  # without headings, which look like comments
+    words = " ".join(code_lines(cell.source)).split()  # without headings, which look like comments
     return bool(cell.attachments) or len(words) >= _FEWEST_WORDS
 
 

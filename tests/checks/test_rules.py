@@ -33,6 +33,8 @@ def is_broken(rule, code):
         (LSTSQ, "def f(X):\n    la = np.linalg\n    return la.lstsq(X)"),
         (LSTSQ, "def f(X): return getattr(np.linalg, 'lstsq')(X)"),
         (LSTSQ, "def f(X, go=np.linalg.lstsq): return go(X)"),
+        (LSTSQ, "from numpy.linalg import lstsq\ndef f(X, lstsq=lstsq): return lstsq(X)"),
+        (LSTSQ, "g = np.linalg.lstsq\ndef f(X): return g([g for g in X])"),
         (LSTSQ, "class A:\n    def go(self, X): return np.linalg.lstsq(X)\nf = A().go"),
         (LSTSQ, "w = np.linalg.lstsq(X)\nw = w[0]\nf = w\nw = 0"),
         (LSTSQ, "import aid\ndef f(X): return aid.fit(X)"),
