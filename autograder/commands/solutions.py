@@ -7,7 +7,7 @@ from autograder.commands.console import AssignmentName, say
 
 def solutions(assignment: AssignmentName) -> None:
     """Write the model answers to solution/, without hidden tests or marking schemes."""
-    from autograder.releasing.solutions import write_solutions
+    from autograder.releasing.model_answers import write_solutions
     from autograder.workspace.course import open_course
 
     course = open_course()

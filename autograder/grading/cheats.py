@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 
 from autograder.execution.protocol.messages import REWRITERS, CellReply, Origin
 from autograder.notebooks.cells import Template
-from autograder.notebooks.statements import bound_by, statements
 from autograder.notebooks.syntax import parse, walk
+from autograder.repair.statements import bound_by, statements
 
 _GIVEN_KINDS = ("import", "definition")
 

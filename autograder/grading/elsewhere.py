@@ -12,9 +12,9 @@ from autograder.checks.selfcheck.questions.calls import UNDEFINED, Outcome
 from autograder.execution.parent.session import Halt
 from autograder.execution.protocol.messages import CellReply, MachineOutcome, Raised
 from autograder.grading.steps import Step
-from autograder.notebooks.statements import Statement, bound_by, statements, used_by
 from autograder.notebooks.syntax import parse
 from autograder.repair.aligned import Doubt
+from autograder.repair.statements import Statement, bound_by, statements, used_by
 
 PASSED_SELFCHECK = "is right on all"
 _ADVICE = "It may have worked on the student's machine"

@@ -13,10 +13,10 @@ from autograder.fingerprint import digest, same_everywhere
 from autograder.grading.plan import GradingPlan
 from autograder.grading.results import LISTED_FILE, Question
 from autograder.notebooks.cells import Cell, write_notebook
-from autograder.notebooks.statements import statements
 from autograder.notebooks.syntax import imported_modules, parse
 from autograder.repair.aligned import AlignedCell, RepairedSubmission
 from autograder.repair.log import Log, listing
+from autograder.repair.statements import statements
 from autograder.workspace.files import Files
 from autograder.workspace.names import is_archive
 from autograder.workspace.submissions import RECEIPT_FILES

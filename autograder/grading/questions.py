@@ -13,8 +13,8 @@ from autograder.grading.results import Answer, Question, answer_digest
 from autograder.grading.scoring import Score, score_test
 from autograder.grading.steps import Step
 from autograder.notebooks.cells import QuestionKey, Template
-from autograder.notebooks.statements import statements
 from autograder.repair.aligned import Doubt
+from autograder.repair.statements import statements
 
 
 def score_notebook(template: Template, steps: Sequence[Step]) -> tuple[list[Question], list[str]]:

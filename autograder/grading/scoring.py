@@ -19,7 +19,7 @@ from autograder.fingerprint import digest
 from autograder.grading.cheats import tampering
 from autograder.grading.results import Finding
 from autograder.grading.steps import Step
-from autograder.notebooks.statements import statements
+from autograder.repair.statements import statements
 
 
 @dataclass(frozen=True)

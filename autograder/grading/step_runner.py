@@ -10,9 +10,9 @@ from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.execution.parent.session import Halt, Session
 from autograder.execution.protocol.messages import CellReply, RunCell, TryAnswer
 from autograder.grading.steps import Step
-from autograder.notebooks.statements import statements
 from autograder.notebooks.syntax import parse
 from autograder.repair.offline import without_online_commands
+from autograder.repair.statements import statements
 from autograder.workspace.settings import MEGABYTE
 
 CELLS_OF_OUTPUT = 4  # a notebook keeps as much output as so many cells may

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from autograder.grading.steps import Step
-from autograder.notebooks.statements import READ_ANY_NAME, bound_by, statements, used_by
 from autograder.notebooks.syntax import is_past_limits, magic_of, parse, walk
+from autograder.repair.statements import READ_ANY_NAME, bound_by, statements, used_by
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = (*_DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)

@@ -17,7 +17,7 @@ from autograder.reporting.feedback import write_feedback
 from autograder.wording import count
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course, open_course
-from autograder.workspace.exchange import Delivery, deliveries, impostor, is_complete
+from autograder.workspace.exchange_folder import Delivery, deliveries, impostor, is_complete
 
 
 class Collect(ExchangeCollect):  # type: ignore[misc]

@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from autograder.errors import Unreadable
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.reading import read_json
-from autograder.notebooks.statements import statements, without
+from autograder.repair.statements import statements, without
 from autograder.workspace.archive import Allowance, DamagedArchive, is_tar, unpack_any
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.files import Files

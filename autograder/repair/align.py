@@ -7,18 +7,18 @@ from msgspec.structs import replace
 
 from autograder.notebooks.cells import Template
 from autograder.notebooks.reading import Notebook
-from autograder.notebooks.statements import bound_by, statements, used_by
 from autograder.repair.aligned import AlignedCell
-from autograder.repair.answers import gather_code_answers
-from autograder.repair.layout import lay_out
+from autograder.repair.arranging import lay_out
 from autograder.repair.log import Log, listing
 from autograder.repair.match import match_by_content, match_by_ids
 from autograder.repair.offline import switch_off_online_lines
 from autograder.repair.order import running_order
 from autograder.repair.splits import doubt_fragments, rejoin
+from autograder.repair.statements import bound_by, statements, used_by
+from autograder.repair.stray_answers import gather_code_answers
 from autograder.repair.stubs import remove_leftovers, remove_stub_copies
 from autograder.repair.working_copy import WorkingCopy
-from autograder.repair.written import gather_written_answers, is_blank
+from autograder.repair.written_answers import gather_written_answers, is_blank
 
 _VALID_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 

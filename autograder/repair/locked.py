@@ -4,7 +4,8 @@ import hashlib
 from dataclasses import dataclass
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.statements import (
+from autograder.repair.match import squeezed
+from autograder.repair.statements import (
     Statement,
     bound_by,
     code_lines,
@@ -12,7 +13,6 @@ from autograder.notebooks.statements import (
     text_of,
     used_by,
 )
-from autograder.repair.match import squeezed
 from autograder.repair.working_copy import WorkingCopy, added_lines, lines_of
 
 

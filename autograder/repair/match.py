@@ -6,7 +6,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
 from autograder.notebooks.cells import Cell, Template
-from autograder.notebooks.statements import code_lines
+from autograder.repair.statements import code_lines
 
 Slots = list[int | None]
 """For each handed-in cell, its place in the template. Copies of a cell share one."""

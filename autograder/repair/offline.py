@@ -6,7 +6,6 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.statements import Statement, statements
 from autograder.notebooks.syntax import (
     BARE_COMMANDS,
     Magic,
@@ -16,6 +15,7 @@ from autograder.notebooks.syntax import (
     parse,
 )
 from autograder.repair.log import listing
+from autograder.repair.statements import Statement, statements
 from autograder.repair.working_copy import WorkingCopy
 
 _NOTE = "Lines that need Colab, a screen or the network were switched off."

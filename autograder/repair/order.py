@@ -4,9 +4,9 @@ import builtins
 from collections import defaultdict
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.statements import Statement, bound_by, statements, used_by
 from autograder.repair.aligned import AlignedCell
 from autograder.repair.log import listing
+from autograder.repair.statements import Statement, bound_by, statements, used_by
 from autograder.repair.working_copy import WorkingCopy
 
 _BUILTINS = frozenset(dir(builtins))

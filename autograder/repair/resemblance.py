@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from autograder.checks.selfcheck.scopes import plainly_bound
 from autograder.notebooks.cells import Cell, Template
 from autograder.notebooks.reading import Notebook
-from autograder.repair.outline import asks_of
+from autograder.repair.asks import asks_of
 from autograder.repair.working_copy import lines_of
 
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.statements import bound_by, code_lines, statements, used_by
 from autograder.notebooks.syntax import LONGEST_READ, parse
 from autograder.repair.log import Log
 from autograder.repair.match import Slots
+from autograder.repair.statements import bound_by, code_lines, statements, used_by
 from autograder.repair.working_copy import WorkingCopy
 
 _MOST_PIECES = 6

@@ -5,10 +5,10 @@ import ast
 from msgspec.structs import replace
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.statements import code_lines, is_stub_raise, statements, text_of, without
 from autograder.notebooks.syntax import parse
+from autograder.repair.asks import Ask
 from autograder.repair.log import listing
-from autograder.repair.outline import Ask
+from autograder.repair.statements import code_lines, is_stub_raise, statements, text_of, without
 from autograder.repair.working_copy import WorkingCopy
 
 

@@ -14,7 +14,7 @@ from autograder.repair.locate import (
     share_out,
 )
 from autograder.repair.log import Log, listing
-from autograder.repair.unpack import files_beside, unpack
+from autograder.repair.submitted_files import files_beside, unpack
 from autograder.workspace.files import Files
 from autograder.workspace.given import DataFiles
 from autograder.workspace.settings import Limits

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from autograder.notebooks.cells import Cell, Template
+from autograder.repair.asks import Ask
 from autograder.repair.log import Log
-from autograder.repair.outline import Ask
 
 _FENCED = re.compile(r"```\w*\n(.*)\n```", re.S)
 

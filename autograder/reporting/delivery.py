@@ -11,7 +11,7 @@ from pathlib import Path
 
 from autograder.errors import CourseError
 from autograder.workspace.course import CONFIG_FILE, Course
-from autograder.workspace.exchange import exchange_root
+from autograder.workspace.exchange_folder import exchange_root
 from autograder.workspace.files import Files, replace_file
 from autograder.workspace.submissions import SECRET_FILE, read_receipt
 

@@ -27,7 +27,7 @@ from autograder.watching.replies import rehearse_pages
 from autograder.watching.setbacks import Setbacks
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
-from autograder.workspace.exchange import Delivery
+from autograder.workspace.exchange_folder import Delivery
 
 if TYPE_CHECKING:
     from autograder.grading.grader import Graded

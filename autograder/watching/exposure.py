@@ -12,7 +12,7 @@ from pathlib import Path
 
 from autograder.errors import CourseError
 from autograder.workspace.course import ATTEMPTS_FOLDER, Course
-from autograder.workspace.exchange import exchange_root, inbound_folder
+from autograder.workspace.exchange_folder import exchange_root, inbound_folder
 from autograder.workspace.files import walk_files
 from autograder.workspace.settings import SETTINGS_FILE
 

@@ -17,7 +17,7 @@ from autograder.watching.assignment_queue import AssignmentQueue
 from autograder.watching.exposure import refuse_if_exposed
 from autograder.watching.setbacks import Setbacks
 from autograder.workspace.course import Course, open_course
-from autograder.workspace.exchange import (
+from autograder.workspace.exchange_folder import (
     Delivery,
     impostor,
     inbound_folder,

@@ -6,7 +6,7 @@ from autograder.notebooks.cells import Cell, Template
 from autograder.repair.log import Log
 from autograder.repair.offline import switch_off_online_lines
 from autograder.repair.working_copy import WorkingCopy
-from autograder.repair.written import gather_written_answers
+from autograder.repair.written_answers import gather_written_answers
 
 ESSAY = Cell(
     "markdown", "YOUR ANSWER HERE", metadata={"nbgrader": {"solution": True, "grade_id": "why"}}

@@ -13,7 +13,7 @@ import numpy as np
 from autograder.execution.confinement.scratch import Scratch
 from autograder.execution.student.listings import list_folder, restore_folder
 from autograder.execution.student.traces import generators_in, reach, set_state, state_of
-from autograder.notebooks.statements import READ_ANY_NAME
+from autograder.repair.statements import READ_ANY_NAME
 
 _ABSENT = object()
 

@@ -19,7 +19,13 @@ from autograder.gradebook.students.attempts import (
 from autograder.gradebook.students.filed import histories_on_disk
 from autograder.workspace.assignment import load_given
 from autograder.workspace.course import Course
-from autograder.workspace.exchange import Delivery, deliveries, impostor, is_complete, read_delivery
+from autograder.workspace.exchange_folder import (
+    Delivery,
+    deliveries,
+    impostor,
+    is_complete,
+    read_delivery,
+)
 from autograder.workspace.files import Files
 from autograder.workspace.given import Given
 from autograder.workspace.submissions import (

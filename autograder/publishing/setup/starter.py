@@ -8,7 +8,7 @@ from autograder.errors import CourseError
 from autograder.publishing.setup.new_settings import for_a_new_term
 from autograder.publishing.setup.shipped import RECORD_FILE, fingerprints, record_of, shipped_files
 from autograder.workspace.course import CONFIG_FILE, LECTURE_FOLDER, Course, Stage, open_course
-from autograder.workspace.exchange import exchange_root
+from autograder.workspace.exchange_folder import exchange_root
 from autograder.workspace.files import write_files
 from autograder.workspace.settings import SETTINGS_FILE
 

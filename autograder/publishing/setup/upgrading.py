@@ -24,7 +24,7 @@ from autograder.publishing.setup.shipped import (
     record_of,
 )
 from autograder.workspace.course import LECTURE_FOLDER, Course
-from autograder.workspace.exchange import deliveries, exchange_root
+from autograder.workspace.exchange_folder import deliveries, exchange_root
 from autograder.workspace.files import Files, replace_file
 
 

@@ -6,7 +6,7 @@ from autograder.errors import CourseError
 from autograder.publishing.setup.new_settings import ONE_TERM_ONLY, for_a_new_term
 from autograder.publishing.setup.starter import start_new_term
 from autograder.workspace.course import open_course
-from autograder.workspace.exchange import inbound_folder
+from autograder.workspace.exchange_folder import inbound_folder
 from autograder.workspace.files import read_files, write_files
 from autograder.workspace.settings import Settings, WeekSettings
 from tests.courses import run

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from autograder.notebooks.cells import Template
-from autograder.notebooks.statements import Statement, bound_by, statements
+from autograder.repair.statements import Statement, bound_by, statements
 
 _WORD = re.compile(r"\w+")
 

@@ -4,9 +4,9 @@ import ast
 from collections.abc import Sequence
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.statements import Statement, code_lines, statements
 from autograder.notebooks.syntax import is_past_limits, parse
 from autograder.repair.match import squeezed
+from autograder.repair.statements import Statement, code_lines, statements
 from autograder.repair.working_copy import WorkingCopy, added_lines
 
 _TEXT_MAGICS = ("%%markdown", "%%latex", "%%html", "%%HTML")

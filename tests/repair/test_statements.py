@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from autograder.notebooks.statements import statements
 from autograder.notebooks.syntax import imported_modules, parse
+from autograder.repair.statements import statements
 
 
 def test_parsing_survives_another_parse_in_its_midst():
@@ -71,7 +71,7 @@ def test_imports_are_found_in_code_and_only_there(source, expected):
 
 def test_plain_python_is_read_without_importing_ipython():
     code = (
-        "import sys; from autograder.notebooks.statements import statements;"
+        "import sys; from autograder.repair.statements import statements;"
         "assert statements('x = 5 % 2')[0].binds; assert 'IPython' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -7,15 +7,9 @@ from msgspec.structs import replace
 
 from autograder.checks.selfcheck.scopes import plainly_bound
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.statements import (
-    bound_by,
-    code_lines,
-    statements,
-    text_of,
-    without,
-)
+from autograder.repair.asks import Ask
 from autograder.repair.log import listing
-from autograder.repair.outline import Ask
+from autograder.repair.statements import bound_by, code_lines, statements, text_of, without
 from autograder.repair.working_copy import WorkingCopy, unfenced
 
 

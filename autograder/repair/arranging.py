@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from autograder.notebooks.cells import Cell, Template
-from autograder.notebooks.statements import bound_by, statements
-from autograder.repair.answers import two_versions
+from autograder.repair.asks import asks_of
 from autograder.repair.locked import Edit, drop_pieces, rescue_work
 from autograder.repair.log import Log, listing
 from autograder.repair.match import Slots
-from autograder.repair.outline import asks_of
+from autograder.repair.statements import bound_by, statements
+from autograder.repair.stray_answers import two_versions
 from autograder.repair.working_copy import WorkingCopy, as_own
-from autograder.repair.written import join_texts
+from autograder.repair.written_answers import join_texts
 
 
 def lay_out(cells: Sequence[Cell], slots: Slots, template: Template, log: Log) -> WorkingCopy:
