@@ -12,8 +12,9 @@ import msgspec
 from traitlets.config.loader import Config
 
 from autograder.batch.pool import sandbox_for
-from autograder.workspace.assignment import Assignment, PreparedNotebooks, load_assignment
+from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
+from autograder.workspace.prepared import PreparedNotebooks
 from autograder.workspace.settings import Limits, Settings
 
 MANIFEST_FILE = "manifest.json"
