@@ -5,6 +5,7 @@ after an interruption at any point the next run does it again.
 """
 
 import contextlib
+import logging
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -44,6 +45,8 @@ from autograder.notebooks.cells import QuestionKey
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import replace_folder
+
+_log = logging.getLogger(__name__)
 
 _BATCH_SECONDS = 1
 
@@ -141,6 +144,7 @@ class ClassRun:
         result.scorecards = {scorecard.student: scorecard for scorecard in scorecards}
         due = (s.student for s in scorecards if self._force or not s.current)
         result.graded = [student for student in due if student in chosen]
+        _log.info("%s: %d of %d to grade", self._name, len(result.graded), len(scorecards))
         if result.graded:
             self._prepare([s.student for s in scorecards if s.record and not s.current])
             jobs = [
@@ -246,6 +250,7 @@ class ClassRun:
                 follow_questions(db, self._name, renamed)
                 save_marksheets(db, self._name, marksheets.values())
                 save_replaced_answers(db, self._name, replaced)
+                _log.info("%s: saving %d to the gradebook", self._name, len(batch))
         for student in batch:  # only now, since saving gives an answer the mark of its group
             old = scorecards[student]
             scorecards[student] = scorecard_of(

@@ -9,6 +9,7 @@ import queue
 import sys
 import threading
 import time
+import traceback
 import uuid
 import warnings
 from collections.abc import Iterator
@@ -152,7 +153,10 @@ class ClusterPool(Pool):
             )
         except (Exception, asyncio.CancelledError) as error:
             if task.status == "error":
-                return CourseError(f"A worker failed ({type(error).__name__}: {error}). {_RESUME}")
+                cause = f"{type(error).__name__}: {error}"
+                failure = CourseError(f"A worker failed ({cause}). {_RESUME}")
+                failure.add_note("".join(traceback.format_exception(error)))
+                return failure
             return self._lost(type(error).__name__)
         return graded
 

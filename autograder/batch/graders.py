@@ -1,5 +1,6 @@
 """A pool, loaded with one assignment: attempts go in, and results come out."""
 
+import logging
 from collections import OrderedDict
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -13,6 +14,8 @@ from autograder.gradebook.students.filed import FiledAttempt
 from autograder.grading.plan import GradingPlan, plan_fingerprint, prepare_plan
 from autograder.grading.results import Record
 from autograder.grading.surroundings import Packages
+from autograder.tracebacks import log_traceback
+from autograder.wording import points
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
 from autograder.workspace.options import refuse_unsupported
@@ -21,6 +24,8 @@ from autograder.workspace.submissions import Submission, read_submission
 if TYPE_CHECKING:  # a run with nothing to do never loads the engine
     from autograder.batch.pool import Pool
     from autograder.grading.grader import Graded
+
+_log = logging.getLogger(__name__)
 
 REMEMBERED = 32
 """So many results are kept, for a teammate, or for an attempt that is asked for again."""
@@ -65,6 +70,7 @@ class Graders:
         """Start the processes, which can then get ready while the caller does."""
         if self._pool is None:
             self._pool = _open_pool(self._course, self._options, self._most)
+            _log.info("Submissions at a time: %d", self._pool.slots)
         return self._pool
 
     def load(self, assignment: Assignment) -> None:
@@ -72,6 +78,7 @@ class Graders:
         if self._plan is None:
             pool = self.start()
             pool.preload(needed_by_all(assignment.templates, assignment.files))
+            _log.info("%s: preparing the tests", assignment.name)
             plan = prepare_plan(self._course, assignment)
             pool.load(plan)
             self._plan, self.fingerprint = plan, plan_fingerprint(self._course, assignment)
@@ -93,6 +100,7 @@ class Graders:
                 graded = future.result()
                 for job, submission, fingerprint in running.pop(future):
                     record = _record(job, submission, graded.record, fingerprint, packages)
+                    self._log_result(job, graded)
                     yield Finished(job, submission, graded, record)
 
     def begin(self, job: Job) -> "Future[Graded]":
@@ -115,9 +123,20 @@ class Graders:
         wait(futures)
         return futures[0].result()
 
+    def _log_result(self, job: Job, graded: "Graded") -> None:
+        assert self._plan
+        subject = f"{self._plan.name}: {job.student}, attempt {job.attempt.number}"
+        if graded.traceback:
+            _log.error(log_traceback(f"{subject}: the grader failed.", graded.traceback))
+        elif graded.record.doubts:  # Their causes may quote a hidden test, so they are left out.
+            _log.info("%s: to review", subject)
+        else:
+            _log.info("%s: scored %s", subject, points(graded.record.score))
+
     def _read(self, job: Job) -> Submission:
         assert self._plan
         plan, folder = self._plan, job.attempt.folder
+        _log.info("Reading %s", folder)
         return read_submission(self._course, plan.name, job.student, plan, folder)
 
     def _submit(self, key: tuple[str, str], submission: Submission) -> "Future[Graded]":

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.commands.console import say
+from autograder.commands.console import assignment_argument, say
 from autograder.errors import CourseError
 
 
@@ -13,7 +13,7 @@ def explain(
         str, typer.Argument(metavar="STUDENT", help="An id, username, address, number or name.")
     ],
     assignment: Annotated[
-        str | None, typer.Argument(metavar="[ASSIGNMENT]", help="The whole term, if left out.")
+        str | None, assignment_argument("[ASSIGNMENT]", "The whole term, if left out.")
     ] = None,
 ) -> None:
     """Show how a student's total came about."""

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from autograder.commands.console import say
+from autograder.commands.console import assignment_argument, say
 
 
 def export(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The .csv or .xlsx file to write.")],
     assignment: Annotated[
         str | None,
-        typer.Argument(metavar="[ASSIGNMENT]", help="Leave it out for the term's totals."),
+        assignment_argument("[ASSIGNMENT]", "Leave it out for the term's totals."),
     ] = None,
     sheet: Annotated[
         Path | None,

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlsplit
 
 import typer
 
-from autograder.commands.console import say
+from autograder.commands.console import assignment_argument, say
 from autograder.errors import CourseError
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 def mark(
     assignment: Annotated[
         str | None,
-        typer.Argument(metavar="[ASSIGNMENT]", help="Open only this one. [default: all graded]"),
+        assignment_argument("[ASSIGNMENT]", "Open only this one. [default: all graded]"),
     ] = None,
     marker: Annotated[
         list[str] | None,

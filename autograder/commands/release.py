@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from autograder.commands.console import say
+from autograder.commands.console import assignment_argument, say
 
 
 def release(
     assignment: Annotated[
-        str | None, typer.Argument(metavar="[ASSIGNMENT]", help="All of them, if left out.")
+        str | None, assignment_argument("[ASSIGNMENT]", "All of them, if left out.")
     ] = None,
 ) -> None:
     """Audit the tests, then write the students' version to release/."""

@@ -4,9 +4,7 @@ import shlex
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from autograder.commands.console import say
+from autograder.commands.console import assignment_argument, say
 
 if TYPE_CHECKING:
     from autograder.gradebook.term.totals import Total
@@ -18,7 +16,7 @@ _HEADINGS: tuple[str, ...] = ("assignment", "submitted", "graded", "in review", 
 def status(
     assignment: Annotated[
         str | None,
-        typer.Argument(metavar="[ASSIGNMENT]", help="Show only this one, and who is waiting."),
+        assignment_argument("[ASSIGNMENT]", "Show only this one, and who is waiting."),
     ] = None,
 ) -> None:
     """Show how far each assignment has come, and what to run next."""

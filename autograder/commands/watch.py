@@ -8,14 +8,14 @@ from typing import Annotated
 
 import typer
 
-from autograder.commands.console import say
+from autograder.commands.console import assignment_argument, say
 from autograder.errors import CourseError
 
 
 def watch(
     assignments: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[ASSIGNMENT]...", help="All that are released, if left out."),
+        assignment_argument("[ASSIGNMENT]...", "All that are released, if left out."),
     ] = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Submissions at a time. [default: one a core]")

@@ -1,5 +1,6 @@
 """From a download, and perhaps a roster, to `submitted/`."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -30,6 +31,8 @@ from autograder.workspace.assignment import load_given
 from autograder.workspace.course import Course
 from autograder.workspace.given import Given, given_sizes
 from autograder.workspace.submissions import REFUSAL_FILE
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -73,6 +76,7 @@ def collect(
     given = load_given(course, assignment)
     with open_download(path, course.limits, given_sizes(given).values()) as listing:
         download = recognise(listing.entries, context)
+        _log.info("Reading %s as: %s", path, download.lms or "a plain folder")
         _require_work(path, listing, download)
         title = _title(download)
         if not force:
@@ -161,6 +165,7 @@ def _collect_one(
     # The latest goes first, so that `submitted/` never holds an earlier one.
     for rank, (found, handin) in enumerate(reversed(order)):
         files, refused = read_attempt(download.files[found], course.limits, given)
+        _log.info("%s: %s", student, ", ".join(entry.name for _, entry in download.files[found]))
         done.refused |= refused
         done.collected.update(entry.name for _, entry in download.files[found])
         if not files:  # still an attempt: grading sends it to review

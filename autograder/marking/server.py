@@ -26,6 +26,7 @@ from autograder.gradebook.storage.facts import Registered, facts_by_assignment
 from autograder.marking.actions import ACTIONS, act, students_file
 from autograder.marking.desk import Desk, Refusal
 from autograder.notebooks.maths import maths_style
+from autograder.tracebacks import explain_error
 from autograder.workspace.course import Course
 from autograder.workspace.settings import MEGABYTE
 
@@ -116,8 +117,8 @@ class _Closed(web.RequestHandler):
 
     def log_exception(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
         """Without the address, which holds a secret."""
-        if not isinstance(error, web.HTTPError):
-            logging.getLogger(__name__).error("A request failed.", exc_info=error)
+        if error and not isinstance(error, web.HTTPError):
+            logging.getLogger(__name__).error("A request failed: %s", explain_error(error))
 
 
 class _ForMarkers(_Closed):

@@ -1,5 +1,6 @@
 """Testing the tests, before students see them."""
 
+import logging
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -20,18 +21,22 @@ from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files
 
+_log = logging.getLogger(__name__)
+
 SEEDS = 3
 _OWN_PACKAGES = {"mle_helpers", "autograder"}
 
 
 def audit(course: Course, assignment: Assignment, launcher: Launcher) -> tuple[Files, list[str]]:
     """The folder to release, and every reason not to."""
+    _log.info("%s: preparing the tests", assignment.name)
     checks = load_checks(course, assignment)
     seeds = range(course.settings.seed, course.settings.seed + (SEEDS if checks else 1))
     by_seed = [expand_checks(course, assignment, checks, seed) for seed in seeds]
     files = released_files(course, assignment, by_seed[0].values())
     plans = [plan_with(course, assignment, expectations) for expectations in by_seed]
 
+    _log.info("%s: searching the release for answers", assignment.name)
     faults = stray_marks(assignment) or find_leaks(files, [assignment])
     if faults:
         faults.append(how_to_accept(assignment, faults[0]))
@@ -46,12 +51,15 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> tuple[F
     faults += section_faults(course, checks)
     faults += points_faults(assignment)
     graders = [Grader(plan, launcher) for plan in plans]
-    for grader in graders:
+    for number, grader in enumerate(graders, start=1):
+        _log.info("%s: grading the answer key, %d of %d", assignment.name, number, len(graders))
         faults += _answer_key_faults(grader)
         faults += mistake_faults(grader.plan.expectations_by_test)
+    _log.info("%s: grading a blank notebook", assignment.name)
     faults += _blank_faults(graders[0])
     faults += example_faults(by_seed[0])
     if not faults:  # Otherwise this run would only repeat them.
+        _log.info("%s: running the visible tests in the release alone", assignment.name)
         faults += _visible_faults(plans[0], files, launcher)
     return files, list(dict.fromkeys(faults))
 

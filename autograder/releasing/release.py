@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,10 +13,13 @@ from autograder.execution.parent.launchers import Launcher, open_launcher, why_n
 from autograder.gradebook.opening.registering import register
 from autograder.releasing.audit import audit
 from autograder.releasing.folder import matches_source
+from autograder.tracebacks import explain_error
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import replace_folder
 from autograder.workspace.options import refuse_unsupported
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ def release_assignments(course: Course, names: Sequence[str]) -> Iterator[Releas
                 try:
                     yield _release(course.for_assignment(name), name, launcher)
                 except CourseError as error:
-                    yield ReleaseResult(name, faults=[str(error)])
+                    yield ReleaseResult(name, faults=[explain_error(error)])
 
 
 def instructors_launcher(course: Course) -> "contextlib.closing[Launcher]":
@@ -49,6 +53,7 @@ def _release(course: Course, name: str, launcher: Launcher) -> ReleaseResult:
     files, faults = audit(course, assignment, launcher)
     if faults:
         return ReleaseResult(name, faults=faults)
+    _log.info("%s: passed the audit; registering its questions in the gradebook", name)
     with only_grader(course, name):
         notes = register(course, assignment)
         replace_folder(course.folder("release", name), files)

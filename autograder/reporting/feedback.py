@@ -2,6 +2,7 @@
 
 import contextlib
 import glob
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,8 @@ from autograder.workspace.course import Course
 from autograder.workspace.files import Files, replace_file
 from autograder.workspace.settings import Settings, suggest
 from autograder.workspace.submissions import SECRET_FILE, TIMESTAMP_FILE, read_receipt
+
+_log = logging.getLogger(__name__)
 
 RECEIPTS = (TIMESTAMP_FILE, SECRET_FILE)
 """What `nbgrader release_feedback` needs beside a page, to address it to its student."""
@@ -142,6 +145,7 @@ def write_feedback(course: Course, assignment: str, student: str | None = None) 
 def write_pages(course: Course, writer: PageWriter, total: Total) -> None:
     """Write one student's folder of `feedback/`. Their grade must be up to date."""
     assignment, student = writer.assignment.name, total.scorecard.student
+    _log.info("%s: making the feedback for %s", assignment, student)
     pages = writer.pages(total.scorecard, total.late, load_pages(course, assignment, student))
     kept = read_receipt(course.folder("submitted", assignment, student))
     receipts = {name: kept[name] for name in RECEIPTS if name in kept}

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from autograder.errors import CourseError
+from autograder.tracebacks import explain_error
 
 
 class _Setback(NamedTuple):
@@ -26,7 +26,7 @@ class Setbacks:
 
     def note(self, name: str, error: BaseException | None = None, subject: str = "") -> None:
         """Put it off. A cause that holds up a whole class is told only for the first."""
-        cause = _explained(error) if error else ""
+        cause = explain_error(error) if error else ""
         if cause and all(cause != other.cause for other in self._by_name.values()):
             self._tell(f"{subject or name} waits until this is mended: {cause}")
         now = time.monotonic()
@@ -37,9 +37,3 @@ class Setbacks:
     def clear(self, name: str) -> None:
         """It has worked, so a later failure is news."""
         self._by_name.pop(name, None)
-
-
-def _explained(error: BaseException) -> str:
-    if isinstance(error, CourseError | OSError):
-        return str(error)
-    return f"{type(error).__name__}: {error}. That is a fault in mle-course. Please report it."

@@ -7,6 +7,7 @@ import contextlib
 import difflib
 import functools
 import glob
+import logging
 import os
 import re
 from dataclasses import dataclass, replace
@@ -18,10 +19,13 @@ from jupyter_core.paths import jupyter_config_path
 from traitlets.config.loader import Config, LazyConfigValue, PyFileConfigLoader
 
 from autograder.errors import CourseError
+from autograder.tracebacks import keep_log_in
 from autograder.wording import encodable
 from autograder.workspace.options import modernise, share_with_group
 from autograder.workspace.settings import Limits, Settings
 from autograder.workspace.settings_file import load_settings
+
+_log = logging.getLogger(__name__)
 
 CONFIG_FILE = "nbgrader_config.py"
 STATE_FOLDER = ".mle-course"
@@ -72,7 +76,7 @@ class Course:
 
     @property
     def state(self) -> Path:
-        """Where caches and locks are kept. Deleting it loses nothing."""
+        """Where caches, locks and logs are kept. Deleting it loses no work."""
         return self.root / STATE_FOLDER
 
     @property
@@ -186,6 +190,8 @@ def open_course(folder: Path | None = None) -> Course:
             "Change to your course, or make one with `mle-course init DIR`."
         )
     course.apply_sharing()
+    keep_log_in(course.state / "logs")
+    _log.info("Opened the course in %s", root)
     return course
 
 

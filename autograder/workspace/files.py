@@ -1,10 +1,13 @@
 """Reading and writing folders so that an interrupted run leaves nothing half written."""
 
 import fnmatch
+import logging
 import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+
+_log = logging.getLogger(__name__)
 
 Files = Mapping[str, bytes]
 """File contents by path, relative to a folder and with forward slashes."""
@@ -45,6 +48,7 @@ def write_files(folder: Path, files: Files) -> None:
 
 def replace_file(path: Path, content: bytes) -> None:
     """Write a file in one step, so that a reader sees either the old content or the new."""
+    _log.info("Writing %s", path)
     path.parent.mkdir(parents=True, exist_ok=True)
     staged = path.with_name(f".{path.name}.{os.getpid()}.new")
     staged.write_bytes(content)
@@ -53,6 +57,7 @@ def replace_file(path: Path, content: bytes) -> None:
 
 def replace_folder(folder: Path, files: Files) -> None:
     """Make `folder` hold exactly `files`. If writing fails, the old folder stays whole."""
+    _log.info("Writing %s", folder)
     staged, old = (folder.with_name(f".{folder.name}.{stage}") for stage in ("new", "old"))
     if staged.exists():
         shutil.rmtree(staged)

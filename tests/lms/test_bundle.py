@@ -157,3 +157,16 @@ def test_requirements_are_pinned_to_what_is_installed():
     assert not [line for line in lines if line.startswith(("mle", "own", "scipy", "pytest"))]
     with pytest.raises(CourseError, match="names no package"):
         requirements_for([], ["two words"])
+
+
+def test_a_traceback_goes_to_the_hidden_output_alone(course, unpacked, monkeypatch, capsys):
+    def planted(*arguments):
+        raise ZeroDivisionError("on purpose")
+
+    monkeypatch.setattr("autograder.grading.grader.repair_submission", planted)
+    replace_folder(unpacked / "submission", read_files(course / "submitted/wrong/ps1"))
+    grade_submission(unpacked)
+    assert "in planted" in capsys.readouterr().out
+    results = (unpacked / "results/results.json").read_text()
+    assert json.loads(results)["stdout_visibility"] == "hidden"
+    assert "planted" not in results and "on purpose" not in results

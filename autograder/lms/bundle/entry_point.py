@@ -33,12 +33,14 @@ def grade_submission(root: Path) -> Record:
             plan = prepare_plan(course, assignment)
             submission = read_submission(course, plan.name, "", plan)
             if submission.refusal:
-                record = refuse(plan, submission.refusal).record
+                graded = refuse(plan, submission.refusal)
             else:
-                record = Grader(plan, launcher).grade(submission.files).record
-    results = results_of(record, assignment, visibility, _faults_of(submission, plan))
+                graded = Grader(plan, launcher).grade(submission.files)
+    # No file outlasts the container, so this goes to the output, which only the staff see.
+    print(graded.traceback, end="")
+    results = results_of(graded.record, assignment, visibility, _faults_of(submission, plan))
     replace_file(root / "results" / "results.json", msgspec.json.encode(results))
-    return record
+    return graded.record
 
 
 def _faults_of(submission: Submission, plan: GradingPlan) -> list[str]:
@@ -84,4 +86,4 @@ if __name__ == "__main__":
     try:
         main(sys.argv[1])
     except CourseError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit("\n".join([f"Error: {error}", *getattr(error, "__notes__", [])]))
