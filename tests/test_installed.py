@@ -64,3 +64,12 @@ def test_students_cannot_read_the_installed_secrets(installed):
     notebook = (demo / "autograded/spy/02_gaussian/02_gaussian.ipynb").read_text()
     (demo / "submitted/spy").rename(demo / "spy")
     assert notebook.count("refused\\n") == len(secrets)
+
+
+def test_selfcheck_is_silent_in_a_source_folder_and_warns_a_strayed_notebook(installed, tmp_path):
+    _, packages, demo, _ = installed
+    code = "import selfcheck; print(selfcheck.__file__); selfcheck.selfcheck('mean_mle')"
+    command = [packages.parents[2] / "bin/python", "-c", code]
+    in_source = subprocess.check_output(command, cwd=demo / "source/02_gaussian", text=True)
+    assert in_source == f"{packages / 'selfcheck/__init__.py'}\n"
+    assert "Nothing was checked" in subprocess.check_output(command, cwd=tmp_path, text=True)

@@ -27,7 +27,6 @@ from autograder.workspace.prepared import PreparedNotebooks
 PRIVATE_FOLDER = "private"
 """A folder of an assignment that is for hidden tests alone. It is never released."""
 
-_STAND_IN = "selfcheck/__init__.py"  # installed beside this package; a release replaces it
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def load_assignment(
     cells = [cell for template in prepared.templates for cell in template.with_hidden_tests]
     judged = any(split_judged_test(cell, course.config) for cell in cells)
     if judged:
-        files[_STAND_IN] = (Path(__file__).parents[2] / _STAND_IN).read_bytes()
+        files |= selfcheck_stand_in()  # A release replaces it.
     settings = course.settings.assignments.get(name)
     return Assignment(
         name,
@@ -75,6 +74,11 @@ def load_assignment(
         accepted=settings.accept if settings else (),
         prepared=prepared,
     )
+
+
+def selfcheck_stand_in() -> Files:
+    """A package `selfcheck` that checks nothing, for where the hidden tests do its work."""
+    return {"selfcheck/__init__.py": Path(__file__).with_name("stand_in.py").read_bytes()}
 
 
 def load_given(course: Course, name: str) -> GivenContent:

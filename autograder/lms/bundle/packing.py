@@ -23,7 +23,7 @@ from autograder.lms.bundle.manifest import (
 )
 from autograder.lms.bundle.pinned_packages import requirements_for
 from autograder.lms.bundle.results_json import plain_titles, unfinished_results
-from autograder.workspace.assignment import Assignment, load_assignment
+from autograder.workspace.assignment import Assignment, load_assignment, selfcheck_stand_in
 from autograder.workspace.course import Course
 from autograder.workspace.files import read_files, replace_file
 from autograder.workspace.given import list_source
@@ -69,9 +69,10 @@ def write_bundle(
         inside = list_source(path, course.ignore) if path.is_dir() else {"": path}
         for inner, file in inside.items():
             files[Path(COURSE_FOLDER, shared_name, inner).as_posix()] = file.read_bytes()
-    for package in (*OWN_PACKAGES, "selfcheck"):
+    for package in OWN_PACKAGES:
         code = read_files(_HERE.parents[2] / package, _LEFT_OUT)
         files |= {f"grader/{package}/{path}": content for path, content in code.items()}
+    files |= {f"grader/{path}": content for path, content in selfcheck_stand_in().items()}
     replace_file(out, _zipped(files))
     left_out = [path for path in course.readable_paths if path not in shared.values()]
     return _outline(assignment, left_out)

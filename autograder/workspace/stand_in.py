@@ -1,7 +1,7 @@
 """Stands in for the visible tests, which `mle-course release` puts beside each released notebook.
 
 Beside a source notebook and during grading, the hidden test tries the public examples itself.
-It is installed with the grader, so that a source folder needs no copy of it.
+The grader puts a copy of this file beside each notebook, so it imports nothing of ours.
 """
 
 import os
