@@ -28,7 +28,7 @@ def demo(
     from autograder.errors import CourseError
     from autograder.execution.parent.launchers import why_not_confinable
     from autograder.publishing.setup.starter import create_course
-    from autograder.releasing.release import release_assignments
+    from autograder.releasing.audited_release import release_assignments
     from autograder.reporting.feedback import write_feedback
     from autograder.reporting.report import write_report
     from autograder.workspace.course import open_course

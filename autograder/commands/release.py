@@ -13,7 +13,7 @@ def release(
     ] = None,
 ) -> None:
     """Audit the tests, then write the students' version to release/."""
-    from autograder.releasing.release import release_assignments
+    from autograder.releasing.audited_release import release_assignments
     from autograder.workspace.course import open_course
 
     course = open_course()

@@ -14,9 +14,9 @@ from autograder.grading.plan import GradingPlan, prepare_plan
 from autograder.grading.results import Pages
 from autograder.notebooks.cells import Cell, Template, write_notebook
 from autograder.notebooks.links import linked_attachments, linked_files
+from autograder.releasing.audited_release import instructors_launcher
 from autograder.releasing.folder import as_handed_out, released_files
 from autograder.releasing.leaks import has_mark
-from autograder.releasing.release import instructors_launcher
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, replace_folder

@@ -28,7 +28,6 @@ PRIVATE_FOLDER = "private"
 """A folder of an assignment that is for hidden tests alone. It is never released."""
 
 
-
 @dataclass(frozen=True)
 class Assignment:
     name: str

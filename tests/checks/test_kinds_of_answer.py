@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from nbgrader.api import Gradebook
 
-from autograder.releasing.release import is_current, release_assignments
+from autograder.releasing.audited_release import is_current, release_assignments
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files, write_files
 from tests.courses import (

@@ -9,7 +9,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 from autograder.checks.loading import load_checks
-from autograder.releasing.release import is_current, release_assignments
+from autograder.releasing.audited_release import is_current, release_assignments
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from tests.courses import REPO, grade, run, scores, submit

@@ -11,7 +11,7 @@ from hypothesis import settings, strategies
 
 from autograder.errors import CourseError
 from autograder.execution.confinement.scratch import Scratch
-from autograder.releasing.release import release_assignments
+from autograder.releasing.audited_release import release_assignments
 from autograder.workspace import given as given_module
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course

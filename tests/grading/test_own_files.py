@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from autograder.fingerprint import digest
 from autograder.gradebook.opening.old_digests import with_todays_digests
 from autograder.gradebook.storage.records import load_pages
-from autograder.releasing.release import release_assignments
+from autograder.releasing.audited_release import release_assignments
 from autograder.reporting.feedback import write_feedback
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files, write_files

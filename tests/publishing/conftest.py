@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from autograder.releasing.release import release_assignments
+from autograder.releasing.audited_release import release_assignments
 from autograder.workspace.course import open_course
 from tests.publishing.small import refresh, write_course
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from autograder.releasing.audited_release import is_current, release_assignments
 from autograder.releasing.leaks import find_leaks
-from autograder.releasing.release import is_current, release_assignments
 from autograder.workspace import files as files_module
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course

@@ -14,9 +14,9 @@ import pytest
 
 from autograder.errors import CourseError
 from autograder.releasing import leaks
+from autograder.releasing.audited_release import release_assignments
 from autograder.releasing.leaks import find_leaks
 from autograder.releasing.model_answers import write_solutions
-from autograder.releasing.release import release_assignments
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files, write_files

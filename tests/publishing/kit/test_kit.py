@@ -5,7 +5,7 @@ import nbformat
 import yaml
 
 from autograder.publishing.kit.student_packages import BASE_PACKAGES, find_requirements
-from autograder.releasing.release import release_assignments
+from autograder.releasing.audited_release import release_assignments
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files
 from tests.courses import REPO

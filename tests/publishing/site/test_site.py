@@ -13,7 +13,7 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 
 from autograder.publishing.setup.starter import create_course
-from autograder.releasing.release import is_current, release_assignments
+from autograder.releasing.audited_release import is_current, release_assignments
 from autograder.workspace.course import open_course
 from tests.browser import chromium, visit
 from tests.courses import REPO
