@@ -11,10 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_IMPORTS = (ast.Import, ast.ImportFrom)
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+from .scopes import DEFINITIONS, names_defined, walk_with_scopes
+
 _CHANGING_METHODS = ("append", "extend", "insert", "add", "update", "fit")
 
 
@@ -121,20 +119,24 @@ class _Search:
         statement = body[position]
         if self._given and fingerprint(statement) in self._given:
             return
-        owner = statement.name if isinstance(statement, _DEFINITIONS) else ""
+        owner = statement.name if isinstance(statement, DEFINITIONS) else ""
         own_imports = _imports(ast.walk(statement))
-        for node, local, is_deferred in _walk(statement):
+        inside_a_chain = set()  # `a.b.c` is one name, and its `a.b` and `a` are no others.
+        for node, scope in walk_with_scopes(statement):
             self.reach.nodes.append((node, owner))
-            base, attributes = _chain(node)
-            if base is node and not isinstance(node, ast.Name):
+            if link := _last_link(node):
+                inside_a_chain.add(link[0])
+            if node in inside_a_chain or not (link or isinstance(node, ast.Name)):
                 continue
+            base, attributes = _chain(node)
             heads = [""]
             if isinstance(base, ast.Name) and base.id in own_imports:
                 heads = own_imports[base.id]
-            elif isinstance(base, ast.Name) and base.id in local:
+            elif isinstance(base, ast.Name) and base.id in scope.local:
                 heads = [] if base.id == "self" else [""]
             elif isinstance(base, ast.Name) and isinstance(base.ctx, ast.Load):
-                heads = self.follow(module, base.id, len(body) if is_deferred else position) or [""]
+                before = len(body) if scope.in_function else position
+                heads = self.follow(module, base.id, before) or [""]
             for head in heads:
                 dotted = ".".join([head, *attributes])
                 self.reach.names.setdefault(dotted, owner)
@@ -150,20 +152,18 @@ class _Binding:
 
 
 def _binding(statement: ast.stmt) -> _Binding:
-    if isinstance(statement, _DEFINITIONS):
+    if isinstance(statement, DEFINITIONS):
         return _Binding({statement.name}, {}, replaces=True)
-    names = set()
-    replaces = isinstance(statement, (ast.Assign, ast.AnnAssign, *_IMPORTS))
-    for node, local, _ in _walk(statement, into_chains=True):
+    names = names_defined(statement, with_imports=False)
+    replaces = isinstance(statement, ast.Assign | ast.AnnAssign | ast.Import | ast.ImportFrom)
+    for node, scope in walk_with_scopes(statement):
         match node:
-            case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name):
-                names |= {name} - local
             case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-                names |= _root(node) - local
+                names |= _root(node) - scope.local
                 replaces = False
             case ast.Call(ast.Attribute(owner, method)) if method in _CHANGING_METHODS:
                 if not isinstance(statement, ast.Assign):
-                    names |= _root(owner) - local
+                    names |= _root(owner) - scope.local
     return _Binding(names, _imports(ast.walk(statement)), replaces)
 
 
@@ -191,44 +191,19 @@ def _imports(nodes: Iterator[ast.AST]) -> dict[str, list[str]]:
 
 
 def _chain(node: ast.AST) -> tuple[ast.AST, list[str]]:
-    """`a.b.c`, or `getattr(a.b, "c")`, as `a` and `["b", "c"]`."""
+    """`a.b.c` as `a` and `["b", "c"]`."""
     attributes: list[str] = []
-    while True:
-        match node:
-            case ast.Attribute(inner, attribute) | ast.Call(
-                ast.Name("getattr"), [inner, ast.Constant(str(attribute)), *_]
-            ):
-                node, attributes = inner, [attribute, *attributes]
-            case _:
-                return node, attributes
+    while link := _last_link(node):
+        node, attribute = link
+        attributes.insert(0, attribute)
+    return node, attributes
 
 
-def _walk(
-    statement: ast.stmt, *, into_chains: bool = False
-) -> Iterator[tuple[ast.AST, frozenset[str], bool]]:
-    """Each node, the names that are local there, and whether it runs only when called."""
-    pending: list[tuple[ast.AST, frozenset[str], bool]] = [(statement, frozenset(), False)]
-    while pending:
-        node, local, is_deferred = pending.pop()
-        yield node, local, is_deferred
-        if isinstance(node, _FUNCTIONS + _COMPREHENSIONS):
-            local |= _local_names(node)
-            is_deferred |= isinstance(node, _FUNCTIONS)
-        base, attributes = _chain(node)
-        children = list(ast.iter_child_nodes(node))
-        if attributes and not into_chains:
-            children = [] if isinstance(base, ast.Name) else [base]
-        pending += [(child, local, is_deferred) for child in reversed(children)]
-
-
-def _local_names(scope: ast.AST) -> set[str]:
-    names, shared = set(), set()
-    for node in ast.walk(scope):
-        match node:
-            case ast.Name(name, ast.Store()) | ast.arg(name):
-                names.add(name)
-            case ast.FunctionDef(name) | ast.ClassDef(name) if node is not scope:
-                names.add(name)
-            case ast.Global(declared):
-                shared.update(declared)
-    return names - shared
+def _last_link(node: ast.AST) -> tuple[ast.AST, str] | None:
+    """`a.b.c`, or `getattr(a.b, "c")`, as `a.b` and `"c"`."""
+    match node:
+        case ast.Attribute(inner, attribute):
+            return inner, attribute
+        case ast.Call(ast.Name("getattr"), [inner, ast.Constant(str(attribute)), *_]):
+            return inner, attribute
+    return None

@@ -1,13 +1,11 @@
 """The cells that this kernel has run, from which an out-of-date answer can be told."""
 
 import ast
-import contextlib
 import functools
-import io
-import itertools
-import tokenize
 import traceback
 from dataclasses import dataclass, field
+
+from ..scopes import names_defined, names_read, plainly_bound
 
 
 @dataclass(frozen=True)
@@ -30,20 +28,19 @@ class CellRun:
     def defines(self, name: str) -> bool:
         """Whether the cell is written to define `name`, however far it got."""
         if self.tree is None:
-            return name in _names_being_defined(self.python)
-        return any(name in _bound_by(statement) for statement in self.tree.body)
+            return name in plainly_bound(self.python)
+        return name in names_defined(self.tree)
 
     def stopped_before(self, name: str) -> bool:
         """Whether an error kept the cell from finishing its definition of `name`."""
         if not self.error or self.tree is None:
             return bool(self.error)
-        ends = [each.end_lineno or 0 for each in self.tree.body if name in _bound_by(each)]
+        ends = [each.end_lineno or 0 for each in self.tree.body if name in names_defined(each)]
         return self.error_line <= max(ends, default=self.error_line)
 
     def reads(self) -> set[str]:
         """The names whose values the cell uses."""
-        nodes = ast.walk(self.tree) if self.tree else ()
-        return {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+        return names_read(self.tree) if self.tree else set()
 
 
 @dataclass
@@ -62,31 +59,3 @@ def line_in_cell(error: BaseException) -> int:
     """The line of a cell's own top level at which `error` stopped it, or 0 if it never began."""
     frames = traceback.walk_tb(error.__traceback__)
     return next((line for frame, line in frames if frame.f_code.co_name == "<module>"), 0)
-
-
-def _bound_by(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        return {statement.name}
-    names = set()
-    for node in ast.walk(statement):
-        match node:
-            case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name):
-                names.add(name)
-            case ast.alias(name, alias):
-                names.add(alias or name)
-    return names
-
-
-def _names_being_defined(broken_code: str) -> set[str]:
-    """Code with a syntax error has no tree, but its words can be read up to the fault."""
-    words = []
-    with contextlib.suppress(tokenize.TokenError, SyntaxError):
-        for token in tokenize.generate_tokens(io.StringIO(broken_code).readline):
-            words.append(token)
-    names = set()
-    for first, second in itertools.pairwise(words):
-        if first.string in ("def", "class"):
-            names.add(second.string)
-        elif second.string == "=" and first.start[1] == 0:
-            names.add(first.string)
-    return names
