@@ -3,28 +3,29 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from graphlib import CycleError, TopologicalSorter
+from importlib.util import resolve_name
 from itertools import pairwise
+from pathlib import Path
 from urllib.parse import urlsplit
 
+import pytest
 from markdown_it import MarkdownIt
 
 from autograder.cli import app
 from tests.courses import REPO
 
-LAYERS = [
-    *("notebooks", "workspace", "checks", "repair", "execution", "grading", "gradebook", "batch"),
-    *(
-        "reporting",
-        "watching",
-        "lms",
-        "marking",
-        "releasing",
-        "publishing",
-        "nbgrader_plugin",
-        "demo",
-    ),
-    "commands",
-]
+LAYERS = {
+    "autograder": [
+        *("notebooks", "workspace", "checks", "repair", "execution", "grading", "gradebook"),
+        *("batch", "reporting", "watching", "lms", "marking", "releasing", "publishing"),
+        *("nbgrader_plugin", "demo", "commands"),
+    ],
+    "autograder.checks.selfcheck": ["values", "kinds", "questions", "diagnosis", "notebook"],
+    "autograder.execution": ["protocol", "confinement", "student", "parent"],
+    "autograder.gradebook": ["storage", "students", "marks", "opening", "intake", "term"],
+    "autograder.publishing": ["material", "setup", "kit", "site", "output"],
+}
 NO_METHODS_TO_OVERRIDE = {"ABC", "Protocol", "NamedTuple", "msgspec.Struct"}
 TREES = {
     path.relative_to(REPO): ast.parse(path.read_text(encoding="utf-8"))
@@ -33,30 +34,68 @@ TREES = {
 }
 
 
-def imported_modules(tree):
+def module_name(path):
+    return ".".join(path.with_suffix("").parts).removesuffix(".__init__")
+
+
+def imported_names(path, tree):
+    """The full name of all that a file imports, at its top or inside a function."""
+    package = ".".join(path.parent.parts)
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            source = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{source}.{alias.name}" for alias in node.names)
 
 
-def test_a_folder_imports_only_from_those_above_it():
-    upward = []
-    for path, tree in TREES.items():
-        if path.parts[0] == "autograder" and len(path.parts) > 2:
-            below = tuple(
-                f"autograder.{name}." for name in LAYERS[LAYERS.index(path.parts[1]) + 1 :]
-            )
-            upward += [
-                (path, name) for name in imported_modules(tree) if f"{name}.".startswith(below)
-            ]
+def import_graph(trees):
+    """Each of these modules, with those among them that it imports."""
+    graph = {module_name(path): set() for path in trees}
+    for path, tree in trees.items():
+        for name in imported_names(path, tree):
+            module = name if name in graph else name.rpartition(".")[0]
+            if module in graph:
+                graph[module_name(path)].add(module)
+    return graph
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    sample = {
+        Path("p/a.py"): ast.parse("from p.b import f"),
+        Path("p/b.py"): ast.parse("def f():\n    from . import a"),
+    }
+    with pytest.raises(CycleError):
+        TopologicalSorter(import_graph(sample)).prepare()
+    TopologicalSorter(import_graph(TREES)).prepare()
+
+
+@pytest.mark.parametrize("parent", LAYERS)
+def test_a_folder_imports_only_from_those_above_it(parent):
+    order = LAYERS[parent]
+    present = REPO.joinpath(*parent.split(".")).glob("*/__init__.py")
+    assert {path.parent.name for path in present} == set(order)
+
+    graph = import_graph(TREES)
+    layer_of = {
+        module: position
+        for position, folder in enumerate(order)
+        for module in graph
+        if f"{module}.".startswith(f"{parent}.{folder}.")
+    }
+    upward = [
+        (module, imported)
+        for module in layer_of
+        for imported in graph[module] & layer_of.keys()
+        if layer_of[imported] > layer_of[module]
+    ]
     assert upward == []
 
 
 def test_the_reference_knows_nothing_of_grading():
-    trees = [tree for path, tree in TREES.items() if path.parts[0] == "mle_helpers"]
-    assert not [n for tree in trees for n in imported_modules(tree) if n.startswith("autograder")]
+    for path, tree in TREES.items():
+        if path.parts[0] == "mle_helpers":
+            assert not [n for n in imported_names(path, tree) if n.startswith("autograder")], path
 
 
 def test_no_two_types_share_a_name():
