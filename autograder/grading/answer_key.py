@@ -6,7 +6,6 @@ from autograder.errors import CourseError
 from autograder.execution.protocol.messages import CellReply
 from autograder.grading.questions import errors_in, fails_outright, halts_in
 from autograder.grading.running import Run
-from autograder.grading.scoring import score_test
 from autograder.notebooks.cells import QuestionKey, Template
 from autograder.repair.aligned import AlignedCell, RepairedSubmission
 
@@ -34,12 +33,6 @@ def note_key_replies(run: Run, key_run: Run) -> None:
         for step in steps:
             reply = None if step.slot is None else key_run.steps[name][step.slot].reply
             step.with_key = reply if isinstance(reply, CellReply) else None
-
-
-def loses_marks(key_run: Run) -> bool:
-    """Whether any test gives the key less than its points."""
-    tests = (step for steps in key_run.steps.values() for step in steps if step.cell.is_test)
-    return any(score_test(step).value != step.cell.points for step in tests)
 
 
 def failed_tests(assignment: str, key_run: Run) -> set[QuestionKey]:

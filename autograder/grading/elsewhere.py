@@ -12,12 +12,13 @@ from autograder.checks.selfcheck.questions.calls import UNDEFINED, Outcome
 from autograder.execution.parent.session import Halt
 from autograder.execution.protocol.messages import CellReply, MachineOutcome, Raised
 from autograder.grading.steps import Step
-from autograder.notebooks.syntax import parse
+from autograder.notebooks.syntax import attributes_in, parse
 from autograder.repair.aligned import Doubt
 from autograder.repair.statements import Statement, bound_by, statements, used_by
 
 PASSED_SELFCHECK = "is right on all"
 _ADVICE = "It may have worked on the student's machine"
+_IGNORED_CALLS = frozenset({"chmod", "fchmod", "chown", "utime", "setsid", "setpgid"})
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,16 @@ def doubts_from_elsewhere(notebook: str, steps: Sequence[Step]) -> Iterator[Doub
                 tests = frozenset(_affected(code, index, failure))
                 yield Doubt(cause, notebook, unless_full_marks=True, tests=tests)
                 break
+    yield from _doubts_from_ignored_calls(notebook, code)
+
+
+def _doubts_from_ignored_calls(notebook: str, code: Sequence[Step]) -> Iterator[Doubt]:
+    """The confinement lets these calls pass and do nothing, so no error would tell of them."""
+    for step in code:
+        if step.is_students:
+            for name in sorted(_IGNORED_CALLS & attributes_in(step.cell.source)):
+                cause = f"The code calls `{name}`, which does nothing here. {_ADVICE}"
+                yield Doubt(f"{cause}, and marks were lost.", notebook, unless_full_marks=True)
 
 
 def _failures(step: Step) -> Iterator[_Failure]:
@@ -52,7 +63,7 @@ def _failures(step: Step) -> Iterator[_Failure]:
         if isinstance(result, Halt):
             line = _line_of(step, result)
             is_visible = is_visible and _is_visible(step, line)
-            yield _Failure(result.reason, "", line, result.past_a_limit, is_visible)
+            yield _Failure(result.reason, "", line, result.about_the_machine, is_visible)
         outcomes: Sequence[Outcome] = result if isinstance(result, Sequence) else ()
         for each in outcomes:
             if each.error:

@@ -1,6 +1,6 @@
 """Grading one submission: from its bytes to a result, touching no file of the course."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from traceback import format_exc
 
@@ -12,10 +12,11 @@ from autograder.execution.parent.imports import (
     imported_by,
     needed_by_all,
     safe_to_load,
+    sources_in,
 )
 from autograder.execution.parent.launchers import Launcher
 from autograder.fingerprint import digest
-from autograder.grading.answer_key import as_submission, failed_tests, loses_marks, note_key_replies
+from autograder.grading.answer_key import as_submission, failed_tests, note_key_replies
 from autograder.grading.elsewhere import doubts_from_elsewhere
 from autograder.grading.own_files import (
     Settled,
@@ -39,7 +40,7 @@ from autograder.grading.results import Pages, Question, Record
 from autograder.grading.running import Run, run_submission
 from autograder.grading.steps import Step
 from autograder.grading.surroundings import packages_among
-from autograder.notebooks.cells import Cell, QuestionKey
+from autograder.notebooks.cells import QuestionKey
 from autograder.repair.aligned import Doubt, RepairedSubmission
 from autograder.repair.log import listing
 from autograder.repair.submission import repair_submission
@@ -64,12 +65,9 @@ class Grader:
         self.plan = plan
         self.launcher = launcher
         self._key_run: Run | None = None
-        self._may_skip = True
         self._key_failures: set[QuestionKey] | None = None
         launcher.preload(needed_by_all(plan.templates, plan.files))
-        given = _sources([c for t in plan.templates for c in t.with_hidden_tests], plan.files)
-        # What is loaded for one student stays loaded for the next, and such a test would see it.
-        self._loads_for_students = not any(map(asks_what_is_loaded, given))
+        self._may_load_ahead = not asks_what_is_loaded(plan.templates, plan.files)
 
     def grade(self, files: Files) -> Graded:
         """Repair, run and score the handed-in files. A fault of the machine is raised."""
@@ -126,13 +124,7 @@ class Grader:
         """The run of the answer key, which is made once."""
         if self._key_run is None:
             key = as_submission(self.plan.templates, solved=True)
-            key = replace(key, files=self.plan.solved_files)
-            run = self._run(key)
-            if run.skipped and loses_marks(run):
-                # The tests may share what the grader cannot see, such as a library's state.
-                self._may_skip = False
-                run = self._run(key)
-            self._key_run = run
+            self._key_run = self._run(replace(key, files=self.plan.solved_files))
         return self._key_run
 
     @property
@@ -143,14 +135,12 @@ class Grader:
         return self._key_failures
 
     def _run(self, repaired: RepairedSubmission) -> Run:
-        if self._loads_for_students:
-            self.launcher.preload(safe_to_load(self._sources_run(repaired)))
+        if self._may_load_ahead:
+            self.launcher.load_for_submission(safe_to_load(self._sources_run(repaired)))
         scratch, plan = self.launcher.scratch, self.plan
         scratch.data, scratch.private, scratch.links = plan.data, plan.private_files, plan.links
         files = beside_notebooks(plan, repaired.files)
-        return run_submission(
-            self.plan, self.launcher, repaired.notebooks, files, may_skip=self._may_skip
-        )
+        return run_submission(plan, self.launcher, repaired.notebooks, files)
 
     def _sources_run(self, repaired: RepairedSubmission) -> list[str]:
         """The code that the student's process may run. A judged test's hidden part is not."""
@@ -160,7 +150,7 @@ class Grader:
             for each in notebook
             if (name, each.cell.grade_id) not in self.plan.expectations_by_test
         ]
-        return _sources(cells, {**self.plan.files, **repaired.files})
+        return sources_in(cells, {**self.plan.files, **repaired.files})
 
 
 def refuse(plan: GradingPlan, cause: str) -> Graded:
@@ -206,7 +196,7 @@ def _conclude(
         notes=[*halts, *missing_pictures(cells)],
         answers=answers,
         enclosures=digest(repaired.files) if repaired.files else "",
-        imports=packages_among(imported_by(_sources(cells, {**plan.files, **code}))),
+        imports=packages_among(imported_by(sources_in(cells, {**plan.files, **code}))),
     )
     pages: Pages = {t.name: cells_for_student(t, steps.get(t.name, [])) for t in plan.templates}
     # A notebook that the code wrote has not been sanitised, and nbgrader would take it for work.
@@ -224,12 +214,3 @@ def _conclude(
         )
         autograded[f"{template.name}.ipynb"] = notebook
     return Graded(record, msgspec.msgpack.encode(pages), autograded)
-
-
-def _sources(cells: Sequence[Cell], files: Files) -> list[str]:
-    modules = (files[name].decode(errors="replace") for name in files if name.endswith(".py"))
-    return [*(cell.source for cell in _code(cells)), *modules]
-
-
-def _code(cells: Sequence[Cell]) -> list[Cell]:
-    return [cell for cell in cells if cell.cell_type == "code"]

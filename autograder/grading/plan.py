@@ -20,7 +20,7 @@ from autograder.workspace.given import DataFile, DataFiles, digests
 if TYPE_CHECKING:
     from autograder.checks.selfcheck.questions.expectations import Expectations
 
-SCORING_RULES = "3"
+SCORING_RULES = "4"
 """Raise this when the engine would score the same work differently, so that `grade` redoes it."""
 
 

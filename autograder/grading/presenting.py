@@ -36,7 +36,7 @@ def notebook_for_marker(
             cell = replace(cell, metadata=template.with_hidden_tests[step.slot].metadata)
         if cell.cell_type == "code":
             count += 1
-            outputs = step.outputs
+            outputs = step.outputs if cell.is_test or step.has_secrets else step.shown
             if step.expectations:
                 outputs = [*outputs, *_verdict(questions[cell.grade_id])]
             cell = replace(cell, outputs=defuse_outputs(outputs), execution_count=count)

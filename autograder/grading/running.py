@@ -1,22 +1,28 @@
-"""Running a submission's notebooks one after another, each among the files that the last left."""
+"""Running a submission: once as it was released, for the student, and once in full, for scores."""
 
+import ast
+import functools
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from autograder.execution.parent.launchers import Launcher
 from autograder.execution.parent.session import Abandoned, Session
 from autograder.execution.protocol.messages import Watch
-from autograder.grading.bookmarked import BookmarkedRun, needs_no_copies
 from autograder.grading.cheats import may_define_comparisons
-from autograder.grading.passes import NotebookRun
+from autograder.grading.passes import CELLS_OF_OUTPUT, Pass
 from autograder.grading.plan import GradingPlan
 from autograder.grading.programs import attach_programs
-from autograder.grading.step_runner import CELLS_OF_OUTPUT
 from autograder.grading.steps import Step, Steps, steps_of
 from autograder.notebooks.cells import Cell, Template, write_notebook
+from autograder.notebooks.syntax import parse
 from autograder.repair.aligned import AlignedCell
 from autograder.workspace.files import Files
 from autograder.workspace.settings import MEGABYTE
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+
+_Notebooks = Sequence[Sequence[Step]]  # the code cells of each, in the order of running
 
 
 @dataclass(frozen=True)
@@ -26,32 +32,107 @@ class Run:
     steps: Steps
     given_up: str = ""  # why it did not reach the end
     files: Files = field(default_factory=dict)  # what the open pass left in the working folder
-    skipped: bool = False  # a test ran in a copy that had not run an earlier plain hidden test
 
 
 def run_submission(
-    plan: GradingPlan,
-    launcher: Launcher,
-    notebooks: Mapping[str, list[AlignedCell]],
-    files: Files,
-    *,
-    may_skip: bool = True,
+    plan: GradingPlan, launcher: Launcher, notebooks: Mapping[str, list[AlignedCell]], files: Files
 ) -> Run:
-    """Run every notebook. Without `may_skip`, all of a notebook's tests share one process."""
+    """Run the notebooks one after another, each among the files that the last left."""
     steps = steps_of(plan, notebooks)
     files = {**files, **{f"{t.name}.ipynb": _as_handed_in(t, steps) for t in plan.templates}}
     _set_watches(plan, steps, files)
-    runner = _Runner(launcher, files, files, may_skip)
+    code = [_code_in(notebook) for notebook in steps.values()]
+    left: Files = files
     try:
-        for number, notebook in enumerate(steps.values(), start=1):
-            runner.run(notebook, is_last=number == len(steps))
+        if len(code) == 1 and not any(map(_may_show, _from_first_secret(code[0]))):
+            left = _single_pass(launcher, code[0], files)
+        else:
+            left = _open_pass(launcher, code, files)
+            _hidden_pass(launcher, code, files)
     except Abandoned as reason:
-        return Run(steps, str(reason), skipped=runner.skipped)
+        return Run(steps, str(reason))
     finally:
-        attach_programs(steps, {**files, **runner.open_files})
+        attach_programs(steps, {**files, **left})
     room = sum(map(len, files.values())) + CELLS_OF_OUTPUT * launcher.limits.output_mb * MEGABYTE
-    fits = sum(map(len, runner.open_files.values())) <= room
-    return Run(steps, files=runner.open_files if fits else {}, skipped=runner.skipped)
+    fits = sum(map(len, left.values())) <= room
+    return Run(steps, files=left if fits else {})
+
+
+def _open_pass(launcher: Launcher, notebooks: _Notebooks, files: Files) -> Files:
+    """Gather all that the student gets, and return the files among it."""
+    seconds = 0.0
+    for notebook in notebooks:
+        with Session(launcher, files, seconds) as session:
+            this_pass = Pass(session)
+            for step in notebook:
+                this_pass.show(step)
+            files, seconds = session.files(), session.seconds_used
+    return files
+
+
+def _hidden_pass(launcher: Launcher, notebooks: _Notebooks, files: Files) -> None:
+    """Run everything in full, up to the last test."""
+    tests_left = sum(step.cell.is_test for notebook in notebooks for step in notebook)
+    seconds = 0.0
+    for notebook in notebooks:
+        with Session(launcher, files, seconds) as session:
+            this_pass = Pass(session)
+            for step in notebook:
+                if not tests_left:
+                    return
+                this_pass.score(step)
+                tests_left -= step.cell.is_test
+            if tests_left:
+                files, seconds = session.files(), session.seconds_used
+
+
+def _single_pass(launcher: Launcher, notebook: Sequence[Step], files: Files) -> Files:
+    """The hidden pass of a notebook that shows nothing after its first hidden test.
+
+    Up to that test the two passes are the same, so this one serves for both.
+    """
+    rest = _from_first_secret(notebook)
+    with Session(launcher, files) as session:
+        this_pass = Pass(session)
+        for step in notebook[: len(notebook) - len(rest)]:
+            this_pass.score(step)
+            step.shown, step.shown_public = step.outputs, step.public
+        left = session.files()
+        for step in rest:
+            this_pass.score(step)
+        wrote = bool(rest) and session.files() != left
+    # A definition may fail or warn after all, and a test's visible part may write a file.
+    if wrote or any(step.outputs for step in rest if not step.has_secrets):
+        twins = [Step(step.cell, step.slot, step.released, step.expectations) for step in notebook]
+        left = _open_pass(launcher, [twins], files)
+        for step, twin in zip(notebook, twins, strict=True):
+            step.shown = twin.shown
+    return left
+
+
+def _code_in(notebook: Sequence[Step]) -> list[Step]:
+    return [step for step in notebook if step.cell.cell_type == "code"]
+
+
+def _from_first_secret(notebook: Sequence[Step]) -> list[Step]:
+    return list(itertools.dropwhile(lambda step: not step.has_secrets, notebook))
+
+
+def _may_show(step: Step) -> bool:
+    if step.runs_hidden_code:
+        return False
+    return step.cell.is_test or not _only_defines(step.cell.source)
+
+
+@functools.lru_cache(maxsize=256)
+def _only_defines(source: str) -> bool:
+    def is_definition(node: ast.stmt) -> bool:
+        if isinstance(node, ast.Assign | ast.AnnAssign):
+            return not any(isinstance(part, ast.Call) for part in ast.walk(node))
+        return isinstance(node, (*_DEFINITIONS, ast.Pass))
+
+    tree = parse(source)
+    return tree is not None and all(map(is_definition, tree.body))
 
 
 def _set_watches(plan: GradingPlan, steps: Steps, files: Files) -> None:
@@ -69,60 +150,6 @@ def _set_watches(plan: GradingPlan, steps: Steps, files: Files) -> None:
         for step in notebook:
             if step.cell.is_test and step.expectations is None:
                 step.watch = Watch(plan.watched_names[name][step.cell.grade_id], given, classes)
-
-
-@dataclass
-class _Runner:
-    launcher: Launcher
-    open_files: Files
-    hidden_files: Files  # other than the open ones only if a plain hidden test led to a write
-    may_skip: bool
-    seconds: float = 0
-    skipped: bool = False
-
-    def run(self, steps: Sequence[Step], *, is_last: bool) -> None:
-        start = self.open_files
-        if self.hidden_files != start:
-            self._show_apart(steps, start)
-            with Session(self.launcher, self.hidden_files, self.seconds) as session:
-                NotebookRun(session, steps).score_everything()
-                self.hidden_files, self.seconds = session.files(), session.seconds_used
-        elif needs_no_copies(steps):
-            self._run_with_bookmarks(steps, start)
-        else:
-            self._run_with_copies(steps, start, is_last=is_last)
-
-    def _run_with_bookmarks(self, steps: Sequence[Step], start: Files) -> None:
-        with Session(self.launcher, start, self.seconds) as session:
-            notebook = BookmarkedRun(session, steps)
-            notebook.open_pass()
-            self.open_files = self.hidden_files = session.files()
-            notebook.hidden_pass()
-            self.seconds = session.seconds_used
-
-    def _run_with_copies(self, steps: Sequence[Step], start: Files, *, is_last: bool) -> None:
-        with Session(self.launcher, start, self.seconds) as session:
-            notebook = NotebookRun(session, steps, passes_files_on=not is_last)
-            notebook.open_pass(may_skip=self.may_skip)
-            self.open_files = self.hidden_files = session.files()
-            notebook.hidden_pass()
-            if not notebook.ends_as_shown and (notebook.unshown or not is_last):
-                self.hidden_files = session.files()
-            self.seconds = session.seconds_used
-        self.skipped |= notebook.skipped
-        # A definition may fail or warn after all, and a test's visible part may write a file.
-        showed = any(step.outputs for step in notebook.unshown if not step.has_secrets)
-        if showed or (notebook.unshown and self.hidden_files != self.open_files):
-            self._show_apart(steps, start)
-
-    def _show_apart(self, steps: Sequence[Step], files: Files) -> None:
-        """Take what is shown from a process of its own."""
-        twins = [Step(step.cell, step.slot, step.released, step.expectations) for step in steps]
-        with Session(self.launcher, files, self.seconds) as session:
-            NotebookRun(session, twins).show_everything()
-            self.open_files, self.seconds = session.files(), session.seconds_used
-        for step, twin in zip(steps, twins, strict=True):
-            step.shown = twin.shown
 
 
 def _as_handed_in(template: Template, steps: Steps) -> bytes:

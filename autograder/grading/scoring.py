@@ -1,6 +1,7 @@
 """The score of one test cell, from what running it gave."""
 
 import math
+import pickle
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ import numpy as np
 
 from autograder.checks.judging import points_earned
 from autograder.checks.selfcheck.diagnosis.symptoms import standard_error
-from autograder.checks.selfcheck.diagnosis.verdict import assess
+from autograder.checks.selfcheck.diagnosis.verdict import Verdict, assess
 from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.selfcheck.values.plain import Labelled, Value
@@ -20,6 +21,11 @@ from autograder.grading.cheats import tampering
 from autograder.grading.results import Finding
 from autograder.grading.steps import Step
 from autograder.repair.statements import statements
+
+_DEPENDS_ON_EARLIER_TESTS = (
+    "Your answer gives other results once the earlier hidden tests have run. It rests on something "
+    "that they change, such as a variable, a random generator or a library's setting."
+)
 
 
 @dataclass(frozen=True)
@@ -95,13 +101,9 @@ def _statement_at(source: str, line: int) -> str:
 def _judged(
     step: Step, expectations: Expectations, public: Sequence[Outcome], hidden: Sequence[Outcome]
 ) -> Score:
-    remaining = {True: iter(public), False: iter(hidden)}
-    outcomes = [next(remaining[bool(case.input.text)]) for case in expectations.cases]
+    outcomes = _in_order(expectations, public, hidden)
     verdict = assess(expectations, outcomes, step.program)
-    findings = [
-        Finding(hint.text, hint.mistake, hint.section, "" if step.exposed else hint.example)
-        for hint in verdict.hints
-    ]
+    findings = _findings(step, expectations, verdict, hidden)
     unrecognised = verdict.wrong and not any(finding.mistake for finding in findings)
     behaviour = ""
     if unrecognised:
@@ -112,6 +114,28 @@ def _judged(
         results = (got.error or _rounded(got.value) for got in first)
         behaviour = digest(str(group), f"{verdict.fraction:.3f}", *results)
     return Score(points_earned(step.cell.points, verdict.fraction), findings, behaviour=behaviour)
+
+
+def _in_order(
+    expectations: Expectations, public: Sequence[Outcome], hidden: Sequence[Outcome]
+) -> list[Outcome]:
+    remaining = {True: iter(public), False: iter(hidden)}
+    return [next(remaining[bool(case.input.text)]) for case in expectations.cases]
+
+
+def _findings(
+    step: Step, expectations: Expectations, verdict: Verdict, hidden: Sequence[Outcome]
+) -> list[Finding]:
+    """A hint quotes public results. In the hidden pass those could hold an earlier test's input."""
+    shown = step.shown_public
+    if verdict.hints and pickle.dumps(shown) != pickle.dumps(step.public):
+        if not isinstance(shown, Sequence):
+            return [Finding(_DEPENDS_ON_EARLIER_TESTS)]
+        as_shown = assess(expectations, _in_order(expectations, shown, hidden), step.program)
+        if as_shown.fraction != verdict.fraction:
+            return [Finding(_DEPENDS_ON_EARLIER_TESTS)]
+        verdict = as_shown
+    return [Finding(hint.text, hint.mistake, hint.section, hint.example) for hint in verdict.hints]
 
 
 def _rounded(value: Value) -> str:

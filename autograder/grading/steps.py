@@ -1,5 +1,6 @@
 """The cells of a submission as the grader runs them."""
 
+import pickle
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -11,6 +12,8 @@ from autograder.execution.protocol.messages import CellReply, Watch
 from autograder.grading.plan import GradingPlan
 from autograder.notebooks.cells import Cell, Output, Template
 from autograder.repair.aligned import AlignedCell
+
+_NO_ARGUMENTS = Input(pickled=pickle.dumps(()))  # what a value or a choice is tried on
 
 
 @dataclass
@@ -24,11 +27,11 @@ class Step:
     reply: CellReply | Halt | None = None  # None: it was not run
     public: Sequence[Outcome] | Halt | None = None  # of a judged test
     hidden: Sequence[Outcome] | Halt | None = None
-    exposed: bool = False  # its results are from a process that had run a plain hidden test
     with_key: CellReply | None = None  # what the same slot gave with the answer key
     watch: Watch | None = None  # of a plain test
     is_edited: bool = False  # the student has typed in the template's cell
     shown: list[Output] = field(default_factory=list)  # the outputs that the student may see
+    shown_public: Sequence[Outcome] | Halt | None = None  # and the results
     program: Program | None = None  # the code above a test that has rules
 
     @property
@@ -49,7 +52,8 @@ class Step:
     @property
     def has_secrets(self) -> bool:
         """Whether running it in full gives the student's code something that is hidden."""
-        return self.expectations is not None or self.runs_hidden_code
+        hidden_inputs = self.inputs(public=False)
+        return self.runs_hidden_code or any(each != _NO_ARGUMENTS for each in hidden_inputs)
 
     def inputs(self, *, public: bool) -> list[Input]:
         """A judged test's public examples, or its hidden inputs."""

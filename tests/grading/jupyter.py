@@ -17,7 +17,9 @@ from autograder.repair.aligned import AlignedCell
 # Starting a kernel takes longer than a hundred cells do, so one is put back as it was instead.
 RESET = """
 get_ipython().reset(new_session=False)
-import os, random, sys, numpy
+import decimal, mpmath, os, random, sys, numpy
+decimal.setcontext(decimal.Context()); mpmath.mp.prec = 53; os.environ.pop("SETTING", None)
+numpy.set_printoptions(precision=8)
 for name in [n for n, m in sys.modules.items() if {parent!r} in str(getattr(m, "__file__", ""))]:
     del sys.modules[name]
 os.chdir({folder!r}); sys.path_importer_cache.clear()
@@ -42,7 +44,7 @@ def _source(cell, *, hidden):
     return "\n".join(filter(None, [cell.visible, cell.hidden if hidden else ""]))
 
 
-def _gist(outputs):
+def _comparable(outputs):
     """Printed text, values, pictures and the names of errors. Warnings name each cell's file."""
     found = []
     for output in outputs:
@@ -102,7 +104,9 @@ def in_jupyter(kernel, cells):
     released = kernel.run(cells, hidden=False)
     has_hidden = any(isinstance(cell, Check) and cell.hidden for cell in cells)
     whole = kernel.run(cells, hidden=True) if has_hidden else released
-    shown = [_gist(o) for cell, o in zip(cells, released, strict=True) if isinstance(cell, str)]
+    shown = [
+        _comparable(o) for cell, o in zip(cells, released, strict=True) if isinstance(cell, str)
+    ]
     return shown, [
         _score(o) for cell, o in zip(cells, whole, strict=True) if isinstance(cell, Check)
     ]
@@ -134,7 +138,7 @@ def run_in_engine(launcher, cells):
 
 
 def in_engine(launcher, cells):
-    """The same from the engine, with no answer key that could tell it to take the slow way."""
+    """The same from the engine."""
     steps = run_in_engine(launcher, cells).steps["ps1"]
-    shown = [_gist(step.shown) for step in steps if not step.cell.is_test]
+    shown = [_comparable(step.shown) for step in steps if not step.cell.is_test]
     return shown, [score_test(step).value for step in steps if step.cell.is_test]

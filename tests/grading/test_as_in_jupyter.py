@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from tests.courses import answer, given, grade, graded, scores, submit, write_source
 from tests.grading.jupyter import Check, in_engine, in_jupyter
 
 PLOT = "import matplotlib.pyplot as plt\n"
@@ -118,11 +119,32 @@ SMALL = {
         f"k = 0.2; {SHOW}",
         Check(hidden="f()"),
     ],
+    "a visible test fits a model": [
+        "class M:\n  def fit(self, x): self.mean = x; return self\nmodel = M()",
+        Check("assert model.fit(2) is model", "assert model.mean == 2"),
+        "print(model.mean)",
+    ],
+    "a module with the grader's name": [
+        "%%writefile autograder.py\nv = 0.5",
+        "from autograder import v",
+        Check(hidden="v"),
+    ],
     "a definition fails after a test": [Check(hidden="assert 1"), "def f(x=missing): pass"],
 }
 
 START = """
-import os, random, numpy as np
+import decimal, mpmath, os, random, numpy as np
+open("own.py", "w").write("k = 1\\ndef get(): return k")
+import own
+log = open("open.log", "w")
+def make():
+    count = 0
+    def tick():
+        nonlocal count
+        count += 1
+        return count
+    return tick
+tick = make()
 n, items, table, array, rng = 1, [1], {"k": 1}, np.arange(4.0), np.random.default_rng(1)
 same, view = items, array[1:]
 def remember(x, seen=[]): seen.append(x); return len(seen)
@@ -143,12 +165,16 @@ CHANGES = [
     "random.random()", "np.random.seed(n)", "open('log', 'a').write('x')", "os.mkdir('made')",
     "os.remove('log')", "for i in range(3): fresh = i", "def scaled(x): return x + len(items)",
     "np.seterr(divide='raise')", "1 / 0", "import math", "pass", "other = 3", "other = abs(4)",
+    "decimal.getcontext().prec = n + 1", "mpmath.mp.dps = n", "np.set_printoptions(precision=n)",
+    "tick()", "own.k += 1", "os.environ['SETTING'] = str(n)", "log.write('x'); log.flush()",
 ]  # fmt: skip
 READINGS = [
     "n", "sum(items)", "len(same)", "table['k']", "array.sum()", "view[0]", "remember(1)",
     "Counter.total", "fresh", "i", "rng.random()", "np.random.rand()", "random.random()",
     "len(open('log').read())", "os.path.isdir('made')", "scaled(2)", "math.pi",
-    "np.isinf(np.ones(1) / 0)[0]", "2", "3",
+    "np.isinf(np.ones(1) / 0)[0]", "2", "3", "decimal.Decimal(1) / 7", "mpmath.mpf(1) / 7",
+    "len(str(np.ones(1) / 7))", "tick()", "own.get()", "os.environ.get('SETTING', 0)",
+    "os.path.getsize('open.log')", "eval('n')",
 ]  # fmt: skip
 
 
@@ -184,3 +210,29 @@ def test_a_small_notebook(kernel, launcher, name):
 def test_a_random_notebook(kernel, launcher, seed):
     cells = random_notebook(seed)
     assert in_engine(launcher, cells) == in_jupyter(kernel, cells), cells
+
+
+def test_a_class_gets_the_kernels_scores_in_any_order_and_with_any_jobs(kernel, tmp_path):
+    rng = random.Random(0)
+    tests = [f"{rng.choice(CHANGES)}\ngrade({', '.join(rng.sample(READINGS, 3))})" for _ in "123"]
+    tests.append("import matplotlib\nassert 'rocket' in matplotlib.colormaps")
+    imports = ["import seaborn", "import sympy", "pass", "pass", "pass"]
+    class_ = [[each, *rng.sample(CHANGES, 3)] for each in imports]
+    source = [given("start", START)]
+    for number, test in enumerate(tests):
+        source += [answer(f"a{number}", "pass"), graded(f"t{number}", 1, "", test)]
+    found = []
+    for jobs in (1, 2):
+        root, ids = tmp_path / str(jobs), rng.sample("abcde", 5)
+        write_source(root, source)
+        for student, answers in zip(ids, class_, strict=True):
+            submit(root, student, {f"a{number}": code for number, code in enumerate(answers)})
+        scorecards = grade(root, jobs=jobs).scorecards
+        found.append([list(scores(scorecards[student]).values()) for student in ids])
+    assert found[0] == found[1]
+    assert [each[-1] for each in found[0]] == [1, 0, 0, 0, 0]
+    for answers, ours in zip(class_, found[0], strict=True):
+        # The last test is left out, as the one kernel cannot forget an import.
+        pairs = zip(["pass", *answers[1:3]], tests, strict=False)
+        cells = [cell for code, test in pairs for cell in (code, Check(hidden=test))]
+        assert ours[:-1] == pytest.approx(in_jupyter(kernel, [START, *cells])[1])

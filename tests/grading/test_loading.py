@@ -43,6 +43,27 @@ def test_one_students_import_does_not_fail_another_on_a_test_that_forbids_it(tmp
     assert [scorecards[student].score for student in "ab"] == [0, 1]
 
 
+def test_a_classmates_import_adds_no_colour_map(tmp_path):
+    cells = [given("setup", "import matplotlib as mpl"), answer("x", "x = 1")]
+    write_source(tmp_path, [*cells, graded("test", 1, "", "assert x")])
+    uses = "x = mpl.colormaps['rocket']"
+    class_ = {"a": uses, "b": f"import seaborn\n{uses}", "c": uses, "d": f"{uses}\nimport seaborn"}
+    for student, code in class_.items():
+        submit(tmp_path, student, {"x": code})
+    scorecards = grade(tmp_path, jobs=1).scorecards
+    assert [scorecards[student].record.score for student in class_] == [0, 1, 0, 0]
+
+
+def test_what_is_loaded_does_not_depend_on_who_came_before(launcher, monkeypatch):
+    monkeypatch.setattr("autograder.execution.parent.launchers._MOST_BRANCHES", 2)
+    ask = RunCell("import sys; sorted({'ipywidgets', 'sympy'} & set(sys.modules))")
+    wanted = [["sympy"], ["ipywidgets"], [], ["ipywidgets", "sympy"], ["ipywidgets"], ["sympy"], []]
+    for modules in wanted:
+        launcher.load_for_submission(set(modules))
+        with Session(launcher, {}) as session:
+            assert session.run(ask).result == str(modules)
+
+
 def test_the_rehearsals_run_as_they_were_meant_to(launcher):
     cells = [each for each in itertools.chain(*_REHEARSALS.values()) if isinstance(each, RunCell)]
     with Session(launcher, {}) as session:

@@ -1,13 +1,12 @@
-"""Each cell runs once, copies are made only where they are needed, and nothing hidden gets out."""
+"""A notebook runs twice only where it must, and nothing hidden gets out."""
 
-import collections
 import contextlib
 
 import pytest
 
 from autograder.execution.parent.launchers import Sandbox, open_launcher
 from autograder.execution.parent.session import Halt
-from autograder.execution.protocol.messages import LeaveCopy, RunCell
+from autograder.execution.protocol.messages import RunCell
 from autograder.gradebook.storage.records import load_pages
 from autograder.workspace.course import open_course
 from autograder.workspace.settings import Limits
@@ -25,36 +24,20 @@ def hidden(number):
     )
 
 
-def test_each_cell_runs_once_and_each_figure_is_shown(launcher, requests):
+def test_each_figure_is_shown_and_what_follows_the_last_test_runs_once(launcher, requests):
     cells = [SETUP, DEFINE, hidden(1), f"{DRAW};", hidden(2), hidden(3), f"{DRAW} ;"]
     shown, scores = in_engine(launcher, cells)
-    runs = collections.Counter(each.source for each in requests if isinstance(each, RunCell))
-    assert list(runs.values()) == [1] * len(cells)
-    assert requests.count(LeaveCopy()) == 2
     assert (scores, shown[2:]) == ([1, 1, 1], [[(["image/png", "text/plain"], None)]] * 2)
+    assert [requests.count(RunCell(cell)) for cell in (SETUP, cells[-1])] == [2, 1]
 
 
-def test_no_copy_is_made_if_nothing_is_shown_after_a_hidden_test(launcher, requests):
+def test_one_pass_serves_if_nothing_is_shown_after_a_hidden_test(launcher, requests):
     cells = [SETUP, "print(1)", DEFINE, hidden(1), "import math\nk = 2", hidden(2), "def g(): pass"]
     assert in_engine(launcher, cells)[1] == [1, 1]
     assert [type(each) for each in requests] == [RunCell] * len(cells)
 
 
-@pytest.mark.parametrize(
-    ("start", "runs"),
-    [
-        ("import tqdm; list(tqdm.tqdm([1]))", 1),
-        ("import _thread, time; _thread.start_new_thread(time.sleep, (60,)); time.sleep(0.1)", 2),
-    ],
-)
-def test_a_process_is_run_again_and_not_copied_if_a_thread_may_matter(
-    launcher, requests, start, runs
-):
-    assert in_engine(launcher, [start, Check(hidden="0.5"), "print(1)"])[1] == [0.5]
-    assert requests.count(RunCell(start)) == runs
-
-
-def test_copies_bring_no_student_past_a_limit_and_are_held_to_the_limits_themselves():
+def test_both_passes_are_held_to_the_limits():
     refill = "big = None; big = bytearray(b'x') * 90_000_000; import time; time.sleep(0.1)"
     fine = Check(hidden="assert len(big)")
     stopped = [Check(hidden="time.sleep(60)"), "print(1)", Check(hidden="import os; os.abort()")]
@@ -111,7 +94,7 @@ def test_a_file_that_only_a_hidden_test_leads_to_is_not_kept(launcher):
     assert run.files["log"] == b"1;"
 
 
-def test_the_answer_key_shows_when_tests_share_a_librarys_state(tmp_path):
+def test_tests_share_a_librarys_state_and_feedback_does_not(tmp_path):
     cells = [
         given("setup", "import decimal"),
         graded("first", 1, "", "decimal.setcontext(decimal.Context(prec=3))"),

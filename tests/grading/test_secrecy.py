@@ -119,8 +119,8 @@ def test_plain_hidden_tests_do_not_come_back(tmp_path):
     ]
     seen = msgspec.json.encode([pages, scorecard.record.questions[0].findings]).decode()
     assert len(pictures) == 1
-    assert "saw [1]" in seen
-    assert "log 1;" in seen
+    assert "saw [1, 1]" in seen
+    assert "log 1;1;" in seen
     assert "raises `ValueError` in a hidden test" in seen
     assert "4711" not in seen
     assert "ValueError: 4711" in (tmp_path / "autograded/spy/ps1/ps1.ipynb").read_text()

@@ -1,21 +1,25 @@
 """Which modules the warm parent should have imported."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 
 from autograder.execution.confinement.readable import OWN_PACKAGES
-from autograder.notebooks.cells import Template
+from autograder.notebooks.cells import Cell, Template
 from autograder.notebooks.syntax import attributes_in, imported_modules
 from autograder.workspace.files import Files
 
-# The warm parent is not confined, so a student's import is done there only if it is one of these.
+# These may be imported before the notebook comes to them. They are trusted, which matters since the
+# warm parent is not confined, and importing one does not change how another behaves.
 WELL_KNOWN = frozenset(
     """
     ipywidgets matplotlib matplotlib.pyplot numpy.polynomial pandas scipy scipy.integrate
     scipy.interpolate scipy.linalg scipy.optimize scipy.signal scipy.sparse scipy.spatial
-    scipy.special scipy.stats seaborn sklearn sklearn.datasets sklearn.linear_model sklearn.metrics
+    scipy.special scipy.stats sklearn sklearn.datasets sklearn.linear_model sklearn.metrics
     sklearn.model_selection sklearn.preprocessing statsmodels.api sympy
     """.split()  # noqa: SIM905
 )
+# Seaborn itself adds colour maps to Matplotlib, so only its slow imports are done ahead.
+_UNDER_SEABORN = frozenset({"matplotlib.pyplot", "pandas", "scipy.stats"})
 _LAZY_PACKAGES = frozenset({"scipy", "sklearn"})  # `import scipy` is enough for `scipy.stats`
 _PANDAS_DRAWS = frozenset({"plot", "hist", "boxplot", "plotting"})
 
@@ -26,12 +30,27 @@ def imported_by(sources: Iterable[str]) -> set[str]:
     return {module for module in modules if module.partition(".")[0] not in OWN_PACKAGES}
 
 
-def needed_by_all(templates: Iterable[Template], files: Files) -> set[str]:
-    """What the released notebooks import, other than the `files` beside them."""
-    cells = (cell for template in templates for cell in template.released)
-    modules = imported_by(cell.source for cell in cells if cell.cell_type == "code")
+def sources_in(cells: Iterable[Cell], files: Files) -> list[str]:
+    """The code of these cells, and of the modules among the files."""
+    modules = [files[name].decode(errors="replace") for name in files if name.endswith(".py")]
+    return [cell.source for cell in cells if cell.cell_type == "code"] + modules
+
+
+def needed_by_all(templates: Sequence[Template], files: Files) -> set[str]:
+    """What every notebook imports before its first answer, and well-known modules from below."""
+    modules = set.intersection(*map(_opening_imports, templates)) if templates else set()
+    if not asks_what_is_loaded(templates, files):
+        released = [cell for template in templates for cell in template.released]
+        modules |= safe_to_load(sources_in(released, files))
     local = {name.partition("/")[0].removesuffix(".py") for name in files}
     return {module for module in modules if module.partition(".")[0] not in local}
+
+
+def _opening_imports(template: Template) -> set[str]:
+    def is_given(cell: Cell) -> bool:
+        return not (cell.is_answer and cell.cell_type == "code")
+
+    return imported_by(sources_in(itertools.takewhile(is_given, template.released), {}))
 
 
 def safe_to_load(sources: Sequence[str]) -> set[str]:
@@ -42,9 +61,18 @@ def safe_to_load(sources: Sequence[str]) -> set[str]:
         modules |= {f"{package}.{name}" for package in lazy for name in attributes}
         if "pandas" in lazy and attributes & _PANDAS_DRAWS:
             modules.add("matplotlib")
+    if "seaborn" in modules:
+        modules |= _UNDER_SEABORN
     return modules & WELL_KNOWN
 
 
-def asks_what_is_loaded(source: str) -> bool:
-    """As a test does that forbids a library by `"sklearn" not in sys.modules`."""
-    return "modules" in attributes_in(source)
+def with_siblings(modules: set[str]) -> frozenset[str]:
+    """These and the well-known modules of the same packages, so that a class has few such sets."""
+    packages = {module.partition(".")[0] for module in modules}
+    return frozenset(module for module in WELL_KNOWN if module.partition(".")[0] in packages)
+
+
+def asks_what_is_loaded(templates: Iterable[Template], files: Files) -> bool:
+    """Whether a test may forbid a library, as by `"sklearn" not in sys.modules`."""
+    cells = [cell for template in templates for cell in template.with_hidden_tests]
+    return any("modules" in attributes_in(source) for source in sources_in(cells, files))

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,14 +20,16 @@ import psutil
 from autograder.errors import CourseError
 from autograder.execution.confinement.readable import import_path, package_folders, readable_paths
 from autograder.execution.confinement.scratch import Scratch
+from autograder.execution.parent.imports import with_siblings
 from autograder.execution.parent.interpreter import start_python
 from autograder.execution.protocol.channel import Channel, ChannelBroken
-from autograder.execution.protocol.orders import End, Fork, Load, Order, Setup
+from autograder.execution.protocol.orders import Branch, End, Fork, Load, Order, Setup
 from autograder.workspace.files import Files
 from autograder.workspace.settings import MEGABYTE, Limits
 
 _START_SECONDS = 600
 _PROOF_BYTES = 100_000
+_MOST_BRANCHES = 6
 
 
 class Sandbox(msgspec.Struct, frozen=True):
@@ -40,8 +43,6 @@ class Sandbox(msgspec.Struct, frozen=True):
 
 class Launcher(ABC):
     """Runs one student process at a time, in a scratch folder of its own."""
-
-    forks = False  # whether its processes can be handed a channel for a copy of themselves
 
     def __init__(self, sandbox: Sandbox) -> None:
         self.limits = sandbox.limits
@@ -62,7 +63,10 @@ class Launcher(ABC):
         """The student's process and all that it has started."""
 
     def preload(self, modules: set[str]) -> None:  # noqa: B027
-        """Import these before the next start, if that saves time."""
+        """Have these imported in every process from now on, if that saves time."""
+
+    def load_for_submission(self, modules: set[str]) -> None:  # noqa: B027
+        """Have these well-known modules imported too, until this is called again."""
 
     def keep_to(self, core: int) -> None:
         """Have the calling thread, and the processes that it starts here, use only that core."""
@@ -117,25 +121,35 @@ def _font_cache() -> str:
     return str(platformdirs.user_cache_path("mle-course") / "matplotlib")
 
 
-class ForkLauncher(Launcher):
-    """Confined and quick: each process is a fork of one warm parent."""
+@dataclass
+class _WarmParent:
+    pid: int
+    control: Channel
+    unanswered: int = 1  # orders to load
+    memory: int = 0
 
-    forks = True
+
+class ForkLauncher(Launcher):
+    """Confined and quick: each process is a fork of a warm parent.
+
+    The first parent has what the assignment imports. A submission that imports more is forked from
+    a branch of it that has just that, so no student's imports reach another's process.
+    """
 
     def __init__(self, sandbox: Sandbox) -> None:
         super().__init__(sandbox)
         ours, theirs = socket.socketpair()
         with theirs:
             descriptor = theirs.fileno()
-            self._parent = self._python(
+            self._process = self._python(
                 "autograder.execution.parent.warm_parent",
                 str(descriptor),
                 pass_fds=[descriptor],
                 stdin=subprocess.DEVNULL,
             )
-        self._control = Channel(ours)
+        self._first = self._parent = _WarmParent(self._process.pid, Channel(ours))
+        self._branches: dict[frozenset[str], _WarmParent] = {}  # the least recently used first
         self._loaded = set[str]()
-        self._inherited_memory = 0
         self._seen: dict[int, psutil.Process] = {}  # of the present group, as each is slow to make
         readable = readable_paths(map(Path, sandbox.private), map(Path, sandbox.limits.readable))
         packages = package_folders()
@@ -149,49 +163,74 @@ class ForkLauncher(Launcher):
             abi=sandbox.landlock_abi,
         )
         self._tell(setup)
-        self._unanswered = 1
 
     def _tell(self, order: Order | Setup) -> None:
         try:
-            self._control.send(msgspec.msgpack.encode(order))
+            self._parent.control.send(msgspec.msgpack.encode(order))
         except ChannelBroken as error:
             raise self._failure(error) from error
 
     def preload(self, modules: set[str]) -> None:
         if new := modules - self._loaded:
             self._loaded |= new
+            self._parent = self._first
+            self._drop_branches(keep=0)
             self._tell(Load(sorted(new)))
-            self._unanswered += 1
+            self._first.unanswered += 1
+
+    def load_for_submission(self, modules: set[str]) -> None:
+        self._parent = self._first
+        extra = with_siblings(modules - self._loaded)
+        if not extra:
+            return
+        branch = self._branches.pop(extra, None)
+        if branch is None:
+            self._drop_branches(keep=_MOST_BRANCHES - 1)
+            try:
+                self._wait_until_idle()
+                branch = _WarmParent(*self._fork(Branch(sorted(extra))))
+            except (ChannelBroken, OSError) as error:
+                raise self._failure(error) from error
+        self._parent = self._branches[extra] = branch
+
+    def _drop_branches(self, *, keep: int) -> None:
+        while len(self._branches) > keep:
+            oldest = self._branches.pop(next(iter(self._branches)))
+            oldest.control.connection.close()  # It then exits.
 
     def _wait_until_idle(self) -> None:
-        while self._unanswered:  # libraries write to their home folder while they load
-            if failures := self._control.receive(_PROOF_BYTES):
+        parent = self._parent
+        while parent.unanswered:  # libraries write to their home folder while they load
+            if failures := parent.control.receive(_PROOF_BYTES):
                 raise _unconfinable(f"in a test of the confinement, {failures.decode()}")
-            self._unanswered -= 1
+            parent.unanswered -= 1
             with contextlib.suppress(psutil.Error):
-                self._inherited_memory = psutil.Process(self._parent.pid).memory_info().rss
+                parent.memory = psutil.Process(parent.pid).memory_info().rss
 
     def keep_to(self, core: int) -> None:
         super().keep_to(core)
         with contextlib.suppress(OSError):
-            os.sched_setaffinity(self._parent.pid, {core})
+            os.sched_setaffinity(self._first.pid, {core})
 
     def inherited_memory(self) -> int:
-        return self._inherited_memory
+        return self._parent.memory
 
     def _connect(self) -> Channel:
-        self._tell(Fork())
-        pid, descriptors, *_ = socket.recv_fds(self._control.connection, 4, 1)
+        self.pid, channel = self._fork(Fork())
+        return channel
+
+    def _fork(self, order: Fork | Branch) -> tuple[int, Channel]:
+        self._tell(order)
+        pid, descriptors, *_ = socket.recv_fds(self._parent.control.connection, 4, 1)
         if not descriptors:
             raise ChannelBroken
-        self.pid = int.from_bytes(pid)
         os.set_inheritable(descriptors[0], False)
-        return Channel(socket.socket(fileno=descriptors[0]))
+        return int.from_bytes(pid), Channel(socket.socket(fileno=descriptors[0]))
 
     def end(self) -> int:
         self._tell(End())
         try:
-            return msgspec.msgpack.decode(self._control.receive(100), type=int)
+            return msgspec.msgpack.decode(self._parent.control.receive(100), type=int)
         except ChannelBroken as error:
             raise self._failure(error) from error
 
@@ -208,15 +247,17 @@ class ForkLauncher(Launcher):
 
     def cancel(self) -> None:
         super().cancel()
-        with contextlib.suppress(OSError):  # the parent then ends its child, and exits
-            self._control.connection.shutdown(socket.SHUT_RDWR)
+        for parent in [*self._branches.values(), self._parent, self._first]:
+            with contextlib.suppress(OSError):  # the parent then ends its child, and exits
+                parent.control.connection.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
         self.cancel()
         if not self.pid:
-            self._parent.kill()  # it may still be importing
-        self._parent.wait()
-        self._control.connection.close()
+            self._process.kill()  # it may still be importing
+        self._drop_branches(keep=0)
+        self._process.wait()
+        self._first.control.connection.close()
         super().close()
 
 

@@ -14,11 +14,11 @@ import msgspec
 
 from autograder.execution.confinement.scratch import Scratch
 from autograder.execution.protocol.channel import Channel, ChannelBroken
-from autograder.execution.protocol.orders import End, Fork, Load, Order, Setup
+from autograder.execution.protocol.orders import Branch, End, Fork, Load, Order, Setup
 from autograder.workspace.settings import MEGABYTE
 
 _LOADED = b""
-"""The answer to `Setup` and `Load`. Any other says why the confinement cannot be trusted."""
+"""The answer once modules are loaded. Any other says why the confinement cannot be trusted."""
 
 
 def main() -> None:
@@ -26,11 +26,16 @@ def main() -> None:
     gc.disable()  # imports make little garbage, and collecting it slows them by a third
     control = Channel(socket.socket(fileno=int(sys.argv[1])))
     setup = msgspec.msgpack.decode(control.receive(float("inf")), type=Setup)
+    first_parent = os.getpid()
     try:
         with contextlib.suppress(ChannelBroken):  # the grader has finished, or was killed
             _obey(control, setup)
     finally:
-        Scratch(Path(setup.scratch)).remove()
+        if os.getpid() == first_parent:
+            with contextlib.suppress(ChildProcessError):
+                while True:  # The branches find their channels closed too.
+                    os.wait()
+            Scratch(Path(setup.scratch)).remove()
     os._exit(0)
 
 
@@ -67,6 +72,20 @@ def _obey(control: Channel, setup: Setup) -> None:
                 warmer.load(order.modules)
                 linux.gather_into_huge_pages()
                 control.send(_LOADED)
+            elif isinstance(order, Branch):
+                with contextlib.suppress(ChildProcessError):
+                    os.waitpid(-1, os.WNOHANG)  # an earlier branch that was let go
+                ours, theirs = socket.socketpair()
+                if branch := os.fork():
+                    _hand_over(control, branch, ours, theirs)
+                    continue
+                control.connection.close()
+                theirs.close()
+                control = Channel(ours)
+                linux.adopt_orphans()
+                scratch.empty()
+                warmer.load(order.modules)
+                control.send(_LOADED)
             elif isinstance(order, Fork):
                 ours, theirs = socket.socketpair()
                 if not (child := confinement.fork()):
@@ -79,10 +98,14 @@ def _obey(control: Channel, setup: Setup) -> None:
                         serving.serve(shell, Channel(ours), scratch)
                     finally:
                         os._exit(1)
-                socket.send_fds(control.connection, [child.to_bytes(4)], [theirs.fileno()])
-                ours.close()
-                theirs.close()
+                _hand_over(control, child, ours, theirs)
             elif isinstance(order, End):
                 control.send(msgspec.msgpack.encode(confinement.end()))
     finally:
         confinement.end()
+
+
+def _hand_over(control: Channel, child: int, ours: socket.socket, theirs: socket.socket) -> None:
+    """Send the grader a child's id, and the other end of the child's channel."""
+    with ours, theirs:
+        socket.send_fds(control.connection, [child.to_bytes(4)], [theirs.fileno()])

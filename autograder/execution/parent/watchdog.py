@@ -30,14 +30,16 @@ class Watchdog:
     so a busy machine changes no grade.
     """
 
-    def __init__(self, launcher: Launcher, pid: int) -> None:
+    def __init__(self, launcher: Launcher) -> None:
         self._launcher = launcher
-        self._pid = pid  # of the process that is to reply
+        self._pid = launcher.pid  # of the process that is to reply
         self._limits = launcher.limits
         self._started = self._polled = time.monotonic()
         self._cpu: float | None = None
         self.seconds = 0.0
         self.timed_out = False
+        # Workers that the confinement has refused something may leave their parent waiting.
+        self.saw_workers = False
 
     @property
     def out_of_time(self) -> str:
@@ -75,6 +77,7 @@ class Watchdog:
 
     def _census(self, *, finished: bool = False) -> list[psutil.Process]:
         limits, processes = self._limits, self._launcher.processes()
+        self.saw_workers |= len(processes) > 1
         threads, alive = 0, finished
         for process in processes:
             with contextlib.suppress(psutil.Error):

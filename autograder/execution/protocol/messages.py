@@ -47,40 +47,9 @@ class TryAnswer(msgspec.Struct, frozen=True, tag=True):
 
     probe: bytes  # a pickled `Probe`
     inputs: list[Input]
-    bookmark: int | None = None  # try it as it was then; if that cannot be, the reply is None
 
 
-class SetBookmark(msgspec.Struct, frozen=True, tag=True):
-    """A request to note how an answer stands, under a number that no other bookmark has."""
-
-    number: int
-    answer: str
-
-
-class LeaveCopy(msgspec.Struct, frozen=True, tag=True):
-    """A request to fork a sleeping copy. If the reply is true, the copy's channel is sent next."""
-
-
-class Describe(msgspec.Struct, frozen=True, tag=True):
-    """A request for the `State` that these names of the notebook lead to."""
-
-    names: list[str]
-
-
-class SetGenerators(msgspec.Struct, frozen=True, tag=True):
-    """A request to put random generators in states that a `State` gave."""
-
-    states: dict[str, bytes]
-
-
-Request = RunCell | TryAnswer | SetBookmark | LeaveCopy | Describe | SetGenerators
-
-
-class State(msgspec.Struct, frozen=True):
-    """Equal in two processes if later code would behave alike in them."""
-
-    digest: bytes
-    generators: dict[str, bytes]  # by name; pickled, but opened only in a student's process
+Request = RunCell | TryAnswer
 
 
 class Raised(msgspec.Struct, frozen=True):

@@ -23,6 +23,12 @@ class Load(msgspec.Struct, tag=True):
     modules: list[str]
 
 
+class Branch(msgspec.Struct, tag=True):
+    """Fork another warm parent, which has these modules too, and send back its id and channel."""
+
+    modules: list[str]
+
+
 class Fork(msgspec.Struct, tag=True):
     """Start a student's process, and send back its id and its channel."""
 
@@ -31,4 +37,4 @@ class End(msgspec.Struct, tag=True):
     """Kill the student's process, and send back its exit status."""
 
 
-Order = Load | Fork | End
+Order = Load | Branch | Fork | End

@@ -3,7 +3,9 @@
 import bdb
 import concurrent.futures
 import contextlib
+import errno
 import numbers
+import os
 import subprocess
 import traceback
 import types
@@ -23,6 +25,8 @@ _OUTSIDE = (
     subprocess.SubprocessError,
     concurrent.futures.BrokenExecutor,
 )
+# A library in C may report what the confinement refused by any type, but it quotes the system.
+_REFUSALS = [os.strerror(code) for code in (errno.EACCES, errno.EPERM, errno.ENOSYS)]
 _LONGEST_CHAIN = 10
 
 
@@ -43,13 +47,18 @@ def is_about_the_machine(error: BaseException | None, folder: str) -> bool:
     for _ in range(_LONGEST_CHAIN):
         if error is None or isinstance(error, AssertionError | NotImplementedError):
             return False
-        if isinstance(error, _OUTSIDE):
+        if isinstance(error, _OUTSIDE) or _quotes_a_refusal(error):
             return True
         if isinstance(error, AttributeError) and (module := _module_lacking(error)):
             # Another version of an installed package may have the name.
             return not str(module.get("__file__")).startswith(folder)
         error = error.__cause__ or error.__context__
     return False
+
+
+def _quotes_a_refusal(error: BaseException) -> bool:
+    texts = [each for each in error.args if isinstance(each, str)]
+    return any(refusal in text for text in texts for refusal in _REFUSALS)
 
 
 def _module_lacking(error: AttributeError) -> dict[str, Any] | None:

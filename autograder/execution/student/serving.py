@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import io
 import mmap
 import os
 import pickle
@@ -11,7 +12,7 @@ import socket
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import msgspec
 import numpy as np
@@ -22,22 +23,15 @@ from autograder.execution.confinement.scratch import Scratch
 from autograder.execution.protocol.channel import Channel
 from autograder.execution.protocol.messages import (
     CellReply,
-    Describe,
-    LeaveCopy,
     MachineOutcome,
     Raised,
     Request,
     RunCell,
-    SetBookmark,
-    SetGenerators,
     TryAnswer,
     pack,
 )
-from autograder.execution.student.bookmarks import Bookmark
 from autograder.execution.student.cell_results import is_about_the_machine
-from autograder.execution.student.copies import can_copy, leave_a_copy
 from autograder.execution.student.shell import NotebookShell, start_shell
-from autograder.execution.student.traces import describe, set_generators
 from autograder.patches import seed_new_generators
 
 READY = b"ready"
@@ -59,28 +53,8 @@ def serve(shell: NotebookShell, channel: Channel, scratch: Scratch) -> NoReturn:
         _move_in(shell, scratch)
         channel.send(READY)
         own_id = os.getpid()
-        bookmarks: dict[int, Bookmark] = {}
         while True:
-            request = _decode(channel.receive(float("inf")))
-            match request:
-                case LeaveCopy():
-                    channel.send(_encode(agreed := can_copy()))
-                    if agreed:
-                        channel, own_id = leave_a_copy(channel, scratch), os.getpid()
-                    continue
-                case Describe(names):
-                    reply = _encode(describe(shell.user_ns, names, scratch))
-                case SetGenerators(states):
-                    set_generators(shell.user_ns, states)
-                    reply = _encode(True)
-                case SetBookmark(number, name):
-                    with contextlib.suppress(Exception):  # The cells will then be run again.
-                        bookmarks[number] = Bookmark(shell.user_ns, name, scratch)
-                    reply = _encode(True)
-                case TryAnswer(bookmark=int(number)) if not _go_back(bookmarks.get(number)):
-                    reply = _encode(None)
-                case _:
-                    reply = answer(shell, request)
+            reply = answer(shell, _decode(channel.receive(float("inf"))))
             if os.getpid() != own_id:  # a fork that the student's code made
                 break
             channel.send(reply)
@@ -88,10 +62,13 @@ def serve(shell: NotebookShell, channel: Channel, scratch: Scratch) -> NoReturn:
         os._exit(0)
 
 
-def _go_back(bookmark: Bookmark | None) -> bool:
-    with contextlib.suppress(Exception):
-        return bookmark is not None and bookmark.go_back()
-    return False
+class _ProbeReader(pickle.Unpickler):
+    """Finds our classes without an import, since the name `autograder` is left to the student."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module.startswith("autograder."):
+            return getattr(sys.modules[module], name)
+        return super().find_class(module, name)
 
 
 def _move_in(shell: NotebookShell, scratch: Scratch) -> None:
@@ -102,7 +79,12 @@ def _move_in(shell: NotebookShell, scratch: Scratch) -> None:
     # As in a kernel, the notebook's folder comes after the standard library and before packages.
     packages = (index for index, entry in enumerate(sys.path) if entry.endswith("-packages"))
     sys.path.insert(next(packages, 0), "")
-    if not any(name.startswith("mle_helpers") for name in os.listdir()):  # noqa: PTH208
+    # A kernel would not have loaded what we have, so the student's module of that name is found.
+    names = os.listdir()  # noqa: PTH208
+    own_modules = {name.removesuffix(".py") for name in names if name.endswith(".py")}
+    for name in {"autograder", *own_modules} - {"__main__", *sys.stdlib_module_names}:
+        sys.modules.pop(name, None)
+    if not any(name.startswith("mle_helpers") for name in names):
         sys.modules["mle_helpers"] = None  # type: ignore[assignment]  # the same error everywhere
     with scratch.progress.open("w+b", buffering=0) as file:
         file.write(bytes(4))
@@ -114,7 +96,7 @@ def _move_in(shell: NotebookShell, scratch: Scratch) -> None:
     random.seed(0)  # a fork reseeds it
 
 
-def answer(shell: NotebookShell, request: RunCell | TryAnswer) -> bytes:
+def answer(shell: NotebookShell, request: Request) -> bytes:
     """The encoded reply to a request that runs the student's code."""
     shell.note_progress(0)
     if isinstance(request, RunCell):
@@ -145,7 +127,8 @@ def _try(shell: NotebookShell, request: TryAnswer) -> list[Outcome]:
         if is_about_the_machine(error, shell.authors.folder):
             machines.add(type(error).__name__)
 
-    outcomes = try_answer(shell.user_ns, pickle.loads(request.probe), request.inputs, note)
+    probe = _ProbeReader(io.BytesIO(request.probe)).load()
+    outcomes = try_answer(shell.user_ns, probe, request.inputs, note)
     if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
         pyplot.close("all")  # else they would show under the next cell
     return [MachineOutcome(**vars(each)) if each.error in machines else each for each in outcomes]

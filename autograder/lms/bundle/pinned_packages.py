@@ -19,7 +19,7 @@ def requirements_for(sources: Iterable[str], extra: Sequence[str]) -> list[str]:
     declared = map(Requirement, importlib.metadata.requires(_OURS) or [])
     wanted = [each for each in declared if not each.marker or each.marker.evaluate(_ON_GRADESCOPE)]
     providers = importlib.metadata.packages_distributions()
-    for module in imported_by(sources) | WELL_KNOWN:
+    for module in imported_by(sources) | WELL_KNOWN | {"seaborn"}:
         wanted += map(Requirement, providers.get(module, []))
     lines = {canonicalize_name(each.name): _pinned(each) for each in wanted}
     for each in map(_parse, extra):

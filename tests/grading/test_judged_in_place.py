@@ -1,4 +1,4 @@
-"""A judged answer is tried as it stood at its test, whatever later cells do, and with no fork."""
+"""A judged answer is tried as it stood at its test, whatever later cells do."""
 
 import contextlib
 
@@ -10,9 +10,9 @@ from autograder.checks.expansion import build_expectations
 from autograder.checks.specification import Cases, Check
 from autograder.execution.parent.launchers import Sandbox, open_launcher
 from autograder.execution.parent.session import Halt
-from autograder.execution.protocol.messages import LeaveCopy, RunCell
 from autograder.grading.plan import GradingPlan
 from autograder.grading.running import run_submission
+from autograder.grading.scoring import score_test
 from autograder.notebooks.cells import Cell, Template
 from autograder.repair.aligned import AlignedCell
 from autograder.workspace.settings import Limits
@@ -53,7 +53,7 @@ def only_when_hidden(expression):
 
 
 # An answer, a later cell that would change it, and its result on the hidden input at its test.
-PUT_BACK = {
+CHANGES = {
     "the answer itself": ("def f(x): return x", "def f(x): return 1.0", HIDDEN),
     "a deleted answer": ("def f(x): return x", "del f", HIDDEN),
     "an answer that comes too late": ("", "def f(x): return x", "undefined"),
@@ -84,8 +84,6 @@ PUT_BACK = {
         "os.mkdir('a'); os.chdir('a')",
         len("work"),
     ),
-}
-RUN_AGAIN = {
     "a list": (f"k = [2]\n{only_when_hidden('k[0]')}", "k[0] = 3", 2),
     "an array": (f"k = np.ones(3)\n{only_when_hidden('k.sum()')}", "k *= 2", 3),
     "a default": ("def f(x, k=[2]): return k[0] * (x != 1)", "f.__defaults__[0][0] = 3", 2),
@@ -103,17 +101,31 @@ RUN_AGAIN = {
         "decimal.setcontext(decimal.Context(prec=1))",
         HIDDEN / 8,
     ),
+    "a variable that pandas finds by its name": (
+        "import pandas as pd; limit = 3\n"
+        + only_when_hidden("len(pd.DataFrame({'v': range(9)}).query('v < @limit'))"),
+        "limit = 7",
+        3,
+    ),
+    "a precision": (
+        "import mpmath\n" + only_when_hidden("float(mpmath.mpf(1) / 3)"),
+        "mpmath.mp.dps = 2",
+        1 / 3,
+    ),
+    "a helper module": (
+        "open('aid.py', 'w').write('k = 2\\ndef g(): return k')\nfrom aid import g\n"
+        + only_when_hidden("g()"),
+        "import aid; aid.k = 3",
+        2,
+    ),
     "a crash": ("def f(x): return x", "os.abort()", HIDDEN),
 }
-CHANGES = PUT_BACK | RUN_AGAIN
 
 
 @pytest.mark.parametrize("name", CHANGES)
-def test_a_later_cell_does_not_change_an_answer(launcher, requests, name):
+def test_a_later_cell_does_not_change_an_answer(launcher, name):
     answer, later, result = CHANGES[name]
     assert hidden_results(launcher, [answer, judged(), later]) == [result]
-    assert (requests.count(RunCell(SETUP)) == 1) == (name in PUT_BACK)
-    assert LeaveCopy() not in requests
 
 
 @settings(derandomize=True, max_examples=25, deadline=None)
@@ -124,21 +136,30 @@ def test_each_answer_gives_what_it_would_at_the_notebooks_end(launcher, names):
     assert hidden_results(launcher, cells) == alone
 
 
-def test_one_answers_hidden_inputs_do_not_change_the_next_answer(launcher):
-    both = "seen = []\ndef f(x): seen.append(x); return x\ndef g(x): return max(seen) * (x != 1)"
-    assert hidden_results(launcher, [both, judged("f"), judged("g")]) == [HIDDEN, 1]
+def test_what_an_answer_changes_on_hidden_inputs_reaches_the_next_as_in_a_kernel(launcher):
+    sets = only_when_hidden("decimal.setcontext(decimal.Context(prec=1)) or x")
+    reads = "def g(x): return float(decimal.Decimal(x) / 1)"
+    assert hidden_results(launcher, [sets, reads, judged("f"), judged("g")]) == [HIDDEN, 5000]
 
 
-def test_a_bookmark_keeps_no_file_open(launcher):
-    cells = ["out = open('k', 'w'); out.write('2')\ndef f(x): return x", judged()]
-    last = run(launcher, [*cells, "out = None\nprint(open('k').read())"]).steps["ps1"][-1]
-    assert last.shown[0]["text"] == "2\n"
+@pytest.mark.parametrize("result", ["max(seen) + 1", "type(f'T{max(seen):.0f}', (), {})()"])
+def test_a_hint_quotes_nothing_of_an_earlier_hidden_input(launcher, result):
+    both = f"seen = []\ndef f(x): seen.append(x); return x\ndef g(x): return {result}"
+    score = score_test(run(launcher, [both, judged("f"), judged("g")]).steps["ps1"][-1])
+    assert (score.value, bool(score.findings)) == (0, True)
+    assert "471" not in str(score.findings)
 
 
-def test_an_answer_with_no_public_example_gets_a_copy(launcher, requests):
-    cells = ["def f(x): return np.abs(x)", judged(examples=()), "np.abs = np.negative; print(1)"]
-    assert hidden_results(launcher, cells) == [HIDDEN]
-    assert LeaveCopy() in requests
+def test_an_answer_that_only_an_earlier_hidden_input_spoils_is_told_so(launcher):
+    both = "seen = []\ndef f(x): seen.append(x); return x\ndef g(x): return max([*seen, x])"
+    score = score_test(run(launcher, [both, judged("f"), judged("g")]).steps["ps1"][-1])
+    assert score.value == 0
+    assert "once the earlier hidden tests have run" in score.findings[0].text
+
+
+def test_a_module_of_the_students_may_have_the_graders_name(launcher):
+    own = "open('autograder.py', 'w').write('def f(x): return x')\nfrom autograder import f"
+    assert hidden_results(launcher, [own, judged()]) == [HIDDEN]
 
 
 def test_an_answer_that_is_stopped_costs_only_its_own_test(requests):
