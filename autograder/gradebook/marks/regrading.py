@@ -73,12 +73,19 @@ def _renamed(
     pairs = []
     for key, cell in _likeliest_first(gone, before, arrived):
         if key in gone and cell in arrived:
-            mark = gone.pop(key)
+            del gone[key]
             arrived.remove(cell)
             own = marksheet.history.get(cell.key)
-            if not own or own[-1].time < mark.time:
-                pairs.append((mark, cell))
+            for mark in _last_for_each_answer(marksheet.history[key]):
+                if not own or own[-1].time < mark.time:
+                    pairs.append((mark, cell))
     return pairs
+
+
+def _last_for_each_answer(history: Sequence[Mark]) -> list[Mark]:
+    """The marks that can still come into force, as a student may go back to an earlier answer."""
+    last = {mark.answer: position for position, mark in enumerate(history)}
+    return [history[position] for position in sorted(last.values())]
 
 
 def _likeliest_first(

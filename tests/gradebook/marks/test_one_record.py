@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from nbgrader.api import Gradebook, MissingEntry
 
@@ -177,6 +177,12 @@ EVENTS = st.one_of(
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=300)
 @given(st.lists(EVENTS, max_size=12))
+@example(  # The question is renamed while an earlier answer is back.
+    [
+        *(("mark", 0, None), ("result", "a", "y"), ("mark", 1, None)),
+        *(("result", "a", "x"), ("result", "b", "y")),
+    ]
+)
 def test_a_mark_stands_only_for_an_answer_that_its_marker_saw(events):
     marksheet, seen, last = Marksheet("s"), {}, None
     for kind, first, second in [("result", "a", "x"), *events]:
