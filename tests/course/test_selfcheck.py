@@ -25,7 +25,7 @@ class Kernel:
         self.folder = folder
         self.manager, self.client = start_new_kernel(cwd=str(folder))
         self.run(SETUP)
-        self.run("import sys\nsession = sys.modules['selfcheck.notebook.session']")
+        self.run("import sys\nsession = sys.modules['selfcheck.notebook.live']")
 
     def run(self, source, cell_id=None, on_output=lambda: None):
         """All that the cell shows, as text. Its id is sent as JupyterLab sends it."""
