@@ -18,9 +18,6 @@ from autograder.notebooks.syntax import (
 
 Kind = Literal["definition", "import", "assert", "other", "unread"]
 
-READ_ANY_NAME = frozenset({"globals", "locals", "vars", "dir", "eval", "exec"})
-"""Code that names one of these may read any name of the notebook."""
-
 
 @dataclass(frozen=True)
 class Statement:
