@@ -213,4 +213,4 @@ def _conclude(
             template, steps.get(template.name) or list(blank), own, notes, plan.show_schemes
         )
         autograded[f"{template.name}.ipynb"] = notebook
-    return Graded(record, msgspec.msgpack.encode(pages), autograded)
+    return Graded(record, msgspec.msgpack.encode(pages), autograded, encodable(repaired.traceback))

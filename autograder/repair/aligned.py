@@ -38,3 +38,4 @@ class RepairedSubmission:
     files: Files = field(default_factory=dict)  # the student's other files, to lie beside them
     repairs: list[str] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
+    traceback: str = ""  # of the grader's own failure, for the log

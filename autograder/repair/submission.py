@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import PurePosixPath
+from traceback import format_exc
 
 from autograder.notebooks.cells import Template
 from autograder.repair.aligned import Doubt, RepairedSubmission
@@ -43,7 +44,7 @@ def repair_submission(
         return _take_in(files, templates, limits, data or {})
     except Exception as error:  # one odd file must neither stop the class nor count as a zero
         cause = f"The grader failed while reading this submission ({type(error).__name__})."
-        return RepairedSubmission({}, doubts=[Doubt(cause)])
+        return RepairedSubmission({}, doubts=[Doubt(cause)], traceback=format_exc())
 
 
 def _take_in(

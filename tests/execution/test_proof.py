@@ -86,7 +86,8 @@ def test_steps_down_from_a_version_whose_scopes_are_rejected(monkeypatch):
 
 UNDER_ANOTHER_LISTENER = """
 import contextlib
-from autograder.execution import launchers, messages, session
+from autograder.execution.parent import launchers, session
+from autograder.execution.protocol import messages
 from autograder.workspace.settings import Limits
 import pyseccomp
 
