@@ -84,6 +84,7 @@ class Check:
     name: str
     points: float
     reference: Any = None  # None: the answer key's own answer
+    also_right: Sequence[Any] = ()  # other right solutions, which the audit tries
     cases: Sequence[Cases] = ()  # none: the answer is a variable, and takes no input
     mistakes: Sequence[Mistake] = ()
     section: str = ""
