@@ -7,10 +7,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Page, sync_playwright
 
 DESKTOP = {"width": 1280, "height": 720}
 PHONE = {"width": 360, "height": 740}
+WCAG_21_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]
 
 
 @dataclass
@@ -31,6 +33,19 @@ class Visit:
         """By how many pixels the page is wider than its window."""
         root = "document.documentElement"
         return self.page.evaluate(f"{root}.scrollWidth - {root}.clientWidth")
+
+
+def wcag_violations(page):
+    """Where the page, as it now stands, breaks WCAG 2.1 AA: a line for each element.
+
+    axe-core comes from the package `axe-playwright-python`, which is in the `dev` extra.
+    """
+    options = {"runOnly": WCAG_21_AA, "resultTypes": ["violations"], "preload": False}
+    lines = []
+    for rule in Axe().run(page, options=options).response["violations"]:
+        for node in rule["nodes"]:
+            lines.append(f"{rule['id']} at {node['target']}: {node['failureSummary']}")
+    return lines
 
 
 @contextmanager
