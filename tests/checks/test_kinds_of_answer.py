@@ -27,7 +27,7 @@ from tests.courses import (
     write_source,
 )
 
-PAGE = (REPO / "docs/kinds-of-answer.md").read_text()
+PAGE = (REPO / "docs/kinds-of-answer.md").read_text() + (REPO / "docs/figures.md").read_text()
 SETUP, *BLOCKS = re.findall(r"```python\n(.*?)\n```", PAGE, re.DOTALL)
 NAMES = [re.match(r'selfcheck\("(\w+)"\)', test)[1] for test in BLOCKS[1::2]]
 KEY = dict(zip(NAMES, BLOCKS[::2], strict=True))
