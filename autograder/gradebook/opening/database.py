@@ -13,6 +13,7 @@ import sqlalchemy as sql
 
 from autograder.errors import CourseError
 from autograder.gradebook.opening import migration
+from autograder.gradebook.opening.format_2 import migrate_format_2
 from autograder.gradebook.storage.tables import FORMAT, VERSION
 from autograder.workspace.course import Course
 
@@ -64,12 +65,9 @@ def _connect(course: Course, *, create: bool) -> Iterator[sql.Connection | None]
                     return
             _set_up(course, engine)
         with engine.connect() as db:
+            _require_todays_format(course, db)
             if db.dialect.name == "sqlite":
                 db.exec_driver_sql("BEGIN")  # the driver would give each SELECT its own moment
-            if (db.scalar(sql.select(VERSION.c.version)) or FORMAT) > FORMAT:
-                raise CourseError(
-                    f"{gradebook_name(course)} was written by a later mle-course. Upgrade this one."
-                )
             yield db
     except sql.exc.DBAPIError as error:
         old = "no such" in str(error.orig)
@@ -77,6 +75,27 @@ def _connect(course: Course, *, create: bool) -> Iterator[sql.Connection | None]
         raise CourseError(
             f"The gradebook {gradebook_name(course)} cannot be used: {error.orig}. {advice}"
         ) from error
+
+
+def _require_todays_format(course: Course, db: sql.Connection) -> None:
+    """Migrate a gradebook of format 2, and refuse one that a later release wrote."""
+    found = _stored_format(db)
+    if found > FORMAT:
+        raise CourseError(
+            f"{gradebook_name(course)} was written by a later mle-course. Upgrade this one."
+        )
+    if found < FORMAT:
+        _exclude_other_writers(db)
+        if _stored_format(db) < FORMAT:  # unless another process was quicker
+            migration.back_up(course, db)
+            migrate_format_2(course, db)
+        db.commit()
+        course.apply_sharing()
+    db.rollback()
+
+
+def _stored_format(db: sql.Connection) -> int:
+    return int(db.scalar(sql.select(VERSION.c.version)) or FORMAT)
 
 
 def _url(course: Course) -> sql.URL:

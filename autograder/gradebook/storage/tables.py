@@ -10,8 +10,8 @@ from typing import Any
 
 import sqlalchemy as sql
 
-FORMAT = 2
-"""A change to these tables, or to a struct stored in them, needs a step in `migration.py`."""
+FORMAT = 3
+"""A change to these tables, or to a struct stored in them, needs a migration in `opening/`."""
 
 SCHEMA = sql.MetaData()
 
