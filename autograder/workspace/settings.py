@@ -92,6 +92,13 @@ class WeekSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     limits: Limits | None = None
 
 
+class SiteSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    address: str = ""  # where the output of `publish` is served
+    language: str = "en"  # of the lectures and assignments
+    jupyterhub: str = ""  # a link that opens the kit's folder on a hub
+    colab: str = ""  # where on GitHub the output of `publish` is, since Colab reads from there
+
+
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     title: str = "Course"
     seed: int = 0
@@ -99,6 +106,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     limits: Limits = Limits()
     late: LateRule | None = None  # None: nbgrader's late plugin, which by default takes nothing
     term: TermSettings = TermSettings()
+    site: SiteSettings = SiteSettings()
     students: dict[str, StudentSettings] = {}
     assignments: dict[str, WeekSettings] = {}
 

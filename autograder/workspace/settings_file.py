@@ -6,6 +6,7 @@ import tomllib
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
@@ -19,6 +20,7 @@ from autograder.workspace.settings import (
     LateStep,
     Limits,
     Settings,
+    SiteSettings,
     StudentSettings,
     TermSettings,
     WeekSettings,
@@ -65,6 +67,7 @@ def _settings(table: dict[str, Any]) -> Settings:
     if "late" in table:
         table["late"] = _late_rule(late, "[late]")
     table["term"] = _convert(table.get("term", {}), TermSettings, "[term]")
+    table["site"] = _site(table.get("site", {}))
     table["students"] = {
         name: _convert(_undotted(own, f"students.{name}"), StudentSettings, f"[students.{name}]")
         for name, own in _table(table.get("students", {}), "students").items()
@@ -77,6 +80,24 @@ def _settings(table: dict[str, Any]) -> Settings:
         _inherit(_table(week, where), limits, late, where)
         weeks[name] = _week(week, zone, where)
     return msgspec.structs.replace(settings, timezone=zone.key, assignments=weeks)
+
+
+def _site(value: object) -> SiteSettings:
+    site = _convert(value, SiteSettings, "[site]")
+    for key in ("address", "jupyterhub", "colab"):
+        typed = getattr(site, key)
+        parts = urlsplit(typed)
+        if typed and not (parts.scheme in ("http", "https") and parts.hostname):
+            raise ValueError(f"site.{key} = {typed!r}: give the whole address, from https:// on.")
+    colab = urlsplit(site.colab)
+    if site.colab and (colab.hostname != "github.com" or "/" not in colab.path.strip("/")):
+        raise ValueError(
+            f"site.colab = {site.colab!r}: give the repository that holds the site, as "
+            "https://github.com/OWNER/REPOSITORY."
+        )
+    if not re.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*", site.language):
+        raise ValueError(f'site.language = {site.language!r}: give a code, as "de" or "pt-BR".')
+    return site
 
 
 def _inherit(

@@ -15,7 +15,6 @@ from autograder.workspace.files import Files
 KIT = "student-kit"
 LECTURES = "lectures"
 ASSIGNMENTS = "assignments"
-NOTATION_NOTEBOOK = f"{LECTURES}/notation.ipynb"
 
 _MARK_LENGTH = 8
 
@@ -23,8 +22,8 @@ _MARK_LENGTH = 8
 def build_kit(edition: Edition) -> tuple[Files, list[str]]:
     """The files that students download, and notes for the instructor."""
     files = inside(LECTURES, edition.support)
-    if edition.notation:  # JupyterLab would open a Markdown file as raw TeX.
-        files[NOTATION_NOTEBOOK] = edition.notation.content
+    for reference in edition.references:  # JupyterLab would open a Markdown file as raw TeX.
+        files[f"{LECTURES}/{reference.name}.ipynb"] = reference.content
     files |= inside(LECTURES, {f"{each.name}.ipynb": each.content for each in edition.lectures})
     for week in edition.weeks:
         files |= inside(f"{ASSIGNMENTS}/{week.name}", week.assignment_files)
@@ -35,7 +34,7 @@ def build_kit(edition: Edition) -> tuple[Files, list[str]]:
         for module, path in needs.unknown.items()
     ]
     texts = {
-        "README.md": render("kit-readme.md", edition=edition, notation=NOTATION_NOTEBOOK),
+        "README.md": render("kit-readme.md", edition=edition),
         ".gitignore": ".ipynb_checkpoints/\n__pycache__/\n.venv/\n",
     }
     files |= {name: text.encode() for name, text in texts.items()}

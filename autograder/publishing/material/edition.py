@@ -9,7 +9,7 @@ from autograder.notebooks.reading import Notebook, parse_course_notebook
 from autograder.publishing.material.schedule import Week
 from autograder.publishing.material.stamp import is_fresh, read_lecture
 from autograder.publishing.material.support import (
-    NOTATION_FILE,
+    REFERENCE_FILES,
     REQUIREMENTS_FILE,
     needed_to_read,
     read_support,
@@ -37,7 +37,7 @@ class Edition:
     title: str
     weeks: list[OpenWeek]
     support: Files  # what the lectures need beside them
-    notation: Notebook | None
+    references: list[Notebook]  # the notation and the glossary
     requirements: list[str]  # the instructor's additions
 
     @property
@@ -63,35 +63,37 @@ def gather_edition(course: Course, weeks: list[Week]) -> Edition:
     ]
     if problems:
         raise CourseError("\n  ".join(["Nothing was published.", *problems]))
-    symbols = notation_so_far(_text(course, NOTATION_FILE), {week.name for week in weeks})
-    notation = _as_notebook(symbols) if symbols.strip() else None
-    cells = [cell for each in [*lectures.values(), notation] if each for cell in each.cells]
+    out = {week.name for week in weeks}
+    texts = {file: reference_so_far(file, _text(course, file), out) for file in REFERENCE_FILES}
+    references = [_as_notebook(file, text) for file, text in texts.items() if text.strip()]
+    cells = [cell for each in [*lectures.values(), *references] for cell in each.cells]
     return Edition(
         course.settings.title,
         [_open(course, week, lectures.get(week.name)) for week in weeks],
-        needed_to_read(cells, {**support, NOTATION_FILE: symbols.encode()}),
-        notation,
+        needed_to_read(cells, {**support, **{file: texts[file].encode() for file in texts}}),
+        references,
         requirement_lines(_text(course, REQUIREMENTS_FILE)),
     )
 
 
-def notation_so_far(text: str, weeks: set[str]) -> str:
+def reference_so_far(file: str, text: str, weeks: set[str]) -> str:
     """Keep the text before the first week mark, and the text under the marks of these weeks."""
     opening, *parts = _WEEK_MARK.split(text)
     sections = zip(parts[::2], parts[1::2], strict=True)
     kept = opening + "".join(section for name, section in sections if name in weeks)
     if comment := re.search(r"<!--\s*week.*", kept, re.IGNORECASE):
         raise CourseError(
-            f"{LECTURE_FOLDER}/{NOTATION_FILE}: `{comment[0]}` is not a week mark, so it would "
+            f"{LECTURE_FOLDER}/{file}: `{comment[0]}` is not a week mark, so it would "
             "hold nothing back. Write <!-- week: NAME --> on a line of its own."
         )
     return re.sub(r"<!--.*?-->\s*", "", kept, flags=re.DOTALL)
 
 
-def _as_notebook(notation: str) -> Notebook:
+def _as_notebook(file: str, text: str) -> Notebook:
+    name = file.removesuffix(".md")
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    content = write_notebook([Cell("markdown", notation, "notation")], {"kernelspec": kernel})
-    return parse_course_notebook("notation.ipynb", content)
+    content = write_notebook([Cell("markdown", text, name)], {"kernelspec": kernel})
+    return parse_course_notebook(f"{name}.ipynb", content)
 
 
 def _open(course: Course, week: Week, lecture: Notebook | None) -> OpenWeek:

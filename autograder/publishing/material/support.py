@@ -22,7 +22,8 @@ from autograder.publishing.material.markdown import addresses, parse_markdown
 from autograder.workspace.course import LECTURE_FOLDER, Course
 from autograder.workspace.files import Files, read_files
 
-NOTATION_FILE = "notation.md"
+GLOSSARY_FILE = "glossary.md"
+REFERENCE_FILES = ("notation.md", GLOSSARY_FILE)  # pages that grow week by week
 REQUIREMENTS_FILE = "requirements.txt"
 
 _ELSEWHERE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")  # One letter is a Windows drive.
@@ -33,9 +34,8 @@ def read_support(course: Course) -> Files:
     """Every file that a lecture could ask for."""
     folder = course.root / LECTURE_FOLDER
     files = read_files(folder, [".*", "__pycache__", "*.ipynb"]) if folder.is_dir() else {}
-    return {
-        n: content for n, content in files.items() if n not in (NOTATION_FILE, REQUIREMENTS_FILE)
-    }
+    read_apart = (*REFERENCE_FILES, REQUIREMENTS_FILE)
+    return {name: content for name, content in files.items() if name not in read_apart}
 
 
 def needed_to_run(cells: Sequence[Cell], support: Files) -> dict[str, bytes]:

@@ -12,10 +12,9 @@ from autograder.errors import CourseError
 from autograder.notebooks.formulas import TAG
 from autograder.publishing.kit.kit import KIT, LECTURES
 from autograder.publishing.material.markdown import addresses, running_text
-from autograder.publishing.material.support import NOTATION_FILE, composed, local_path
+from autograder.publishing.material.support import REFERENCE_FILES, composed, local_path
 from autograder.publishing.site.web import WebCell, WebPage, slug
 
-_NOTATION_NAMES = (NOTATION_FILE, f"{LECTURES}/{NOTATION_FILE}")
 _REFERENCE = re.compile(r"(?<!\w)(\([^()\s]{1,20}\))")
 
 
@@ -29,8 +28,9 @@ def link_pages(
     equations = {page.path: _anchor_equations(page) for page in pages}
     by_kit_path = {composed(page.kit_path): page for page in pages}
     for page in pages:
-        if page.path == "notation.html":
-            by_kit_path |= dict.fromkeys(_NOTATION_NAMES, page)
+        file = page.path.removesuffix(".html") + ".md"
+        if file in REFERENCE_FILES:
+            by_kit_path[file] = by_kit_path[f"{LECTURES}/{file}"] = page
     linker = _Linker(by_kit_path, {composed(path): path for path in kit}, withheld)
     in_lectures = _lecture_equations(pages, equations)
     for page in pages:

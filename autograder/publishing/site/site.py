@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from autograder.publishing.kit.kit import ASSIGNMENTS, KIT, LECTURES, NOTATION_NOTEBOOK
+from autograder.notebooks.reading import Notebook
+from autograder.publishing.kit.kit import ASSIGNMENTS, KIT, LECTURES
 from autograder.publishing.material.edition import Edition, OpenWeek
 from autograder.publishing.material.lecture_cells import is_slider
 from autograder.publishing.material.markdown import coloured, parse_html
-from autograder.publishing.material.support import NOTATION_FILE
 from autograder.publishing.material.templating import render
 from autograder.publishing.site.page_links import link_pages
 from autograder.publishing.site.search import INDEX_FILE, build_index
@@ -45,7 +45,7 @@ def build_site(edition: Edition, kit: Files, withheld: Collection[str]) -> tuple
     menu = {
         "Lectures": [each.lecture for each in weeks if each.lecture],
         "Assignments": [page for each in weeks for page in each.assignment],
-        "Reference": _reference_pages(edition),
+        "Reference": [_reference_page(notebook) for notebook in edition.references],
     }
     pages = [page for group in menu.values() for page in group]
     notes = link_pages(pages, kit, withheld)
@@ -91,11 +91,10 @@ def _week_pages(week: OpenWeek) -> _WeekPages:
     return _WeekPages(week, lecture, assignment)
 
 
-def _reference_pages(edition: Edition) -> list[WebPage]:
-    if not edition.notation:
-        return []
-    origin = f"{LECTURE_FOLDER}/{NOTATION_FILE}"
-    return [web_page(edition.notation, origin, "notation.html", NOTATION_NOTEBOOK)]
+def _reference_page(notebook: Notebook) -> WebPage:
+    name = notebook.name
+    origin = f"{LECTURE_FOLDER}/{name}.md"
+    return web_page(notebook, origin, f"{name}.html", f"{LECTURES}/{name}.ipynb")
 
 
 def _body(page: WebPage, actions: str) -> Markup:

@@ -2,7 +2,7 @@ import pytest
 
 from autograder.errors import CourseError
 from autograder.notebooks.cells import Cell
-from autograder.publishing.material.edition import notation_so_far
+from autograder.publishing.material.edition import reference_so_far
 from autograder.publishing.material.support import needed_to_read, needed_to_run
 
 DATA = dict.fromkeys(["data/a.csv", "data/aa.csv", "one/b.csv", "two/b.csv", "my plot.png"], b"")
@@ -51,7 +51,7 @@ def test_a_module_that_cannot_be_parsed_is_named():
 
 def test_notation_shows_only_the_weeks_that_are_out():
     text = "Top <!-- aside -->\n<!-- week: a -->\nA\n<!--Week:b-->\nB\n<!-- week: typo -->\nC\n"
-    assert notation_so_far(text, {"a"}).split() == ["Top", "A"]
-    assert notation_so_far(text, {"b", "c"}).split() == ["Top", "B"]
+    assert reference_so_far("notation.md", text, {"a"}).split() == ["Top", "A"]
+    assert reference_so_far("notation.md", text, {"b", "c"}).split() == ["Top", "B"]
     with pytest.raises(CourseError, match="not a week mark"):
-        notation_so_far("<!-- week b -->\nB", {"a"})
+        reference_so_far("notation.md", "<!-- week b -->\nB", {"a"})
