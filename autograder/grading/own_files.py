@@ -18,11 +18,11 @@ from autograder.repair.aligned import AlignedCell, RepairedSubmission
 from autograder.repair.log import Log, listing
 from autograder.repair.statements import statements
 from autograder.workspace.files import Files
+from autograder.workspace.given import is_selfcheck
 from autograder.workspace.names import is_archive
 from autograder.workspace.submissions import RECEIPT_FILES
 
 _COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))$")  # as Canvas and browsers rename a second copy
-_SELFCHECK = "selfcheck/"  # The release's differs from the source's, and neither is the student's.
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def settle_files(plan: GradingPlan, repaired: RepairedSubmission) -> Settled:
     own = {name: content for name, content in repaired.files.items() if name not in plan.files}
     overruled, log = {}, Log()
     for name in sorted({*plan.files, *plan.students_own}):
-        path = None if name.startswith(_SELFCHECK) else _handed_in_as(name, repaired.files, plan)
+        path = None if is_selfcheck(name) else _handed_in_as(name, repaired.files, plan)
         if path is None:
             if name in plan.students_own and name in plan.files and repaired.notebooks:
                 log.guess(f"`{name}` was not handed in. Ask the student for it.")
@@ -91,7 +91,7 @@ def _handed_in_as(name: str, files: Files, plan: GradingPlan) -> str | None:
         return _COPY_NUMBER.sub("", parts.stem), parts.suffix
 
     wanted = PurePosixPath(name.casefold())
-    others = (path for path in files if path not in plan.files and not path.startswith(_SELFCHECK))
+    others = (path for path in files if path not in plan.files and not is_selfcheck(path))
     alike = [path for path in others if bare(path) == (wanted.stem, wanted.suffix)]
     return alike[0] if len(alike) == 1 else None
 
@@ -133,9 +133,7 @@ def own_code(plan: GradingPlan, repaired: RepairedSubmission) -> Files:
 def used_code(cells: Sequence[Cell], own: Files, edited: Collection[str]) -> Files:
     """Of a student's files, the `edited` ones and the modules that they or the cells reach."""
     used = {name: content for name, content in own.items() if name in edited}
-    unused = [
-        n for n in own if n.endswith(".py") and n not in used and not n.startswith(_SELFCHECK)
-    ]
+    unused = [n for n in own if n.endswith(".py") and n not in used and not is_selfcheck(n)]
     sources = [cell.source for cell in cells if cell.cell_type == "code"]
     sources += map(_text, used.values())
     while unused and sources:

@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -17,7 +18,8 @@ from autograder.notebooks.syntax import parse
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, read_files
-from autograder.workspace.given import digests
+from autograder.workspace.given import SELFCHECK_ARCHIVE, SELFCHECK_LOADER, digests, is_selfcheck
+from autograder.workspace.zips import unzipped, zipped
 
 _CHECKS = Path(checks.__file__).parent
 _RELEASED_OF_A_VALUE = ("choices", "kind", "rules", "section")
@@ -31,17 +33,28 @@ def released_files(
     """All that students get: notebooks, data and, for judged tests, `selfcheck`."""
     files = {name: file.read() for name, file in assignment.data.items()}
     files |= {**assignment.files, **assignment.released_notebooks}
-    if assignment.judged:
-        package = read_files(_CHECKS / "selfcheck", ["__pycache__"])
-        files |= {f"selfcheck/{name}": code for name, code in package.items()}
-        files[_EXAMPLES] = write_examples(expectations_by_test).encode()
-        files[_SECONDS] = f"{course.limits.cell_seconds:g}\n".encode()
-        # The examples' last digits depend on the machine, so `matches_source` compares this.
-        tests = [each for t in assignment.templates for each in _sources_of_examples(course, t)]
-        files["selfcheck/version.txt"] = (
-            f"{digest(*tests, digests(assignment.private_files))}\n".encode()
-        )
+    if not assignment.judged:
+        return files
+    files = {name: content for name, content in files.items() if not is_selfcheck(name)}
+    package = _package(course, assignment, expectations_by_test)
+    files[SELFCHECK_LOADER] = Path(__file__).with_name("selfcheck_loader.py").read_bytes()
+    # Not compressed, since each build of zlib would give other bytes.
+    files[SELFCHECK_ARCHIVE] = zipped(package, zipfile.ZIP_STORED)
     return files
+
+
+def _package(
+    course: Course, assignment: Assignment, expectations_by_test: Iterable[Expectations]
+) -> Files:
+    """The code of `selfcheck`, with this assignment's public examples and time limit."""
+    modules = read_files(_CHECKS / "selfcheck", ["__pycache__", ".*"])
+    files = same_everywhere({f"selfcheck/{name}": code for name, code in modules.items()})
+    files[_EXAMPLES] = write_examples(expectations_by_test).encode()
+    files[_SECONDS] = f"{course.limits.cell_seconds:g}\n".encode()
+    # The examples' last digits depend on the machine, so `matches_source` compares this.
+    tests = [each for t in assignment.templates for each in _sources_of_examples(course, t)]
+    version = digest(*tests, digests(assignment.private_files))
+    return files | {"selfcheck/version.txt": f"{version}\n".encode()}
 
 
 def as_handed_out(plan: GradingPlan, templates: list[Template], files: Files) -> GradingPlan:
@@ -56,10 +69,19 @@ def matches_source(course: Course, assignment: Assignment) -> bool:
     """Whether the released folder is what releasing the source now would write."""
     folder = course.folder("release", assignment.name)
     found = read_files(folder, course.ignore) if folder.is_dir() else {}
-    wanted = dict(released_files(course, assignment, []))
-    # A time limit that is raised for grading is no reason to release again.
-    wanted |= {name: found[name] for name in {_EXAMPLES, _SECONDS} & wanted.keys() & found.keys()}
-    return same_everywhere(found) == same_everywhere(wanted)
+    try:
+        return _comparable(found) == _comparable(released_files(course, assignment, []))
+    except zipfile.BadZipFile:
+        return False
+
+
+def _comparable(files: Files) -> Files:
+    opened = dict(files)
+    if SELFCHECK_ARCHIVE in opened:
+        opened |= unzipped(opened.pop(SELFCHECK_ARCHIVE))
+        # A time limit that is raised for grading is no reason to release again.
+        opened |= {_EXAMPLES: b"", _SECONDS: b""}
+    return same_everywhere(opened)
 
 
 def _sources_of_examples(course: Course, template: Template) -> Iterator[str]:

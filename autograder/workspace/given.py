@@ -19,6 +19,9 @@ from autograder.workspace.settings import MEGABYTE
 DEEP_WORK = "course/source/work"
 """A working folder from which `../../data` does not lead out of the one that holds it."""
 
+SELFCHECK_LOADER = "selfcheck.py"
+SELFCHECK_ARCHIVE = "selfcheck.zip"
+
 _MOST_SMALL_FILES = 100
 _MOST_SMALL_BYTES = MEGABYTE
 _CLOCK_TICK_NS = 100_000_000  # a file that changed so lately may change again and keep its times
@@ -65,6 +68,11 @@ class GivenContent:
 
     files: Files = field(default_factory=dict)
     data: DataFiles = field(default_factory=dict)
+
+
+def is_selfcheck(name: str) -> bool:
+    """Whether a file is of `selfcheck`: as released, or a folder as in 0.2.0 and in grading."""
+    return name in (SELFCHECK_LOADER, SELFCHECK_ARCHIVE) or name.startswith("selfcheck/")
 
 
 def given_sizes(given: Given) -> dict[str, int]:

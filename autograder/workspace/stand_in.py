@@ -17,6 +17,6 @@ def selfcheck(name: str | None = None) -> None:
         return
     if not any((root / sign).exists() for root in here.parents for sign in _SIGNS_OF_A_COURSE):
         print(
-            "Nothing was checked: the assignment's folder `selfcheck` is not beside this notebook. "
+            "Nothing was checked: the assignment's `selfcheck.py` is not beside this notebook. "
             "Move the notebook back beside it, and restart the kernel."
         )

@@ -15,6 +15,7 @@ from nbgrader.api import Gradebook
 from autograder.releasing.audited_release import is_current, release_assignments
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files, write_files
+from autograder.workspace.zips import unzipped
 from tests.courses import (
     REPO,
     answer,
@@ -125,7 +126,9 @@ def root(tmp_path_factory):
         folder = submit(root, f"s{student}", answers).parent
         helper = b"import numpy as np\ndef fit(X, y): return np.linalg.lstsq(X, y)[0]"
         write_files(folder, {"mine.py": helper})
-        shutil.copytree(root / "release/ps1/selfcheck", folder / "selfcheck")
+        checks = {path.name: path.read_bytes() for path in root.glob("release/ps1/selfcheck.*")}
+        is_from_a_folder = student == 0  # as 0.2.0 released it
+        write_files(folder, unzipped(checks["selfcheck.zip"]) if is_from_a_folder else checks)
     return root
 
 
@@ -167,7 +170,12 @@ def test_the_release_is_the_same_whatever_the_right_value_or_choice(root, tmp_pa
     write_page(tmp_path, changed(TESTS), changed(KEY))
     first, second = (read_files(each / "release/ps1", ["__pycache__"]) for each in (root, tmp_path))
     assert first == second
-    examples = {each["name"]: each for each in json.loads(first["selfcheck/examples.json"])}
+    assert sorted(name for name in first if "selfcheck" in name) == [
+        "selfcheck.py",
+        "selfcheck.zip",
+    ]
+    packed = unzipped(first["selfcheck.zip"])["selfcheck/examples.json"]
+    examples = {each["name"]: each for each in json.loads(packed)}
     assert set(examples["predictions"]["cases"][0]["expected"]["values"]) == {0}
     assert "unbiased." not in json.dumps(examples["unbiased"])
 

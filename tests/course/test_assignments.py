@@ -12,6 +12,7 @@ from autograder.checks.loading import load_checks
 from autograder.releasing.audited_release import is_current, release_assignments
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
+from autograder.workspace.zips import unzipped
 from tests.courses import REPO, grade, run, scores, submit
 from tests.mutation import mutate
 from tests.shipped import NAMES, copy_bare, correct_answers, key_answers
@@ -107,7 +108,8 @@ def test_hints_and_prompts_cite_sections_that_exist(name):
     for check in load_checks(course, load_assignment(course, name)).values():
         assert len(check.mistakes) >= 3, check.name
         assert {check.section} | {m.section for m in check.mistakes if m.section} <= headings
-    examples = (REPO / "release" / name / "selfcheck/examples.json").read_text()
+    packed = unzipped((REPO / "release" / name / "selfcheck.zip").read_bytes())
+    examples = packed["selfcheck/examples.json"].decode()
     assert set(re.findall(r'"section": (".*?")', examples)) <= set(map(json.dumps, headings))
 
 

@@ -27,6 +27,9 @@ class Kernel:
         self.run(SETUP)
         self.run("import sys\nsession = sys.modules['selfcheck.notebook.live']")
 
+    def allow_seconds(self, seconds):
+        self.run(f"sys.modules['selfcheck.notebook.limits'].packed_text = lambda _: {seconds}")
+
     def run(self, source, cell_id=None, on_output=lambda: None):
         """All that the cell shows, as text. Its id is sent as JupyterLab sends it."""
         content = {"code": source, "silent": False, "store_history": True}
@@ -65,7 +68,7 @@ def running(tmp_path_factory):
 @pytest.fixture
 def kernel(running):
     """One kernel serves every test, since starting it is the slow part."""
-    (running.folder / "selfcheck/seconds.txt").write_text("100")
+    running.allow_seconds(100)
     running.run("session._history.runs.clear()\n%reset_selective -f ^(bern|poisson|rate|ell)")
     return running
 
@@ -142,7 +145,7 @@ def test_an_error_gets_its_line_and_no_section(kernel):
 
 
 def test_an_endless_loop_is_stopped_in_the_check_and_in_a_cell_that_uses_it(kernel):
-    (kernel.folder / "selfcheck/seconds.txt").write_text("0.5")
+    kernel.allow_seconds(0.5)
     kernel.run("def bernoulli_mle(x):\n    while True: print('again')")
     shown = kernel.run(CHECK)
     assert "stopped after 0.5 seconds" in shown

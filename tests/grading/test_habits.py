@@ -280,7 +280,8 @@ def judged(tmp_path_factory):
         path = submit(
             root, name, {"variance": f"{AT_HOME}def variance(x): return {body}", "again": right}
         )
-        shutil.copytree(root / "release/ps1/selfcheck", path.with_name("selfcheck"))
+        for checks in root.glob("release/ps1/selfcheck.*"):
+            shutil.copy(checks, path.parent)
         paths.append(path)
     with contextlib.closing(Kernel(root)) as kernel:  # `selfcheck` leaves its hooks in it.
         for path in paths:

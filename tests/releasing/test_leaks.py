@@ -90,7 +90,7 @@ def test_a_model_answers_pictures_and_files_are_kept_back(illustrated):
     result = release(illustrated)
     assert not result.faults
     assert "figures/model plot.png, marks.png, proof.pdf" in result.notes[-1]
-    files = read_files(illustrated / "release/ps1", ["selfcheck"])
+    files = read_files(illustrated / "release/ps1", ["selfcheck*"])
     assert set(files) == {"ps1.ipynb", "given.png", "model.py"}
     assert list(json.loads(files["ps1.ipynb"])["cells"][-1]["attachments"]) == ["asked.png"]
 
@@ -108,7 +108,7 @@ def test_a_prompt_that_names_a_file_hands_it_out_unless_the_key_saves_it(tmp_pat
 
 def test_solutions_hold_the_answers_and_their_outputs_and_no_more(illustrated):
     folder = write_solutions(open_course(illustrated), "ps1")
-    files = read_files(folder, ["selfcheck"])
+    files = read_files(folder, ["selfcheck*"])
     assert set(files) == {"ps1.ipynb", "model.py", *LINKED[:3]}
     assert files["model.py"] == b"def one():\n    return 1"
     notebook = nbformat.read(folder / "ps1.ipynb", 4)

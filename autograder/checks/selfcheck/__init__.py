@@ -1,6 +1,6 @@
 """The visible tests: they try your answers on a few public examples, and hint at what is wrong.
 
-This folder needs only NumPy (and SymPy for derivations). There is no need to read or change it.
+This package needs only NumPy (and SymPy for derivations). There is no need to read or change it.
 """
 
 import os
@@ -25,7 +25,7 @@ def selfcheck(name: str | None = None) -> None:
 
 
 def _is_judged_in_this_cell(namespace: dict[str, Any]) -> bool:
-    """Stock nbgrader runs a handed-in copy of this folder, and an error here would cost credit."""
+    """Stock nbgrader runs a handed-in copy of this package, and an error here would cost credit."""
     cells = namespace.get("_ih") or [""]
     return os.environ.get("NBGRADER_EXECUTION") == "autograde" and "autograder.checks" in cells[-1]
 

@@ -1,7 +1,5 @@
 """The student kit: the notebooks to run, with what they need and how to start."""
 
-import io
-import zipfile
 from collections.abc import Sequence
 
 from autograder.fingerprint import digest
@@ -11,6 +9,7 @@ from autograder.publishing.material.support import REQUIREMENTS_FILE, requiremen
 from autograder.publishing.material.templating import render
 from autograder.workspace.course import LECTURE_FOLDER
 from autograder.workspace.files import Files
+from autograder.workspace.zips import zipped
 
 KIT = "student-kit"
 LECTURES = "lectures"
@@ -49,11 +48,11 @@ def build_downloads(edition: Edition, kit: Files) -> Files:
     """
     mark = digest(kit)[:_MARK_LENGTH]
     newest = [week.name for week in edition.weeks[-1:]]
-    zips = {f"{KIT}.zip": _zipped(inside("-".join([KIT, *newest, mark]), kit))}
+    zips = {f"{KIT}.zip": zipped(inside("-".join([KIT, *newest, mark]), kit))}
     for week in edition.weeks:
         if week.assignment_files:
             files = inside(f"{week.name}-{mark}", _by_itself(edition, week))
-            zips[f"{ASSIGNMENTS}/{week.name}.zip"] = _zipped(files)
+            zips[f"{ASSIGNMENTS}/{week.name}.zip"] = zipped(files)
     return zips
 
 
@@ -87,14 +86,3 @@ def _installation(added: list[str]) -> dict[str, bytes]:
         "environment.yml": render("environment.yml", conda=BASE_PACKAGES, pip=added).encode(),
         REQUIREMENTS_FILE: "".join(f"{line}\n" for line in BASE_PACKAGES + added).encode(),
     }
-
-
-def _zipped(files: Files) -> bytes:
-    """The same files always give the same bytes, so git sees no change where there is none."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in sorted(files.items()):
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()

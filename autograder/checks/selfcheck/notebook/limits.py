@@ -4,7 +4,7 @@ import _thread
 import io
 import threading
 
-from .nearby_files import CHECKS_FOLDER
+from .nearby_files import packed_text
 
 SECONDS_FILE = "seconds.txt"
 _CHARACTERS_KEPT = 4000
@@ -17,7 +17,7 @@ class TimeLimit:
     """
 
     def __init__(self) -> None:
-        self.seconds = float((CHECKS_FOLDER / SECONDS_FILE).read_text("utf-8"))
+        self.seconds = float(packed_text(SECONDS_FILE))
         self.expired = False
         self._stopped = threading.Event()
 

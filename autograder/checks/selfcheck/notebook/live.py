@@ -18,8 +18,8 @@ from ..questions.examples import EXAMPLES_FILE, read_examples
 from ..questions.expectations import Expectations
 from .checking import Checker, is_placeholder
 from .history import CellHistory, CellRun, line_in_cell
-from .limits import TimeLimit
-from .nearby_files import CHECKS_FOLDER, saved_notebook
+from .limits import SECONDS_FILE, TimeLimit
+from .nearby_files import packed_text, saved_notebook
 from .reports import (
     AnswerState,
     CheckResult,
@@ -72,6 +72,8 @@ def watch_cells() -> None:
     """From now on, keep track of the cells that this Jupyter kernel runs, if it is one."""
     shell = _jupyter_shell()
     if shell is not None:
+        for name in (EXAMPLES_FILE, SECONDS_FILE):  # A new release may replace the archive.
+            packed_text(name)
         watcher = _Watcher(shell)
         shell.events.register("pre_run_cell", watcher.before)
         shell.events.register("post_run_cell", watcher.after)
@@ -171,7 +173,7 @@ def _checker(namespace: dict[str, Any]) -> Checker:
 
 @functools.cache
 def _questions() -> dict[str, Expectations]:
-    return read_examples((CHECKS_FOLDER / EXAMPLES_FILE).read_text("utf-8"))
+    return read_examples(packed_text(EXAMPLES_FILE))
 
 
 def _jupyter_shell() -> Any:

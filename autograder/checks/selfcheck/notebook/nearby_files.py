@@ -1,16 +1,17 @@
 """The files around a running assignment: its own saved notebook, and the lectures."""
 
 import ast
+import functools
 import json
 import os
+import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-CHECKS_FOLDER = Path(__file__).parent.parent
-ASSIGNMENT_FOLDER = CHECKS_FOLDER.parent
+ASSIGNMENT_FOLDER = Path.cwd()  # A kernel starts in its notebook's folder.
 _LECTURE_FOLDERS = ("lectures", "course")  # in the student kit, and in the course itself
 _LEVELS_UP = 3
 _PLACEHOLDER = "YOUR ANSWER HERE"
@@ -46,6 +47,12 @@ class SavedCell:
 class SavedNotebook:
     time: float
     cells: list[SavedCell]
+
+
+@functools.cache
+def packed_text(name: str) -> str:
+    """A file that the release put in the archive, beside this package's code."""
+    return (pkgutil.get_data("selfcheck", name) or b"").decode()
 
 
 def saved_notebook(namespace: Mapping[str, Any]) -> SavedNotebook | None:
