@@ -1,1 +1,0 @@
-"""From the results of an answer to its credit, and to what its author should be told."""

@@ -1,1 +1,0 @@
-"""Values, as plain data that can leave a process, and their comparison."""
