@@ -49,3 +49,9 @@ def export(
             say(line)
     for line in done.summary:
         say(line)
+    place = ""
+    for number, (lms, step) in enumerate(done.steps, start=1):
+        if lms != place:
+            place = lms
+            say(f"Next, in {lms}:")
+        say(f"  {number}. {step}")

@@ -25,6 +25,7 @@ class WorkStatus:
     unreadable_date: str = ""
     is_draft: bool = False
     is_locked: bool = False  # the LMS takes no new mark for it
+    graded: str = ""  # when the LMS's mark was last changed, as the sheet spells it; or never
 
 
 @dataclass(frozen=True)

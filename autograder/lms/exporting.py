@@ -8,20 +8,23 @@ from autograder.gradebook.intake.people import known_people
 from autograder.gradebook.opening.database import reading
 from autograder.gradebook.storage.facts import Collected, facts_by_assignment
 from autograder.gradebook.students.attempts import load_histories
+from autograder.gradebook.students.teams import teams_by_member
 from autograder.gradebook.term.moved_days import note_export
 from autograder.gradebook.term.totals import Total, show_in_formgrader, totals
 from autograder.lms.columns import Column
 from autograder.lms.due_dates import remember_due_dates
 from autograder.lms.export_files import refuse_to_replace, write_export
 from autograder.lms.filling import (
+    Filling,
     add_comments,
     choose_column,
     fill,
     match_rows,
     part_to_upload,
+    restate_for_import,
     scale_for,
 )
-from autograder.lms.interface import Lms
+from autograder.lms.interface import Lms, Upload
 from autograder.lms.plain_sheet import plain_rows
 from autograder.lms.sheets import Sheet, read_sheet
 from autograder.lms.systems import lms_named
@@ -57,6 +60,7 @@ class Export:
 
     lists: dict[str, list[str]] = field(default_factory=dict)  # of students, by heading
     summary: list[str] = field(default_factory=list)
+    steps: list[tuple[str, str]] = field(default_factory=list)  # where, and what to do there
 
 
 def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
@@ -69,8 +73,8 @@ def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
         step = f"grade {name}" if everyone else f"collect {name} ZIP_OR_DIR"
         raise CourseError(f"Nothing of {name} has been graded. Run `mle-course {step}` first.")
     done = Export({"Late": [], "Left blank": []}, warnings)
-    if request.sheet:
-        sheet = read_sheet(request.sheet, name)
+    sheet = read_sheet(request.sheet, name) if request.sheet else None
+    if sheet:
         content, everyone = _filled_sheet(course, assignment, request, sheet, everyone, done)
     else:
         content = _plain_table(course, assignment, request, everyone, done)
@@ -82,8 +86,10 @@ def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
     show_in_formgrader(course, name, everyone)
     write_export(course, request.out, content)
     done.summary += note_export(course, name, everyone)
-    if lms.feedback_upload:
-        _pack(course, assignment, everyone, lms, request.feedback_zip, done)
+    if lms.takes_feedback and _pack(course, assignment, everyone, lms, request.feedback_zip, done):
+        has_own_sheet = sheet is not None and sheet.lms.name == lms.name
+        for step in lms.feedback_steps(request.feedback_zip, has_own_sheet=has_own_sheet):
+            done.steps.append((lms.name, step))
     return done
 
 
@@ -114,7 +120,7 @@ def _check(course: Course, request: ExportRequest, lms: Lms) -> None:
     if sheet and out.resolve() == sheet.resolve():
         raise CourseError(f"--out would replace the sheet {sheet}. Give it another name.")
     refuse_to_replace(course, out)
-    if lms.feedback_upload:
+    if lms.takes_feedback:
         refuse_to_replace(course, request.feedback_zip)
 
 
@@ -213,10 +219,25 @@ def _filled_sheet(
     if request.whole_sheet:
         done.summary.append("Do not upload it: its other cells would undo any grade given since.")
         return table.filled(sheet.table, filling.edits, request.out), everyone
-    if sheet.lms.upload_advice:
-        done.summary.append(sheet.lms.upload_advice)
+    restate_for_import(filling, sheet, column)
+    if filling.marks:
+        done.steps += _import_steps(course, name, sheet, filling, request.out)
     part = part_to_upload(sheet, filling, columns)
     return table.filled(sheet.table, filling.edits, request.out, part), everyone
+
+
+def _import_steps(
+    course: Course, name: str, sheet: Sheet, filling: Filling, out: Path
+) -> list[tuple[str, str]]:
+    with reading(course) as db:
+        teams = sorted({tuple(team) for team in teams_by_member(db, name).values()})
+    statuses = {
+        filling.written[r.index]: r.status for r in sheet.rows if r.index in filling.written
+    }
+    steps = sheet.lms.import_steps(Upload(out, sheet.table, filling.marks, statuses, teams))
+    if steps and table.is_workbook(out):
+        steps = ["Its import takes no workbook. Export again, with an --out that ends in .csv."]
+    return [(sheet.lms.name, step) for step in steps]
 
 
 def _column(course: Course, name: str, sheet: Sheet, asked: str | None) -> Column:
@@ -227,7 +248,8 @@ def _column(course: Course, name: str, sheet: Sheet, asked: str | None) -> Colum
 
 def _pack(
     course: Course, assignment: Assignment, everyone: Totals, lms: Lms, path: Path, done: Export
-) -> None:
+) -> bool:
+    """Write the zip of feedback. Returns whether anybody has a page in it."""
     from autograder.lms.feedback_zip import addresses, pack_feedback
 
     with reading(course) as db:
@@ -235,7 +257,5 @@ def _pack(
     packed, unaddressed = pack_feedback(course, assignment, everyone, lms, address_of, path)
     done.lists[f"{lms.name} cannot take their feedback in bulk, so send it yourself"] = unaddressed
     if packed:
-        done.summary.append(
-            f"Packed feedback for {count(len(packed), 'submission')} in {path}, "
-            f"for {lms.name}: {lms.feedback_upload}."
-        )
+        done.summary.append(f"Packed feedback for {count(len(packed), 'submission')} in {path}.")
+    return bool(packed)

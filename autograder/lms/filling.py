@@ -22,6 +22,7 @@ class Filling:
 
     edits: dict[tuple[int, int], float | str] = field(default_factory=dict)
     written: dict[int, str] = field(default_factory=dict)  # the student on each row that has a mark
+    marks: dict[str, float] = field(default_factory=dict)  # those students' marks
     changed: list[str] = field(default_factory=list)  # marks that replace another
     kept: list[str] = field(default_factory=list)  # what stays in the cell of a submission
     skipped: list[str] = field(default_factory=list)  # marks that the LMS would not take
@@ -147,6 +148,7 @@ def fill(
             else:
                 filling.edits[row.index, column.index] = points
                 filling.written[row.index] = student
+                filling.marks[student] = points
                 if old_numbers and points not in old_numbers:
                     filling.changed.append(f"{student}: {old} -> {number_text(points)}")
     return filling
@@ -167,6 +169,17 @@ def add_comments(
         if cell_at(sheet.table.rows[index], column.comments) not in ("", "-", text):
             filling.replaced_comments.append(student)
     return column.comments
+
+
+def restate_for_import(filling: Filling, sheet: Sheet, column: Column) -> None:
+    """Spell the rows that have a mark so that the LMS takes them."""
+    for row in sheet.rows:
+        if row.index not in filling.written:
+            continue
+        if filling.edits[row.index, column.index] == 0:
+            filling.edits[row.index, column.index] = sheet.lms.zero
+        for role, text in sheet.lms.restated_cells(row.status).items():
+            filling.edits[row.index, sheet.layout.roles[role]] = text
 
 
 def part_to_upload(sheet: Sheet, filling: Filling, filled_columns: Sequence[int]) -> Excerpt:

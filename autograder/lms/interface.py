@@ -10,6 +10,7 @@ from autograder.gradebook.students.identity import Identity, identity
 from autograder.lms.columns import Header, Layout, WorkStatus
 from autograder.lms.handin import Context, HandinFile
 from autograder.workspace.archive import ArchiveEntry
+from autograder.workspace.table import Table
 
 
 class FeedbackForms(NamedTuple):
@@ -17,6 +18,16 @@ class FeedbackForms(NamedTuple):
 
     pages: Callable[[], Mapping[str, bytes]]
     notebook: Callable[[], bytes]
+
+
+class Upload(NamedTuple):
+    """A filled sheet that a TA is about to import."""
+
+    path: Path
+    table: Table  # that it was made from
+    marks: Mapping[str, float]  # by student, for those who have a row in it
+    statuses: Mapping[str, WorkStatus]  # of the same students
+    teams: Sequence[Sequence[str]]
 
 
 class Lms(ABC):
@@ -38,11 +49,11 @@ class Lms(ABC):
     They are understood in every sheet, as a TA's own table is often cut from an export.
     """
 
-    feedback_upload: ClassVar[str] = ""
-    """Where a TA uploads a zip of feedback. It is empty if the LMS takes none."""
+    takes_feedback: ClassVar[bool] = False
+    """Whether a TA can upload the class's feedback in one zip."""
 
-    upload_advice: ClassVar[str] = ""
-    """What a TA must know before importing a filled sheet."""
+    zero: ClassVar[float] = 0
+    """What to write in a sheet so that the import stores a mark of 0."""
 
     @abstractmethod
     def read_download(
@@ -76,6 +87,18 @@ class Lms(ABC):
     def why_skipped(self, status: WorkStatus, cell: str, *, above_maximum: bool) -> str:
         """Say why the import would pass over a new mark in a cell, if it would."""
         return ""
+
+    def restated_cells(self, status: WorkStatus) -> Mapping[str, str]:
+        """Give those of a row's cells, by role, that the import cannot read as they were."""
+        return {}
+
+    def import_steps(self, upload: Upload) -> list[str]:
+        """Tell a TA how to import this sheet, in order."""
+        return []
+
+    def feedback_steps(self, path: Path, *, has_own_sheet: bool) -> list[str]:
+        """Tell a TA how to upload this zip of feedback, after any sheet from this LMS."""
+        return []
 
     def comment_cell(self, text: str) -> str:
         """Give a comment in the form that the import takes."""

@@ -1,21 +1,23 @@
-"""Times as an LMS spells them."""
+"""Times as an LMS or nbgrader's exchange spells them."""
 
 import contextlib
 import re
-from datetime import UTC, datetime, timedelta, timezone
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
 from unicodedata import normalize
-from zoneinfo import ZoneInfo
 
-LANGUAGES = ("de", "fr", "es", "it", "nl", "pt", "sv", "da", "nb", "pl", "en")
+LANGUAGES = ("de", "de_AT", "fr", "es", "it", "nl", "pt", "sv", "da", "nb", "pl", "en")
 _ENGLISH = "january february march april may june july august september october november december"
 # Only the abbreviations that have one meaning at universities. CST and IST have several.
-_HOURS_AHEAD = {"UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "AEST": 10, "AEDT": 11}
+_HOURS_AHEAD = {"UTC": 0, "GMT": 0, "Z": 0, "TU": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1}
+_HOURS_AHEAD |= {"CEST": 2, "EET": 2, "EEST": 3, "AEST": 10, "AEDT": 11, "HST": -10}
 _HOURS_AHEAD |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _DATE_AND_TIME = re.compile(
-    r"(?P<date>.*\d{4})\D+?(?P<hour>\d{1,2})\s?[:.h_]?\s?(?P<minute>\d\d)(?::(?P<second>\d\d))?"
-    r"\s*(?:(?P<half>[ap])\.?\s?m\.?|uhr)?"
+    r"(?P<date>.*\d{4})\D+?(?P<hour>\d{1,2})\s?[:.h_]?\s?(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
+    r"\s*(?:(?P<half>[ap])\.?\s?m\.?|uhr)?(?:\s(?P<zone>[a-z]{2,4}))?"
 )
+_DAY_AND_YEAR = re.compile(r"(?P<before>\D*)\d+(?:st|nd|rd|th)?(?P<after>\D+)\d+")
 
 
 def read_time(text: str) -> datetime | None:
@@ -31,32 +33,52 @@ def read_time(text: str) -> datetime | None:
     if found["half"] and hour <= 12:
         hour = hour % 12 + (12 if found["half"] == "p" else 0)
     try:
-        return datetime(*day, hour, int(found["minute"]), int(found["second"] or 0))
+        clock = datetime(*day, hour, int(found["minute"]), int(found["second"] or 0))
     except ValueError:
         return None
+    return with_abbreviation(clock, found["zone"].upper()) if found["zone"] else clock
 
 
-def with_abbreviation(clock: datetime, abbreviation: str, zone: ZoneInfo) -> datetime:
-    """Give a time the zone that its receipt names, if that name is understood."""
-    for fold in (0, 1):
-        if (local := clock.replace(tzinfo=zone, fold=fold)).tzname() == abbreviation:
-            return local.astimezone(UTC)
-    hours = _HOURS_AHEAD.get(abbreviation)
-    return clock if hours is None else clock.replace(tzinfo=timezone(timedelta(hours=hours)))
+def with_abbreviation(
+    clock: datetime, abbreviation: str, zones: Iterable[tzinfo] = ()
+) -> datetime | None:
+    """The moment at which clocks showed this time and zone, such as AEDT. None if it is unsure.
+
+    The abbreviation means the first of `zones` that used it then, and else its usual meaning.
+    """
+    for zone in zones:
+        for fold in (0, 1):
+            if (local := clock.replace(tzinfo=zone, fold=fold)).tzname() == abbreviation:
+                return local.astimezone(UTC)
+    if abbreviation not in _HOURS_AHEAD:
+        return None
+    return clock.replace(tzinfo=timezone(timedelta(hours=_HOURS_AHEAD[abbreviation])))
 
 
 def _day(text: str) -> tuple[int, int, int] | None:
     """The year, month and day of a date that ends in its year."""
     *numbers, year = map(int, re.findall(r"\d+", text))
-    words = re.findall(r"[^\W\d_]+", text)
-    months = {_english_months()[word] for word in words if word in _english_months()}
-    if not months:
-        months = {_all_months()[word] for word in words if word in _all_months()}
-    if len(numbers) == len(months) == 1:
-        return year, months.pop(), numbers[0]
+    if month := _month(text):
+        return year, month, numbers[0]
     if len(numbers) == 2 and (max(numbers) > 12 or numbers[0] == numbers[1]):
         return year, min(numbers), max(numbers)
     return None  # 2/3/2026 may be in February or in March.
+
+
+def _month(date: str) -> int | None:
+    """The month named between the day and the year or, with no word there, just before the day.
+
+    Its place tells it from a weekday: in three of the languages, "mar." is Tuesday.
+    """
+    found = _DAY_AND_YEAR.fullmatch(date)
+    if not found:
+        return None
+    before, after = (re.findall(r"[^\W\d_]+", part) for part in found.groups())
+    months = set()
+    for word in after or before[-1:]:
+        if month := _english_months().get(word) or _all_months().get(word):
+            months.add(month)
+    return months.pop() if len(months) == 1 else None
 
 
 @cache

@@ -32,6 +32,10 @@ Section = TypeVar("Section", bound=msgspec.Struct)
 _WAYS_TO_PENALISE = ("percent_per_day", "percent_per_hour", "steps")
 _CUTOFFS = ("cutoff_days", "cutoff_hours")
 _OTHER_SPELLINGS = {"slip_days": "late_days", "max_slip_days": "max_late_days"}  # as in 0.2.0
+_DEEPEST = 100
+_TOO_DEEP = f"its tables or lists are nested more than {_DEEPEST} deep. No setting needs over 5."
+# tomllib's time and memory grow with the square of the number of a key's parts.
+_KEY_OF_MANY_PARTS = re.compile(rf"""(?:\.[ \t]*[\w"'-]+[ \t]*){{{_DEEPEST + 1}}}""")
 
 
 def load_settings(root: Path) -> Settings:
@@ -44,14 +48,18 @@ def load_settings(root: Path) -> Settings:
         _check_week_names(settings, root)
     except UnicodeDecodeError as error:
         raise CourseError(f"{SETTINGS_FILE} is not UTF-8 text. Save it again as UTF-8.") from error
-    except (ValueError, RecursionError) as error:
+    except RecursionError as error:
+        raise CourseError(f"{SETTINGS_FILE}: {_TOO_DEEP}") from error
+    except ValueError as error:
         raise CourseError(f"{SETTINGS_FILE}: {error}") from error
     return settings
 
 
 def _parse(text: str) -> dict[str, Any]:
+    if _KEY_OF_MANY_PARTS.search(text):
+        raise ValueError(_TOO_DEEP)
     try:
-        return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))  # as pasted from a web page
+        table = tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))  # as pasted from a web page
     except tomllib.TOMLDecodeError as error:
         location = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(location[1]) - 1 if location else -1].strip()
@@ -59,6 +67,17 @@ def _parse(text: str) -> dict[str, Any]:
         if re.search(r"=\s*\d+[-/.]\d+[-/.]\d", line):
             advice = DATE_ADVICE
         raise ValueError(f"{error} in `{line}`. {advice}") from error
+    _check_depth(table, _DEEPEST)
+    return table
+
+
+def _check_depth(value: object, levels_left: int) -> None:
+    if not isinstance(value, dict | list):
+        return
+    if levels_left < 0:
+        raise ValueError(_TOO_DEEP)
+    for inner in value.values() if isinstance(value, dict) else value:
+        _check_depth(inner, levels_left - 1)
 
 
 def _settings(table: dict[str, Any]) -> Settings:

@@ -11,6 +11,7 @@ from autograder.gradebook.students.attempts import load_histories, save_historie
 from autograder.workspace.course import open_course
 from autograder.workspace.files import replace_folder, write_files
 from tests import courses
+from tests.lms import downloads as lms
 from tests.lms.downloads import empty_course, mle, submitted, zipped  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("empty_course")
@@ -61,3 +62,28 @@ def test_what_the_first_release_collected_is_the_same_attempt():
         mle("collect", "ps1", download)
         assert submitted()["ana"] == then | {"ps1.ipynb": "mended by a TA", CHECKPOINT: "B"}
         assert not list(Path().glob("attempts/*/*"))
+
+
+def gradescope_with(index):
+    files = lms.gradescope("A", "W")
+    files["assignment_7_export/submission_metadata.yml"] = index
+    return lms.zipped(files)
+
+
+def test_gradescopes_aliases_are_followed_within_a_limit():
+    index = "submission_1: {':submitters': &team [{':name': Ana B}], ':history': [*team]}\n"
+    lms.mle("collect", "ps1", gradescope_with(f"{index}submission_2: {{':submitters': }}"))
+    assert list(lms.submitted()) == ["Ana B"]
+    levels = [f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]" for n in range(30)]
+    bomb = "\n".join(["a0: &a0 [x]", *levels, "submission_1: {':submitters': [{':name': *a30}]}"])
+    assert "aliases repeat more than" in lms.refusal("collect", "ps1", gradescope_with(bomb))
+    endless = "submission_1: {':submitters': [{':name': &a [*a]}]}"
+    assert "cannot be read" in lms.refusal("collect", "ps1", gradescope_with(endless))
+
+
+def test_a_receipts_zone_is_never_taken_for_utc():
+    files = lms.blackboard_attempt("Ana B", "ana", "2026-03-02-21-05-00", "A", zone="CST")
+    assert "its time in CST" in lms.refusal("collect", "ps1", lms.zipped(files))
+    lms.saved('timezone = "America/Chicago"', "course.toml")
+    lms.collect(files)
+    assert lms.submitted()["ana"]["timestamp.txt"].startswith("2026-03-03 03:05")

@@ -9,7 +9,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from tests.courses import REPO, run
+from tests.courses import REPO, RIGHT, run
 from tests.lms import downloads as lms
 from tests.lms.downloads import (
     ANA,
@@ -277,3 +277,19 @@ def test_with_no_assignment_the_term_is_exported():
     assert lms.read_table("term.csv")[WEI]["percent"] == "50"
     assert "sheet.csv is there already" in refusal("export", "--out", saved(lms.CANVAS_SHEET))
     assert "name an assignment" in refusal("export", "--out", "term.csv", "--comments")
+
+
+def test_canvas_must_grade_a_team_individually_if_its_marks_differ():
+    def steps(sheet):
+        return mle(*EXPORT, saved(sheet)).partition("Next, in Canvas:\n")[2].splitlines()
+
+    assert steps(lms.CANVAS_SHEET)[0].startswith('  1. In Grades, choose "Import": filled.csv.')
+    roster = saved(f"Name,Email,Group\nAna Núñez,{ANA},Team\nWei Li,{WEI},Team\n")
+    work = {"Team_9_assignsubmission_file/ps1.ipynb": lms.notebook(RIGHT)}
+    lms.collect(work, "--roster", roster, "--force")
+    mle("grade", "ps1", "--jobs", 1)
+    lms.mark_written(0.5)
+    assert steps(lms.CANVAS_SHEET)[0].startswith("  1. In Grades")
+    first, second, *_ = steps(lms.CANVAS_SHEET.format("", "EX"))
+    assert "Each Student Individually" in first and first.endswith(f"{ANA}, {WEI}.")
+    assert second.startswith("  2. In Grades")

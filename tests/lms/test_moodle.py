@@ -111,3 +111,33 @@ def test_an_extension_counts_for_someone_who_has_yet_to_submit():
     extended = '"No submission - Extension granted until: Friday, 1 March 2999, 9:00 AM"'
     mle(*EXPORT, saved(lms.MOODLE_SHEET.replace('"No submission"', extended)))
     assert "they have until 2999-03-01 09:00" in mle("export", "--out", "term.csv")
+
+
+def steps_in(said):
+    return said.partition("Next, in Moodle:\n")[2].splitlines()
+
+
+def test_the_steps_put_the_worksheet_before_the_zip():
+    worksheet_step, confirm, setting, zip_step = steps_in(mle(*EXPORT, worksheet()))
+    assert worksheet_step.endswith('"Upload grading worksheet": filled.csv.')
+    assert "0.000001" not in confirm and "Feedback files" in setting
+    assert zip_step.startswith("  4. Only once the marks are in") and "filled-feedback" in zip_step
+    assert "Offline grading worksheet" in steps_in(exported()[1])[0]
+    semicolons = saved(lms.MOODLE_SHEET.replace(",", ";"), encoding="utf-16-le")
+    assert "separator to ';' and encoding to utf-16" in steps_in(mle(*EXPORT, semicolons))[0]
+
+
+def test_a_zero_is_written_so_that_moodle_stores_it():
+    Path("course.toml").write_text("late.cutoff_days = 0\nassignments.ps1.due = 2026-03-02")
+    assert "A 0 is written as 0.000001" in mle(*EXPORT, worksheet(GERMAN))
+    assert uploaded() == ["6", "0.000001"]
+    mle(*EXPORT, worksheet(GERMAN), "--whole-sheet")
+    assert uploaded() == ["6", "0"]
+
+
+def test_a_regrade_has_dates_that_moodle_can_read_or_needs_its_box():
+    regraded = GERMAN.replace(",,-,\n", ',,"Dienstag, 10. März 2026, 09:30",\n')
+    assert "Tick" not in mle(*EXPORT, worksheet(regraded))
+    assert ",2026-03-10 09:30" in Path("filled.csv").read_text().replace('"', "")
+    unreadable = regraded.replace("Dienstag, 10. März", "tiistai 10. maaliskuuta")
+    assert steps_in(mle(*EXPORT, worksheet(unreadable)))[1].endswith(f"or it will skip {ANA}.")

@@ -2,17 +2,19 @@
 
 import csv
 import io
-from datetime import datetime
+import itertools
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from babel.dates import format_date, format_datetime, format_time
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.gradebook.students.identity import identity, match
 from autograder.lms.members import assign_ids
 from autograder.workspace import table
-from autograder.workspace.clock import read_time
+from autograder.workspace.clock import LANGUAGES, read_time
 
 quick = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 
@@ -22,6 +24,7 @@ quick = settings(derandomize=True, deadline=None, max_examples=60, database=None
     [
         ("Mar 2, 2026 105 PM", "13:05"),
         ("March 2, 2026 120 AM", "01:20"),
+        ("Monday, March 2nd, 2026 1:20 AM", "01:20"),
         ("Mar. 2, 2026 1205 a.m.", "00:05"),
         ("2 March 2026 12:05\u202fPM", "12:05"),
         ("Montag, 2. März 2026, 21:05", "21:05"),
@@ -35,7 +38,13 @@ def test_times(text, meant):
     assert read_time(text) == datetime.fromisoformat(f"2026-03-02 {meant}")
 
 
-@pytest.mark.parametrize("text", ["-", "", "02/03/2026 21:05", "2026-03-02", "Feb 30, 2026 105 PM"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("-", "", "02/03/2026 21:05", "2026-03-02", "Feb 30, 2026 105 PM"),
+        *("mar., 6 de xan. de 2026, 21:05", "mar. 03/02/2026 21:05", "2 March 2026 21:05 IST"),
+    ],
+)
 def test_an_unsure_time_is_no_time(text):
     assert read_time(text) is None
 
@@ -45,6 +54,23 @@ def test_an_unsure_time_is_no_time(text):
 def test_every_brightspace_time_is_read_back(time):
     text = f"{time:%b} {time.day}, {time.year} {int(f'{time:%I}')}{time:%M %p}"
     assert read_time(text) == time.replace(second=0, microsecond=0)
+
+
+@pytest.mark.parametrize("language", [*LANGUAGES, "en_GB", "en_AU", "es_MX", "fr_CH", "pt_PT"])
+def test_dates_in_every_language_and_style_are_read_back_or_not_at_all(language):
+    styles = "full", "long", "medium", "short"
+    in_words = "full", "long", "EEE d MMM y", "EEE, d MMMM y", "EEE MMM d, y"
+    # Every month, each on a Tuesday and on some other day.
+    tuesdays = [datetime(2026, 1, 6, 21, 5) + timedelta(weeks=n) for n in range(0, 52, 4)]
+    for time in tuesdays + [day + timedelta(n, hours=2 * n) for n, day in enumerate(tuesdays)]:
+        for style in styles:
+            read = read_time(format_datetime(time, style, locale=language))
+            assert read is None or read.replace(tzinfo=None) == time
+        for date_style, time_style in itertools.product(in_words, styles[1:]):
+            date = format_date(time, date_style, locale=language)
+            text = f"{date}, {format_time(time, time_style, locale=language)}"
+            zone = UTC if time_style == "long" else None
+            assert read_time(text) == time.replace(tzinfo=zone), text
 
 
 def test_doubt_matches_nobody():

@@ -128,3 +128,13 @@ def test_an_assignment_says_only_what_differs_from_the_course(read):
 def test_a_slip_in_the_syllabus_is_named(read, text, message):
     with pytest.raises(CourseError, match=re.escape(message)):
         read(text)
+
+
+@pytest.mark.parametrize("depth", [102, 100_000])
+@pytest.mark.parametrize(
+    ("start", "opening", "middle", "closing"),
+    [("title = ", "[", "1", "]"), ("late = ", "{a = ", "1", "}"), ("", "a.", "a = 1", "")],
+)
+def test_deep_nesting_is_named(read, depth, start, opening, middle, closing):
+    with pytest.raises(CourseError, match="nested more than 100 deep"):
+        read(start + opening * depth + middle + closing * depth)

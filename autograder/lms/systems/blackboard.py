@@ -8,10 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from autograder.errors import CourseError
 from autograder.gradebook.students.identity import identity
 from autograder.lms.columns import Header, Layout
 from autograder.lms.handin import Context, Handin, HandinFile, base_name
-from autograder.lms.interface import Lms
+from autograder.lms.interface import Lms, Upload
 from autograder.workspace.archive import ArchiveEntry
 from autograder.workspace.clock import read_time, with_abbreviation
 
@@ -73,6 +74,12 @@ class Blackboard(Lms):
         # A column of totals gives its maximum as "up to 30".
         return Layout(roles, [each for each in columns if "up to" not in each.heading.lower()])
 
+    def import_steps(self, upload: Upload) -> list[str]:
+        return [
+            f'In the Full Grade Center, choose "Work Offline" and then "Upload": {upload.path}.',
+            "Check that it matches the assignment's column and adds none, and submit.",
+        ]
+
 
 def _handin(
     prefix: str, stamp: str, receipt: _Receipt, titles: set[str], context: Context
@@ -82,8 +89,15 @@ def _handin(
     login = receipt.login or prefix.removeprefix(f"{title}_")
     day, clock = stamp[:10], stamp[11:].replace("-", ":")
     time = read_time(f"{day} {clock}")
-    if time:
-        time = with_abbreviation(time, receipt.zone, context.zone)
+    if time and receipt.zone:
+        in_its_zone = with_abbreviation(time, receipt.zone, [context.zone])
+        # Blackboard has names of its own, such as SGT and MEZ, which may mean the course's zone.
+        if in_its_zone is None and context.zone.key == "UTC":
+            raise CourseError(
+                f"The receipt of {login} gives its time in {receipt.zone}, a zone that cannot be "
+                'told for sure. Name it in course.toml, as in timezone = "America/Chicago".'
+            )
+        time = in_its_zone or time
     return Handin(identity(receipt.name, login=login), time, title=title)
 
 

@@ -11,7 +11,7 @@ from autograder.errors import CourseError
 from autograder.gradebook.students.identity import identity
 from autograder.lms.columns import Header, Layout
 from autograder.lms.handin import Context, Handin, HandinFile
-from autograder.lms.interface import Lms
+from autograder.lms.interface import Lms, Upload
 from autograder.workspace.archive import ArchiveEntry
 from autograder.workspace.clock import read_time
 
@@ -60,3 +60,9 @@ class Brightspace(Lms):
         # Its import asks for a sheet without names and addresses.
         ids = [header.roles[role] for role in ("number", "login") if role in header.roles]
         return Layout(header.roles, columns, [*(ids or header.roles.values()), *end])
+
+    def import_steps(self, upload: Upload) -> list[str]:
+        return [
+            f'In Grades, choose "Enter Grades" and then "Import": {upload.path}.',
+            "Check the preview, and import.",
+        ]

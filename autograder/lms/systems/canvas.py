@@ -8,12 +8,13 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import ClassVar
 
 from autograder.gradebook.students.identity import Identity, identity, slug
 from autograder.lms.columns import Column, Header, Layout, WorkStatus
 from autograder.lms.handin import Context, Handin, HandinFile, base_name, is_work
-from autograder.lms.interface import FeedbackForms, Lms
+from autograder.lms.interface import FeedbackForms, Lms, Upload
 from autograder.lms.systems.no_lms import free_columns
 from autograder.workspace.archive import ArchiveEntry
 
@@ -44,7 +45,7 @@ class Canvas(Lms):
         "number": "sisuserid",
         "canvas": "canvasuserid",
     }
-    feedback_upload = "the assignment's Re-Upload Submissions"
+    takes_feedback = True
 
     def read_download(
         self, files: Sequence[ArchiveEntry], context: Context
@@ -100,6 +101,25 @@ class Canvas(Lms):
 
     def why_skipped(self, status: WorkStatus, cell: str, *, above_maximum: bool) -> str:
         return "the cell says N/A, so it is not assigned to them" if cell.upper() == "N/A" else ""
+
+    def import_steps(self, upload: Upload) -> list[str]:
+        steps = []
+        # A member with no row counts as differing: they would get the others' mark too.
+        uneven = [team for team in upload.teams if len(set(map(upload.marks.get, team))) > 1]
+        if uneven:
+            steps.append(
+                'If it is a group assignment, edit it and tick "Assign Grades to Each Student '
+                'Individually". Canvas otherwise gives one mark to a whole group, and in these '
+                "the marks differ or someone is left out: "
+                f"{'; '.join(', '.join(team) for team in uneven)}."
+            )
+        steps.append(
+            f'In Grades, choose "Import": {upload.path}. Check the changes, and save them.'
+        )
+        return steps
+
+    def feedback_steps(self, path: Path, *, has_own_sheet: bool) -> list[str]:
+        return [f'On the assignment\'s page, choose "Re-Upload Submissions": {path}.']
 
     def feedback_files(self, address: str, feedback: FeedbackForms) -> dict[str, bytes]:
         """Canvas shows a returned file under the attachment's name, so it must be of that kind."""

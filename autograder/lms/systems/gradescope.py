@@ -1,7 +1,9 @@
 """Gradescope. An export has a folder for each submission, and an index of who handed in each."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Literal
+
+import msgspec
 
 from autograder.errors import CourseError
 from autograder.gradebook.students.identity import identity
@@ -11,6 +13,18 @@ from autograder.workspace.archive import ArchiveEntry
 from autograder.workspace.clock import read_time
 
 _INDEX = "submission_metadata.yml"
+_MOST_REPEATED = 1_000_000  # values that the index's aliases may stand for
+
+
+class _Submitter(msgspec.Struct, rename=":{}".format):
+    name: str = ""
+    email: str = ""
+    sid: str = ""
+
+
+class _Submission(msgspec.Struct, rename=":{}".format):
+    submitters: list[_Submitter] | Literal[""] = ""
+    created_at: str = ""
 
 
 class Gradescope(Lms):
@@ -31,27 +45,23 @@ class Gradescope(Lms):
         if sum(path.startswith("submission_") for path, _ in beside) <= len(files) / 2:
             return
         try:
-            submissions = _load_yaml(index, context.nesting)
-            for path, entry in beside:
-                folder, _, name = path.partition("/")
-                for handin in _handins(submissions.get(folder, {})):
-                    yield HandinFile(handin, name or folder, entry)
-        except (OSError, ValueError, AttributeError, TypeError) as error:
+            submissions = msgspec.convert(
+                _load_yaml(index, context.nesting), dict[str, _Submission]
+            )
+        except (OSError, ValueError, msgspec.ValidationError) as error:
             raise CourseError(
                 f"{index.name} cannot be read ({error}). Export the submissions again."
             ) from error
+        for path, entry in beside:
+            folder, _, name = path.partition("/")
+            submission = submissions.get(folder, _Submission())
+            for person in submission.submitters or []:
+                who = identity(person.name, email=person.email, number=person.sid)
+                handin = Handin(who, read_time(submission.created_at))
+                yield HandinFile(handin, name or folder, entry)
 
     def is_record(self, file_name: str) -> bool:
         return file_name == _INDEX
-
-
-def _handins(submission: Mapping[str, Any]) -> Iterator[Handin]:
-    """An attempt for each person whom the index names for one submission."""
-    for person in submission.get(":submitters") or []:
-        who = identity(
-            person.get(":name", ""), email=person.get(":email", ""), number=person.get(":sid", "")
-        )
-        yield Handin(who, read_time(submission.get(":created_at", "")))
 
 
 def _load_yaml(entry: ArchiveEntry, nesting: int) -> Any:
@@ -61,15 +71,32 @@ def _load_yaml(entry: ArchiveEntry, nesting: int) -> Any:
         raise ValueError(entry.fault)
     # The base loader leaves every value as text, so that the id 0041 is not read as octal.
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    content, depth = entry.read(), 0
+    content = entry.read()
     try:
-        for event in yaml.parse(content, loader):
-            if isinstance(event, yaml.CollectionStartEvent):
-                depth += 1
-            elif isinstance(event, yaml.CollectionEndEvent):
-                depth -= 1
-            if depth > nesting:
-                raise ValueError(f"it is nested more than {nesting} deep")
+        _check_size(yaml.parse(content, loader), nesting)
         return yaml.load(content, loader)
     except yaml.YAMLError as error:
         raise ValueError(" ".join(str(error).split())) from error
+
+
+def _check_size(events: Iterable[Any], nesting: int) -> None:
+    """Refuse a document that is too deep, or that its aliases would make too large."""
+    import yaml
+
+    opened = []  # for each enclosing collection: its anchor, and the count of values before it
+    size_of: dict[str | None, int] = {}
+    values = repeated = 0
+    for event in events:
+        values += 1
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            size_of[anchor] = values - before
+        elif isinstance(event, yaml.AliasEvent):
+            values += size_of.get(event.anchor, 0)
+            repeated += size_of.get(event.anchor, 0)
+        if len(opened) > nesting:
+            raise ValueError(f"it is nested more than {nesting} deep")
+        if repeated > _MOST_REPEATED:
+            raise ValueError(f"its aliases repeat more than {_MOST_REPEATED:,} values")

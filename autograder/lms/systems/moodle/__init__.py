@@ -14,14 +14,16 @@ from autograder.errors import CourseError
 from autograder.gradebook.students.identity import Identity, identity
 from autograder.lms.columns import Header, Layout, WorkStatus
 from autograder.lms.handin import Context, Handin, HandinFile
-from autograder.lms.interface import Lms
+from autograder.lms.interface import Lms, Upload
 from autograder.lms.systems.moodle.worksheet import read_work_status, read_worksheet_layout
 from autograder.workspace.archive import ArchiveEntry
+from autograder.workspace.clock import read_time
 
 _FILE = re.compile(
     r"(?:[^/]*/)*?(?P<name>[^/]*?)_(?:(?P<user>\d*)_)?assignsubmission_[a-z]+(?:_?/|_)(?P<file>.+)",
     re.DOTALL,
 )
+_OVERRULE = '"Allow updating records that have been modified more recently in Moodle"'
 _SIGNS = re.compile(r"(?<=;)\s*[=+\-@][\s=+\-@]*")
 
 
@@ -30,11 +32,8 @@ class Moodle(Lms):
 
     name = "Moodle"
     missing_time = "ask"
-    feedback_upload = "Upload multiple feedback files in a zip"
-    upload_advice = (
-        "Moodle skips a row that was graded after the worksheet was downloaded. "
-        "After a regrade, export into a fresh worksheet."
-    )
+    takes_feedback = True
+    zero = 0.000001  # The newest import passes over a 0. Five decimals are stored, so this is 0.
 
     def read_download(
         self, files: Sequence[ArchiveEntry], context: Context
@@ -77,6 +76,47 @@ class Moodle(Lms):
         if status.is_locked:
             return "the grade is locked, or overridden in the gradebook"
         return "it is above the maximum" if above_maximum else ""
+
+    def restated_cells(self, status: WorkStatus) -> Mapping[str, str]:
+        """Moodle takes a row for out of date if it cannot read its own translated date."""
+        graded = read_time(status.graded)
+        return {"graded": f"{graded:%Y-%m-%d %H:%M}"} if graded else {}
+
+    def import_steps(self, upload: Upload) -> list[str]:
+        choice = (
+            f'In the assignment\'s submissions, choose "Upload grading worksheet": {upload.path}.'
+        )
+        table = upload.table
+        if (table.separator, table.encoding) != (",", "utf-8"):
+            choice += f" Set its separator to {table.separator!r} and encoding to {table.encoding}."
+        steps = [choice]
+        statuses = upload.statuses.items()
+        if unread := [s for s, each in statuses if each.graded and not read_time(each.graded)]:
+            steps.append(f"Tick {_OVERRULE}, or it will skip {', '.join(unread)}.")
+            steps.append("Confirm the changes.")
+        else:
+            steps.append(
+                "Confirm the changes. If one is skipped as modified more recently, download a "
+                f"fresh worksheet and export again, or tick {_OVERRULE} to overrule that grade."
+            )
+        if 0 in upload.marks.values():
+            steps[-1] += " A 0 is written as 0.000001, since Moodle may pass over a plain 0."
+        return steps
+
+    def feedback_steps(self, path: Path, *, has_own_sheet: bool) -> list[str]:
+        steps = [
+            'In the assignment\'s settings, see that "Feedback files" is ticked.',
+            'Only once the marks are in, choose "Upload multiple feedback files in a zip": '
+            f"{path}. If the zip goes first, Moodle skips every mark of the worksheet.",
+        ]
+        if not has_own_sheet:
+            steps.insert(
+                0,
+                'To import the marks, tick "Offline grading worksheet" in the assignment\'s '
+                'settings, with the method "Simple direct grading". Download the worksheet, and '
+                "export again with it as --sheet.",
+            )
+        return steps
 
     def comment_cell(self, text: str) -> str:
         """Moodle shows it as HTML."""

@@ -51,6 +51,7 @@ def read_work_status(facts: Mapping[str, str]) -> WorkStatus:
         unreadable_date=next((spelled for spelled, time in times.items() if not time), ""),
         is_draft=bool(_DRAFT.match(slug(parts[0]))),
         is_locked=bool(_NO.fullmatch(slug(facts.get("editable", "")))),
+        graded=facts.get("graded", "").strip("-"),
     )
 
 
