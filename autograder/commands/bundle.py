@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.commands.console import AssignmentName, say
-from autograder.wording import points
+from autograder.wording import count, points
 
 if TYPE_CHECKING:
     from autograder.lms.bundle.manifest import Visibility
@@ -35,6 +35,9 @@ def bundle(
     package: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Install this too; repeatable.")
     ] = None,
+    timeout: Annotated[
+        int, typer.Option(min=1, metavar="MINUTES", help="The autograder's timeout in Gradescope.")
+    ] = 10,
 ) -> None:
     """Write an autograder to upload to Gradescope."""
     from autograder.lms.bundle.packing import write_bundle
@@ -42,12 +45,15 @@ def bundle(
 
     course = open_course()
     name = course.find_assignment(assignment)
-    outline = write_bundle(course, name, out, _VISIBILITY[show], package or ())
+    outline = write_bundle(course, name, out, _VISIBILITY[show], package or (), 60 * timeout)
     say(f"Wrote {out}. It holds the answers, so give it to Gradescope alone.")
     say(f"Set the assignment's autograder points to {points(outline.automatic_points)}.")
+    say(f"Its timeout must be at least {count(timeout, 'minute')}.")
     if outline.manual:
         say("Enable manual grading, and add these questions to the outline:")
     for title, worth in outline.manual:
         say(f"  {title}: {points(worth)}")
     for path in outline.left_out:
         say(f"Not in the bundle: {path}, of `readable`. If it is needed, put it in the course.")
+    for line in outline.unpinned:
+        say(f"Not pinned: {line}. To fix its version, add --package NAME==VERSION.")

@@ -12,7 +12,7 @@ from autograder.grading.plan import plan_fingerprint
 from autograder.lms.bundle.entry_point import check_answer_key, grade_submission
 from autograder.lms.bundle.manifest import open_bundle
 from autograder.lms.bundle.packing import write_bundle
-from autograder.lms.bundle.pinned_packages import requirements_for
+from autograder.lms.bundle.pinned_packages import requirements_for, unpinned
 from autograder.lms.bundle.results_json import NEEDS_REVIEW
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
@@ -154,7 +154,10 @@ def test_requirements_are_pinned_to_what_is_installed():
     lines = requirements_for(["from hypothesis import given\nimport own"], ["SciPy<9", "absent"])
     pinned = {f"{name}=={version(name)}" for name in ("numpy", "hypothesis", "scikit-learn")}
     assert {*pinned, "SciPy<9", "absent"} <= set(lines)
-    assert not [line for line in lines if line.startswith(("mle", "own", "scipy", "pytest"))]
+    # What those need in turn is pinned too.
+    assert {f"{name}=={version(name)}" for name in ("sortedcontainers", "webcolors")} <= set(lines)
+    assert unpinned(lines) == ["absent", "SciPy<9"]
+    assert not [line for line in lines if line.startswith(("mle", "own", "scipy", "ruff"))]
     with pytest.raises(CourseError, match="names no package"):
         requirements_for([], ["two words"])
 
@@ -170,3 +173,33 @@ def test_a_traceback_goes_to_the_hidden_output_alone(course, unpacked, monkeypat
     results = (unpacked / "results/results.json").read_text()
     assert json.loads(results)["stdout_visibility"] == "hidden"
     assert "planted" not in results and "on purpose" not in results
+
+
+def graded_with_timeout(tmp_path, answers, timeout, **limits):
+    """The bundle's record for these bodies of functions, each of which should return 1."""
+    root, cells = tmp_path / "course", []
+    for name in answers:
+        cells.append(courses.answer(name, courses.solved(f"{name}()", "return 1")))
+        cells.append(courses.graded(f"test_{name}", 1, f"assert {name}() == 1"))
+    courses.write_source(root, cells)
+    courses.set_limits(root, **limits)
+    write_bundle(open_course(root), "ps1", tmp_path / "ps1.zip", "visible", timeout=timeout)
+    zipfile.ZipFile(tmp_path / "ps1.zip").extractall(tmp_path / "there/source")
+    code = {name: f"import time\ndef {name}():\n    {body}" for name, body in answers.items()}
+    write_files(tmp_path / "there/submission", read_files(courses.submit(root, "s", code).parent))
+    return grade_submission(tmp_path / "there")
+
+
+def test_endless_loops_leave_time_for_the_answers_after_them(tmp_path):
+    answers = dict.fromkeys("abc", "while True: time.sleep(0.1)") | {"d": "return 1"}
+    record = graded_with_timeout(tmp_path, answers, timeout=20, cell_seconds=3000)
+    scores = [(question.score, question.doubted) for question in record.questions]
+    assert scores == [(0, True), (0, True), (0, True), (1, False)]
+    assert "Gradescope's timeout" in record.doubts[-1]
+
+
+def test_with_time_enough_each_cell_gets_the_courses_own_limit(tmp_path):
+    answers = {"slow": "time.sleep(0.7); return 1", "endless": "time.sleep(1000)"}
+    record = graded_with_timeout(tmp_path, answers, timeout=600, cell_seconds=1.5)
+    assert ([question.score for question in record.questions], record.doubts) == ([1, 0], [])
+    assert record.notes == ["In test_endless the code ran for more than 1.5 s."]

@@ -49,6 +49,7 @@ class Launcher(ABC):
         self.scratch = Scratch(Path(tempfile.mkdtemp(prefix="mle-course-")).resolve())
         self.pid = 0
         self.closed = False
+        self.seconds_stalled = 0.0  # by the clock, in requests that ran out of time
         self._errors: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
 
     @abstractmethod

@@ -3,6 +3,7 @@
 import math
 import shutil
 import signal
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from types import TracebackType
@@ -129,7 +130,7 @@ class Session:
             raise Abandoned(f"The submission used all of its {limit} before its end.")
         assert self._channel
         self._blame_is_unsure = False
-        watchdog = Watchdog(self._launcher)
+        watchdog, started = Watchdog(self._launcher), time.monotonic()
         try:
             self._channel.send(_encode(request), watchdog)
             reply = _decode(
@@ -150,6 +151,8 @@ class Session:
             return Halt(reason or _death(status), past_a_limit or watchdog.saw_workers)
         finally:
             self.seconds_used += watchdog.seconds
+            if watchdog.timed_out:
+                self._launcher.seconds_stalled += time.monotonic() - started
 
     def _end(self) -> int:
         channel, self._channel = self._channel, None

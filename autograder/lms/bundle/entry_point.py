@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import time
 from pathlib import Path
 
 import msgspec
@@ -13,6 +14,7 @@ from autograder.execution.parent.launchers import open_launcher, why_not_confina
 from autograder.grading.grader import Grader, refuse
 from autograder.grading.plan import GradingPlan, prepare_plan
 from autograder.grading.results import Record
+from autograder.lms.bundle.deadline import grade_in_time
 from autograder.lms.bundle.manifest import open_bundle
 from autograder.lms.bundle.results_json import NEEDS_REVIEW, results_of
 from autograder.patches import skip_iri_checker
@@ -20,11 +22,13 @@ from autograder.workspace.files import replace_file
 from autograder.workspace.submissions import Submission, read_submission
 
 GRADESCOPE = Path("/autograder")
+_SHARE_OF_TIMEOUT = 0.9  # The rest is for starting Python, and for writing the results.
 
 
 def grade_submission(root: Path) -> Record:
     """Grade `root`/submission with the bundle in `root`/source, and write the results."""
-    with open_bundle(root) as (course, assignment, visibility):
+    started = time.monotonic()
+    with open_bundle(root) as (course, assignment, manifest):
         sandbox = sandbox_for(course, confined=True)
         if root == GRADESCOPE and why_not_confinable(sandbox):
             # Without Landlock, files are guarded by their modes. This container is ours to change.
@@ -35,10 +39,15 @@ def grade_submission(root: Path) -> Record:
             if submission.refusal:
                 graded = refuse(plan, submission.refusal)
             else:
-                graded = Grader(plan, launcher).grade(submission.files)
+                graded = grade_in_time(
+                    Grader(plan, launcher),
+                    submission.files,
+                    deadline=started + _SHARE_OF_TIMEOUT * manifest.timeout,
+                )
     # No file outlasts the container, so this goes to the output, which only the staff see.
     print(graded.traceback, end="")
-    results = results_of(graded.record, assignment, visibility, _faults_of(submission, plan))
+    faults = _faults_of(submission, plan)
+    results = results_of(graded.record, assignment, manifest.visibility, faults)
     replace_file(root / "results" / "results.json", msgspec.json.encode(results))
     return graded.record
 

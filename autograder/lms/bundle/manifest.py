@@ -37,9 +37,12 @@ class Manifest(msgspec.Struct, frozen=True):
     limits: Limits
     config: dict[str, dict[str, Any]]
     visibility: Visibility
+    timeout: float  # Gradescope's, in seconds
 
 
-def manifest_of(course: Course, assignment: Assignment, visibility: Visibility) -> Manifest:
+def manifest_of(
+    course: Course, assignment: Assignment, visibility: Visibility, timeout: float
+) -> Manifest:
     """What a bundle of this assignment must remember."""
     config = {name: dict(course.config.get(name, {})) for name in _SECTIONS_THAT_BEAR_ON_SCORES}
     config["CourseDirectory"] = {"ignore": course.ignore}
@@ -49,8 +52,8 @@ def manifest_of(course: Course, assignment: Assignment, visibility: Visibility) 
     name_by_path = {str(path): name for name, path in shared_data(course).items()}
     links = {link: name_by_path[to] for link, to in assignment.links.items() if to in name_by_path}
     limits = msgspec.structs.replace(course.limits, readable=tuple(name_by_path.values()))
-    seed = course.settings.seed
-    return Manifest(assignment.name, assignment.prepared, links, seed, limits, config, visibility)
+    name, seed = assignment.name, course.settings.seed
+    return Manifest(name, assignment.prepared, links, seed, limits, config, visibility, timeout)
 
 
 def shared_data(course: Course) -> dict[str, Path]:
@@ -65,7 +68,7 @@ def shared_data(course: Course) -> dict[str, Path]:
 
 
 @contextlib.contextmanager
-def open_bundle(root: Path) -> Iterator[tuple[Course, Assignment, Visibility]]:
+def open_bundle(root: Path) -> Iterator[tuple[Course, Assignment, Manifest]]:
     """Read the bundle in `root`/source, as a course whose one submission is `root`/submission."""
     manifest = msgspec.json.decode((root / "source" / MANIFEST_FILE).read_bytes(), type=Manifest)
     config = Config(manifest.config)
@@ -83,7 +86,7 @@ def open_bundle(root: Path) -> Iterator[tuple[Course, Assignment, Visibility]]:
         course = Course(root, config, Settings(seed=manifest.seed, limits=limits))
         assignment = load_assignment(course, manifest.name, manifest.notebooks)
         links = {link: str(shared / name) for link, name in manifest.links.items()}
-        yield course, dataclasses.replace(assignment, links=links), manifest.visibility
+        yield course, dataclasses.replace(assignment, links=links), manifest
 
 
 def _copy_for_all(source: Path, target: Path, names: Sequence[str]) -> None:

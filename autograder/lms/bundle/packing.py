@@ -21,7 +21,7 @@ from autograder.lms.bundle.manifest import (
     manifest_of,
     shared_data,
 )
-from autograder.lms.bundle.pinned_packages import requirements_for
+from autograder.lms.bundle.pinned_packages import requirements_for, unpinned
 from autograder.lms.bundle.results_json import plain_titles, unfinished_results
 from autograder.workspace.assignment import Assignment, load_assignment, selfcheck_stand_in
 from autograder.workspace.course import Course
@@ -41,10 +41,16 @@ class Outline:
     automatic_points: float
     manual: list[tuple[str, float]]  # each written question's title and points
     left_out: list[Path]  # `readable` paths that are not in the bundle
+    unpinned: list[str]  # requirements with no fixed version
 
 
 def write_bundle(
-    course: Course, name: str, out: Path, visibility: Visibility, packages: Sequence[str] = ()
+    course: Course,
+    name: str,
+    out: Path,
+    visibility: Visibility,
+    packages: Sequence[str] = (),
+    timeout: float = 600,
 ) -> Outline:
     """Pack one assignment with the grader. The same course always gives the same bytes."""
     _check_destination(course, name, out)
@@ -54,7 +60,7 @@ def write_bundle(
     paths = list_source(course.folder("source", name), course.ignore)
     source = {file_name: path.read_bytes() for file_name, path in paths.items()}
     requirements = requirements_for(_code_in(assignment, source), packages)
-    manifest = manifest_of(course, assignment, visibility)
+    manifest = manifest_of(course, assignment, visibility, timeout)
     files = {
         MANIFEST_FILE: msgspec.json.encode(manifest, order="deterministic"),
         "unfinished.json": msgspec.json.encode(unfinished_results()),
@@ -75,7 +81,7 @@ def write_bundle(
     files |= {f"grader/{path}": content for path, content in selfcheck_stand_in().items()}
     replace_file(out, _zipped(files))
     left_out = [path for path in course.readable_paths if path not in shared.values()]
-    return _outline(assignment, left_out)
+    return _outline(assignment, left_out, requirements)
 
 
 def _check_destination(course: Course, name: str, out: Path) -> None:
@@ -108,11 +114,12 @@ def _zipped(files: dict[str, bytes]) -> bytes:
     return packed.getvalue()
 
 
-def _outline(assignment: Assignment, left_out: list[Path]) -> Outline:
+def _outline(assignment: Assignment, left_out: list[Path], requirements: list[str]) -> Outline:
     titles = plain_titles(assignment)
     questions = [question for template in assignment.templates for question in ungraded(template)]
     return Outline(
         sum(question.points for question in questions if question.automatic),
         [(titles[each.key], each.points) for each in questions if not each.automatic],
         left_out,
+        unpinned(requirements),
     )

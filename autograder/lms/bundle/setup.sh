@@ -18,7 +18,7 @@ fi
 
 # uv takes the image's Python if it is the version that the instructor has, and else fetches that
 # version. Ubuntu 22.04 has 3.10, and its own package of 3.11 is only a release candidate.
-python3 -m pip install --quiet --target $installed/uv "uv>=0.8,<1"
+python3 -m pip install --quiet --target $installed/uv uv==0.14.0
 uv=$installed/uv/bin/uv
 $uv venv --quiet --no-project --python "$(cat $bundle/python-version)" $installed/venv
 $uv pip install --quiet --python $installed/venv --compile-bytecode -r $bundle/requirements.txt
