@@ -15,6 +15,7 @@ from autograder.grading.results import LISTED_FILE, Question
 from autograder.notebooks.cells import Cell, write_notebook
 from autograder.notebooks.syntax import imported_modules, parse
 from autograder.repair.aligned import AlignedCell, RepairedSubmission
+from autograder.repair.colab_paths import with_given_paths
 from autograder.repair.log import Log, listing
 from autograder.repair.statements import statements
 from autograder.workspace.files import Files
@@ -49,6 +50,7 @@ def work_among(plan: GradingPlan, files: Files) -> Files:
 
 def settle_files(plan: GradingPlan, repaired: RepairedSubmission) -> Settled:
     """Decide, for each given file, whether the student's version of it is used."""
+    repaired = with_given_paths(repaired, [*plan.files, *plan.data])
     own = {name: content for name, content in repaired.files.items() if name not in plan.files}
     overruled, log = {}, Log()
     for name in sorted({*plan.files, *plan.students_own}):

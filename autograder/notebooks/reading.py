@@ -9,6 +9,7 @@ import msgspec
 
 from autograder.errors import CourseError, Unreadable
 from autograder.notebooks.cells import Cell
+from autograder.notebooks.setup_cell import without_setup
 from autograder.notebooks.syntax import LONGEST_READ
 from autograder.notebooks.wellformed import (
     as_dict,
@@ -81,7 +82,7 @@ class Notebook:
 
 
 def parse_notebook(content: bytes, nesting: int) -> Notebook:
-    """Read a student's notebook, within limits and without its editor's extras.
+    """Read a student's notebook, within limits and without its editor's extras or our set-up cell.
 
     Raises `Unreadable`, whose text completes a sentence that begins with the file's name.
     """
@@ -99,7 +100,7 @@ def parse_notebook(content: bytes, nesting: int) -> Notebook:
         raise too_deep
     raw_cells = _raw_cells(document)
     _limit_cells(len(raw_cells))
-    cells = [without_extras(well_formed_cell(cell)) for cell in raw_cells]
+    cells = without_setup([without_extras(well_formed_cell(cell)) for cell in raw_cells])
     _limit_text(cells)
     return Notebook(cells, as_dict(document.get("metadata")), content, "cells" not in document)
 

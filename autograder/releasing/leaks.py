@@ -1,5 +1,6 @@
 """Searching files that are about to reach students for what must not."""
 
+import binascii
 import contextlib
 import difflib
 import html
@@ -9,9 +10,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from autograder.errors import Unreadable
+from autograder.errors import CourseError, Unreadable
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.reading import read_json
+from autograder.notebooks.reading import parse_course_notebook, read_json
+from autograder.notebooks.setup_cell import archives_in
 from autograder.repair.statements import statements, without
 from autograder.workspace.archive import Allowance, DamagedArchive, is_tar, unpack_any
 from autograder.workspace.assignment import Assignment
@@ -83,8 +85,23 @@ def _with_members(
         raise Unreadable(f"is packed more than {_MOST_LAYERS} times over")
     for inner, member in unpack_any(name, content, allowance):
         yield from _with_members(f"{name}/{inner}", member, allowance, layers + 1)
+    for archive in _carried_by(name, content):
+        yield from _with_members(f"{name}/set-up", archive, allowance, layers + 1)
     # A tar file's own bytes would repeat the findings in its members. Its name still counts.
     yield name, b"" if is_tar(content) else content
+
+
+def _carried_by(name: str, content: bytes) -> list[bytes]:
+    """The zips in a standalone notebook's set-up cell."""
+    if not name.endswith(".ipynb"):
+        return []
+    try:
+        cells = parse_course_notebook(name, content).cells
+        return [archive for cell in cells for archive in archives_in(cell.source)]
+    except CourseError:  # It is then searched as text.
+        return []
+    except binascii.Error:
+        raise Unreadable("has a damaged set-up cell") from None
 
 
 def _findings(
@@ -104,7 +121,7 @@ def _findings(
 def _comparable(finding: str) -> tuple[str, str]:
     """A finding without its file's folder and suffix, which the site and the kit change."""
     path, *rest = _VERB.split(" ".join(finding.split()).rstrip("."), maxsplit=1)
-    return PurePosixPath(path).stem, "".join(rest)
+    return PurePosixPath(path).stem.removesuffix("_lecture"), "".join(rest)
 
 
 def how_to_accept(assignment: Assignment, finding: str) -> str:

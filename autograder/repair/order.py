@@ -20,8 +20,6 @@ def running_order(working_copy: WorkingCopy) -> list[AlignedCell]:
         cells += [AlignedCell(cell, None) for cell in gap]
         if slot < len(working_copy.cells):
             cells.append(AlignedCell(working_copy.cells[slot], slot))
-    if not working_copy.rearranged and not working_copy.own_code():
-        return cells
     schedule = _Schedule(working_copy, cells)
     for cell_index in range(len(cells)):
         schedule.run(cell_index)
@@ -80,9 +78,14 @@ class _Schedule:
         self.untested: set[str] = set()
         self.definers: dict[str, list[int]] = defaultdict(list)
         for cell_index, item in enumerate(cells):
-            if item.slot is None or not working_copy.is_untouched(item.slot):
-                for name in bound_by(_code(item.cell)) - _BUILTINS:
-                    self.definers[name].append(cell_index)
+            if item.slot is not None and working_copy.is_untouched(item.slot):
+                continue
+            written = list(_code(item.cell))
+            if item.slot in working_copy.asks and not working_copy.rearranged:
+                # Reading a later stub's `n` is a slip in the answer, and no helper that came late.
+                written = working_copy.asks[item.slot].work(item.cell.source)
+            for name in bound_by(written) - _BUILTINS:
+                self.definers[name].append(cell_index)
 
     def run(self, cell_index: int) -> None:
         item = self.cells[cell_index]
@@ -119,7 +122,10 @@ class _Schedule:
             pending += sorted(self.needs.get(name, ()))
 
     def _pull_forward(self, name: str, depth: int) -> None:
-        cell_index = next((p for p in self.definers.get(name, ()) if p not in self.done), None)
+        definers = self.definers.get(name, [])
+        if not definers and name not in _BUILTINS and "*" not in self.needs:
+            definers = self.definers.get("*", [])  # as in `from math import *`
+        cell_index = next((index for index in definers if index not in self.done), None)
         if cell_index is None:
             return
         self.done.add(cell_index)

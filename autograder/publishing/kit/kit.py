@@ -26,14 +26,15 @@ def build_kit(edition: Edition) -> tuple[Files, list[str]]:
     files |= inside(LECTURES, {f"{each.name}.ipynb": each.content for each in edition.lectures})
     for week in edition.weeks:
         files |= inside(f"{ASSIGNMENTS}/{week.name}", week.assignment_files)
-    needs = find_requirements(files, _listed(edition, edition.weeks))
+    key_imports = [module for week in edition.weeks for module in week.key_imports]
+    needs = find_requirements(files, _listed(edition, edition.weeks), key_imports)
     notes = [
         f"{KIT}/{path} imports `{module}`, which is not installed here. If students need it, "
         f"name its package in {LECTURE_FOLDER}/{REQUIREMENTS_FILE}."
         for module, path in needs.unknown.items()
     ]
     texts = {
-        "README.md": render("kit-readme.md", edition=edition),
+        "README.md": render("kit-readme.md", edition=edition, weeks=edition.weeks),
         ".gitignore": ".ipynb_checkpoints/\n__pycache__/\n.venv/\n",
     }
     files |= {name: text.encode() for name, text in texts.items()}
@@ -63,9 +64,9 @@ def inside(folder: str, files: Files) -> dict[str, bytes]:
 
 def _by_itself(edition: Edition, week: OpenWeek) -> Files:
     """An assignment with all that a student who has no kit needs to know and install."""
-    needs = find_requirements(week.assignment_files, _listed(edition, [week]))
+    needs = find_requirements(week.assignment_files, _listed(edition, [week]), week.key_imports)
     name = "HOW-TO-START.md" if "README.md" in week.assignment_files else "README.md"
-    readme = {name: render("assignment-readme.md", week=week).encode()}
+    readme = {name: render("assignment-readme.md", week=week, weeks=[week]).encode()}
     installation = _installation(needs.added)
     # An assignment's own requirements are among the new ones. Its other files stay as they are.
     requirements = {REQUIREMENTS_FILE: installation[REQUIREMENTS_FILE]}

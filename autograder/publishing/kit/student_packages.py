@@ -34,10 +34,14 @@ class Requirements:
     unknown: dict[str, str]  # modules that no installed package provides, and who imports each
 
 
-def find_requirements(files: Files, listed: Sequence[str]) -> Requirements:
-    """What these files of a kit need. The lines that the instructor `listed` always count."""
+def find_requirements(
+    files: Files, listed: Sequence[str], key_imports: Sequence[str] = ()
+) -> Requirements:
+    """What these files of a kit and its key need. What the instructor `listed` always counts."""
     named = {_package_name(line) for line in [*BASE_PACKAGES, *listed]}
     imported, unknown = set(), {}
+    for module in set(key_imports) - _local_modules(files) - sys.stdlib_module_names:
+        imported.update(map(canonicalize_name, sorted(_providers().get(module, []))[:1]))
     for path, module in _outside_imports(files):
         if providers := _providers().get(module):
             imported.add(canonicalize_name(min(providers)))
@@ -58,14 +62,18 @@ def _package_name(line: str) -> str:
         return line
 
 
-def _outside_imports(files: Files) -> Iterator[tuple[str, str]]:
-    """Each file with each top-level module that it imports from neither Python nor the kit."""
-    local = {
+def _local_modules(files: Files) -> set[str]:
+    return {
         part.removesuffix(".py")
         for path in files
         if path.endswith(".py")
         for part in path.split("/")
     }
+
+
+def _outside_imports(files: Files) -> Iterator[tuple[str, str]]:
+    """Each file with each top-level module that it imports from neither Python nor the kit."""
+    local = _local_modules(files)
     for path, content in files.items():
         for source in _sources(path, content):
             modules = {name for name in imported_modules(source) if "." not in name}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from autograder.errors import CourseError
 from autograder.notebooks.cells import Cell, write_notebook
 from autograder.notebooks.reading import Notebook, parse_course_notebook
+from autograder.notebooks.syntax import imported_modules
 from autograder.publishing.material.schedule import Week
 from autograder.publishing.material.stamp import is_fresh, read_lecture
 from autograder.publishing.material.support import (
@@ -16,6 +17,7 @@ from autograder.publishing.material.support import (
     requirement_lines,
 )
 from autograder.releasing.audited_release import is_current
+from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import LECTURE_FOLDER, Course
 from autograder.workspace.files import Files, read_files
 from autograder.workspace.settings import WeekSettings
@@ -30,6 +32,8 @@ class OpenWeek:
     lecture: Notebook | None
     assignment: list[Notebook]
     assignment_files: Files  # the released folder, notebooks included
+    key_imports: list[str]  # the modules that its solutions use, which students may then need
+    scored_attempts: int
 
 
 @dataclass(frozen=True)
@@ -104,7 +108,20 @@ def _open(course: Course, week: Week, lecture: Notebook | None) -> OpenWeek:
         for name, content in files.items()
         if name.endswith(".ipynb") and "/" not in name
     ]
-    return OpenWeek(week.name, week.dates, lecture, notebooks, files)
+    imports, attempts = _key_imports(course, week), course.settings.week(week.name).scored_attempts
+    return OpenWeek(week.name, week.dates, lecture, notebooks, files, imports, attempts or 0)
+
+
+def _key_imports(course: Course, week: Week) -> list[str]:
+    if not week.has_assignment:
+        return []
+    assignment = load_assignment(course, week.name)
+    sources = [code.decode("utf-8-sig", "replace") for code in assignment.solved_files.values()]
+    for template in assignment.templates:
+        sources += [
+            c.source for c in template.with_solutions if c.is_answer and c.cell_type == "code"
+        ]
+    return sorted({module for source in sources for module in imported_modules(source)})
 
 
 def _text(course: Course, name: str) -> str:

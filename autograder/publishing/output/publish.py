@@ -8,6 +8,7 @@ from filelock import FileLock
 
 from autograder.errors import CourseError
 from autograder.publishing.kit.kit import KIT, build_downloads, build_kit, inside
+from autograder.publishing.kit.standalone import build_standalone
 from autograder.publishing.material.edition import gather_edition
 from autograder.publishing.material.schedule import Week, list_weeks, weeks_out
 from autograder.publishing.output.destination import inspect_destination, write_destination
@@ -39,8 +40,10 @@ def publish_course(course: Course, folder: Path, moment: datetime) -> Publicatio
         destination = inspect_destination(course, folder)
         edition = gather_edition(course, out)
         kit, kit_notes = build_kit(edition)
+        standalone, standalone_notes = build_standalone(edition)
+        kit_notes += standalone_notes
         site, site_notes = build_site(edition, kit, later)
-        files = {**inside(KIT, kit), **site}
+        files = {**inside(KIT, kit), **standalone, **site}
         foreign = {name: (folder / name).read_bytes() for name in sorted(destination.foreign)}
         # The zips only repeat the kit, and the index the pages. Searching the index would take a
         # line of a lecture and a stub of an assignment, together, for a solution.

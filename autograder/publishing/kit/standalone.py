@@ -1,0 +1,69 @@
+"""Notebooks that run alone in an empty folder, as in Colab, since they carry their own files."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from autograder.notebooks.cells import Cell, write_notebook
+from autograder.notebooks.reading import Notebook
+from autograder.notebooks.setup_cell import APART, BESIDE, setup_cell
+from autograder.publishing.material.edition import Edition, OpenWeek
+from autograder.publishing.material.support import needed_to_read
+from autograder.workspace.files import Files
+from autograder.workspace.given import is_selfcheck
+from autograder.workspace.settings import MEGABYTE
+from autograder.workspace.zips import zipped
+
+STANDALONE = "standalone"
+MOST_PACKED_MB = 5  # The cell is sent to the kernel at each run, and written at each save.
+
+
+def lecture_path(week: OpenWeek) -> str:
+    """Where a week's standalone lecture is published."""
+    return f"{STANDALONE}/{week.name}_lecture.ipynb"
+
+
+def assignment_path(week: OpenWeek, notebook: Notebook) -> str:
+    """Where an assignment's notebook is. It keeps its name, under which it is handed in."""
+    if notebook.name == week.name:
+        return f"{STANDALONE}/{notebook.name}.ipynb"
+    return f"{STANDALONE}/{week.name}/{notebook.name}.ipynb"
+
+
+def build_standalone(edition: Edition) -> tuple[Files, list[str]]:
+    """The standalone notebooks by their paths, and a note on each that would be too large."""
+    notebooks, notes = {}, []
+
+    def add(path: str, notebook: Notebook, files: Files, is_apart: Callable[[str], bool]) -> None:
+        archive = zipped({f"{APART if is_apart(n) else BESIDE}/{n}": files[n] for n in files})
+        if len(archive) > MOST_PACKED_MB * MEGABYTE:
+            notes.append(
+                f"{path} was left out, as its files pack to over {MOST_PACKED_MB} MB. "
+                "The site offers a zip in its place."
+            )
+        elif files:
+            cells = [setup_cell(archive), *notebook.cells]
+            notebooks[path] = write_notebook(_with_ids(cells), notebook.metadata)
+        else:
+            notebooks[path] = notebook.content
+
+    for week in edition.weeks:
+        if week.lecture:
+            files = needed_to_read(week.lecture.cells, edition.support)
+            add(lecture_path(week), week.lecture, files, _movable_modules(files).__contains__)
+        own = {f"{notebook.name}.ipynb" for notebook in week.assignment}
+        given = {n: content for n, content in week.assignment_files.items() if n not in own}
+        for notebook in week.assignment:
+            add(assignment_path(week, notebook), notebook, given, is_selfcheck)
+    return notebooks, notes
+
+
+def _with_ids(cells: list[Cell]) -> list[Cell]:
+    """A notebook from before nbformat 4.5 has none."""
+    return [replace(cell, id=cell.id or f"cell-{number}") for number, cell in enumerate(cells)]
+
+
+def _movable_modules(files: Files) -> set[str]:
+    """A lecture's modules, unless one of them finds files from its own place."""
+    modules = {name for name in files if name.endswith(".py")}
+    return set() if any(b"__file__" in files[name] for name in modules) else modules
