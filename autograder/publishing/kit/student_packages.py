@@ -39,7 +39,8 @@ def find_requirements(
 ) -> Requirements:
     """What these files of a kit and its key need. What the instructor `listed` always counts."""
     named = {_package_name(line) for line in [*BASE_PACKAGES, *listed]}
-    imported, unknown = set(), {}
+    imported: set[str] = set()
+    unknown = {}
     for module in set(key_imports) - _local_modules(files) - sys.stdlib_module_names:
         imported.update(map(canonicalize_name, sorted(_providers().get(module, []))[:1]))
     for path, module in _outside_imports(files):
