@@ -33,6 +33,7 @@ c.Autograde.exporter_class = "autograder.nbgrader_plugin.commands.Grade"
 c.GenerateFeedback.exporter_class = "autograder.nbgrader_plugin.commands.Feedback"
 
 # Collecting keeps every attempt, follows no link, and takes no work in another student's name.
+# On a hub with an exchange of its own, such as ngshare, this and the next go through that.
 c.ExchangeFactory.collect = "autograder.nbgrader_plugin.exchange.Collect"
 
 # Feedback is made anew as it is released, and reaches a student who renamed their notebook.

@@ -154,8 +154,9 @@ def _comments(course: Course, assignment: Assignment, everyone: Totals) -> dict[
 def _plain_table(
     course: Course, assignment: Assignment, request: ExportRequest, everyone: Totals, done: Export
 ) -> bytes:
-    absent = sorted(_sources(course)[assignment.name].roster.keys() - everyone.keys())
     people = known_people(course, assignment.name)
+    on_roster = _sources(course)[assignment.name].roster.keys() & people.keys()
+    absent = sorted(on_roster - everyone.keys())
     comments = _comments(course, assignment, everyone) if request.comments else None
     rows = plain_rows(
         _points(assignment),

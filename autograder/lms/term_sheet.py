@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from autograder.errors import CourseError
 from autograder.gradebook.intake.people import known_people
-from autograder.gradebook.students.identity import Identity
+from autograder.gradebook.students.identity import Identity, hub_namesakes
 from autograder.gradebook.term.term import Term
 from autograder.gradebook.term.term_totals import TermTotal, term_totals
 from autograder.workspace.course import Course
@@ -40,6 +40,10 @@ def term_sheet(course: Course) -> TermSheet:
                 lists["Left blank"].append(f"{student}, {mark.assignment}: {mark.unsettled}")
             elif mark.total is None and not mark.excused:
                 lists["Not submitted, so counted as 0"].append(f"{student}, {mark.assignment}")
+    pairs = {tuple(sorted(pair)) for pair in hub_namesakes(people).items()}
+    lists["Perhaps one student with two rows; if so, move their work in submitted/ to one id"] = [
+        " and ".join(pair) for pair in sorted(pairs)
+    ]
     warnings = list(found.warnings)
     if later := [name for name in course.assignments() if name not in found.assignments]:
         warnings.append(f"Left out, as neither due nor collected: {', '.join(later)}.")

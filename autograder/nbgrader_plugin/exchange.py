@@ -4,7 +4,7 @@ import fnmatch
 from pathlib import Path
 
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
+from nbgrader.exchange.default import Exchange, ExchangeCollect, ExchangeReleaseFeedback
 
 from autograder.batch.locks import only_grader
 from autograder.errors import CourseError
@@ -17,7 +17,14 @@ from autograder.reporting.feedback import write_feedback
 from autograder.wording import count
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course, open_course
-from autograder.workspace.exchange_folder import Delivery, deliveries, impostor, is_complete
+from autograder.workspace.exchange_folder import (
+    OWNER_ADVICE,
+    Delivery,
+    deliveries,
+    impostor,
+    is_complete,
+)
+from autograder.workspace.other_exchange import other_exchange, step_of_other_exchange
 
 
 class Collect(ExchangeCollect):  # type: ignore[misc]
@@ -26,64 +33,83 @@ class Collect(ExchangeCollect):  # type: ignore[misc]
     nbgrader's own follows a student's link to the answers, and takes work in another's name.
     """
 
+    def start(self) -> None:
+        """Collect from the shared folder, or have the hub's own exchange do it."""
+        try:
+            course = open_course(Path(self.coursedir.root))
+            if other_exchange(course):
+                options = {"update": self.update, "before_duedate": self.before_duedate}
+                _hand_over(self, course, "collect", **options)
+            else:
+                super().start()
+        except CourseError as error:
+            self.fail(str(error))
+
     def init_src(self) -> None:
         """nbgrader's would stop at any folder whose name it cannot read."""
 
     def copy_files(self) -> None:
         """Store every attempt that is new, with the latest in `submitted/`."""
-        try:
-            course = open_course(Path(self.coursedir.root))
-            name = course.find_assignment(self.coursedir.assignment_id)
-            if self.before_duedate:
-                raise CourseError(
-                    "--before-duedate is not needed: every attempt is kept. To count none that "
-                    "is late, set cutoff_days = 0 under [late] in course.toml."
-                )
-            with only_grader(course, name):
-                with reading(course) as db:
-                    refuse_if_gradebook_was_lost(course, db, name)
-                taken = take_deliveries(course, name, self._wanted(course, name), "if later")
-        except CourseError as error:
-            self.fail(str(error))
+        course = open_course(Path(self.coursedir.root))
+        name = course.find_assignment(self.coursedir.assignment_id)
+        if self.before_duedate:
+            raise CourseError(
+                "--before-duedate is not needed: every attempt is kept. To count none that "
+                "is late, set cutoff_days = 0 under [late] in course.toml."
+            )
+        with only_grader(course, name):
+            with reading(course) as db:
+                refuse_if_gradebook_was_lost(course, db, name)
+            wanted, left_behind = self._sort_out(course, name)
+            taken = take_deliveries(course, name, wanted, "if later")
         self.log.info("Collected the work of %s.", count(len(taken), "student"))
+        if left_behind:
+            raise CourseError("\n  ".join(["Not collected:", *left_behind]))
 
-    def _wanted(self, course: Course, name: str) -> list[Delivery]:
+    def _sort_out(self, course: Course, name: str) -> tuple[list[Delivery], list[str]]:
+        """The submissions to take, and the reason for each that must be left."""
         found = deliveries(course, name)
         students = set(_asked_for(self.coursedir, [delivery.student for delivery in found]))
         if not self.update and (collected := students.intersection(course.students(name))):
             students -= collected
             self.log.info("Left %s as they were. See --update.", count(len(collected), "student"))
-        wanted = []
+        wanted, left_behind = [], []
         for delivery in found:
             if delivery.student not in students:
                 continue
             if not is_complete(delivery):
-                self.log.warning("Not collected: %s is not complete.", delivery.folder)
+                advice = "If it is being handed in, collect again. Otherwise remove it."
+                left_behind.append(f"{delivery.folder} is not complete. {advice}")
             elif self.check_owner and (account := impostor(course, delivery)):
-                self.log.warning("Not collected: %s belongs to %s.", delivery.folder, account)
+                left_behind.append(f"{delivery.folder} belongs to {account}. {OWNER_ADVICE}")
             else:
                 wanted.append(delivery)
-        return wanted
+        return wanted, left_behind
 
 
 class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
     """For `ExchangeFactory.release_feedback`: makes the pages anew, so none lags behind a mark."""
 
-    def copy_files(self) -> None:
-        """Deliver every page that can be delivered, and name those who got none."""
+    def start(self) -> None:
+        """Release to the shared folder, or have the hub's own exchange do it."""
         try:
             course = open_course(Path(self.coursedir.root))
-            self._release(course, course.find_assignment(self.coursedir.assignment_id))
+            name = course.find_assignment(self.coursedir.assignment_id)
+            self._run = write_feedback(course, name)
+            if other_exchange(course):
+                _hand_over(self, course, "release_feedback")
+            else:
+                super().start()
+            self._report(name)
         except CourseError as error:
             self.fail(str(error))
 
-    def _release(self, course: Course, name: str) -> None:
-        run = write_feedback(course, name)
+    def copy_files(self) -> None:
+        """Deliver every page that can be delivered, and name those who got none."""
+        course = open_course(Path(self.coursedir.root))
+        name = course.find_assignment(self.coursedir.assignment_id)
         page_names = [f"{each.name}.html" for each in load_assignment(course, name).templates]
-        ready, out_of_date = (
-            _asked_for(self.coursedir, run.written),
-            _asked_for(self.coursedir, run.out_of_date),
-        )
+        ready = _asked_for(self.coursedir, self._run.written)
         delivered, term = set(), Term(course, ready)
         for student in ready:
             written = course.folder("feedback", name, student)
@@ -94,20 +120,27 @@ class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
                 if deliver(attempt, pages, Path(self.dest_path)):
                     delivered.add(student)
         self.log.info("Released feedback for %s.", count(len(delivered), "student"))
-        if provisional := sorted(delivered.intersection(run.provisional)):
-            self.log.warning("Provisional, and the page says so: %s.", ", ".join(provisional))
         if outside := [student for student in ready if student not in delivered]:
             self.log.warning(
                 "Not handed in through the exchange, so send their pages yourself: %s.",
                 ", ".join(outside),
             )
-        if out_of_date:
+        if not delivered and not _asked_for(self.coursedir, self._run.out_of_date):
+            raise CourseError("Nobody who was asked for handed in through the exchange.")
+
+    def _report(self, name: str) -> None:
+        if provisional := _asked_for(self.coursedir, self._run.provisional):
+            self.log.warning("Provisional, and the page says so: %s.", ", ".join(provisional))
+        if out_of_date := _asked_for(self.coursedir, self._run.out_of_date):
             raise CourseError(
                 f"No page for {', '.join(out_of_date)}: the grade is missing or out of date. "
                 f"Run `mle-course grade {name}`, then this again."
             )
-        if not delivered:
-            raise CourseError("Nobody who was asked for handed in through the exchange.")
+
+
+def _hand_over(ours: Exchange, course: Course, step: str, **options: bool) -> None:
+    theirs = step_of_other_exchange(course, step)
+    theirs(ours.coursedir, ours.authenticator, parent=ours.parent, **options).start()
 
 
 def _asked_for(options: CourseDirectory, students: list[str]) -> list[str]:

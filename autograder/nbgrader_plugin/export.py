@@ -9,6 +9,7 @@ from typing import Any
 from nbgrader.plugins import ExportPlugin
 
 from autograder.errors import CourseError
+from autograder.gradebook.intake.people import known_people
 from autograder.gradebook.term.totals import Total, totals_by_assignment
 from autograder.workspace.course import Course, open_course
 from autograder.workspace.files import replace_file
@@ -37,7 +38,8 @@ class ExportTotals(ExportPlugin):  # type: ignore[misc]
 
     def _rows(self, course: Course, gradebook: Any) -> Iterator[list[Value]]:
         wanted, names = set(map(str, self.student)), set(map(str, self.assignment))
-        students = [each for each in gradebook.students if not wanted or each.id in wanted]
+        wanted = wanted or set(known_people(course))
+        students = [each for each in gradebook.students if each.id in wanted]
         chosen = [each for each in gradebook.assignments if not names or each.name in names]
         with_source = [each.name for each in chosen if each.name in course.assignments()]
         by_assignment = totals_by_assignment(course, with_source)

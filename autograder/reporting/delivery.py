@@ -13,11 +13,18 @@ from autograder.errors import CourseError
 from autograder.workspace.course import CONFIG_FILE, Course
 from autograder.workspace.exchange_folder import exchange_root
 from autograder.workspace.files import Files, replace_file
+from autograder.workspace.other_exchange import other_exchange
 from autograder.workspace.submissions import SECRET_FILE, read_receipt
 
 
 def feedback_outbox(course: Course) -> Path:
     """The exchange's folder of feedback, made if need be. Students can open it, but not list it."""
+    if package := other_exchange(course):
+        raise CourseError(
+            f"`watch` needs nbgrader's shared folder, and students here submit through {package}. "
+            "Run `nbgrader collect`, `mle-course grade` and `nbgrader release_feedback`, which "
+            "work through it. See docs/jupyterhub.md."
+        )
     root = exchange_root(course)
     if not (course.course_id and root.is_dir()):
         raise CourseError(

@@ -177,9 +177,8 @@ def _fill_blank(template: Path) -> list[str]:
 def open_course(folder: Path | None = None) -> Course:
     """Open the course in `folder`, by default the current one."""
     start = (folder or Path.cwd()).resolve()
-    config = Config()
-    for folder in [*map(Path, reversed(jupyter_config_path())), start]:
-        config.merge(_read_config(folder, start))
+    config = machine_config(start)
+    config.merge(_read_config(start, start))
     root = (start / config.CourseDirectory.get("root", "")).resolve()
     if root != start:
         config.merge(_read_config(root, start))
@@ -193,6 +192,14 @@ def open_course(folder: Path | None = None) -> Course:
     keep_log_in(course.state / "logs")
     _log.info("Opened the course in %s", root)
     return course
+
+
+def machine_config(working_folder: Path) -> Config:
+    """What the machine's and the account's own files say, before a course's overrides them."""
+    config = Config()
+    for folder in reversed(jupyter_config_path()):
+        config.merge(_read_config(Path(folder), working_folder))
+    return config
 
 
 def _read_config(folder: Path, working_folder: Path) -> Config:

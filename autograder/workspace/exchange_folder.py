@@ -31,6 +31,11 @@ _USUAL_ROOT = "/usr/local/share/nbgrader/exchange"
 _RANDOM_ENDING = 12  # characters, after a plus sign
 _SETTLING_SECONDS = 10
 
+OWNER_ADVICE = (
+    "If all students share that account, set c.ExchangeCollect.check_owner = False in "
+    "nbgrader_config.py. Otherwise it was handed in under another's name: remove it."
+)
+
 
 @dataclass(frozen=True)
 class Delivery:

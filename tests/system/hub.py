@@ -70,8 +70,8 @@ class Hub:
         # uv makes the same environments in a fraction of the time.
         code = re.sub(r"(\S+)/bin/pip install", r"uv pip install -q --python \1", code)
         code = code.replace("-m venv", "-m venv --without-pip")
-        code = code.replace("https://hub.example.edu", self.url)
-        code = code.replace(":8765", f":{self.desk_port}").replace(" 8765", f" {self.desk_port}")
+        code = code.replace("https://marking.example.edu", f"http://127.0.0.1:{self.desk_port}")
+        code = code.replace(" 8765", f" {self.desk_port}")
         return code.replace("teacher", self.accounts["teacher"])
 
     def in_course(self, command):
@@ -143,7 +143,7 @@ c.Spawner.environment = dict(PATH="{self.root}/opt/hub/bin:{SYSTEM_PATH}", TMPDI
 c.Spawner.http_timeout = c.Spawner.start_timeout = 300
 c.JupyterHub.services = [dict(name="test", api_token={self._token!r})]
 c.JupyterHub.load_roles = [dict(name="test", services=["test"], scopes=["admin:servers", "tokens"])]
-{self.step("services.append")}""")
+""")
         log = self.start(None, "exec jupyterhub", "hub")
         wait_for(lambda: "is now running" in log.read_text(), seconds=300, step=0.2)
         for role in ROLES[1:]:

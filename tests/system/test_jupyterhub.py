@@ -18,6 +18,7 @@ from tests.watching.exchange import wait_for
 NAME = "02_gaussian"
 NOTEBOOK = f"{NAME}/{NAME}.ipynb"
 BUTTON = {"course_id": "mle", "assignment_id": NAME}
+HUBS_OWN = 'c.Exchange.timezone = "Asia/Kolkata"'  # whose IST has other meanings too
 ANAS_WORDS = "only_ana_wrote_this"
 # Under grading, her code leaves a file and waits, so that it can be looked for meanwhile.
 ANAS_PAUSE = f"""
@@ -36,6 +37,9 @@ def hub():
         hub = Hub(Path(folder), stack)
         hub.prepare_machine()
         hub.run(None, hub.step("chmod 700"))
+        config = hub.root / "opt/hub/etc/jupyter/nbgrader_config.py"
+        hub.run(None, f"mkdir -p {config.parent}; printf %s {shlex.quote(HUBS_OWN)} > {config}")
+        hub.run(None, hub.step("install -d"))
         hub.run("teacher", hub.step("mle-course init"))
         hub.run("teacher", hub.in_course("printf '[limits]\ncell_seconds = 400' > course.toml"))
         hub.run("teacher", hub.in_course(hub.step("release_assignment")))
@@ -144,6 +148,9 @@ def test_a_week(hub):
     # Students fetch and validate with nothing of ours installed.
     for package in ("mle_helpers", "autograder"):
         assert "No module" in hub.run("wei", f"python -c 'import {package}'", check=False).stderr
+    other = hub.root / "srv/exchange/other/outbound/week1"
+    hub.run(None, f"mkdir -p {other}; echo {{}} > {other}/a.ipynb")
+    assert sorted(hub.press("ana", "courses")["value"]) == ["mle", "other"]
     for role in ("ana", "wei"):
         hub.press(role, "assignments/fetch", BUTTON)
     key = shipped.key_answers(REPO, NAME)
@@ -155,6 +162,7 @@ def test_a_week(hub):
     hub.press("ana", "assignments/submit", BUTTON)
     (pause,) = wait_for(lambda: list(hub.root.glob("tmp/*/work/pause")), 300, 0.1)
     (handed_in,) = hub.root.glob("srv/exchange/mle/inbound/*")
+    assert " IST+" in handed_in.name
     secret = (handed_in / "submission_secret.txt").read_text()
     private = [ANAS_WORDS, secret, handed_in.name[-12:], "BEGIN SOLUTION"]
     assert readable_with(hub, "wei", private) == []
@@ -164,15 +172,14 @@ def test_a_week(hub):
     pause.unlink()
 
     # Each gets their own score, and work in another's name is left where it is.
-    hub.run(
-        "wei", f"nbgrader submit {NAME} --student {ana}; rm -r .local/share/jupyter/nbgrader_c*"
-    )
+    forgery = f"nbgrader submit {NAME} --course mle --student {ana}"
+    hub.run("wei", f"{forgery}; rm -r .local/share/jupyter/nbgrader_c*")
     logged(f"belongs to the account {wei}")
     hub.press("wei", "assignments/submit", BUTTON)
     for student in (ana, wei):
         logged(f"{student}, attempt 1: scored")
-    collected = hub.run("teacher", hub.in_course(f"nbgrader collect {NAME} --update"))
-    assert f"belongs to {wei}" in collected.stderr
+    collected = hub.run("teacher", hub.in_course(f"nbgrader collect {NAME} --update"), False)
+    assert collected.returncode == 1 and f"belongs to {wei}" in collected.stderr
     assert "attempt 2" not in log.read_text()
     assert ANAS_WORDS in (hub.home("teacher") / "course/submitted" / ana / NOTEBOOK).read_text()
     page = fetched_feedback(hub, "ana")
@@ -180,10 +187,10 @@ def test_a_week(hub):
     assert "2 scored attempts left" in page.text and out_of / 2 < automatic < out_of
     assert score_on(fetched_feedback(hub, "wei")) == (0, out_of)
 
-    # The desk answers through the hub's proxy, to a marker's link alone.
+    # The desk answers at an origin of its own, to a marker's link alone.
     said = hub.start("teacher", hub.in_course(f"exec {hub.step('mle-course mark')}"), "desk")
     link = wait_for(lambda: re.search(r"http\S+/desk/(\w+)/", said.read_text()), 300, 0.1)
-    assert link[0].startswith(f"{hub.url}/services/marking/")
+    assert link[0].startswith(f"http://127.0.0.1:{hub.desk_port}/")
     assert "<script" in wait_for(lambda: request(link[0])[0] == 200 and request(link[0])[1])
     assert request(link[0].replace(link[1], "0" * 32))[0] == 403
     mark_every_written_answer(link[0])

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from nbgrader.api import Gradebook
 
+from autograder.errors import CourseError
 from autograder.gradebook.marks.marks import load_marks, new_mark
 from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.opening.database import reading, transaction
@@ -110,3 +111,14 @@ def test_nbgraders_own_gradebook_is_backed_up_and_adopted(server, tmp_path, monk
     assert lms.exported()[0]["a"]["total"] == "5.5"
     (backup,) = Path("backups").iterdir()
     assert 0.5 in [row["manual_score"] for row in json.loads(backup.read_text())["grade"]]
+
+
+def test_a_writer_that_never_ends_is_not_waited_for_for_ever(server, tmp_path, monkeypatch):
+    enter_course(server("held"), tmp_path, monkeypatch)
+    monkeypatch.setattr("autograder.gradebook.opening.database._WAIT_SECONDS", 1)
+    course = open_course(tmp_path)
+    held = pytest.raises(CourseError, match="Another program has held it for 1 s")
+    with transaction(course), held, transaction(course):
+        pass
+    with transaction(course):
+        pass

@@ -8,7 +8,13 @@ import sqlalchemy as sql
 from autograder.errors import CourseError
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.storage.tables import insert, query, update
-from autograder.gradebook.students.identity import LMS_USER, Identity, canonical, identity
+from autograder.gradebook.students.identity import (
+    LMS_USER,
+    Identity,
+    canonical,
+    hub_namesakes,
+    identity,
+)
 from autograder.gradebook.students.stored_identities import load_identities, save_identities
 from autograder.workspace.course import Course
 
@@ -31,7 +37,23 @@ def known_people(course: Course, *assignments: str) -> dict[str, Identity]:
     for student in (each for name in assignments for each in course.students(name)):
         if student not in people:
             people[student] = identity(folder=student)
+    _join_hub_accounts(course, people)
     return people
+
+
+def _join_hub_accounts(course: Course, people: dict[str, Identity]) -> None:
+    """Someone who was enrolled under one id, and hands in under the hub's, has the hub's alone."""
+    namesakes = hub_namesakes(people)
+    if not namesakes:
+        return
+    with_work = {student for name in course.assignments() for student in course.students(name)}
+    accounts_of = defaultdict(list)
+    for account, enrolled in namesakes.items():
+        if account in with_work and enrolled not in with_work:
+            accounts_of[enrolled].append(account)
+    for enrolled, (account, *others) in accounts_of.items():
+        if not others:
+            people[account] = people[account].joined(people.pop(enrolled))
 
 
 def enrol(course: Course, people: Mapping[str, Identity]) -> None:
@@ -70,7 +92,7 @@ def find_students(typed: Iterable[str], people: Mapping[str, Identity]) -> dict[
     owners = defaultdict(set)
     for student, who in people.items():
         names = [student, who.name, f"{who.last}, {who.first}"]
-        for text in [*names, *who.values("login", "email", "number", LMS_USER)]:
+        for text in [*names, *who.values("folder", "login", "email", "number", LMS_USER)]:
             owners[canonical(text)].add(student)
     found = {}
     for text in typed:

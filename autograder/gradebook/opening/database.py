@@ -47,6 +47,7 @@ def _exclude_other_writers(db: sql.Connection) -> None:
         db.exec_driver_sql("BEGIN IMMEDIATE")
     elif db.dialect.name == "postgresql":
         db.execution_options(isolation_level="READ COMMITTED")
+        db.exec_driver_sql(f"SET LOCAL lock_timeout = '{_WAIT_SECONDS}s'")
         db.exec_driver_sql("LOCK TABLE grade, comment IN EXCLUSIVE MODE")
     else:
         db.execute(sql.text("SELECT id FROM course FOR UPDATE"))
@@ -70,8 +71,11 @@ def _connect(course: Course, *, create: bool) -> Iterator[sql.Connection | None]
                 db.exec_driver_sql("BEGIN")  # the driver would give each SELECT its own moment
             yield db
     except sql.exc.DBAPIError as error:
-        old = "no such" in str(error.orig)
-        advice = "Back it up and run `nbgrader db upgrade`." if old else "Mend that and run again."
+        advice = "Mend that and run again."
+        if "no such" in str(error.orig):
+            advice = "Back it up and run `nbgrader db upgrade`."
+        elif "is locked" in str(error.orig) or "lock timeout" in str(error.orig):
+            advice = f"Another program has held it for {_WAIT_SECONDS} s. End that, and run again."
         raise CourseError(
             f"The gradebook {gradebook_name(course)} cannot be used: {error.orig}. {advice}"
         ) from error

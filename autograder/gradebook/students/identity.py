@@ -3,10 +3,11 @@
 A wrong match gives one student another's grade, so whatever could mean two people matches nobody.
 """
 
+import hashlib
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 
 import msgspec
@@ -125,6 +126,22 @@ def match(wanted: Sequence[Identity], known: Sequence[Identity]) -> dict[int, in
     return pairs
 
 
+def hub_namesakes(people: Mapping[str, Identity]) -> dict[str, str]:
+    """For each id that is a hub's name for exactly one other of these people, that one's id.
+
+    A roster may have JDoe1 where the hub has jdoe1, or jupyter-jdoe1.
+    """
+    ids, everyone = list(people), list(people.values())
+    owners = _index(_aliases, enumerate(everyone))
+    found = {}
+    for student, who in people.items():
+        others = [ids[n] for n in owners.get(canonical(student), []) if ids[n] != student]
+        is_account = student in who.values("folder")
+        if is_account and len(others) == 1 and _compatible(who, people[others[0]]):
+            found[student] = others[0]
+    return found
+
+
 Marks = Callable[[Identity], Iterable[object]]
 _MANY = 20  # more people than this with one name are not compared pair by pair
 
@@ -146,9 +163,18 @@ def _folders(who: Identity) -> set[str]:
 
 
 def _aliases(who: Identity) -> set[str]:
-    """What a TA might have named this person's folder."""
+    """What a TA or a hub might have named this person's folder."""
     mailboxes = {email.split("@")[0] for email in who.values("email")}
-    return who.values(LMS_USER, *_REGISTERED) | mailboxes | _folders(who)
+    names = who.values(LMS_USER, *_REGISTERED) | mailboxes | _folders(who)
+    return names | {_littlest_hub_account(name) for name in (*names, who.login) if name}
+
+
+def _littlest_hub_account(name: str) -> str:
+    """The Unix account that The Littlest JupyterHub makes for a user, and nbgrader takes as id."""
+    account = f"jupyter-{name.lower()}"
+    if len(account) < 26:
+        return account
+    return f"{account[:26]}-{hashlib.sha256(account.encode(errors='replace')).hexdigest()[:5]}"
 
 
 def _exact_name(who: Identity) -> set[str]:
