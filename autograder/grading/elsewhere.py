@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from autograder.checks.selfcheck.questions.calls import UNDEFINED, Outcome
 from autograder.execution.parent.session import Halt
 from autograder.execution.protocol.messages import CellReply, MachineOutcome, Raised
+from autograder.execution.student.cell_results import REFUSALS
 from autograder.grading.steps import Step
 from autograder.notebooks.syntax import attributes_in, parse
 from autograder.repair.aligned import Doubt
@@ -18,7 +19,19 @@ from autograder.repair.statements import Statement, bound_by, statements, used_b
 
 PASSED_SELFCHECK = "is right on all"
 _ADVICE = "It may have worked on the student's machine"
-_IGNORED_CALLS = frozenset({"chmod", "fchmod", "chown", "utime", "setsid", "setpgid"})
+_BARRED_CALLS = frozenset(
+    {"chmod", "chown", "utime", "setsid", "setpgid"}  # These succeed, and do nothing.
+    | {
+        "link",
+        "symlink",
+        "hardlink_to",
+        "symlink_to",
+        "mkfifo",
+        "socket",
+        "Manager",
+        "SharedMemory",
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -43,16 +56,19 @@ def doubts_from_elsewhere(notebook: str, steps: Sequence[Step]) -> Iterator[Doub
                 tests = frozenset(_affected(code, index, failure))
                 yield Doubt(cause, notebook, unless_full_marks=True, tests=tests)
                 break
-    yield from _doubts_from_ignored_calls(notebook, code)
+    yield from _doubts_from_confinement(notebook, code)
 
 
-def _doubts_from_ignored_calls(notebook: str, code: Sequence[Step]) -> Iterator[Doubt]:
-    """The confinement lets these calls pass and do nothing, so no error would tell of them."""
-    for step in code:
-        if step.is_students:
-            for name in sorted(_IGNORED_CALLS & attributes_in(step.cell.source)):
-                cause = f"The code calls `{name}`, which does nothing here. {_ADVICE}"
-                yield Doubt(f"{cause}, and marks were lost.", notebook, unless_full_marks=True)
+def _doubts_from_confinement(notebook: str, code: Sequence[Step]) -> Iterator[Doubt]:
+    """A refusal need not end its cell: the code may catch it, or a thread or a program print it."""
+    for step in (step for step in code if step.is_students):
+        barred = sorted(_BARRED_CALLS & attributes_in(step.cell.source))
+        signs = [f"uses `{name}`, which the confinement does not allow" for name in barred]
+        printed = " ".join(str(output.get("text", "")) for output in step.outputs)
+        signs += [f'was told "{refusal}"' for refusal in REFUSALS if refusal in printed]
+        for sign in signs:
+            cause = f"The code {sign}. {_ADVICE}, and marks were lost."
+            yield Doubt(cause, notebook, unless_full_marks=True)
 
 
 def _failures(step: Step) -> Iterator[_Failure]:

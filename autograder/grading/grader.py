@@ -9,6 +9,7 @@ import msgspec
 from autograder.errors import CourseError
 from autograder.execution.parent.imports import (
     asks_what_is_loaded,
+    could_tell,
     imported_by,
     needed_by_all,
     safe_to_load,
@@ -135,12 +136,16 @@ class Grader:
         return self._key_failures
 
     def _run(self, repaired: RepairedSubmission) -> Run:
-        if self._may_load_ahead:
-            self.launcher.load_for_submission(safe_to_load(self._sources_run(repaired)))
-        scratch, plan = self.launcher.scratch, self.plan
-        scratch.data, scratch.private, scratch.links = plan.data, plan.private_files, plan.links
+        launcher, plan = self.launcher, self.plan
         files = beside_notebooks(plan, repaired.files)
-        return run_submission(plan, self.launcher, repaired.notebooks, files)
+        sources = self._sources_run(repaired)
+        if could_tell(sources, files, plan.templates):
+            launcher = launcher.without_libraries()
+        elif self._may_load_ahead:
+            launcher.load_for_submission(safe_to_load(sources))
+        scratch = launcher.scratch
+        scratch.data, scratch.private, scratch.links = plan.data, plan.private_files, plan.links
+        return run_submission(plan, launcher, repaired.notebooks, files)
 
     def _sources_run(self, repaired: RepairedSubmission) -> list[str]:
         """The code that the student's process may run. A judged test's hidden part is not."""

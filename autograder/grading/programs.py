@@ -14,10 +14,10 @@ def attach_programs(steps: Steps, files: Files) -> None:
     for notebook in steps.values():
         for index, step in enumerate(notebook):
             if step.expectations and step.expectations.rules:
-                step.program = _program_of((each.cell for each in notebook[:index]), files)
+                step.program = program_of((each.cell for each in notebook[:index]), files)
 
 
-def _program_of(cells: Iterable[Cell], files: Files) -> Program:
+def program_of(cells: Iterable[Cell], files: Files) -> Program:
     """These cells' statements, with the modules among `files`. It is read here, and never run."""
     statements = []
     for cell in cells:

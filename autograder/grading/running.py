@@ -10,6 +10,7 @@ from autograder.execution.parent.launchers import Launcher
 from autograder.execution.parent.session import Abandoned, Session
 from autograder.execution.protocol.messages import Watch
 from autograder.grading.cheats import may_define_comparisons
+from autograder.grading.follow_through import follow_through
 from autograder.grading.passes import CELLS_OF_OUTPUT, Pass
 from autograder.grading.plan import GradingPlan
 from autograder.grading.programs import attach_programs
@@ -42,17 +43,21 @@ def run_submission(
     files = {**files, **{f"{t.name}.ipynb": _as_handed_in(t, steps) for t in plan.templates}}
     _set_watches(plan, steps, files)
     code = [_code_in(notebook) for notebook in steps.values()]
-    left: Files = files
     try:
         if len(code) == 1 and not any(map(_may_show, _from_first_secret(code[0]))):
             left = _single_pass(launcher, code[0], files)
+            starts: list[Files] = [files]
         else:
             left = _open_pass(launcher, code, files)
-            _hidden_pass(launcher, code, files)
-    except Abandoned as reason:
-        return Run(steps, str(reason))
-    finally:
+            starts = _hidden_pass(launcher, code, files)
         attach_programs(steps, {**files, **left})
+        templates = [template for template in plan.templates if template.name in steps]
+        for template, notebook, start in zip(templates, code, starts, strict=False):
+            with Session(launcher, start) as session:  # It starts no process until one is needed.
+                follow_through(session, template, notebook, {**files, **left})
+    except Abandoned as reason:
+        attach_programs(steps, files)
+        return Run(steps, str(reason))
     room = sum(map(len, files.values())) + CELLS_OF_OUTPUT * launcher.limits.output_mb * MEGABYTE
     fits = sum(map(len, left.values())) <= room
     return Run(steps, files=left if fits else {})
@@ -70,20 +75,23 @@ def _open_pass(launcher: Launcher, notebooks: _Notebooks, files: Files) -> Files
     return files
 
 
-def _hidden_pass(launcher: Launcher, notebooks: _Notebooks, files: Files) -> None:
-    """Run everything in full, up to the last test."""
+def _hidden_pass(launcher: Launcher, notebooks: _Notebooks, files: Files) -> list[Files]:
+    """Run everything in full, up to the last test. Returns the files that each notebook found."""
+    starts = []
     tests_left = sum(step.cell.is_test for notebook in notebooks for step in notebook)
     seconds = 0.0
     for notebook in notebooks:
+        starts.append(files)
         with Session(launcher, files, seconds) as session:
             this_pass = Pass(session)
             for step in notebook:
                 if not tests_left:
-                    return
+                    break
                 this_pass.score(step)
                 tests_left -= step.cell.is_test
             if tests_left:
                 files, seconds = session.files(), session.seconds_used
+    return starts
 
 
 def _single_pass(launcher: Launcher, notebook: Sequence[Step], files: Files) -> Files:
@@ -103,7 +111,7 @@ def _single_pass(launcher: Launcher, notebook: Sequence[Step], files: Files) -> 
         wrote = bool(rest) and session.files() != left
     # A definition may fail or warn after all, and a test's visible part may write a file.
     if wrote or any(step.outputs for step in rest if not step.has_secrets):
-        twins = [Step(step.cell, step.slot, step.released, step.expectations) for step in notebook]
+        twins = [step.not_yet_run() for step in notebook]
         left = _open_pass(launcher, [twins], files)
         for step, twin in zip(notebook, twins, strict=True):
             step.shown = twin.shown

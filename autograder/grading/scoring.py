@@ -39,7 +39,22 @@ class Score:
 
 
 def score_test(step: Step) -> Score:
-    """Score a test cell that has run, whether plain or judged."""
+    """Score a test cell that has run, whether plain or judged, by the better of its tries."""
+    first = _score_of_one_try(step)
+    if step.second_try is None:
+        return first
+    second = _score_of_one_try(step.second_try).value or 0
+    if second <= (first.value or 0):
+        return first
+    names = " and ".join(f"`{name}`" for name in step.put_right)
+    start = f"It uses {names}, which lost marks above. A slip is charged once, so it was judged"
+    if second == step.cell.points:
+        return Score(second, [Finding(f"{start} again with that put right, and is then right.")])
+    note = Finding(f"{start} again with that put right, and then earns part of its points.")
+    return Score(second, [note, *first.findings])
+
+
+def _score_of_one_try(step: Step) -> Score:
     for result in (step.reply, step.public, step.hidden):
         if isinstance(result, Halt):
             return Score(0, [Finding(f"During this test your code {result.reason}.")])

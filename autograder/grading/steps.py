@@ -33,6 +33,19 @@ class Step:
     shown: list[Output] = field(default_factory=list)  # the outputs that the student may see
     shown_public: Sequence[Outcome] | Halt | None = None  # and the results
     program: Program | None = None  # the code above a test that has rules
+    second_try: "Step | None" = None  # the test again, with earlier wrong answers put right
+    put_right: Sequence[str] = ()  # the names of those
+
+    def not_yet_run(self) -> "Step":
+        """The same cell, for another run whose results are kept apart."""
+        return Step(
+            self.cell,
+            self.slot,
+            self.released,
+            self.expectations,
+            watch=self.watch,
+            is_edited=self.is_edited,
+        )
 
     @property
     def is_students(self) -> bool:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,9 +13,11 @@ from autograder.grading.grader import Grader
 from autograder.grading.plan import GradingPlan, plan_with
 from autograder.grading.questions import errors_in, fails_outright, halts_in, score_notebook
 from autograder.notebooks.syntax import imported_modules
+from autograder.releasing.breaking import breakage_faults
 from autograder.releasing.folder import as_handed_out, released_files
 from autograder.releasing.judged_tests import cell_faults, example_faults, mistake_faults
 from autograder.releasing.leaks import find_leaks, how_to_accept, stray_marks
+from autograder.releasing.mutation import mutate_key
 from autograder.releasing.prose import points_faults, section_faults
 from autograder.wording import points
 from autograder.workspace.assignment import Assignment
@@ -27,8 +30,14 @@ SEEDS = 3
 _OWN_PACKAGES = {"mle_helpers", "autograder"}
 
 
-def audit(course: Course, assignment: Assignment, launcher: Launcher) -> tuple[Files, list[str]]:
-    """The folder to release, and every reason not to."""
+class Audit(NamedTuple):
+    files: Files  # the folder to release
+    faults: list[str]  # every reason not to
+    notes: list[str]  # weak tests, which are the instructor's to judge
+
+
+def audit(course: Course, assignment: Assignment, launcher: Launcher) -> Audit:
+    """Grade the key, a blank, each known mistake and a few answers made to break the tests."""
     _log.info("%s: preparing the tests", assignment.name)
     checks = load_checks(course, assignment)
     seeds = range(course.settings.seed, course.settings.seed + (SEEDS if checks else 1))
@@ -58,10 +67,17 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> tuple[F
     _log.info("%s: grading a blank notebook", assignment.name)
     faults += _blank_faults(graders[0])
     faults += example_faults(by_seed[0])
+    _log.info("%s: trying junk, and other right answers", assignment.name)
+    faults += breakage_faults(course, assignment, checks, by_seed[0])
+    notes: list[str] = []
+    if not faults:
+        _log.info("%s: trying mutants of the key", assignment.name)
+        for mutation in mutate_key(plans[0], launcher):
+            notes += mutation.notes()
     if not faults:  # Otherwise this run would only repeat them.
         _log.info("%s: running the visible tests in the release alone", assignment.name)
         faults += _visible_faults(plans[0], files, launcher)
-    return files, list(dict.fromkeys(faults))
+    return Audit(files, list(dict.fromkeys(faults)), notes)
 
 
 def _answer_key_faults(grader: Grader) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """Releasing: audit, then write `release/`. A refusal leaves the last release as it was."""
 
 import contextlib
-import itertools
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -32,14 +31,13 @@ class ReleaseResult:
 def release_assignments(course: Course, names: Sequence[str]) -> Iterator[ReleaseResult]:
     """Audit and release each assignment in turn. A faulty one does not stop the rest."""
     refuse_unsupported(course.config, "release")
-    for _, alike in itertools.groupby(names, lambda name: course.for_assignment(name).limits):
-        group = list(alike)
-        with instructors_launcher(course.for_assignment(group[0])) as launcher:
-            for name in group:
-                try:
-                    yield _release(course.for_assignment(name), name, launcher)
-                except CourseError as error:
-                    yield ReleaseResult(name, faults=[explain_error(error)])
+    for name in names:
+        # Each has a warm parent of its own, since what one assignment loads must not reach another.
+        with instructors_launcher(course.for_assignment(name)) as launcher:
+            try:
+                yield _release(course.for_assignment(name), name, launcher)
+            except CourseError as error:
+                yield ReleaseResult(name, faults=[explain_error(error)])
 
 
 def instructors_launcher(course: Course) -> "contextlib.closing[Launcher]":
@@ -50,12 +48,12 @@ def instructors_launcher(course: Course) -> "contextlib.closing[Launcher]":
 
 def _release(course: Course, name: str, launcher: Launcher) -> ReleaseResult:
     assignment = load_assignment(course, name)
-    files, faults = audit(course, assignment, launcher)
+    files, faults, notes = audit(course, assignment, launcher)
     if faults:
         return ReleaseResult(name, faults=faults)
     _log.info("%s: passed the audit; registering its questions in the gradebook", name)
     with only_grader(course, name):
-        notes = register(course, assignment)
+        notes += register(course, assignment)
         replace_folder(course.folder("release", name), files)
     if assignment.model_files:
         notes.append(

@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 from msgspec.structs import replace
 
 from autograder.notebooks.cells import write_notebook
+from autograder.releasing.edits import mutants
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from autograder.workspace.files import write_files
 from tests.courses import answer, given, graded, prose, solved, write_source
-from tests.mutation import mutants
 from tests.shipped import copy_bare, correct_answers, key_answers
 
 WRONG_SHARE = 0.15

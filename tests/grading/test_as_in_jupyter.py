@@ -119,6 +119,7 @@ SMALL = {
         f"k = 0.2; {SHOW}",
         Check(hidden="f()"),
     ],
+    "arguments": ["import argparse\nargparse.ArgumentParser().parse_args()"],
     "a visible test fits a model": [
         "class M:\n  def fit(self, x): self.mean = x; return self\nmodel = M()",
         Check("assert model.fit(2) is model", "assert model.mean == 2"),

@@ -24,6 +24,14 @@ def work():
 multiprocessing.Process(target=work, daemon=True).start()
 x = results.get()
 """,
+    "a program prints that it was refused": "!ln -s a b\nimport os\nx = os.path.islink('b')",
+    "a refusal is caught": """
+import os
+try:
+    os.symlink("a", "b"); x = 1
+except OSError:
+    x = 0
+""",
     "the time of a file is not set": """
 import os
 open("f", "w").close(); os.utime("f", (1, 1))

@@ -157,6 +157,13 @@ def test_an_answer_that_only_an_earlier_hidden_input_spoils_is_told_so(launcher)
     assert "once the earlier hidden tests have run" in score.findings[0].text
 
 
+@pytest.mark.parametrize("backend", ["plt.switch_backend('agg')", "%matplotlib agg"])
+def test_trying_an_answer_closes_no_figure_of_the_notebooks(launcher, backend):
+    draws = f"import matplotlib.pyplot as plt\n{backend}\nplt.plot([1])\ndef f(x): return x"
+    counts = "def g(x): return len(plt.gca().lines)"
+    assert hidden_results(launcher, [draws, judged(), counts, judged("g")]) == [HIDDEN, 1]
+
+
 def test_a_module_of_the_students_may_have_the_graders_name(launcher):
     own = "open('autograder.py', 'w').write('def f(x): return x')\nfrom autograder import f"
     assert hidden_results(launcher, [own, judged()]) == [HIDDEN]

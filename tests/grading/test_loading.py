@@ -54,6 +54,22 @@ def test_a_classmates_import_adds_no_colour_map(tmp_path):
     assert [scorecards[student].record.score for student in class_] == [0, 1, 0, 0]
 
 
+def test_code_that_could_tell_gets_no_library_ahead_of_time(tmp_path):
+    below = given("plots", "import matplotlib.pyplot as plt")
+    write_source(tmp_path, [answer("x", "x = 1"), graded("test", 1, "", "assert x"), below])
+    width = "from matplotlib import rcParams\nx = rcParams['lines.linewidth'] == 4"
+    class_ = {
+        "submodule": "import matplotlib\nx = hasattr(matplotlib, 'pyplot')",
+        "environment": f"open('r', 'w').write('lines.linewidth: 4')\n%env MATPLOTLIBRC=r\n{width}",
+        "file": width,
+    }
+    for student, code in class_.items():
+        notebook = submit(tmp_path, student, {"x": code})
+    notebook.with_name("matplotlibrc").write_text("lines.linewidth: 4")
+    scorecards = grade(tmp_path, jobs=1).scorecards
+    assert [scorecards[student].record.score for student in class_] == [0, 1, 1]
+
+
 def test_what_is_loaded_does_not_depend_on_who_came_before(launcher, monkeypatch):
     monkeypatch.setattr("autograder.execution.parent.launchers._MOST_BRANCHES", 2)
     ask = RunCell("import sys; sorted({'ipywidgets', 'sympy'} & set(sys.modules))")

@@ -1,11 +1,13 @@
 """Which modules the warm parent should have imported."""
 
+import ast
+import functools
 import itertools
 from collections.abc import Iterable, Sequence
 
 from autograder.execution.confinement.readable import OWN_PACKAGES
 from autograder.notebooks.cells import Cell, Template
-from autograder.notebooks.syntax import attributes_in, imported_modules
+from autograder.notebooks.syntax import attributes_in, imported_modules, magic_of, parse, walk
 from autograder.workspace.files import Files
 
 # These may be imported before the notebook comes to them. They are trusted, which matters since the
@@ -20,6 +22,8 @@ WELL_KNOWN = frozenset(
 )
 # Seaborn itself adds colour maps to Matplotlib, so only its slow imports are done ahead.
 _UNDER_SEABORN = frozenset({"matplotlib.pyplot", "pandas", "scipy.stats"})
+# Their submodules are attributes only once imported, and loading pyplot imports many of them.
+_FILLED_BY_PYPLOT = frozenset({"matplotlib", "mpl_toolkits", "PIL"})
 _LAZY_PACKAGES = frozenset({"scipy", "sklearn"})  # `import scipy` is enough for `scipy.stats`
 _PANDAS_DRAWS = frozenset({"plot", "hist", "boxplot", "plotting"})
 
@@ -70,6 +74,45 @@ def with_siblings(modules: set[str]) -> frozenset[str]:
     """These and the well-known modules of the same packages, so that a class has few such sets."""
     packages = {module.partition(".")[0] for module in modules}
     return frozenset(module for module in WELL_KNOWN if module.partition(".")[0] in packages)
+
+
+def could_tell(sources: Sequence[str], files: Files, templates: Sequence[Template]) -> bool:
+    """Whether this code might behave otherwise if libraries were imported ahead of it."""
+    if "matplotlibrc" in files or any(map(_sets_environment, sources)):
+        return True
+    if not any(map(_names_a_filled_package, sources)):
+        return False
+    return not all("matplotlib.pyplot" in _opening_imports(each) for each in templates)
+
+
+@functools.lru_cache(maxsize=1024)
+def _sets_environment(source: str) -> bool:
+    """Libraries read their settings from it as they are imported."""
+    tree = parse(source) if "env" in source else None
+    for node in walk(tree) if tree else ():
+        match node:
+            case ast.Subscript(owner, _, ast.Store()) | ast.Attribute(
+                owner, "update" | "setdefault"
+            ):
+                if ast.unparse(owner).endswith("environ"):
+                    return True
+            case ast.Attribute(_, "putenv"):
+                return True
+        if (magic := magic_of(node)) and magic.name in ("%env", "%set_env"):
+            return True
+    return False
+
+
+@functools.lru_cache(maxsize=1024)
+def _names_a_filled_package(source: str) -> bool:
+    tree = parse(source) if _FILLED_BY_PYPLOT & imported_modules(source) else None
+    imports = [node for node in walk(tree) if isinstance(node, ast.Import)] if tree else []
+    for alias in (alias for node in imports for alias in node.names):
+        # `import a.b as c` gives a name to `b` alone.
+        named = alias.name if alias.asname else alias.name.partition(".")[0]
+        if named in _FILLED_BY_PYPLOT:
+            return True
+    return False
 
 
 def asks_what_is_loaded(templates: Iterable[Template], files: Files) -> bool:

@@ -69,6 +69,10 @@ class Launcher(ABC):
     def load_for_submission(self, modules: set[str]) -> None:  # noqa: B027
         """Have these well-known modules imported too, until this is called again."""
 
+    def without_libraries(self) -> "Launcher":
+        """One whose processes import every library themselves. It is closed with this one."""
+        return self
+
     def keep_to(self, core: int) -> None:
         """Have the calling thread, and the processes that it starts here, use only that core."""
         with contextlib.suppress(OSError):  # The core may have been taken from us since.
@@ -151,6 +155,8 @@ class ForkLauncher(Launcher):
         self._first = self._parent = _WarmParent(self._process.pid, Channel(ours))
         self._branches: dict[frozenset[str], _WarmParent] = {}  # the least recently used first
         self._loaded = set[str]()
+        self._sandbox = sandbox
+        self._bare: ForkLauncher | None = None
         self._seen: dict[int, psutil.Process] = {}  # of the present group, as each is slow to make
         readable = readable_paths(map(Path, sandbox.private), map(Path, sandbox.limits.readable))
         packages = package_folders()
@@ -193,6 +199,11 @@ class ForkLauncher(Launcher):
             except (ChannelBroken, OSError) as error:
                 raise self._failure(error) from error
         self._parent = self._branches[extra] = branch
+
+    def without_libraries(self) -> Launcher:
+        if self._bare is None:
+            self._bare = ForkLauncher(self._sandbox)
+        return self._bare
 
     def _drop_branches(self, *, keep: int) -> None:
         while len(self._branches) > keep:
@@ -248,12 +259,16 @@ class ForkLauncher(Launcher):
 
     def cancel(self) -> None:
         super().cancel()
+        if self._bare:
+            self._bare.cancel()
         for parent in [*self._branches.values(), self._parent, self._first]:
             with contextlib.suppress(OSError):  # the parent then ends its child, and exits
                 parent.control.connection.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
         self.cancel()
+        if self._bare:
+            self._bare.close()
         if not self.pid:
             self._process.kill()  # it may still be importing
         self._drop_branches(keep=0)

@@ -1,10 +1,11 @@
 """One notebook's run. A request that kills the process costs only itself: the rest is replayed."""
 
+import contextlib
 import math
 import shutil
 import signal
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from types import TracebackType
 from typing import Any, Self
@@ -90,6 +91,15 @@ class Session:
             self._history.append(request)
         return reply
 
+    @contextlib.contextmanager
+    def aside(self) -> Iterator[None]:
+        """The requests made in here are not replayed in a later process."""
+        kept = len(self._history)
+        try:
+            yield
+        finally:
+            del self._history[kept:]
+
     def files(self) -> Files:
         """The working folder as the cells so far have left it."""
         self._revive()
@@ -130,7 +140,7 @@ class Session:
             raise Abandoned(f"The submission used all of its {limit} before its end.")
         assert self._channel
         self._blame_is_unsure = False
-        watchdog, started = Watchdog(self._launcher), time.monotonic()
+        watchdog, started = Watchdog(self._launcher, limits), time.monotonic()
         try:
             self._channel.send(_encode(request), watchdog)
             reply = _decode(

@@ -56,7 +56,7 @@ def _obey(control: Channel, setup: Setup) -> None:
     warmer = Warmer(shell, setup.font_cache)
     warmer.load([])
     sys.path[:] = [entry for entry in sys.path if entry in setup.importable]
-    sys.argv[:] = ["ipykernel_launcher.py"]
+    sys.argv[:] = ["ipykernel_launcher.py", "-f", "kernel.json"]
     if failures := failed_probes(confinement, scratch.root):
         control.send(failures.encode())
         while True:  # Ignore orders until the grader has read the cause, and hangs up.

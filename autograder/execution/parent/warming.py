@@ -98,6 +98,7 @@ class Warmer:
             if needs not in self._rehearsed and all(name in sys.modules for name in needs.split()):
                 self._rehearse(needs)
         del os.environ["MPLCONFIGDIR"]
+        self._shell.run_cell("pass")  # The inline backend then forgets the rehearsed figures.
         self._shell.reset(new_session=True)
         self._shell.outputs.take()
         serving.fix_randomness()

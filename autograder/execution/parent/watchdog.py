@@ -11,7 +11,7 @@ import psutil
 
 from autograder.errors import CourseError
 from autograder.execution.parent.launchers import Launcher
-from autograder.workspace.settings import MEGABYTE
+from autograder.workspace.settings import MEGABYTE, Limits
 
 POLL_SECONDS = 0.05
 _GRACE_SECONDS = 0.5
@@ -30,10 +30,10 @@ class Watchdog:
     so a busy machine changes no grade.
     """
 
-    def __init__(self, launcher: Launcher) -> None:
+    def __init__(self, launcher: Launcher, limits: Limits) -> None:
         self._launcher = launcher
         self._pid = launcher.pid  # of the process that is to reply
-        self._limits = launcher.limits
+        self._limits = limits
         self._started = self._polled = time.monotonic()
         self._cpu: float | None = None
         self.seconds = 0.0

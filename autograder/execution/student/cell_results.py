@@ -26,7 +26,7 @@ _OUTSIDE = (
     concurrent.futures.BrokenExecutor,
 )
 # A library in C may report what the confinement refused by any type, but it quotes the system.
-_REFUSALS = [os.strerror(code) for code in (errno.EACCES, errno.EPERM, errno.ENOSYS)]
+REFUSALS = [os.strerror(code) for code in (errno.EACCES, errno.EPERM, errno.ENOSYS)]
 _LONGEST_CHAIN = 10
 
 
@@ -58,7 +58,7 @@ def is_about_the_machine(error: BaseException | None, folder: str) -> bool:
 
 def _quotes_a_refusal(error: BaseException) -> bool:
     texts = [each for each in error.args if isinstance(each, str)]
-    return any(refusal in text for text in texts for refusal in _REFUSALS)
+    return any(refusal in text for text in texts for refusal in REFUSALS)
 
 
 def _module_lacking(error: AttributeError) -> dict[str, Any] | None:

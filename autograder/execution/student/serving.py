@@ -128,10 +128,16 @@ def _try(shell: NotebookShell, request: TryAnswer) -> list[Outcome]:
             machines.add(type(error).__name__)
 
     probe = _ProbeReader(io.BytesIO(request.probe)).load()
+    figures = _open_figures()
     outcomes = try_answer(shell.user_ns, probe, request.inputs, note)
-    if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
-        pyplot.close("all")  # else they would show under the next cell
+    for number in _open_figures() - figures:  # else they would show under the next cell
+        sys.modules["matplotlib.pyplot"].close(number)
     return [MachineOutcome(**vars(each)) if each.error in machines else each for each in outcomes]
+
+
+def _open_figures() -> set[int]:
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    return set(pyplot.get_fignums()) if pyplot else set()
 
 
 @contextlib.contextmanager

@@ -40,6 +40,7 @@ from autograder.patches import WithoutOutputHistory
 from autograder.wording import encodable
 
 _FRAMES_SHOWN = 12
+_FILE_BACKENDS = ("agg", "pdf", "ps", "svg")
 
 
 class _Publisher(DisplayPublisher):
@@ -271,8 +272,11 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
         """There is no event loop to start."""
 
     def enable_matplotlib(self, gui: str | None = None) -> Any:
-        """Every backend is the inline one, as there is no screen."""
-        if "matplotlib_inline.backend_inline" not in sys.modules:
+        """A backend that needs a screen gives way to the inline one."""
+        if gui and gui.lower() in _FILE_BACKENDS:
+            return super().enable_matplotlib(gui)
+        is_set_up = "matplotlib_inline.backend_inline" in sys.modules
+        if not is_set_up or "inline" not in sys.modules["matplotlib"].get_backend():
             super().enable_matplotlib("inline")
         return "inline", "inline"
 

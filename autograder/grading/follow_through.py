@@ -1,0 +1,109 @@
+"""A slip is charged once: an answer that uses a wrong one is judged again with that put right."""
+
+from collections.abc import Collection, Sequence
+
+from autograder.execution.parent.session import Session
+from autograder.execution.protocol.messages import RunCell
+from autograder.grading.passes import Pass
+from autograder.grading.programs import program_of
+from autograder.grading.scoring import score_test
+from autograder.grading.steps import Step
+from autograder.notebooks.cells import Cell, Template
+from autograder.repair.statements import Statement, bound_by, statements, text_of, used_by
+from autograder.workspace.files import Files
+
+# The key runs among names of its own, so that it neither reads nor replaces the student's helpers.
+_PUT_RIGHT = """
+import builtins as _builtins
+_key = {{"__name__": "__main__"}}
+_builtins.exec(get_ipython().transform_cell({code!r}), _key)
+{name} = _key[{name!r}]
+del _builtins, _key
+"""
+
+
+def follow_through(
+    session: Session, template: Template, notebook: Sequence[Step], files: Files
+) -> None:
+    """Give each wrong answer that uses an earlier wrong one its `Step.second_try`.
+
+    The notebook runs again. After its test, each of those earlier answers is replaced by the key's.
+    """
+    causes = _wrong_answers_used(notebook)
+    if not causes:
+        return
+    to_put_right = set[str]().union(*causes.values())
+    this_pass = Pass(session)
+    code_so_far: list[Cell] = []  # as a rule on how an answer is written is to see it
+    for place, step in enumerate(notebook[: max(causes) + 1]):
+        twin = step.not_yet_run()
+        code_so_far.append(step.cell)
+        if step.expectations is None:
+            this_pass.score(twin)
+            continue
+        if place in causes:
+            twin.program = program_of(code_so_far, files)
+            this_pass.score(twin)
+            twin.shown_public = twin.public  # None of its findings is shown.
+            step.second_try, step.put_right = twin, causes[place]
+        name = step.expectations.name
+        if name in to_put_right and _is_wrong(twin if place in causes else step):
+            code = _keys_code(template, step, notebook[place + 1 :])
+            session.run(RunCell(_PUT_RIGHT.format(name=name, code=code)))
+            code_so_far.append(Cell("code", f"{name} = None"))
+
+
+def _is_wrong(test: Step) -> bool:
+    return score_test(test).value != test.cell.points
+
+
+def _wrong_answers_used(notebook: Sequence[Step]) -> dict[int, list[str]]:
+    """By the place of each test that lost marks: the earlier wrong answers that its answer uses."""
+    found = {}
+    earlier: dict[str, Step] = {}
+    code: list[Step] = []
+    for place, step in enumerate(notebook):
+        if not step.cell.is_test:
+            code.append(step)
+        if step.expectations is None:
+            continue
+        name = step.expectations.name
+        used = used_by(_needed_for(name, code)) - {name}
+        wrong = [each for each in earlier if each in used and _is_wrong(earlier[each])]
+        if wrong and _is_wrong(step):
+            found[place] = wrong
+        earlier[name] = step
+    return found
+
+
+def _needed_for(name: str, code: Sequence[Step]) -> list[Statement]:
+    """The statements that make `name` what it is, in their order."""
+    candidates = [
+        (statement, step.is_students) for step in code for statement in statements(step.cell.source)
+    ]
+    libraries = bound_by(statement for statement, _ in candidates if statement.kind == "import")
+    names, needed = {name}, set[int]()
+    while True:
+        before = len(needed)
+        for place, (statement, is_answer) in enumerate(candidates):
+            may_change = is_answer and statement.kind == "other" and not statement.binds
+            made = statement.uses - libraries if may_change else statement.binds
+            if place not in needed and ("*" in made or not names.isdisjoint(made)):
+                needed.add(place)
+                names |= statement.uses
+        if len(needed) == before:
+            return [candidates[place][0] for place in sorted(needed)]
+
+
+def _keys_code(template: Template, test: Step, later: Collection[Step]) -> str:
+    """As much of the key as defines the test's answer, unless that holds a later answer too."""
+    assert test.expectations
+    above = [
+        Step(cell, slot, cell.source, None)
+        for slot, cell in enumerate(template.with_solutions[: test.slot])
+        if cell.cell_type == "code" and not cell.is_test
+    ]
+    needed = _needed_for(test.expectations.name, above)
+    still_to_judge = {step.expectations.name for step in later if step.expectations}
+    still_to_judge.discard(test.expectations.name)
+    return "" if still_to_judge & bound_by(needed) else text_of(needed)
