@@ -2,10 +2,12 @@
 
 import contextlib
 import re
-from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, datetime, timedelta, timezone
 from functools import cache
 from unicodedata import normalize
+from zoneinfo import ZoneInfo
+
+Zones = tuple[ZoneInfo, ...]
 
 LANGUAGES = ("de", "de_AT", "fr", "es", "it", "nl", "pt", "sv", "da", "nb", "pl", "en")
 _ENGLISH = "january february march april may june july august september october november december"
@@ -36,12 +38,10 @@ def read_time(text: str) -> datetime | None:
         clock = datetime(*day, hour, int(found["minute"]), int(found["second"] or 0))
     except ValueError:
         return None
-    return with_abbreviation(clock, found["zone"].upper()) if found["zone"] else clock
+    return with_abbreviation(clock, found["zone"]) if found["zone"] else clock
 
 
-def with_abbreviation(
-    clock: datetime, abbreviation: str, zones: Iterable[tzinfo] = ()
-) -> datetime | None:
+def with_abbreviation(clock: datetime, abbreviation: str, zones: Zones = ()) -> datetime | None:
     """The moment at which clocks showed this time and zone, such as AEDT. None if it is unsure.
 
     The abbreviation means the first of `zones` that used it then, and else its usual meaning.
@@ -50,9 +50,8 @@ def with_abbreviation(
         for fold in (0, 1):
             if (local := clock.replace(tzinfo=zone, fold=fold)).tzname() == abbreviation:
                 return local.astimezone(UTC)
-    if abbreviation not in _HOURS_AHEAD:
-        return None
-    return clock.replace(tzinfo=timezone(timedelta(hours=_HOURS_AHEAD[abbreviation])))
+    hours = _HOURS_AHEAD.get(abbreviation.upper())
+    return None if hours is None else clock.replace(tzinfo=timezone(timedelta(hours=hours)))
 
 
 def _day(text: str) -> tuple[int, int, int] | None:

@@ -13,6 +13,7 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
+from zoneinfo import ZoneInfo
 
 import msgspec
 from jupyter_core.paths import jupyter_config_path
@@ -21,6 +22,7 @@ from traitlets.config.loader import Config, LazyConfigValue, PyFileConfigLoader
 from autograder.errors import CourseError
 from autograder.tracebacks import keep_log_in
 from autograder.wording import encodable
+from autograder.workspace.clock import Zones
 from autograder.workspace.options import modernise, share_with_group
 from autograder.workspace.settings import Limits, Settings
 from autograder.workspace.settings_file import load_settings
@@ -107,6 +109,14 @@ class Course:
         return msgspec.structs.replace(
             limits, cell_seconds=cell, submission_seconds=limits.submission_seconds or 20 * cell
         )
+
+    @functools.cached_property
+    def timestamp_zones(self) -> Zones:
+        """The zones whose abbreviations, such as CST, a submission's timestamp may have."""
+        try:
+            return ZoneInfo(self.option("Exchange", "timezone", "UTC")), self.settings.zone
+        except (KeyError, ValueError, OSError):  # nbgrader also takes forms such as "UTC+3".
+            return (self.settings.zone,)
 
     @property
     def readable_paths(self) -> list[Path]:

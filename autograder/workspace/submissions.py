@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import dateutil.parser
-import dateutil.tz
 
 from autograder.fingerprint import digest, same_everywhere
 from autograder.wording import encodable
+from autograder.workspace.clock import Zones, with_abbreviation
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, walk_files
 from autograder.workspace.given import Given, given_names, given_sizes
@@ -26,6 +27,11 @@ RECEIPT_FILES = (TIMESTAMP_FILE, SECRET_FILE, LATE_FILE)
 """What the exchange or `collect` adds to a student's work."""
 REFUSAL_FILE = "not-collected.txt"
 """Stands in for an attempt of which nothing could be collected, and says why."""
+ZONE_ADVICE = (
+    "If it names a zone such as CST, set c.Exchange.timezone in nbgrader_config.py to the one "
+    'that students submit in, such as "America/Chicago".'
+)
+_HALVES = ("AM", "PM")
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,7 @@ class Submission:
     refusal: str = ""  # why it was not read
     links: list[str] = field(default_factory=list)  # they could lead to the solutions
     changed_data: list[str] = field(default_factory=list)  # unread, as the given data is used
+    zones: Zones = ()  # that its timestamp may name
 
     def fingerprint(self, plan_fingerprint: str) -> str:
         """A digest that changes whenever the submission needs grading again."""
@@ -51,7 +58,8 @@ class Submission:
         """What a TA should know of how the folder was read."""
         notes = []
         if self.receipt.get(TIMESTAMP_FILE, b"").strip() and not self.submitted_at:
-            notes.append(f"{TIMESTAMP_FILE} holds no date, so lateness is not known.")
+            fault = f"{TIMESTAMP_FILE} holds no sure date, so lateness is not known."
+            notes.append(f"{fault} {ZONE_ADVICE}")
         if self.links:
             notes.append(f"Links are not followed. Left out: {', '.join(self.links[:5])}.")
         if self.changed_data:
@@ -61,7 +69,7 @@ class Submission:
 
     @property
     def submitted_at(self) -> datetime | None:
-        return parse_timestamp(self.receipt.get(TIMESTAMP_FILE, b""))
+        return parse_timestamp(self.receipt.get(TIMESTAMP_FILE, b""), self.zones)
 
 
 def read_receipt(folder: Path, names: Sequence[str] = RECEIPT_FILES) -> Files:
@@ -74,9 +82,9 @@ def read_receipt(folder: Path, names: Sequence[str] = RECEIPT_FILES) -> Files:
     return receipt
 
 
-def stamped_time(folder: Path) -> datetime | None:
+def stamped_time(folder: Path, zones: Zones = ()) -> datetime | None:
     """The time in a submission's timestamp.txt, if it has one that can be read."""
-    return parse_timestamp(read_receipt(folder, [TIMESTAMP_FILE]).get(TIMESTAMP_FILE, b""))
+    return parse_timestamp(read_receipt(folder, [TIMESTAMP_FILE]).get(TIMESTAMP_FILE, b""), zones)
 
 
 def read_submission(
@@ -90,6 +98,7 @@ def read_submission(
     limits = course.for_assignment(assignment).limits
     sizes = given_sizes(given)
     receipt: Files = {}
+    zones = course.timestamp_zones
     try:
         receipt = read_receipt(folder)
         entries = _list_work(folder, course, most=limits.files + len(sizes) + 1)
@@ -103,12 +112,14 @@ def read_submission(
         depth = max((name.count("/") for name in entries), default=0)
         if fault := excess(limits, size, len(entries) - len(copies), depth):
             advice = "Trim it, or raise that limit in course.toml."
-            return Submission({}, receipt, f"The submission {fault}. {advice}")
+            return Submission({}, receipt, f"The submission {fault}. {advice}", zones=zones)
         files = {n: Path(entry.path).read_bytes() for n, entry in entries.items() if n in found}
         changed = [n for n in sorted(data) if data[n] != sizes[copies[n]]]
-        return Submission(files, receipt, links=links, changed_data=changed)
+        return Submission(files, receipt, links=links, changed_data=changed, zones=zones)
     except OSError as error:
-        return Submission({}, receipt, f"The submission cannot be read: {error.strerror}.")
+        return Submission(
+            {}, receipt, f"The submission cannot be read: {error.strerror}.", zones=zones
+        )
 
 
 def _list_work(folder: Path, course: Course, most: int) -> dict[str, os.DirEntry[str]]:
@@ -130,15 +141,26 @@ def excess(limits: Limits, size: int, count: int, depth: int) -> str:
 
 
 @functools.lru_cache(maxsize=1 << 16)
-def parse_timestamp(content: bytes) -> datetime | None:
-    """nbgrader's form: a date, a time and perhaps a zone, which is UTC if left out."""
+def parse_timestamp(content: bytes, zones: Zones = ()) -> datetime | None:
+    """nbgrader's form: a date, a time and perhaps a zone, which is UTC if left out.
+
+    A zone such as CST is looked for among `zones`. None if the date or the zone is unsure.
+    """
     words = content.decode("utf-8-sig", errors="replace").split()
-    if not words:
-        return None
-    names_a_zone = len(words) == 3 and words[-1][0].isalpha()
-    zone = dateutil.tz.gettz(words[-1]) if names_a_zone else None
+    names_a_zone = len(words) == 3 and words[2][0].isalpha() and words[2].upper() not in _HALVES
+    name = words.pop() if names_a_zone else ""
     try:
-        moment = dateutil.parser.parse(" ".join(words[:2] if zone else words))
-        return moment.replace(tzinfo=moment.tzinfo or zone or UTC).astimezone(UTC)
-    except (ValueError, OverflowError):
+        clock = dateutil.parser.parse(" ".join(words), tzinfos=_offset_alone)
+        if "/" in name:
+            return clock.replace(tzinfo=ZoneInfo(name)).astimezone(UTC)
+        moment = with_abbreviation(clock, name, zones) if name else clock
+        return moment and moment.astimezone(UTC)
+    except (ValueError, OverflowError, KeyError, OSError):
         return None
+
+
+def _offset_alone(name: str | None, offset: int | None) -> int:
+    """Left to itself, dateutil would pass over a zone that it does not know."""
+    if name and offset is None:
+        raise ValueError(name)
+    return offset or 0

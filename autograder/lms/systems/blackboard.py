@@ -90,7 +90,7 @@ def _handin(
     day, clock = stamp[:10], stamp[11:].replace("-", ":")
     time = read_time(f"{day} {clock}")
     if time and receipt.zone:
-        in_its_zone = with_abbreviation(time, receipt.zone, [context.zone])
+        in_its_zone = with_abbreviation(time, receipt.zone, (context.zone,))
         # Blackboard has names of its own, such as SGT and MEZ, which may mean the course's zone.
         if in_its_zone is None and context.zone.key == "UTC":
             raise CourseError(
