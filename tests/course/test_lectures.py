@@ -44,6 +44,16 @@ def equation_labels(path):
     return re.findall(r"\\tag\{(.*?)\}", prose(path))
 
 
+def glossary_rows(path):
+    """The cells of each row under this lecture's mark."""
+    text = (COURSE / "glossary.md").read_text(encoding="utf-8")
+    week = text.split(f"<!-- week: {path.stem} -->")[1].split("<!--")[0]
+    lines = [line for line in week.splitlines() if line.startswith("|")]
+    header, _, *rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
+    assert header == ["term", "also called", "meaning", "section"]
+    return rows
+
+
 def test_the_primer_promises_the_values_that_its_exercises_give(lecture):
     computed = lecture(PRIMER.stem)
     assert f"({np.mean(np.abs(computed['x'] - 3))})" in prose(PRIMER)
@@ -130,6 +140,39 @@ def test_has_one_slider_and_a_still_picture_of_it(path):
     still = [cell for cell in code[: code.index(slider)] if pictures(cell)][-1]
     own_functions = re.findall(r"^def (\w+)", "\n".join(c.source for c in code), re.MULTILINE)
     assert any(name in slider.source and name in still.source for name in own_functions)
+
+
+@every_lecture
+def test_has_four_to_six_exercises_with_folded_answers(path):
+    exercises = [cell for cell in read(path).cells if "exercise" in cell.metadata.get("tags", [])]
+    assert 4 <= len(exercises) == prose(path).count("**Check yourself.**") <= 6
+    for cell in exercises:
+        # Without the blank lines, JupyterLab would show the answer's Markdown raw.
+        question, answer = cell.source.split("\n\n<details>\n<summary>Answer</summary>\n\n")
+        assert question.startswith("**Check yourself.**"), cell.id
+        assert answer.endswith("\n\n</details>"), cell.id
+        assert "tempting" in answer, f"{cell.id} does not discuss the wrong answer"
+
+
+@every_lecture
+def test_sets_definitions_and_results_apart(path):
+    quotes = re.findall(r"(?:^>.*\n?)+", prose(path), re.MULTILINE)
+    assert [q for q in quotes if not re.match(r"> \*\*(Definition|Result) \(.+?\)\.\*\*", q)] == []
+    assert {quote.split()[1] for quote in quotes} == {"**Definition", "**Result"}
+    # JupyterLab would take the ">" of a formula's second line for a part of the formula.
+    assert [line for quote in quotes for line in quote.splitlines() if line.count("$") % 2] == []
+    assert [line for quote in quotes for line in quote.splitlines() if line.count("$$") % 2] == []
+
+
+@every_lecture
+def test_the_glossary_holds_its_definitions_and_links_to_its_sections(path):
+    rows = glossary_rows(path)
+    titles = re.findall(r"^## (.*)", prose(path), re.MULTILINE)
+    links = {f"[{title}]({path.name}#{title.replace(' ', '-')})" for title in titles}
+    assert {link for *_, link in rows} <= links
+    for defined in re.findall(r"\*\*Definition \((.+?)\)\.\*\*", prose(path)):
+        for name in defined.split(" and "):
+            assert any(name.startswith(term) for term, *_ in rows), name
 
 
 @every_notebook
