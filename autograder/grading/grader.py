@@ -19,6 +19,7 @@ from autograder.execution.parent.launchers import Launcher
 from autograder.fingerprint import digest
 from autograder.grading.answer_key import as_submission, failed_tests, note_key_replies
 from autograder.grading.elsewhere import doubts_from_elsewhere
+from autograder.grading.marked_work import with_shown_digests
 from autograder.grading.own_files import (
     Settled,
     beside_notebooks,
@@ -204,6 +205,7 @@ def _conclude(
         imports=packages_among(imported_by(sources_in(cells, {**plan.files, **code}))),
     )
     pages: Pages = {t.name: cells_for_student(t, steps.get(t.name, [])) for t in plan.templates}
+    record = with_shown_digests(record, pages)
     # A notebook that the code wrote has not been sanitised, and nbgrader would take it for work.
     autograded = {name: content for name, content in beside.items() if not name.endswith(".ipynb")}
     notes = [*record.doubts, *record.repairs, *record.notes]

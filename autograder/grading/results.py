@@ -32,6 +32,7 @@ class Question(msgspec.Struct, frozen=True):
     answer_digest: str = ""  # of the student's work that this question rests on
     doubted: bool = False  # a review asks a person to mark or confirm it
     answer_id: str = ""  # of a test: the grade id of the last answer cell that it rests on
+    shown: str = ""  # a digest of what a marker is shown: see `marked_work.py`
 
     @property
     def key(self) -> QuestionKey:

@@ -1,31 +1,34 @@
 """What the page shows while marking: a question with its rubric, an answer, or a review."""
 
-import itertools
+from collections import defaultdict
 from typing import Any
 
 import sqlalchemy as sql
 
-from autograder.gradebook.marks.answer_texts import answer_cells, answer_text, load_replaced_answer
+from autograder.gradebook.marks.answer_texts import answer_text, load_replaced_answer
 from autograder.gradebook.marks.markers import Shares
-from autograder.gradebook.marks.marks import Mark, why_held
+from autograder.gradebook.marks.marks import Mark, Markable, why_held
 from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.marks.rubrics import Rubric
 from autograder.gradebook.storage.facts import load_fact
 from autograder.gradebook.storage.grade_rows import read_names
+from autograder.grading.marked_work import answer_cells, section_cells
 from autograder.grading.results import LISTED_FILE, Question
 from autograder.marking.board import REVIEWS, alone, is_under_review, pile_name, unit_of
 from autograder.marking.desk import Desk, Refusal
-from autograder.marking.guides import MarkingGuide, section_cells
+from autograder.marking.guides import MarkingGuide
 from autograder.marking.leases import Wish
 from autograder.marking.saving import seen_digest, version_of
 from autograder.marking.work import StudentWork, changes_html, files_view
 from autograder.notebooks.markup import comment_html, message_html
 from autograder.notebooks.maths import Typesetter
+from autograder.notebooks.sanitise import CANNOT_BE_SHOWN
 
 View = dict[str, Any]
 """JSON for the page. A value is HTML only if the page's code says so; all else is set as text."""
 
-_OTHERS_SHOWN = 2  # of a group of code
+_MOST_TEXTS = 12  # of a group at a time, so that all are read. The rest come up next.
+_MOST_LISTED = 100  # of the students who share a text
 
 
 def question_view(desk: Desk, pile: str) -> View:
@@ -99,7 +102,7 @@ def progress_view(desk: Desk, name: str) -> View:
     pile = desk.board.piles[name]
     is_optional = name in desk.guides and desk.guides[name].is_test
     left = pile.open_answers if is_optional else pile.waiting
-    return {"total": len(pile.entries), "left": left, "units": len(pile.open)}
+    return {"total": len(pile.entries) - pile.not_dealt, "left": left, "units": len(pile.open)}
 
 
 def answer_view(desk: Desk, pile: str, student: str) -> View:
@@ -129,27 +132,52 @@ def _view(desk: Desk, db: sql.Connection, marksheet: Marksheet, pile: str) -> Vi
         raise Refusal(f"This submission was graded without {pile}. Run `mle-course grade`.")
     guide, unit = desk.guide(pile), unit_of(marksheet, question.key)
     members = desk.board.piles[pile].members.get(unit, [student])
-    others = (member for member in members if member != student)
     cells = work.pages.get(question.notebook, [])
     answer = answer_cells(cells, question.grade_id)
-    section = [shown for shown in section_cells(guide, cells) if shown not in answer]
     files = work.beside if cells else work.handed_in
     listed = [shown.cell.metadata.get(LISTED_FILE) for shown in answer]
     listed += [address for shown in answer for address in shown.cell.attachments]
     view |= {
         "unit": unit,
         "alike": len(members),
+        "group": "" if unit == alone(marksheet) else marksheet.cells[question.key].group,
+        "texts": [],
         "causes": _messages(record.doubts) if is_under_review(question) else [],
         "questions": [_question(desk, db, marksheet, work, question)],
-        "context": work.outputs_html(section, guide.typesetter),
+        "context": _context_html(work, guide),
         "files": files_view({name: path for name, path in files.items() if name not in listed}),
     }
-    if unit.startswith("behaviour"):
-        samples = list(itertools.islice(others, _OTHERS_SHOWN))
-        marksheets = desk.marksheets(db, samples)
-        shown = {_answer_html(StudentWork(desk, marksheets[other]), guide) for other in samples}
-        view["others"] = sorted(shown - {view["questions"][0]["html"]})
+    if CANNOT_BE_SHOWN in view["context"] + view["questions"][0]["html"]:
+        view["downloads"] = sorted(work.handed_in)
+    if view["group"]:
+        view["texts"] = _texts(desk, db, guide, [student, *(m for m in members if m != student)])
     return view
+
+
+def _texts(desk: Desk, db: sql.Connection, guide: MarkingGuide, members: list[str]) -> list[View]:
+    """The distinct answers of a group, each with its students. The first member's comes first."""
+    entries = desk.board.piles[pile_name(guide.key)].entries
+    by_text = defaultdict(list)
+    for student in members:
+        if student in entries:
+            by_text[entries[student].text].append(student)
+    texts: list[View] = []
+    for text, students in list(by_text.items())[:_MOST_TEXTS]:
+        view: View = {"text": text, "count": len(students), "students": students[:_MOST_LISTED]}
+        if texts:
+            marksheet = desk.marksheets(db, students[:1])[students[0]]
+            work = StudentWork(desk, marksheet)
+            view |= {"html": _answer_html(work, guide), "context": _context_html(work, guide)}
+        texts.append(view)
+    return texts
+
+
+def _context_html(work: StudentWork, guide: MarkingGuide) -> str:
+    notebook, grade_id = guide.key
+    cells = work.pages.get(notebook, [])
+    answer = answer_cells(cells, grade_id)
+    section = [shown for shown in section_cells(cells, grade_id) if shown not in answer]
+    return work.outputs_html(section, guide.typesetter)
 
 
 def _messages(texts: list[str]) -> list[str]:
@@ -188,19 +216,24 @@ def _question(
         "version": version_of(mark, cell, rubric),
         "mark": None,
     }
+    if offer := marksheet.offers.get(question.key):
+        view["offer"] = _editable(offer, cell, rubric, guide)
     if mark is None or mark.is_empty:
         return view
-    view["mark"] = mark_view(mark, guide.typesetter) | {
-        "is_typed": mark.score is not None and (not mark.items or rubric.adjustment(mark) != 0),
-        "held": why_held(mark, cell),
-    }
-    if view["waits"] or (mark.comment and mark.comment_answer != cell.answer):
+    view["mark"] = _editable(mark, cell, rubric, guide) | {"held": why_held(mark, cell)}
+    is_outdated = bool(mark.comment) and mark.comment_answer != cell.answer
+    if is_outdated or (view["waits"] and (mark.hold or mark.answer != cell.answer)):
         digests = (old.answer for old in reversed(marksheet.history[question.key]))
         earlier = next((each for each in digests if each and each != cell.answer), "")
         if (before := load_replaced_answer(db, desk.name, earlier)) is not None:
             after = answer_text(work.pages.get(question.notebook, []), question.grade_id)
             view["changes"] = changes_html(before, after)
     return view
+
+
+def _editable(mark: Mark, cell: Markable, rubric: Rubric, guide: MarkingGuide) -> View:
+    adjustment = rubric.adjustment(mark, cell.automatic, cell.out_of or 0)
+    return mark_view(mark, guide.typesetter) | {"adjustment": adjustment}
 
 
 def mark_view(mark: Mark, typesetter: Typesetter) -> View:

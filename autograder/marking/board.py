@@ -9,10 +9,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec import json
+
 from autograder.fingerprint import digest
+from autograder.gradebook.marks.marks import why_held
 from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.grading.results import Question
 from autograder.notebooks.cells import QuestionKey
+from autograder.wording import points
 
 REVIEWS = "reviews"
 """The name of the pile of reviews. Every other pile is named by `pile_name`."""
@@ -36,10 +40,17 @@ def alone(marksheet: Marksheet) -> str:
 
 
 def unit_of(marksheet: Marksheet, key: QuestionKey) -> str:
-    """An answer is in its group unless something was said of it alone, or of an earlier answer."""
+    """An answer is in its group unless something was said of it alone, or of an earlier answer.
+
+    The members of a group who have the same mark are one unit, and those with none are another.
+    """
     cell, mark = marksheet.cells[key], marksheet.mark(key)
-    is_special = mark is not None and (mark.answer != cell.answer or not mark.group)
-    return cell.group if cell.group and not is_special else alone(marksheet)
+    if not cell.group or (mark and not (mark.group and mark.is_for(cell))):
+        return alone(marksheet)
+    if mark is None or mark.is_empty or (mark.score is None and marksheet.waits(key)):
+        return cell.group
+    said = mark.marker, points(mark.score), [item.id for item in mark.items], mark.comment
+    return f"{cell.group} {digest(json.encode(said))}"
 
 
 def is_under_review(question: Question) -> bool:
@@ -57,6 +68,8 @@ class Entry(NamedTuple):
     marker: str = ""  # whose mark stands
     items: frozenset[int] = frozenset()
     missed: frozenset[int] = frozenset()
+    text: str = ""  # equal for answers that look the same
+    is_dealt: bool = True  # False: it is settled with its student's other held marks
 
 
 @dataclass
@@ -84,6 +97,7 @@ class Pile:
         self.open_answers = 0
         self.waiting = 0
         self.blank = 0
+        self.not_dealt = 0
         self.itemised = 0  # answers that have an item
         self.applied: Counter[int] = Counter()  # how many answers have each item
         self.missed: Counter[int] = Counter()
@@ -92,6 +106,11 @@ class Pile:
     def first_of(self, unit: str) -> str:
         """The student whose answer is shown for a unit."""
         return next(iter(self.members[unit]))
+
+    def in_group(self, group: str) -> list[str]:
+        """The students in any unit of a group."""
+        units = [unit for unit in self.members if unit.startswith(group)]
+        return [student for unit in units for student in self.members[unit]]
 
     def put(self, student: str, entry: Entry | None) -> None:
         """Replace a student's entry. None takes them out."""
@@ -131,6 +150,8 @@ class Pile:
             self.waiting += sign
         if entry.unit.startswith("blank") and entry.score == 0:
             self.blank += sign
+        if not entry.is_dealt:
+            self.not_dealt += sign
         if entry.items:
             self.itemised += sign
         for item in entry.items:
@@ -150,6 +171,7 @@ class Board:
     def __init__(self) -> None:
         self.piles: defaultdict[str, Pile] = defaultdict(Pile)
         self.students: set[str] = set()
+        self.held: dict[str, int] = {}  # how many marks each student's resubmission put on hold
         self.excused: frozenset[str] = frozenset()
 
     def update(self, marksheets: Iterable[Marksheet]) -> None:
@@ -160,10 +182,19 @@ class Board:
             self.students.add(marksheet.student)
             entries = {pile_name(q.key): _entry(marksheet, q) for q in marksheet.record.questions}
             entries[REVIEWS] = _review_entry(marksheet)
+            held = [key for key in marksheet.cells if _is_held_by_resubmission(marksheet, key)]
+            self.held.pop(marksheet.student, None)
             if marksheet.student in self.excused:
                 entries = {name: _not_dealt(entry) for name, entry in entries.items()}
+            elif held:
+                self.held[marksheet.student] = len(held)
             for name in entries.keys() | self.piles.keys():
                 self.piles[name].put(marksheet.student, entries.get(name))
+
+
+def _is_held_by_resubmission(marksheet: Marksheet, key: QuestionKey) -> bool:
+    mark, cell = marksheet.mark(key), marksheet.cells[key]
+    return mark is not None and not mark.is_for(cell) and bool(why_held(mark, cell))
 
 
 def _not_dealt(entry: Entry | None) -> Entry | None:
@@ -194,15 +225,16 @@ def _entry(marksheet: Marksheet, question: Question) -> Entry | None:
         return None
     is_marked = mark is not None and not mark.is_empty and not waits
     is_open = not is_reviewed_now and (waits or (is_unexplained and not is_marked))
-    entry = Entry(
-        unit_of(marksheet, question.key), is_open, waits, None if waits else question.score
-    )
+    unit, text = unit_of(marksheet, question.key), marksheet.cells[question.key].text
+    entry = Entry(unit, is_open, waits, None if waits else question.score, text=text)
     if mark is None:
         return entry
     entry = entry._replace(
         items=frozenset(item.id for item in mark.items),
         missed=frozenset(item.id for item in mark.missed),
     )
+    if question.automatic and _is_held_by_resubmission(marksheet, question.key):
+        return entry._replace(is_open=False, waits=False, is_dealt=False)
     if is_marked:
         score = question.score if mark.score is None else mark.score
         return entry._replace(score=score, marker=mark.marker)

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 import sqlalchemy as sql
 
 from autograder.errors import CourseError
+from autograder.gradebook.marks.markers import load_markers
 from autograder.gradebook.marks.marksheets import Marksheet, open_marksheets, save_marksheets
 from autograder.gradebook.marks.rubrics import Rubric, load_rubrics
 from autograder.gradebook.opening.database import reading, transaction
@@ -39,6 +40,7 @@ class Desk:
         self.board, self.leases = Board(), Leases()
         self._unswept: list[str] = []
         self._settings_saved_at = 0
+        self._links: dict[str, str] = {}
         self.assignment = load_assignment(course, name)
         self.guides = read_guides(course, self.assignment)
         with self.reading() as db:
@@ -60,9 +62,11 @@ class Desk:
             yield db
 
     def catch_up(self) -> None:
-        """Take in the results and marks that other commands have saved."""
+        """Take in the results and marks that other commands have saved, and revoked links."""
         self._reload_excuses()
         with self.reading() as db:
+            before, self._links = self._links, load_markers(db)
+            self.leases.free([name for name in before if before[name] != self._links.get(name)])
             # Only by number: naming the assignment could make the database read all of its rows.
             marks = db.execute(
                 sql.select(MARKS.c.id, MARKS.c.assignment, MARKS.c.student).where(

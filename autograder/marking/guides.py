@@ -1,6 +1,5 @@
 """What a marker is shown of a question, whoever answered it: the prompt and the model answer."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -8,14 +7,14 @@ from msgspec.structs import replace
 
 from autograder.gradebook.marks.rubrics import Rubric, first_rubric
 from autograder.gradebook.marks.schemes import read_scheme, split_scheme
-from autograder.grading.results import ShownCell
+from autograder.grading.marked_work import has_heading, section_start
 from autograder.marking.board import pile_name
 from autograder.notebooks.cells import Cell, QuestionKey, Template
 from autograder.notebooks.hidden_tests import split_judged_test
 from autograder.notebooks.markup import code_html, markdown_html
 from autograder.notebooks.maths import Typesetter
 from autograder.notebooks.rendering import source_html
-from autograder.reporting.headings import question_titles, split_at_headings
+from autograder.reporting.headings import question_titles
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
 
@@ -34,7 +33,6 @@ class MarkingGuide:
     scheme: str
     advice: str
     rubric: Rubric  # until one is stored
-    section: frozenset[str]  # the ids of the cells whose outputs an answer may rest on
     typesetter: Typesetter  # it knows the notebook's macros
 
 
@@ -60,12 +58,10 @@ class _GuideWriter:
     def guide(self, slot: int, title: str) -> MarkingGuide:
         """The marking guide of the question in this slot."""
         cells = self.template.with_solutions
-        cell, section = cells[slot], cells[_section_start(cells, slot) : slot]
+        cell, section = cells[slot], cells[section_start(cells, slot) : slot]
         asking = [each for each in section if _is_prose(each)]
         # What stands above the question's own heading still belongs to the one before.
-        asking = asking[
-            max((n for n, each in enumerate(asking) if _has_heading(each)), default=0) :
-        ]
+        asking = asking[max((n for n, each in enumerate(asking) if has_heading(each)), default=0) :]
         models = [cell]
         if cell.is_task:
             asking, models = [*asking, cell], []
@@ -85,7 +81,6 @@ class _GuideWriter:
             scheme=str(markdown_html(scheme, self.typesetter, trusted=True)),
             advice=str(markdown_html(advice, self.typesetter, trusted=True)),
             rubric=first_rubric(scheme, cell.points, is_test=cell.is_test),
-            section=frozenset(each.id for each in section),
             typesetter=self.typesetter,
         )
 
@@ -96,33 +91,3 @@ class _GuideWriter:
 
 def _is_prose(cell: Cell) -> bool:
     return cell.cell_type == "markdown" and not cell.is_answer and not cell.is_task
-
-
-def _section_start(cells: Sequence[Cell], slot: int) -> int:
-    """Where a question's text begins: after the question before it, or at a heading over both.
-
-    With no heading, a question such as "explain your plot" still needs the one before it.
-    """
-    earlier = [n for n in range(slot) if cells[n].carries_points]
-    headings = [n for n in range(slot + 1) if _has_heading(cells[n])]
-    if not earlier:
-        return headings[-1] if headings else 0
-    if headings and headings[-1] > earlier[-1]:
-        return earlier[-1] + 1
-    two_back = earlier[-2] + 1 if earlier[1:] else 0
-    return max([two_back, *headings[-1:]])
-
-
-def _has_heading(cell: Cell) -> bool:
-    is_given_text = cell.cell_type == "markdown" and not cell.is_answer
-    return is_given_text and any(heading for heading, _ in split_at_headings(cell.source))
-
-
-def section_cells(guide: MarkingGuide, cells: Sequence[ShownCell]) -> list[ShownCell]:
-    """A student's cells from the start of a question's section up to the question."""
-    ids = [shown.cell.grade_id for shown in cells]
-    if guide.key[1] not in ids:
-        return []
-    before = cells[: ids.index(guide.key[1])]
-    start = next((n for n, shown in enumerate(before) if shown.cell.id in guide.section), None)
-    return [] if start is None else list(before[start:])

@@ -7,7 +7,7 @@ come back after a restart, and lapse when a laptop is closed.
 import itertools
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -65,6 +65,11 @@ class Leases:
         self._by_page[wish.page] = _Lease(marker, wish.pile, kept + new, ends)
         lost = [unit for unit in wish.holding if unit not in kept]
         return Dealt(new, lost, len(taken), more < wish.more and next(free, None) is not None)
+
+    def free(self, markers: Collection[str]) -> None:
+        """Take back all that these markers' pages hold."""
+        leases = self._by_page.items()
+        self._by_page = {page: lease for page, lease in leases if lease.marker not in markers}
 
     def markers_at(self, pile: str) -> list[str]:
         """Who is marking a pile now."""

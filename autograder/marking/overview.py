@@ -11,6 +11,7 @@ from autograder.gradebook.marks.answer_texts import answer_text
 from autograder.gradebook.marks.markers import Shares, load_markers
 from autograder.gradebook.marks.marks import why_held
 from autograder.gradebook.marks.marksheets import Marksheet
+from autograder.gradebook.marks.rubrics import load_rubrics
 from autograder.gradebook.opening.database import transaction
 from autograder.gradebook.storage.facts import load_fact, save_fact
 from autograder.gradebook.storage.grade_rows import read_names
@@ -21,6 +22,7 @@ from autograder.grading.results import Question
 from autograder.marking.answer_views import View, mark_view, progress_view
 from autograder.marking.board import REVIEWS, Pile, Tally, pile_name, question_key
 from autograder.marking.desk import Desk
+from autograder.marking.saving import seen_digest, version_of
 from autograder.notebooks.cells import QuestionKey
 from autograder.notebooks.markup import message_html
 from autograder.reporting.headings import assignment_title
@@ -48,11 +50,13 @@ def overview_view(desk: Desk) -> View:
     piles = []
     for name in [*desk.guides, REVIEWS]:
         pile, guide = desk.board.piles[name], desk.guides.get(name)
-        if not pile.entries:
+        if len(pile.entries) == pile.not_dealt:
             continue
         kind = "written"
-        if guide is None or guide.is_test:
-            kind = "code" if guide else "reviews"
+        if guide is None:
+            kind = "reviews"
+        elif guide.is_test:
+            kind = "waiting code" if pile.waiting else "code"
         piles.append(
             progress_view(desk, name)
             | {
@@ -73,6 +77,8 @@ def overview_view(desk: Desk) -> View:
         "students": len(desk.board.students),
         "markers": markers,
         "piles": piles,
+        "resubmitted": len(desk.board.held),
+        "held": sorted(desk.board.held.items(), key=lambda each: digest(each[0]))[:_MOST_FOUND],
     }
 
 
@@ -172,6 +178,8 @@ def student_view(desk: Desk, student: str) -> View:
     marksheet = desk.marksheet(student)
     course = open_course(desk.course.root)  # An extension may have been granted meanwhile.
     total = totals(course, desk.assignment, [student])[0][student]
+    with desk.reading() as db:
+        rubrics = load_rubrics(db, desk.name)
     scorecard, questions = total.scorecard, []
     for scored in scorecard.marks:
         question = scored.question
@@ -187,10 +195,8 @@ def student_view(desk: Desk, student: str) -> View:
             mark_view(mark, guide.typesetter)
             | {
                 "in_force": mark is marksheet.mark(mark.key),
-                "earlier_answer": mark.answer != marksheet.cells[mark.key].answer,
-                "by_group": len(
-                    desk.board.piles[pile_name(question.key)].members.get(mark.group, ())
-                ),
+                "earlier_answer": not mark.is_for(marksheet.cells[mark.key]),
+                "by_group": bool(mark.group) and not mark.is_empty,
             }
             for mark in sorted(marks, key=lambda mark: mark.time)[::-1]
         ]
@@ -204,6 +210,9 @@ def student_view(desk: Desk, student: str) -> View:
                 "waits": scored.waiting,
                 "held": why_held(in_force, cell),
                 "history": history,
+                "is_doubted": question.doubted,
+                "seen": seen_digest(cell),
+                "version": version_of(in_force, cell, rubrics.get(guide.key, guide.rubric)),
             }
         )
     return {

@@ -3,8 +3,8 @@
 import msgspec
 from msgspec.structs import replace
 
-from autograder.gradebook.marks.group_marks import load_group_marks, save_group_mark
-from autograder.gradebook.marks.marks import Item, Mark, now
+from autograder.gradebook.marks.group_marks import load_group_marks, save_group_marks
+from autograder.gradebook.marks.marks import Item, Mark, last_for_each_answer, now
 from autograder.gradebook.marks.rubrics import Rubric, save_rubric
 from autograder.marking.desk import Desk, Refusal
 from autograder.marking.guides import MarkingGuide
@@ -43,16 +43,13 @@ def revise_rubric(desk: Desk, marker: str, revision: Revision) -> int:
             return replace(new.revised(mark, old), id=0, time=now(), revised_by=marker)
 
         for marksheet in marksheets.values():
-            # A mark for an earlier answer comes into force again if the student goes back to it.
-            history = marksheet.history.get(guide.key, [])
-            last_by_answer = {mark.answer: mark for mark in history}
-            latest = [mark for mark in history if last_by_answer[mark.answer] is mark]
+            latest = last_for_each_answer(marksheet.history.get(guide.key, []))
             if any(new.revised(mark, old) != mark for mark in latest):
                 for mark in latest:
                     marksheet.add(rewritten(mark))
-        for mark in load_group_marks(db, desk.name).values():
-            if mark.key == guide.key and new.revised(mark, old) != mark:
-                save_group_mark(db, desk.name, rewritten(mark))
+        for group, marks in load_group_marks(db, desk.name).items():
+            if group[0] == guide.key:
+                save_group_marks(db, desk.name, group, [new.revised(mark, old) for mark in marks])
     return item_id
 
 

@@ -1,13 +1,23 @@
 """Saving what a marker decided, unless the answer or its mark has changed since they saw it."""
 
+from collections.abc import Iterator, Sequence
+
 import msgspec
 from msgspec.structs import replace
 
 from autograder.fingerprint import digest
-from autograder.gradebook.marks.group_marks import for_member, save_group_mark
-from autograder.gradebook.marks.marks import Mark, Markable, is_waiting, new_mark, now, why_held
+from autograder.gradebook.marks.group_marks import for_member, load_group_marks, save_group_marks
+from autograder.gradebook.marks.marks import (
+    Mark,
+    Markable,
+    is_waiting,
+    new_mark,
+    now,
+    why_held,
+    with_comment,
+)
 from autograder.gradebook.marks.marksheets import Marksheet
-from autograder.gradebook.marks.rubrics import Rubric, load_rubrics, save_rubric, sets_a_score
+from autograder.gradebook.marks.rubrics import Rubric, has_points, load_rubrics, save_rubric
 from autograder.marking.board import unit_of
 from autograder.marking.desk import Desk, Refusal
 from autograder.notebooks.cells import QuestionKey
@@ -23,9 +33,12 @@ class Decision(msgspec.Struct, frozen=True):
     seen: str  # `seen_digest` of the answer on their screen
     version: str  # `version_of` the mark on their screen
     items: list[int] = []
-    score: float | None = None  # typed, in place of what the items come to
+    adjustment: float | None = None  # points beside those of the items
+    score: float | None = None  # typed outright, in place of an adjustment
+    on_screen: float | None = None  # what the items and the adjustment came to there
     comment: str = ""
-    accepts: bool = False  # the automatic score, in a review
+    keeps_score: bool = False  # only the comment, or items without points, were touched
+    accepts: bool = False  # the automatic score
     restore: str | None = None  # for undo: the version to go back to, in place of all the above
 
 
@@ -34,12 +47,16 @@ class Saving(msgspec.Struct, frozen=True):
 
     student: str
     decisions: list[Decision]
-    unit: str = ""  # the group that the one decision is for, if it is not for this student alone
+    # The rest is for a decision that also goes to others of the student's group.
+    group: str = ""
+    texts: list[str] = []  # those of its distinct answers that were shown, and are in
+    without: list[str] = []  # students with such an answer who are out
+    removed: list[str] = []  # the texts and students that were in until now
 
 
 def seen_digest(cell: Markable) -> str:
     """Changes when anything does that a marker judges by."""
-    return digest(cell.answer, str(cell.automatic), str(cell.out_of), cell.reviewed)
+    return digest(cell.text, str(cell.automatic), str(cell.out_of), cell.reviewed)
 
 
 def version_of(mark: Mark | None, cell: Markable, rubric: Rubric) -> str:
@@ -49,7 +66,9 @@ def version_of(mark: Mark | None, cell: Markable, rubric: Rubric) -> str:
     """
     if mark is None or mark.is_empty:
         return ""
-    typed = rubric.adjustment(mark) if mark.items else mark.score
+    typed = mark.score
+    if has_points(mark.items):
+        typed = rubric.adjustment(mark, mark.automatic, mark.out_of or 0)
     numbers = [None if number is None else float(number) for number in (typed, mark.extra)]
     said = [item.id for item in mark.items], numbers, mark.comment
     is_outdated = bool(mark.comment) and mark.comment_answer != cell.answer
@@ -57,42 +76,88 @@ def version_of(mark: Mark | None, cell: Markable, rubric: Rubric) -> str:
 
 
 def save_decisions(desk: Desk, marker: str, saving: Saving) -> dict[str, object]:
-    """Store the marks. Returns their new versions, once they are on disk."""
+    """Store the marks. Returns their new versions and scores, once they are on disk."""
     desk.catch_up()
-    others: list[str] = []
-    if saving.unit and saving.decisions:
-        members = desk.board.piles[saving.decisions[0].pile].members.get(saving.unit, ())
-        others = [student for student in members if student != saving.student]
-    versions = {}
-    with desk.changing([saving.student, *others]) as (db, marksheets):
+    members: list[str] = []
+    if saving.group and saving.decisions:
+        members = desk.board.piles[saving.decisions[0].pile].in_group(saving.group)
+    members = [student for student in members if student != saving.student]
+    versions, scores = {}, {}
+    with desk.changing([saving.student, *members]) as (db, marksheets):
         marksheet, rubrics = marksheets[saving.student], load_rubrics(db, desk.name)
         for decision in saving.decisions:
             guide = desk.guide(decision.pile)
             key, rubric = guide.key, rubrics.get(guide.key, guide.rubric)
-            cell = _cell_as_seen(marksheet, key, decision)
+            cell, old = _cell_as_seen(marksheet, key, decision), marksheet.mark(key)
             mark = _decided(marksheet, cell, rubric, marker, decision)
-            if saving.unit and saving.unit == cell.group:
+            is_for_group = bool(cell.group) and saving.group == cell.group
+            if is_for_group:
                 mark = replace(mark, group=cell.group)
             versions[decision.pile] = version_of(mark, cell, rubric)
+            scores[decision.pile] = mark.score
             present = _version(marksheet, key, rubric)
-            if present == versions[decision.pile]:
-                continue  # It was sent again because our reply was lost.
             if present != decision.version:
-                raise Refusal(_conflict(marksheet.mark(key)))
+                if present == versions[decision.pile]:
+                    continue  # It was sent again because our reply was lost.
+                raise Refusal(_conflict(old))
+            _require_score_on_screen(mark, decision)
             if mark.items and key not in rubrics:
                 save_rubric(db, desk.name, key, rubric)
-            if saving.unit == cell.group != "":
-                save_group_mark(db, desk.name, mark)
-            followers = [
-                other
-                for other in map(marksheets.__getitem__, others)
-                if key in other.cells and unit_of(other, key) == saving.unit == cell.group
-                if _version(other, key, rubric) == present
-            ]
             marksheet.add(mark)
-            for other in followers:
-                other.add(for_member(mark, other.student, other.cells[key]))
-    return {"versions": versions}
+            if is_for_group:
+                others = [marksheets[student] for student in members]
+                alike = _marked_alike(others, cell, rubric, present)
+                group = key, cell.group
+                earlier = load_group_marks(db, desk.name, [cell.group]).get(group, [])
+                given = [*earlier, *_mark_members(alike, mark, cell, saving), mark]
+                save_group_marks(db, desk.name, group, given)
+    return {"versions": versions, "scores": scores}
+
+
+def _marked_alike(
+    marksheets: Sequence[Marksheet], cell: Markable, rubric: Rubric, version: str
+) -> Iterator[Marksheet]:
+    """The members of a cell's group who have this version of the mark, or no mark."""
+    for marksheet in marksheets:
+        if cell.key not in marksheet.cells:
+            continue
+        is_member = unit_of(marksheet, cell.key).startswith(cell.group)
+        if is_member and _version(marksheet, cell.key, rubric) in (version, ""):
+            yield marksheet
+
+
+def _mark_members(
+    members: Iterator[Marksheet], mark: Mark, shown: Markable, saving: Saving
+) -> list[Mark]:
+    """Give the mark to those who are in, and take it from those who were taken out.
+
+    Returns the marks that later answers with the same texts are to get.
+    """
+    texts, without, removed = {shown.text, *saving.texts}, {*saving.without}, {*saving.removed}
+    for_later = []
+    for marksheet in members:
+        student, cell = marksheet.student, marksheet.cells[mark.key]
+        taken_back = replace(new_mark(student, cell, mark.marker), group=cell.group)
+        if cell.text in texts:
+            for_later.append(for_member(mark, student, cell))
+            if student not in without:
+                marksheet.add(for_later[-1])
+            elif student in removed:  # Even with no mark to take back, or it would join again.
+                marksheet.add(taken_back)
+        elif cell.text in removed and marksheet.mark(mark.key):
+            for_later.append(taken_back)
+            marksheet.add(taken_back)
+    return for_later
+
+
+def _require_score_on_screen(mark: Mark, said: Decision) -> None:
+    if said.on_screen is None or said.keeps_score:
+        return
+    if mark.score is None or abs(mark.score - said.on_screen) > 1e-5:
+        raise Refusal(
+            "The rubric was changed while you had this answer open, so your mark would have been "
+            f"{points(mark.score)}, and not the {points(said.on_screen)} that you saw."
+        )
 
 
 def _version(marksheet: Marksheet, key: QuestionKey, rubric: Rubric) -> str:
@@ -123,10 +188,14 @@ def _decided(
     if len(said.comment) > LONGEST_COMMENT or "\0" in said.comment:
         raise Refusal(f"A comment must be text of at most {LONGEST_COMMENT:,} characters.")
     old = marksheet.mark(cell.key)
+    if said.keeps_score and old and (old.score is not None or old.extra):
+        commented = with_comment(old, cell, marker, said.comment.strip())
+        return rubric.revised(rubric.applied_to(commented, said.items), rubric)
     applied = [item for item in rubric.items if item.id in said.items]
-    score = said.score
-    if score is None and sets_a_score(applied, cell.automatic):
-        score = rubric.score(applied, cell.automatic, out_of)
+    adjustment = said.adjustment
+    if said.score is not None:
+        adjustment = round(said.score - rubric.subtotal(applied, cell.automatic, out_of), 6)
+    score = rubric.score(applied, adjustment, cell.automatic, out_of)
     if said.accepts and score is None and cell.automatic is None:
         raise Refusal(f"{cell.key[1]} has no automatic score to accept. Give it one.")
     # A comment on a score that was accepted does not open its review again.
@@ -138,8 +207,9 @@ def _decided(
         score=score,
         extra=old.extra if old else None,
         comment=said.comment.strip(),
-        accepts=cell.doubted and score is None and (said.accepts or was_accepted),
+        accepts=score is None and (said.accepts or was_accepted),
     )
+    mark = replace(mark, adjustment=adjustment)
     # A 0 for work that could not be read misses no item. The student may yet send it again.
     was_read = marksheet.record is None or cell.answer != marksheet.record.work
     return rubric.applied_to(mark, said.items) if applied or was_read else mark
@@ -155,5 +225,5 @@ def _restored(
         if version_of(old, cell, rubric) == version:
             copy = rubric.revised(old, rubric)
             stamp = {"time": now(), "revised_by": marker}
-            return replace(copy, id=0, answer=cell.answer, hold=why_held(old, cell), **stamp)
+            return replace(copy.tied_to(cell), hold=why_held(old, cell), **stamp)
     raise Refusal("The mark before that one cannot be brought back. Mark the answer again.")

@@ -20,6 +20,7 @@ import msgspec
 from tornado import httpserver, web
 
 from autograder.errors import CourseError
+from autograder.fingerprint import digest
 from autograder.gradebook.marks.markers import marker_with
 from autograder.gradebook.opening.database import reading
 from autograder.gradebook.storage.facts import Registered, facts_by_assignment
@@ -176,7 +177,9 @@ def _page_files() -> dict[str, bytes]:
 class _Greeting(_ForMarkers):
     async def post(self, token: str) -> None:
         def greet(marker: str) -> bytes:
-            return msgspec.json.encode({"marker": marker, "assignments": self.desks.assignments()})
+            # Other pages of the same site can read the browser's storage, and must learn no secret.
+            hello = {"marker": marker, "storage_key": digest("storage", token)}
+            return msgspec.json.encode(hello | {"assignments": self.desks.assignments()})
 
         await self.reply(token, "application/json", greet)
 

@@ -43,9 +43,11 @@ class MarkingPage(Preprocessor):
         parent.extra_loaders = [jinja2.DictLoader(templates), *parent.extra_loaders]
         parent.filters = {**parent.filters, "markdown2html": _markdown}
         if parent.template_name == "formgrade":
-            from autograder.nbgrader_plugin.handlers import AssignmentHandler, GradeHandler
+            from autograder.nbgrader_plugin import handlers
 
-            replace_formgrader_handlers(AssignmentHandler, GradeHandler)
+            replace_formgrader_handlers(
+                handlers.AssignmentHandler, handlers.CommentHandler, handlers.GradeHandler
+            )
 
     def preprocess(
         self, nb: NotebookNode, resources: dict[str, Any]

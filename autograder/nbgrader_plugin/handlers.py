@@ -1,9 +1,12 @@
 """Formgrader's requests whose effect would otherwise differ from what its pages show."""
 
+import contextlib
 import json
 from datetime import UTC
 from pathlib import Path
+from typing import Any
 
+from nbgrader.api import MissingEntry
 from nbgrader.server_extensions.formgrader import apihandlers
 from nbgrader.utils import parse_utc
 from tornado import web
@@ -14,12 +17,43 @@ from autograder.gradebook.opening.database import transaction
 from autograder.workspace.course import open_course
 
 
+def _refuse_if_stale(handler: web.RequestHandler, row: Any, kinds: dict[str, type]) -> None:
+    """Refuse a page that has never known what the row holds now: another page has saved since."""
+    known = json.loads(handler.request.body).get("known")
+    if known is None:  # not sent by the marking page
+        return
+
+    def read(values: dict[str, Any]) -> list[object]:  # A page sends a number as it was typed.
+        return [
+            None if values.get(name) in (None, "") else kind(values[name])
+            for name, kind in kinds.items()
+        ]
+
+    if read(row.to_dict()) not in map(read, known):
+        raise web.HTTPError(409)
+
+
+class CommentHandler(apihandlers.CommentHandler):  # type: ignore[misc]
+    """Keeps one page from overwriting another's comment."""
+
+    @web.authenticated
+    def put(self, grade_id: str) -> None:
+        """Save a comment."""
+        with contextlib.suppress(MissingEntry):  # Formgrader answers that itself.
+            row = self.gradebook.find_comment_by_id(grade_id)
+            _refuse_if_stale(self, row, {"manual_comment": str})
+        super().put(grade_id)
+
+
 class GradeHandler(apihandlers.GradeHandler):  # type: ignore[misc]
-    """Lowers a review's flag as soon as its last question is settled."""
+    """Keeps one page from overwriting another's score, and lowers a settled review's flag."""
 
     @web.authenticated
     def put(self, grade_id: str) -> None:
         """Save a score, and adopt it at once if its submission is flagged."""
+        with contextlib.suppress(MissingEntry):
+            row = self.gradebook.find_grade_by_id(grade_id)
+            _refuse_if_stale(self, row, {"manual_score": float, "extra_credit": float})
         super().put(grade_id)
         submission = self.gradebook.find_grade_by_id(grade_id).notebook
         if not submission.flagged:

@@ -14,6 +14,7 @@ from autograder.notebooks.wellformed import as_dict, as_text, well_formed_output
 
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 SVG = "image/svg+xml"
+CANNOT_BE_SHOWN = "cannot be shown outside Jupyter"
 
 # HTML parsers take quadratic time over deep nesting and long attribute lists.
 MAX_HTML_CHARACTERS = 200_000
@@ -136,15 +137,23 @@ def _defuse_bundle(bundle: dict[str, Any], keep_html: bool) -> dict[str, str]:
         # As the source of an <img>, a drawing can neither run nor load anything.
         encoded = base64.b64encode(svg.encode()).decode()
         data["text/html"] = f'<img src="data:{SVG};base64,{encoded}" alt="A drawing">'
-    elif keep_html and (html := clean_html(bundle.get("text/html", "")).strip()):
+    elif keep_html and _shows_something(html := clean_html(bundle.get("text/html", "")).strip()):
         data["text/html"] = html
     if markdown := bundle.get("text/markdown"):
         data["text/markdown"] = defuse_markdown(markdown)
     if latex := bundle.get("text/latex"):
         data["text/latex"] = re.sub(rf"<(?=\S)|{_MATHJAX_HTML}", r"\g<0> ", latex)
-    if "text/plain" in bundle or not data:
-        data["text/plain"] = bundle.get("text/plain", "[This output cannot be shown.]")
+    if not data and (kinds := sorted(bundle.keys() - {"text/plain"})):
+        note = f"[An output of the type {', '.join(kinds)[:200]} {CANNOT_BE_SHOWN}.]"
+        data["text/plain"] = f"{note}\n{bundle.get('text/plain', '')}".strip()
+    elif "text/plain" in bundle or not data:
+        data["text/plain"] = bundle.get("text/plain", "")
     return data
+
+
+def _shows_something(html: str) -> bool:
+    """Of a chart that a script draws, cleaning leaves only empty boxes."""
+    return bool(nh3.clean(html, tags={"img", "hr"}).strip())
 
 
 def _pictures(bundle: dict[str, Any], kinds: Collection[str]) -> dict[str, str]:

@@ -55,12 +55,14 @@ class Marker:
     def open(self, pile, student):
         return self.ask("answer", pile=pile, student=student)
 
-    def save(self, answer, alone=False, **said):
+    def save(self, answer, alone=False, members=(), **said):
         """Say the same of each of the answer's questions."""
         questions = answer["questions"]
         decisions = [{k: q[k] for k in ("pile", "seen", "version")} | said for q in questions]
-        unit = "" if alone else answer["unit"]
-        return self.ask("save", student=answer["student"], unit=unit, decisions=decisions)
+        texts = [each["text"] for each in answer.get("texts", [])]
+        group = {} if alone else {"group": answer.get("group", ""), "texts": texts}
+        saving = {"student": answer["student"], "decisions": decisions}
+        return self.ask("save", **saving, **group | dict(members))
 
     def mark(self, pile, student, **said):
         return self.save(self.open(pile, student), **said)

@@ -2,13 +2,13 @@
 
 import nbformat
 import pytest
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, MissingEntry
 
 from autograder.gradebook.opening.database import transaction
 from autograder.gradebook.storage.facts import Teams, save_fact
 from autograder.reporting.class_summary import summarise_questions
 from autograder.workspace.course import open_course
-from tests.courses import answer, grade, prose, solved, submit, write_source, written
+from tests.courses import answer, grade, prose, set_limits, solved, submit, write_source, written
 from tests.marking.conftest import CLASS
 from tests.marking.desks import Refused, desk_in_thread, question_score, scorecard
 
@@ -72,21 +72,112 @@ def test_alike_answers_are_marked_as_one_and_so_are_later_ones(root, markers):
     assert first["alike"] == 2
     ana.save(first, items=[3])
     (code,) = ana.deal(CODE, more=5)["answers"]  # Dan's mistake is known, and needs nobody.
-    assert code["alike"] == 2 and len(code["others"]) == 1
+    assert code["alike"] == 2 and len(code["texts"]) == 2
     item = ana.revise(CODE, item={"id": 0, "text": "only the factor", "points": 1})["item"]
     ana.save(code, items=[item], comment="Why the range?")
     ana.mark(WHY, "cat", score=2, alone=True)
     ana.revise(WHY, item={"id": 3, "text": "says why", "points": 0.25})
     assert scores(root, "bob", "cat") == [0.25, 2]
 
-    submit(
-        root, "hal", {"why": "Because.", "variance": "variance = lambda x: np.square(np.ptp(x))"}
-    )
+    submit(root, "hal", CLASS["cat"])
     result = grade(root).scorecards["hal"]
     automatic = code["questions"][0]["automatic"]
     assert [mark.score for mark in result.marks] == [automatic + 1, 0, 0.25]
     assert result.comments == {("ps1", "test_variance"): "Why the range?"}
     assert (ana.progress(WHY)["total"], ana.progress(CODE)["left"]) == (7, 0)
+
+
+def test_a_groups_mark_goes_only_to_texts_that_its_marker_saw(root, markers):
+    ana, _ = markers
+    code = ana.open(CODE, "bob")
+    automatic, cats = code["questions"][0]["automatic"], code["texts"][1]["text"]
+    ana.save(code, score=1.5, comment="The idea is right.")
+    submit(root, "hal", {"variance": "variance = lambda x: np.square(np.ptp(x))"})
+    card = grade(root).scorecards["hal"]
+    assert (card.marks[0].score, card.marks[0].waiting, card.comments) == (automatic, True, {})
+    assert "were given 1.5" in card.notes[0] and ana.progress(CODE)["kind"] == "waiting code"
+    (joiner,) = ana.deal(CODE, more=5)["answers"]
+    assert (joiner["student"], joiner["alike"]) == ("hal", 1)
+    assert joiner["questions"][0]["offer"]["score"] == 1.5
+    ana.save(joiner, accepts=True)
+    assert not question_score(root, "hal", "test_variance").waiting
+
+    ana.mark(CODE, "bob", keeps_score=True, members={"texts": [], "removed": [cats]})
+    submit(root, "ivy", CLASS["cat"])
+    grade(root)
+    given = scores(root, "bob", "cat", "hal", "ivy", grade_id="test_variance")
+    assert given == [1.5, automatic, automatic, automatic]
+
+
+def test_a_member_who_is_left_out_stays_out(root, markers):
+    markers[0].mark(WHY, "bob", score=1, members={"without": ["cat"], "removed": ["cat"]})
+    submit(root, "cat", CLASS["cat"] | {"double": "double = lambda x: x + x"})
+    grade(root)
+    assert scores(root, "bob", "cat") == [1, None]
+
+
+def test_a_mark_is_held_when_what_was_shown_with_its_answer_changes(tmp_path):
+    printing = answer("table", solved("g()", "pass"))
+    printing.metadata["nbgrader"] |= {"grade": True, "points": 2}
+    cells = [answer("f", solved("f()", "pass")), prose("a", "# A"), printing, written("why", 3)]
+    write_source(tmp_path, [*cells, prose("b", "# B"), written("other", 1)])
+
+    def hand_in(f, other="So."):
+        answers = {"table": "print(f(), object())", "why": "As it shows.", "other": other}
+        submit(tmp_path, "ada", answers | {"f": f"import os\nf = lambda: {f}"})
+        return [None if m.waiting else m.score for m in grade(tmp_path).scorecards["ada"].marks]
+
+    def mark_all(score):
+        with desk_in_thread(tmp_path) as (ana, _):
+            for pile in ("ps1/table", WHY, "ps1/other"):
+                ana.mark(pile, "ada", score=score)
+
+    hand_in("1")
+    mark_all(1)
+    assert hand_in("0 + 1", "Thus.") == [1, 1, None]
+    assert hand_in("os.urandom(8)") == [None, None, 1]
+    mark_all(0.5)
+    set_limits(tmp_path, cell_seconds=7)  # The same files are graded again.
+    assert hand_in("os.urandom(8)") == [0.5, 0.5, 0.5]
+    assert hand_in("1") == [1, 1, 0.5]
+
+
+def test_a_formgrader_page_that_shows_an_older_mark_cannot_save(root, markers):
+    with gradebook(root) as book:
+        ids = [find("why", "ps1", "ps1", "ada").id for find in (book.find_grade, book.find_comment)]
+        untouched = book.find_grade("test_double", "ps1", "ps1", "ada").id
+    markers[0].mark(WHY, "ada", items=[1])
+    with gradebook(root) as book:
+        assert book.find_grade_by_id(untouched)
+        with pytest.raises(MissingEntry):
+            book.find_grade_by_id(ids[0])
+        with pytest.raises(MissingEntry):
+            book.find_comment_by_id(ids[1])
+
+
+def test_the_history_credits_an_edit_in_formgrader_to_formgrader(root, markers):
+    ana, ben = markers
+    ana.mark(WHY, "bob", items=[1])
+    ben.revise(WHY, item={"id": 1, "text": "names the bias", "points": 0.75})
+    with gradebook(root) as book:
+        book.find_comment("why", "ps1", "ps1", "bob").manual_comment += "\n\nSay more."
+        book.db.commit()
+    last = ana.ask("student", student="bob")["questions"][-1]["history"][0]
+    assert (last["marker"], last["revised_by"], last["by_group"]) == ("formgrader", "", False)
+
+
+def test_a_comment_sets_no_score_and_a_score_that_was_not_on_screen_is_refused(root, markers):
+    ana, ben = markers
+    remark = ana.revise(WHY, item={"id": 0, "text": "See lecture 2.", "points": 0})["item"]
+    ana.mark(WHY, "eve", items=[remark])
+    assert scores(root, "eve") == [None]
+    ana.mark(WHY, "ada", items=[1], adjustment=0.25)
+    on_screen = ana.open(WHY, "ada")
+    ben.revise(WHY, item={"id": 1, "text": "names the bias", "points": 0.5})
+    with pytest.raises(Refused, match=r"would have been 1, and not the 1\.5"):
+        ana.save(on_screen, items=[1], adjustment=0.5, on_screen=1.5)
+    ana.save(on_screen, items=[1], adjustment=0.25, on_screen=1.25, keeps_score=True, comment="!")
+    assert scores(root, "ada") == [0.75]
 
 
 def test_equal_words_beside_different_files_are_not_one_answer(root, markers):

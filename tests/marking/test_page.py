@@ -82,7 +82,7 @@ def test_a_question_is_marked_by_keyboard_alone(root, markers, browser):
         expect(page.locator("dialog .primary")).to_contain_text("Change 3 answers")
         press(page, "Tab - 1 / 4 Enter")
         expect(page.locator("dialog")).to_have_count(0)
-        assert question_score(root, "bob").score == 0.5  # Its items came to 0 before and after.
+        assert question_score(root, "bob").score == 0.25
         assert sorted(question_score(root, s).score or 0 for s in ("ada", "eve", "fay"))[2] == 1.75
         assert not seen.problems and seen.overflow() == 0
 

@@ -15,6 +15,7 @@ from types import SimpleNamespace
 
 import nbformat
 import pytest
+from nbgrader.api import Gradebook
 from playwright.sync_api import expect
 
 from autograder.gradebook.term.totals import totals
@@ -255,6 +256,24 @@ def test_a_held_mark_is_confirmed_by_typing_it_and_not_by_passing_over_it(
     run(positions.course, "grade", NAME, "--student", "mischief")
     assert move_on() == (1, True)
     assert move_on("1") == (1, False)
+
+
+def test_a_page_overwrites_no_mark_that_it_has_not_seen(positions, formgrader, graded):
+    page = open_submission(formgrader, "doubted")
+    for typed in ("0.5", "1"):
+        with saving(page):
+            page.fill("#best_divisor", typed)
+            page.keyboard.press("Tab")
+    with Gradebook(f"sqlite:///{positions.course}/gradebook.db") as book:  # as another page does
+        book.find_grade("best_divisor", NAME, NAME, "doubted").manual_score = 0.25
+        book.find_comment("best_divisor", NAME, NAME, "doubted").manual_comment = "Theirs."
+        book.db.commit()
+    for box in ("best_divisor", "best_divisor-comment"):
+        with page.expect_response(lambda reply: reply.status == 409):
+            page.fill(f"#{box}", "0")
+            page.keyboard.press("Tab")
+        expect(page.locator("#statusmessage")).to_contain_text("Not saved")
+    assert open_submission(formgrader, "doubted").input_value("#best_divisor") == "0.25"
 
 
 def test_a_due_date_is_edited_only_where_it_counts(positions, formgrader, fetched):

@@ -103,7 +103,9 @@ def test_figures_tables_and_maths_survive():
 
 def test_html_too_large_to_parse_quickly_gives_way_to_its_text():
     data = {"text/html": "<div>" * 500_000, "text/plain": "a table"}
-    assert shown(data)["data"] == {"text/plain": "a table"}
+    assert shown(data)["data"] == {
+        "text/plain": "[An output of the type text/html cannot be shown outside Jupyter.]\na table"
+    }
 
 
 words = st.sampled_from(

@@ -1,6 +1,10 @@
-"""Marks that were given to a group of answers, kept for submissions that join the group later."""
+"""Marks that were given to a group of answers, kept for submissions that join the group later.
 
-from collections.abc import Collection
+A group has one mark for each distinct answer that a marker has seen in it. A later answer gets the
+mark of its like. If it has none, the group's mark is only offered to whoever marks it.
+"""
+
+from collections.abc import Collection, Sequence
 
 import msgspec
 import sqlalchemy as sql
@@ -10,24 +14,36 @@ from autograder.gradebook.marks.marks import Mark, Markable
 from autograder.gradebook.storage.tables import GROUP_MARKS, in_batches, of_question, put
 from autograder.notebooks.cells import QuestionKey
 
+Group = tuple[QuestionKey, str]
 
-def save_group_mark(db: sql.Connection, assignment: str, mark: Mark) -> None:
-    """Make this the mark of its group. An empty one takes the group's mark back."""
-    row = {"assignment": assignment, "notebook": mark.notebook, "grade_id": mark.grade_id}
-    content = msgspec.json.encode(mark).decode()
-    put(db, GROUP_MARKS, [row | {"alike": mark.group, "mark": content}])
+
+def save_group_marks(
+    db: sql.Connection, assignment: str, group: Group, marks: Sequence[Mark]
+) -> None:
+    """Store all the marks of a group, the oldest first. An empty one takes its answer's back."""
+    (notebook, grade_id), alike = group
+    latest = {}
+    for mark in marks:
+        latest[mark.answer, mark.shown] = replace(mark, notebook=notebook, grade_id=grade_id)
+    standing = sorted((m for m in latest.values() if not m.is_empty), key=lambda mark: mark.time)
+    row = {"assignment": assignment, "notebook": notebook, "grade_id": grade_id, "alike": alike}
+    put(db, GROUP_MARKS, [row | {"mark": msgspec.json.encode(standing).decode()}])
 
 
 def load_group_marks(
-    db: sql.Connection, assignment: str, groups: Collection[str] | None = None
-) -> dict[tuple[QuestionKey, str], Mark]:
-    """The marks of all groups, or of those named, by question and group."""
-    select = sql.select(GROUP_MARKS.c.mark).where(GROUP_MARKS.c.assignment == assignment)
+    db: sql.Connection | None, assignment: str, groups: Collection[str] | None = None
+) -> dict[Group, list[Mark]]:
+    """The marks of all groups, or of those named, the oldest first."""
+    select = GROUP_MARKS.select().where(GROUP_MARKS.c.assignment == assignment)
     selects = [select]
     if groups is not None:
         selects = [select.where(GROUP_MARKS.c.alike.in_(some)) for some in in_batches([*groups])]
-    marks = [msgspec.json.decode(row, type=Mark) for each in selects for row in db.scalars(each)]
-    return {(mark.key, mark.group): mark for mark in marks if not mark.is_empty}
+    found = {}
+    for each in selects:
+        for row in db.execute(each) if db else []:
+            if marks := msgspec.json.decode(row.mark, type=list[Mark]):
+                found[(row.notebook, row.grade_id), row.alike] = marks
+    return found
 
 
 def move_group_marks(
@@ -36,12 +52,12 @@ def move_group_marks(
     """Keep the marks of a renamed question's groups under its new name."""
     marks = load_group_marks(db, assignment)
     db.execute(GROUP_MARKS.delete().where(*of_question(GROUP_MARKS, assignment, old)))
-    for (key, group), mark in marks.items():
+    for (key, group), given in marks.items():
         if key == old and (new, group) not in marks:
-            save_group_mark(db, assignment, replace(mark, notebook=new[0], grade_id=new[1]))
+            save_group_marks(db, assignment, (new, group), given)
 
 
 def for_member(mark: Mark, student: str, cell: Markable) -> Mark:
     """A group's mark as one of its members gets it."""
-    seen = {"answer": cell.answer, "comment_answer": cell.answer, "reviewed": cell.reviewed}
-    return replace(mark, id=0, student=student, **seen)
+    own = replace(mark.tied_to(cell), student=student)
+    return replace(own, comment_answer=cell.answer, reviewed=cell.reviewed)

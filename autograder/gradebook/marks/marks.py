@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 
 import msgspec
 import sqlalchemy as sql
+from msgspec.structs import replace
 
 from autograder.fingerprint import digest
 from autograder.gradebook.storage.tables import MARKS, rows_of
@@ -43,11 +44,14 @@ class Mark(msgspec.Struct, frozen=True, kw_only=True):
     accepts: bool = False  # it confirms an automatic score that a review doubted
     items: tuple[Item, ...] = ()  # those of the rubric that were applied, as they read then
     missed: tuple[Item, ...] = ()  # the expected ones that were not
-    group: str = ""  # it was given to all answers of this group at once
+    adjustment: float | None = None  # the part of the score that no item accounts for
+    group: str = ""  # it was given to several answers of this group at once
     revised_by: str = ""  # who made it from an earlier mark, by undo or by changing the rubric
 
     # What the marker was looking at.
     answer: str | None = None  # a digest; None if it was marked before mle-course graded it
+    shown: str | None = None  # a digest of the outputs and files with it; None if not known
+    work: str | None = None  # a digest of all that was handed in
     comment_answer: str | None = None  # a comment can outlive the answer that it was written for
     automatic: float | None = None
     out_of: float | None = None
@@ -64,6 +68,25 @@ class Mark(msgspec.Struct, frozen=True, kw_only=True):
         has_words = self.comment or self.items
         return self.score is None and self.extra is None and not (has_words or self.accepts)
 
+    @property
+    def subject(self) -> tuple[str | None, ...]:
+        """Marks with the same subject supersede each other for good."""
+        return self.answer, self.shown, self.work
+
+    def is_for(self, cell: "Markable") -> bool:
+        """Whether its marker saw this answer, with these outputs and files.
+
+        The very same submission is the same answer, even if it prints other random numbers when
+        it is graded again.
+        """
+        if self.answer != cell.answer:
+            return False
+        return self.shown in (cell.shown, None) or self.work == cell.work
+
+    def tied_to(self, cell: "Markable") -> "Mark":
+        """A copy, yet to be stored, that is for this answer."""
+        return replace(self, id=0, answer=cell.answer, shown=cell.shown, work=cell.work)
+
 
 class Markable(msgspec.Struct, frozen=True):
     """A cell of one result that a person can mark or comment on."""
@@ -77,6 +100,13 @@ class Markable(msgspec.Struct, frozen=True):
     reviewed: str = ""
     group: str = ""  # equal for answers that can be marked as one; empty if it stands alone
     answer_id: str = ""  # of a test: the answer cell whose box in formgrader shows its comment
+    shown: str = ""
+    work: str = ""
+
+    @property
+    def text(self) -> str:
+        """Equal for answers that look the same to a marker, with their outputs and files."""
+        return digest(self.answer, self.shown)
 
 
 def markables(record: Record) -> dict[QuestionKey, Markable]:
@@ -96,6 +126,8 @@ def markables(record: Record) -> dict[QuestionKey, Markable]:
             reviewed,
             _group(question, record.enclosures),
             question.answer_id,
+            shown=digest(question.shown, "" if question.automatic else record.enclosures),
+            work=record.work,
         )
     for cell in record.answers:
         key = cell.notebook, cell.grade_id
@@ -142,6 +174,8 @@ def new_mark(
         comment=comment,
         accepts=accepts,
         answer=cell.answer,
+        shown=cell.shown,
+        work=cell.work,
         comment_answer=cell.answer,
         automatic=cell.automatic,
         out_of=cell.out_of,
@@ -149,17 +183,33 @@ def new_mark(
     )
 
 
+def with_comment(old: Mark, cell: Markable, marker: str, comment: str) -> Mark:
+    """The mark with a new comment, which neither changes nor confirms the score beside it."""
+    signed = replace(old, id=0, marker=marker, time=now(), revised_by="", group="")
+    return replace(signed, comment=comment, comment_answer=cell.answer)
+
+
 def now() -> datetime:
     """The time, as a mark holds it."""
     return datetime.now(UTC).replace(tzinfo=None)
 
 
-def mark_in_force(history: Sequence[Mark], answer: str | None) -> Mark | None:
+def mark_in_force(history: Sequence[Mark], cell: Markable | None) -> Mark | None:
     """Of one cell's marks, the last that was given for this answer, or else the last of all."""
-    for mark in reversed(history):
-        if mark.answer == answer:
-            return mark
+    if cell is not None:
+        for mark in reversed(history):
+            if mark.is_for(cell):
+                return mark
+        for mark in reversed(history):
+            if mark.answer == cell.answer:  # but with other outputs
+                return mark
     return history[-1] if history else None
+
+
+def last_for_each_answer(history: Sequence[Mark]) -> list[Mark]:
+    """The marks that can still come into force, as a student may go back to an earlier answer."""
+    last = {mark.subject: position for position, mark in enumerate(history)}
+    return [history[position] for position in sorted(last.values())]
 
 
 def why_held(mark: Mark | None, cell: Markable) -> str:
@@ -170,6 +220,8 @@ def why_held(mark: Mark | None, cell: Markable) -> str:
         return mark.hold
     if mark.answer != cell.answer:
         return "is for an answer that has since been resubmitted"
+    if not mark.is_for(cell):
+        return "is for outputs or files that a resubmission has since changed"
     if mark.score is None:
         return ""
     if mark.automatic != cell.automatic:
@@ -224,4 +276,4 @@ def append_marks(db: sql.Connection, assignment: str, marks: Iterable[Mark]) -> 
         del row["id"]
         row |= {column: msgspec.json.encode(row[column]).decode() for column in _ITEM_COLUMNS}
     ids = db.scalars(MARKS.insert().returning(MARKS.c.id, sort_by_parameter_order=True), rows)
-    return [msgspec.structs.replace(mark, id=id) for mark, id in zip(marks, ids, strict=True)]
+    return [replace(mark, id=id) for mark, id in zip(marks, ids, strict=True)]

@@ -22,6 +22,7 @@ from autograder.gradebook.marks.marks import (
     mark_in_force,
     markables,
     new_mark,
+    with_comment,
 )
 from autograder.gradebook.marks.mirrored_comments import box_text, typed_comment
 from autograder.gradebook.storage.grade_rows import (
@@ -52,25 +53,34 @@ class Marksheet:
     history: dict[QuestionKey, list[Mark]] = field(default_factory=dict)  # the oldest first
     cells: dict[QuestionKey, Markable] = field(default_factory=dict)  # of the record
     teammates: list["Marksheet"] = field(default_factory=list, repr=False, compare=False)
+    offers: dict[QuestionKey, Mark] = field(default_factory=dict)  # see `_find_offers`
     # What `save_marksheets` needs to know of the time since the marksheet was opened.
     unsaved: list[Mark] = field(default_factory=list)
     shared: list[Mark] = field(default_factory=list)  # those of them that are a teammate's
     has_new_record: bool = False
     was_in_review: bool = False
-    changed_answers: set[QuestionKey] = field(default_factory=set)
+    changed: set[QuestionKey] = field(default_factory=set)  # other than in formgrader
 
     def mark(self, key: QuestionKey) -> Mark | None:
         """The mark that is in force on a cell, whether it stands or is held."""
-        cell = self.cells.get(key)
-        return mark_in_force(self.history.get(key, []), cell.answer if cell else None)
+        return mark_in_force(self.history.get(key, []), self.cells.get(key))
 
-    def add(self, mark: Mark) -> None:
+    def own_mark(self, key: QuestionKey) -> Mark | None:
+        """The mark that is in force, if it was given for today's answer."""
+        mark = self.mark(key)
+        return mark if mark and key in self.cells and mark.is_for(self.cells[key]) else None
+
+    def add(self, mark: Mark, *, from_rows: bool = False) -> None:
         """Supersede whatever was said about that cell before."""
         self.history.setdefault(mark.key, []).append(mark)
         self.unsaved.append(mark)
+        if not from_rows:
+            self.changed.add(mark.key)
 
     def waits(self, key: QuestionKey) -> bool:
         """Whether a person has yet to mark or confirm this question of the record."""
+        if key in self.offers and self.offers[key].score is not None:
+            return True
         return is_waiting(self.mark(key), self.cells[key])
 
     def sharing_box(self, key: QuestionKey) -> list[QuestionKey]:
@@ -112,13 +122,14 @@ def open_marksheets(
         marksheet.was_in_review = bool(marksheet.review)
         for key in marksheet.rows.grades | marksheet.rows.comments:
             if typed := _typed_in_formgrader(marksheet, key):
-                marksheet.add(typed)
+                marksheet.add(typed, from_rows=True)
         marksheets[student] = marksheet
     for student in marksheets.keys() & teams.keys():
         marksheets[student].teammates = [
             marksheets[mate] for mate in teams[student] if mate != student
         ]
     _share_within_teams(marksheets.values())
+    _find_offers(db, assignment, marksheets.values())
     return marksheets
 
 
@@ -130,13 +141,11 @@ def _share_within_teams(marksheets: Iterable[Marksheet]) -> None:
     shared = []
     for marksheet in marksheets:
         for key, cell in marksheet.cells.items() if marksheet.teammates else ():
-            own = marksheet.mark(key)
-            if own and own.answer != cell.answer:
-                own = None
+            own = marksheet.own_mark(key)
             theirs = [
                 mark
                 for mate in marksheet.teammates
-                if (mark := mate.mark(key)) and mark.answer == cell.answer
+                if (mark := mate.mark(key)) and mark.is_for(cell)
                 if own is None or (not mark.id and mark.time > own.time)
             ]
             if theirs and (own is None or own.id or own in marksheet.shared):
@@ -180,14 +189,14 @@ def _typed_in_formgrader(marksheet: Marksheet, key: QuestionKey) -> Mark | None:
     )
     if cell is None:  # nbgrader graded it, or the result is gone: we do not know what was seen
         hold = _UNCONFIRMED if row.needs_marking else ""
-        mark = replace(mark, answer=None, comment_answer=None, hold=hold)
+        mark = replace(mark, answer=None, shown=None, comment_answer=None, hold=hold)
     if old and row.manual == old.score:  # The items explain no other score than their own.
-        mark = replace(mark, items=old.items, missed=old.missed)
+        mark = replace(mark, items=old.items, missed=old.missed, adjustment=old.adjustment)
     if old and not recommented:
         return replace(mark, comment_answer=old.comment_answer)
-    if old and not (rescored or resolved):  # a new comment does not confirm the score beside it
-        words = {"comment": comment, "comment_answer": mark.comment_answer}
-        return replace(old, id=0, marker=mark.marker, time=mark.time, **words)
+    if old and not (rescored or resolved):
+        commented = with_comment(old, seen, FORMGRADER, comment)
+        return replace(commented, comment_answer=mark.comment_answer)
     return mark
 
 
@@ -200,17 +209,39 @@ def _box_text(marksheet: Marksheet, key: QuestionKey) -> str:
 def _join_marked_groups(
     db: sql.Connection, assignment: str, marksheets: Iterable[Marksheet]
 ) -> None:
-    """Give an answer that nobody has marked the mark of its group, if that has one."""
+    """Give an answer that nobody has marked the mark that its like has in its group."""
     unmarked = [
         (marksheet, cell)
         for marksheet in marksheets
         for key, cell in marksheet.cells.items()
-        if cell.group and not ((own := marksheet.mark(key)) and own.answer == cell.answer)
+        if cell.group and not marksheet.own_mark(key)
     ]
     marks = load_group_marks(db, assignment, {cell.group for _, cell in unmarked})
     for marksheet, cell in unmarked:
-        if mark := marks.get((cell.key, cell.group)):
+        mark = mark_in_force(marks.get((cell.key, cell.group), []), cell)
+        if mark and mark.is_for(cell):
             marksheet.add(for_member(mark, marksheet.student, cell))
+
+
+def _find_offers(
+    db: sql.Connection | None, assignment: str, marksheets: Iterable[Marksheet]
+) -> None:
+    """Note the group's mark beside each unmarked answer in a marked group.
+
+    If that mark has a score, the answer waits for a person, since it may deserve the same.
+    """
+    unmarked = []
+    for marksheet in marksheets:
+        marksheet.offers = {}
+        for key, cell in marksheet.cells.items():
+            own = marksheet.own_mark(key)
+            if cell.group and (own is None or own.is_empty):
+                unmarked.append((marksheet, cell))
+    marks = load_group_marks(db, assignment, {cell.group for _, cell in unmarked})
+    for marksheet, cell in unmarked:
+        if given := marks.get((cell.key, cell.group)):
+            scored = [mark for mark in given if mark.score is not None]
+            marksheet.offers[cell.key] = (scored or given)[-1]
 
 
 def save_marksheets(
@@ -222,6 +253,7 @@ def save_marksheets(
     graded = {f.student: f for f in marksheets if f.has_new_record}
     save_records(db, assignment, [f.record for f in graded.values() if f.record])
     _join_marked_groups(db, assignment, graded.values())
+    _find_offers(db, assignment, marksheets)
     # Rows are made only here and in `register`, and filled at once: an empty one would look like a
     # mark that was cleared in formgrader.
     lacking = [student for student, f in graded.items() if not f.has_all_rows]
@@ -248,8 +280,8 @@ def save_marksheets(
 
 
 def _row_id(marksheet: Marksheet, key: QuestionKey, present: str) -> str:
-    """A new answer gets new rows, so that a page which still shows the old one cannot mark it."""
-    return new_id() if key in marksheet.changed_answers else present
+    """A changed answer or mark gets new rows, so that a page which shows the old cannot save."""
+    return new_id() if key in marksheet.changed else present
 
 
 def _grade_changes(marksheet: Marksheet) -> Iterator[dict[str, Any]]:

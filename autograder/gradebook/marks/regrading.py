@@ -1,13 +1,13 @@
 """Putting a new result in a marksheet, so that the marks already given follow their answers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sql
 from msgspec.structs import replace
 
 from autograder.gradebook.marks.group_marks import move_group_marks
-from autograder.gradebook.marks.marks import Mark, Markable, markables
+from autograder.gradebook.marks.marks import Mark, Markable, last_for_each_answer, markables
 from autograder.gradebook.marks.marksheets import Marksheet, open_marksheets, save_marksheets
 from autograder.gradebook.marks.rubrics import move_rubric
 from autograder.gradebook.storage.grade_rows import read_student_rows
@@ -35,9 +35,13 @@ def take_result(marksheet: Marksheet, record: Record, *, resubmitted: bool) -> l
     before, after = marksheet.cells, markables(record)
     for mark, cell in _renamed(marksheet, before, after):
         marksheet.add(replace(mark, id=0, notebook=cell.key[0], grade_id=cell.key[1]))
-    marksheet.changed_answers |= {
-        key for key in before.keys() & after.keys() if before[key].answer != after[key].answer
-    }
+    for key in before.keys() & after.keys():
+        old, new = before[key], after[key]
+        is_resubmitted = old.answer != new.answer or (
+            old.work != new.work and old.shown != new.shown
+        )
+        if is_resubmitted or (old.automatic, old.out_of) != (new.automatic, new.out_of):
+            marksheet.changed.add(key)
     marksheet.record, marksheet.cells, marksheet.has_new_record = record, after, True
     for key, cell in after.items():
         if (unbound := marksheet.mark(key)) and unbound.answer is None:
@@ -49,9 +53,7 @@ def _bound(mark: Mark, cell: Markable, resubmitted: bool) -> Mark:
     """Tie a mark that was given before we graded the work to the answer that is there now."""
     hold = "is for an answer that has since been resubmitted" if resubmitted else mark.hold
     return replace(
-        mark,
-        id=0,
-        answer=cell.answer,
+        mark.tied_to(cell),
         comment_answer=None if resubmitted else cell.answer,
         automatic=cell.automatic if mark.automatic is None else mark.automatic,
         out_of=cell.out_of,
@@ -66,9 +68,10 @@ def _renamed(
 
     A wrong pair does no harm: its answer differs, so the mark is held for a person.
     """
-    gone = {
-        key: mark for key in marksheet.history if key not in after and (mark := marksheet.mark(key))
-    }
+    gone = {}
+    for key in sorted(marksheet.history, key=lambda key: key not in before):
+        if key not in after and not _has_moved(key, marksheet.history, before):
+            gone[key] = marksheet.mark(key) or marksheet.history[key][-1]
     arrived = [cell for key, cell in after.items() if key not in before]
     pairs = []
     for key, cell in _likeliest_first(gone, before, arrived):
@@ -76,16 +79,26 @@ def _renamed(
             del gone[key]
             arrived.remove(cell)
             own = marksheet.history.get(cell.key)
-            for mark in _last_for_each_answer(marksheet.history[key]):
+            for mark in last_for_each_answer(marksheet.history[key]):
                 if not own or own[-1].time < mark.time:
                     pairs.append((mark, cell))
     return pairs
 
 
-def _last_for_each_answer(history: Sequence[Mark]) -> list[Mark]:
-    """The marks that can still come into force, as a student may go back to an earlier answer."""
-    last = {mark.answer: position for position, mark in enumerate(history)}
-    return [history[position] for position in sorted(last.values())]
+def _has_moved(
+    key: QuestionKey,
+    history: Mapping[QuestionKey, Sequence[Mark]],
+    present: Collection[QuestionKey],
+) -> bool:
+    """Whether a name is only an earlier one of a cell whose marks have gone on under another."""
+    if key in present:
+        return False
+    last = history[key][-1]
+    for other, marks in history.items():
+        is_later = other in present or marks[-1].time > last.time
+        if is_later and any((m.time, m.subject) == (last.time, last.subject) for m in marks):
+            return True
+    return False
 
 
 def _likeliest_first(

@@ -23,12 +23,25 @@ class Rubric(msgspec.Struct, frozen=True):
     version: int = 0  # grows with each change
     last_id: int = 0  # the id of a removed item is never used again
 
-    def score(self, applied: Sequence[Item], automatic: float | None, out_of: float) -> float:
+    def subtotal(self, applied: Sequence[Item], automatic: float | None, out_of: float) -> float:
         """What these items come to. On a test, they add to its automatic score."""
         start = out_of if self.deducts else 0
         if automatic is not None and not self.scheme:
             start = automatic
-        return within(start + math.fsum(item.points for item in applied), out_of)
+        return start + math.fsum(item.points for item in applied)
+
+    def score(
+        self,
+        applied: Sequence[Item],
+        adjustment: float | None,
+        automatic: float | None,
+        out_of: float,
+    ) -> float | None:
+        """The items plus the adjustment. Items without points are comments, and set no score."""
+        if adjustment is None and not has_points(applied):
+            return None
+        total = self.subtotal(applied, automatic, out_of) + (adjustment or 0)
+        return round(min(max(total, 0), out_of), 6)
 
     def applied_to(self, mark: Mark, ids: Collection[int]) -> Mark:
         """The mark with these items and no others. Notes are for markers, so it holds none."""
@@ -41,36 +54,30 @@ class Rubric(msgspec.Struct, frozen=True):
             missed = ()
         return replace(mark, items=applied, missed=missed)
 
-    def adjustment(self, mark: Mark) -> float:
-        """By how much a typed score differs from what the mark's items come to."""
-        if mark.score is None:
-            return 0
-        return round(mark.score - self.score(mark.items, mark.automatic, mark.out_of or 0), 6) + 0
+    def adjustment(self, mark: Mark, automatic: float | None, out_of: float) -> float | None:
+        """What must stand beside a mark's items for them to come to its score."""
+        if mark.score in (None, self.score(mark.items, mark.adjustment, automatic, out_of)):
+            return mark.adjustment
+        return round((mark.score or 0) - self.subtotal(mark.items, automatic, out_of), 6) + 0
 
     def revised(self, mark: Mark, before: "Rubric") -> Mark:
         """A mark that was given under `before`, with its items as they are now.
 
-        A typed score moves by as much as its items do. A mark whose last item is gone is no mark.
+        The adjustment stays. A mark that had none, and whose last item is gone, is no mark.
         """
         ids = {item.id for item in mark.items}
-        if mark.items:
-            applied = [item for item in self.items if item.id in ids]
-            out_of, adjustment = mark.out_of or 0, before.adjustment(mark)
-            score = None
-            if adjustment or sets_a_score(applied, mark.automatic):
-                score = within(self.score(applied, mark.automatic, out_of) + adjustment, out_of)
-            mark = replace(mark, score=score)
+        applied = [item for item in self.items if item.id in ids]
+        if has_points([*applied, *mark.items]):
+            question = mark.automatic, mark.out_of or 0
+            adjustment = before.adjustment(mark, *question)
+            score = self.score(applied, adjustment, *question)
+            mark = replace(mark, score=score, adjustment=adjustment)
         return self.applied_to(mark, ids) if ids or mark.missed else mark
 
 
-def sets_a_score(applied: Sequence[Item], automatic: float | None) -> bool:
-    """A remark alone leaves an automatic score in force, so that a regrade can still change it."""
-    return any(item.points or automatic is None for item in applied)
-
-
-def within(score: float, out_of: float) -> float:
-    """The nearest score that a question worth `out_of` can have."""
-    return round(min(max(score, 0), out_of), 6)
+def has_points(items: Sequence[Item]) -> bool:
+    """Whether any of these items is more than a comment."""
+    return any(item.points for item in items)
 
 
 def first_rubric(scheme: str, out_of: float, *, is_test: bool) -> Rubric:
@@ -78,9 +85,7 @@ def first_rubric(scheme: str, out_of: float, *, is_test: bool) -> Rubric:
     from autograder.gradebook.marks.schemes import read_scheme
 
     items = read_scheme(scheme, out_of).items
-    if not items and not is_test:
-        items = [Item(1, "Right and complete", 0)]
-    deducts = bool(items) and all(item.points <= 0 for item in items)
+    deducts = bool(items or not is_test) and all(item.points <= 0 for item in items)
     return Rubric(items, deducts, scheme, last_id=len(items))
 
 

@@ -2,6 +2,7 @@
 
 import sqlalchemy as sql
 
+from autograder.gradebook.opening.format_2_marks import migrate_marks
 from autograder.gradebook.storage.tables import FORMAT, SCHEMA, VERSION
 from autograder.workspace.course import Course
 
@@ -10,6 +11,7 @@ def migrate_format_2(course: Course, db: sql.Connection) -> None:
     """Run each step, all in the caller's transaction."""
     SCHEMA.create_all(db)
     _add_new_columns(db)
+    migrate_marks(course, db)
     db.execute(VERSION.update().values(version=FORMAT))
 
 

@@ -29,6 +29,7 @@ from autograder.gradebook.storage.tables import FORMAT, SCHEMA, VERSION, query
 from autograder.gradebook.students.attempts import Attempt, History, MissingTime, save_histories
 from autograder.gradebook.students.identity import Identity
 from autograder.gradebook.students.stored_identities import save_identities
+from autograder.grading.marked_work import with_shown_digests
 from autograder.grading.results import Pages, Record
 from autograder.workspace.course import Course
 from autograder.workspace.files import read_files, replace_file
@@ -185,9 +186,8 @@ def _migrate_result(
 ) -> None:
     record = msgspec.msgpack.decode(content, type=Record)
     student = record.student
-    record = with_todays_digests(
-        course, assignment, record, msgspec.msgpack.decode(pages, type=Pages)
-    )
+    shown = msgspec.msgpack.decode(pages, type=Pages)
+    record = with_shown_digests(with_todays_digests(course, assignment, record, shown), shown)
     record = replace(
         record, work=read_submission(course, assignment, student, GivenContent()).digest
     )

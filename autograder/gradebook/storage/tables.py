@@ -68,6 +68,9 @@ MARKS = sql.Table(
     sql.Column("comment", sql.Text, nullable=False),
     sql.Column("accepts", sql.Boolean, nullable=False),
     sql.Column("answer", sql.String(64)),
+    sql.Column("shown", sql.String(64)),
+    sql.Column("work", sql.String(64)),
+    sql.Column("adjustment", sql.Double),
     sql.Column("comment_answer", sql.String(64)),
     sql.Column("automatic", sql.Double),
     sql.Column("out_of", sql.Double),
@@ -85,6 +88,7 @@ RUBRICS = sql.Table(
     *(_name(column, primary_key=True) for column in ("assignment", "notebook", "grade_id")),
     sql.Column("rubric", sql.Text),
 )
+# `mark` is a list, with one for each distinct answer of the group that a marker has seen.
 GROUP_MARKS = sql.Table(
     "mle_group_mark",
     SCHEMA,

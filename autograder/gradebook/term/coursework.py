@@ -151,10 +151,10 @@ def _hoped_for(record: Record, marksheet: Marksheet) -> dict[str, float]:
     for key, cell in markables(record).items():
         if cell.out_of is None:
             continue
-        mark = mark_in_force(marksheet.history.get(key, []), cell.answer)
-        if mark and mark.answer != cell.answer and cell.automatic is not None:
+        mark = mark_in_force(marksheet.history.get(key, []), cell)
+        if mark and not mark.is_for(cell) and cell.automatic is not None:
             mark = None
-        if mark and mark.score is not None and (mark.answer == cell.answer or not cell.is_test):
+        if mark and mark.score is not None and (mark.is_for(cell) or not cell.is_test):
             score = mark.score
         else:
             score = cell.out_of if is_waiting(mark, cell) else cell.automatic or 0

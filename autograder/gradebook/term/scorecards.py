@@ -141,6 +141,9 @@ def scorecard_of(
         if mark and (why := why_held(mark, cell)):
             given = points(mark.extra if mark.score is None else mark.score)
             notes.append(f"The manual mark of {given} on {key[1]} {why}. Change or confirm it.")
+        elif key in marksheet.offers and marksheet.waits(key):
+            given = points(marksheet.offers[key].score)
+            notes.append(f"Answers like this one to {key[1]} were given {given}. Mark it too.")
         if mark and mark.comment:
             comments[key] = mark.comment
             if mark.comment_answer != cell.answer:
@@ -171,7 +174,7 @@ def _question_score(marksheet: Marksheet, question: Question) -> QuestionScore:
     if mark and mark.extra and score is not None:
         score += mark.extra
     waiting = marksheet.waits(question.key)
-    if mark is None or mark.answer != marksheet.cells[question.key].answer:
+    if mark is None or not mark.is_for(marksheet.cells[question.key]):
         return QuestionScore(question, score, by_hand, waiting)
     return QuestionScore(
         question,

@@ -20,19 +20,20 @@ export function questionPane(question) {
     question.model && pane("model", "The model answer", label("Model answer"), rich(".prose", question.model)));
 }
 
-export function answerPane(answer, actions) {
+export function answerPane(answer, actions, group) {
   const [question] = answer.questions;
-  const isCode = answer.unit.startsWith("behaviour");
   return pane("answer", "The student's answer",
     heading(answer, actions),
     answer.causes.length > 0 && el(".notice.warn", el("b", "In review. "), rich("span", answer.causes.join(" "))),
+    answer.downloads && el(".notice.warn", "An output cannot be shown here. To see it in Jupyter, download ",
+      answer.downloads.map((name) => [el("a", { href: fileAddress(answer.student, name), download: "" }, name), " "])),
     question.changes && [label("What changed since it was marked"), rich(".changes", question.changes), label("The answer now")],
     question.is_blank ? el("p.empty", "Left blank.") : rich(".work.main", question.html),
     !question.html && el("p.empty", "The notebook could not be read. What was handed in is below."),
     findings(question),
-    isCode && answer.others.length > 0 && [label("Others in this group"), answer.others.map((html) => rich(".work", html))],
     answer.context && [label("Their output"), rich(".work", answer.context)],
-    answer.files.length > 0 && [label("Their files"), files(answer, isGlance)]);
+    answer.files.length > 0 && [label("Their files"), files(answer, isGlance)],
+    group);
 }
 
 export function heading(answer, actions) {
@@ -70,7 +71,7 @@ export function files({ student, files }, isOpen) {
 export const signature = (mark) => `${mark.marker}, ${when(mark.time)}`;
 
 export async function showNotebook(answer) {
-  const body = el(".notebook.work", { tabIndex: 0, autofocus: true }, el("p.empty", "Loading…"));
+  const body = el(".notebook.work", { tabIndex: 0, autofocus: true, role: "region", "aria-label": "Cells" }, el("p.empty", "Loading…"));
   const box = dialog("wide", "The whole notebook",
     el(".dialog-head", el("h1", "The whole notebook"), button("Close", "Esc", () => box.close())), body);
   box.addEventListener("keydown", (event) => {
@@ -81,8 +82,8 @@ export async function showNotebook(answer) {
   try {
     const view = await ask("notebook", { student: answer.student });
     fill(body,
-      view.notebooks.map(({ name, html }) => [label(name), html ? rich("", html) : el("p.empty", "It could not be read.")]),
-      label("Handed in"), files({ student: answer.student, files: view.files }, () => false));
+      label("Handed in"), files({ student: answer.student, files: view.files }, () => false),
+      view.notebooks.map(({ name, html }) => [label(name), html ? rich("", html) : el("p.empty", "It could not be read.")]));
   } catch (error) {
     box.close();
     return toast(error.message);

@@ -2,13 +2,14 @@
 
 import { ask, place, session } from "./api.js";
 import { button, el, fill } from "./dom.js";
-import { hasUnsavedWork, lookAtRefusal, showCrumbs, showDraft, showProgress } from "./header.js";
+import { hasUnsavedWork, lookAtRefusal, showCrumbs, showDraft, showProgress, showRevoked } from "./header.js";
 import { showHelp } from "./help.js";
 import { listen } from "./keys.js";
 import { listScreen } from "./list.js";
 import { markingScreen } from "./marking.js";
 import { outbox } from "./outbox.js";
 import { assignmentsScreen, overviewScreen } from "./overview.js";
+import { revokedScreen } from "./revoked.js";
 import { findStudent, studentScreen } from "./student.js";
 
 // A screen has an `element`, and may have `keys`, a `crumb`, `open()` and `leave()`.
@@ -18,7 +19,7 @@ let screen = {};
 let shownAt = null;
 
 async function show() {
-  if (location.hash === shownAt) return;
+  if (location.hash === shownAt || session.isRevoked) return;
   if (screen.leave?.() === false) return history.pushState(null, "", shownAt);
   screen = {};
   const address = location.hash;
@@ -38,8 +39,10 @@ async function show() {
 }
 
 async function load({ assignment, view, ...parameters }) {
+  const isFirst = !session.marker;
+  if (isFirst || !assignment) Object.assign(session, await ask("hello"));
+  if (isFirst) outbox.resume();
   await outbox.emptied();
-  if (!session.marker || !assignment) Object.assign(session, await ask("hello"));
   session.assignment = assignment ?? (session.assignments.length === 1 ? session.assignments[0] : "");
   return session.assignment ? (SCREENS[view] ?? overviewScreen)(parameters) : assignmentsScreen();
 }
@@ -61,5 +64,13 @@ listen(() => ({
 }));
 addEventListener("hashchange", show);
 addEventListener("beforeunload", (event) => hasUnsavedWork() && event.preventDefault());
-outbox.resume();
+addEventListener("revoked", () => {
+  screen.leave?.(); // so that the mark in the making is listed too
+  for (const box of document.querySelectorAll("dialog")) box.close();
+  screen = revokedScreen(outbox.abandon());
+  session.assignment = "";
+  main.inert = false;
+  fill(main, screen.element);
+  showRevoked(screen.lost);
+});
 show();

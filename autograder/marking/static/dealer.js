@@ -56,7 +56,7 @@ export class Dealer {
       this.trouble = error.message;
     }
     this.#asking = false;
-    if (this.#closed) return this.close();
+    if (this.#closed || session.isRevoked) return this.close();
     this.#timer = setTimeout(() => this.refill(), news ? RENEWAL_MS : RETRY_MS);
     if (this.#again && news) this.refill();
     this.onNews(news);

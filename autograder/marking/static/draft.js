@@ -1,14 +1,20 @@
 // One question's mark while a marker works on it. Nothing here is saved until they move on.
+// Its score is what the items come to, plus an adjustment: see Rubric.score.
 
 import { points, readNumber } from "./words.js";
 
+const rounded = (number) => +number.toFixed(6);
+
 export class Draft {
-  constructor(question) {
-    const mark = question.mark;
+  /** A review has no rubric in view, so there a score is `typed` outright. */
+  constructor(question, isReview) {
+    const { mark } = question;
+    const adjustment = mark?.adjustment ?? null;
     this.question = question;
     this.saved = {
       items: mark?.items.map((item) => item.id) ?? [],
-      typed: mark?.is_typed ? String(mark.score) : "",
+      adjustment: isReview ? null : adjustment,
+      typed: isReview && adjustment !== null ? String(mark.score) : "",
       comment: mark?.comment ?? "",
       waits: question.waits,
       isMine: false,
@@ -17,72 +23,133 @@ export class Draft {
   }
 
   revert() {
-    ({ items: this.items, typed: this.typed, comment: this.comment } = this.saved);
+    ({ items: this.items, adjustment: this.adjustment, typed: this.typed, comment: this.comment } = this.saved);
     this.confirmed = false;
+    this.misread = ""; // why what is in a box is no number for it
   }
 
   get isChanged() {
-    const said = ({ items, typed, comment }) => JSON.stringify([items.toSorted(), typed.trim(), comment.trim()]);
-    return this.confirmed || said(this) !== said(this.saved);
+    const said = ({ items, adjustment, typed, comment }) => JSON.stringify([items.toSorted(), adjustment, typed.trim(), comment.trim()]);
+    return this.confirmed || Boolean(this.misread) || said(this) !== said(this.saved);
+  }
+
+  /** Whether nothing but comments was touched. */
+  keepsScore(rubric) {
+    const said = (each) => JSON.stringify([scoring(rubric, each.items), each.adjustment, each.typed.trim()]);
+    return !this.confirmed && said(this) === said(this.saved);
   }
 
   /** Whether the score on the screen is an old one, which nobody has confirmed or changed. */
-  get isHeld() {
-    return Boolean(this.question.mark?.held) && this.saved.waits && !this.confirmed;
+  isHeld(rubric) {
+    return Boolean(this.question.mark?.held) && this.saved.waits && this.keepsScore(rubric);
   }
 
   toggle(item) {
     const others = this.items.filter((id) => id !== item.id);
     this.items = others.length < this.items.length ? others : [...others, item.id];
-    if (item.points) this.typed = "";
   }
 
   giveNone(rubric) {
     this.#keepOnly(rubric, (item) => item.points <= 0 && this.items.includes(item.id));
-    this.typed = "0";
+    this.#give(rubric, 0);
   }
 
   giveAll(rubric) {
     this.#keepOnly(rubric, (item) => item.expected || (!item.points && this.items.includes(item.id)));
-    this.typed = "";
-    if (this.score(rubric) !== this.question.out_of) this.typed = String(this.question.out_of);
+    this.#give(rubric, this.question.out_of);
+  }
+
+  /** Drop what was said before, in favour of the automatic score or of another answer's mark. */
+  take(mark) {
+    const { items = [], adjustment = null, comment = "" } = mark ?? {};
+    Object.assign(this, { items: items.map((item) => item.id), adjustment, comment, misread: "", confirmed: true });
+  }
+
+  typeScore(rubric, text) {
+    this.misread = this.#whyNoScore(text);
+    if (!text.trim()) this.adjustment = null;
+    else if (!this.misread) this.#give(rubric, readNumber(text));
+  }
+
+  typeAdjustment(text) {
+    const number = text.trim() ? readNumber(text) : null;
+    const most = points(this.question.out_of);
+    this.misread = Math.abs(number) <= this.question.out_of ? "" : `An adjustment is a number from −${most} to ${most}.`;
+    if (!this.misread) this.adjustment = number;
+  }
+
+  /** A score without items stays as it is when the rubric's starting point changes. */
+  rebase(before, after) {
+    for (const each of [this, this.saved]) {
+      if (each.adjustment === null || scoring(before, each.items).length || scoring(after, each.items).length) continue;
+      each.adjustment = rounded(each.adjustment + this.#start(before) - this.#start(after));
+    }
   }
 
   #keepOnly(rubric, wanted) {
     this.items = rubric.items.filter(wanted).map((item) => item.id);
   }
 
-  /** What the desk will make of this draft: see Rubric.score. Null if there is no score yet. */
-  score(rubric) {
+  #give(rubric, score) {
+    this.misread = "";
+    this.adjustment = null;
+    if (this.given(rubric) !== score) this.adjustment = rounded(score - this.subtotal(rubric));
+    if (this.saved.waits && this.question.mark?.held) this.confirmed = true;
+  }
+
+  #start(rubric) {
     const { automatic, out_of } = this.question;
-    if (this.typed.trim()) return this.fault ? null : readNumber(this.typed);
+    if (automatic !== null && !rubric.has_scheme) return automatic;
+    return rubric.deducts ? out_of : 0;
+  }
+
+  subtotal(rubric) {
     const applied = rubric.items.filter((item) => this.items.includes(item.id));
-    if (!applied.some((item) => item.points || automatic === null)) return automatic;
-    let start = rubric.deducts ? out_of : 0;
-    if (automatic !== null && !rubric.has_scheme) start = automatic;
-    const sum = applied.reduce((total, item) => total + item.points, start);
-    return +Math.min(Math.max(sum, 0), out_of).toFixed(6);
+    return applied.reduce((total, item) => total + item.points, this.#start(rubric));
+  }
+
+  /** The marker's own score. Null if they have given none: a comment never sets one. */
+  given(rubric) {
+    if (this.adjustment === null && !scoring(rubric, this.items).length) return null;
+    return rounded(Math.min(Math.max(this.subtotal(rubric) + this.adjustment, 0), this.question.out_of));
+  }
+
+  score(rubric) {
+    return this.given(rubric) ?? this.question.automatic;
   }
 
   /** Why this cannot be saved, or "". */
   get fault() {
-    const score = readNumber(this.typed);
-    if (!this.typed.trim() || (score >= 0 && score <= this.question.out_of)) return "";
-    return `${this.typed.trim()} is not a mark from 0 to ${points(this.question.out_of)}.`;
+    return this.misread || this.#whyNoScore(this.typed);
+  }
+
+  #whyNoScore(text) {
+    const score = readNumber(text);
+    if (!text.trim() || (score >= 0 && score <= this.question.out_of)) return "";
+    return `${text.trim()} is not a mark from 0 to ${points(this.question.out_of)}.`;
   }
 
   /** Take the draft as saved, and give what to send. */
-  commit() {
-    const { items, typed, comment, confirmed } = this;
-    const hasScore = Boolean(typed.trim()) || items.length > 0;
-    const waits = !hasScore && (this.question.automatic === null || (this.saved.waits && !confirmed));
-    this.saved = { items, typed, comment, waits, isMine: true };
+  commit(rubric) {
+    const { items, adjustment, typed, comment, confirmed } = this;
+    const keeps_score = this.keepsScore(rubric);
+    const score = typed.trim() ? readNumber(typed) : null;
+    const on_screen = rubric ? this.given(rubric) : null;
+    const hasScore = (score ?? on_screen) !== null || (!rubric && items.length > 0);
+    let waits = !hasScore && (this.question.automatic === null || (this.saved.waits && !confirmed));
+    if (keeps_score) waits = this.saved.waits;
+    this.saved = { items, adjustment, typed, comment, waits, isMine: true };
     this.confirmed = false;
-    return this.decision({ items, comment, accepts: confirmed, score: typed.trim() ? readNumber(typed) : null });
+    return this.decision({ items, adjustment, score, on_screen, comment, keeps_score, accepts: confirmed });
   }
 
   decision(said) {
     const { pile, seen, version } = this.question;
     return { pile, seen, version, ...said };
   }
+}
+
+/** Those of these items that have points. */
+function scoring(rubric, ids) {
+  return (rubric?.items ?? []).filter((item) => item.points && ids.includes(item.id)).map((item) => item.id);
 }

@@ -1,6 +1,6 @@
 // The bar at the top: where the marker is, whether their marks are saved, and those that were not.
 
-import { place } from "./api.js";
+import { place, session } from "./api.js";
 import { button, el, fill, meter } from "./dom.js";
 import { outbox } from "./outbox.js";
 import { count } from "./words.js";
@@ -25,7 +25,15 @@ export function showDraft(isChanged) {
 
 export const hasUnsavedWork = () => hasDraft || outbox.waiting.length > 0;
 
+export function showRevoked(lost) {
+  hasDraft = false;
+  showCrumbs();
+  for (const id of ["progress", "tools", "refusals"]) fill(part(id));
+  fill(part("saved"), el("span.dot.bad", lost ? `${count(lost, "mark")} not saved` : "Link revoked"));
+}
+
 function showSaved() {
+  if (session.isRevoked) return;
   const waiting = count(outbox.waiting.length, "mark");
   let [tone, text] = ["good", "All saved"];
   if (outbox.trouble) [tone, text] = ["bad", `${waiting} not saved yet. Trying again…`];
@@ -39,7 +47,7 @@ export function lookAtRefusal() {
   const [request] = outbox.refused;
   if (!request) return;
   const { assignment, pile, saving, id } = request;
-  location.hash = place("mark", { assignment, pile, student: saving.student, refused: id, alone: saving.unit ? "" : 1 });
+  location.hash = place("mark", { assignment, pile, student: saving.student, refused: id, alone: saving.group ? "" : 1 });
 }
 
 function showRefusals() {

@@ -1,6 +1,20 @@
 // The keyboard. A screen names its keys in a table, from a name such as "f" or "Enter" to an action.
 
+import { storage } from "./outbox.js";
+
 const WHILE_TYPING = ["Enter", "Escape"];
+const SETTING = "mle-desk-single-keys";
+const settings = storage();
+
+/** Dictation would set off shortcuts of one character, so they can be turned off. */
+export const singleKeys = {
+  get areOn() {
+    return settings[SETTING] !== "off";
+  },
+  set areOn(wanted) {
+    settings[SETTING] = wanted ? "on" : "off";
+  },
+};
 
 /** The item that a number key stands for: 1 to 9, and with Shift 10 to 18. */
 export const itemKey = (index) => (index < 9 ? `${index + 1}` : index < 18 ? `⇧${index - 8}` : "");
@@ -20,6 +34,8 @@ export function listen(currentKeys) {
     if (event.ctrlKey || event.metaKey || event.altKey) {
       if (name !== "z" || event.altKey || event.shiftKey) return;
       name = "u";
+    } else if (event.key.length === 1 && !singleKeys.areOn) {
+      return;
     }
     if (isTyping && (!WHILE_TYPING.includes(name) || event.shiftKey)) return;
     // Enter presses a button or link that was reached by Tab, but not one that was clicked.

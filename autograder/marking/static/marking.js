@@ -5,21 +5,31 @@ import { ask, place } from "./api.js";
 import { Dealer } from "./dealer.js";
 import { button, el, fill, rich, toast } from "./dom.js";
 import { Draft } from "./draft.js";
+import { Members } from "./group.js";
 import { showDraft, showProgress } from "./header.js";
 import { outbox } from "./outbox.js";
 import { reviewForm } from "./review-form.js";
 import { rubricForm } from "./rubric-form.js";
-import { count, points } from "./words.js";
+import { count, describe, points } from "./words.js";
 
-/** With a student, the screen shows that one answer, and then goes back to where it came from. */
-export async function markingScreen({ pile, student, alone, refused }) {
+/**
+ * With a student, the screen shows that one answer, and then goes back to where it came from.
+ * With `steps` too, a JSON list of piles, it first goes through their answers in those.
+ */
+export async function markingScreen({ pile, student, alone, refused, steps = "[]" }) {
   const [question, answer] = await Promise.all([ask("question", { pile }), student && ask("answer", { pile, student })]);
-  return new MarkingScreen(question, answer && cardOf(answer, Boolean(alone)), outbox.refused.find(({ id }) => id === refused));
+  const only = answer && cardOf(answer, question, Boolean(alone));
+  return new MarkingScreen(question, only, outbox.refused.find(({ id }) => id === refused), JSON.parse(steps));
 }
 
 // A card's state is "held" while it is ours to mark, and then "saved" or "passed". A passed one
 // is "returned" once the marker asks to be dealt it again.
-const cardOf = (answer, alone = false) => ({ answer, alone, state: "held", drafts: answer.questions.map((each) => new Draft(each)) });
+function cardOf(answer, { rubric }, alone = false) {
+  const drafts = answer.questions.map((each) => new Draft(each, !rubric));
+  return { answer, drafts, members: new Members(answer, alone), state: "held" };
+}
+
+const isChanged = (card) => Boolean(card) && (card.members.isChanged || card.drafts.some((draft) => draft.isChanged));
 
 class MarkingScreen {
   element = el(".marking");
@@ -28,7 +38,9 @@ class MarkingScreen {
   undoable = [];
   #listening = new AbortController();
 
-  constructor(question, only, refused) {
+  constructor(question, only, refused, steps) {
+    this.steps = steps;
+    this.step = steps.indexOf(question.pile);
     this.question = question;
     this.crumb = rich("span", question.title);
     this.asked = question.rubric && questionPane(question);
@@ -41,6 +53,9 @@ class MarkingScreen {
     const { signal } = this.#listening;
     outbox.addEventListener("saved", ({ detail }) => this.#saved(detail), { signal });
     outbox.addEventListener("refused", () => this.dealer?.refill(), { signal });
+    // Scrolling brings a group's texts into view, and a smaller window hides items.
+    for (const type of ["scroll", "resize"]) addEventListener(type, () => this.form.update?.(), { signal, capture: true });
+    if (this.steps.length) showProgress({ total: this.steps.length, left: this.steps.length - this.step - 1 });
     addEventListener("pagehide", () => this.dealer?.close(), { signal });
     this.dealer?.refill();
     this.#show(0);
@@ -89,27 +104,37 @@ class MarkingScreen {
   footer() {
     this.forward = el("button.primary", { type: "button", onclick: () => this.next() });
     return el(".buttons.footer",
+      this.step > 0 && button("Back", "←", () => this.back()),
       this.dealer && [button("Back", "←", () => this.back()), button("Undo", "U", () => this.undo())],
       el("span.gap"), this.forward);
   }
 
   update() {
     this.form.update?.();
-    const isChanged = Boolean(this.card?.drafts.some((draft) => draft.isChanged));
-    showDraft(isChanged);
+    const hasChanges = isChanged(this.card);
+    showDraft(hasChanges);
     if (!this.card) return;
-    let text = isChanged ? "Save and next" : this.card.state === "saved" ? "Next" : "Skip";
-    if (!this.dealer) text = isChanged ? "Save" : "Close";
-    fill(this.forward, text, el("kbd", "Enter")).className = isChanged ? "primary" : "quiet strong";
+    let text = hasChanges ? "Save and next" : this.card.state === "saved" ? "Next" : "Skip";
+    if (!this.dealer && !this.steps[this.step + 1]) text = hasChanges ? "Save" : "Close";
+    fill(this.forward, text, el("kbd", "Enter")).className = hasChanges ? "primary" : "quiet strong";
   }
 
   takeRubric(rubric) {
-    if (rubric.version >= this.question.rubric.version) this.question.rubric = rubric;
+    if (rubric.version >= this.question.rubric.version) {
+      for (const card of this.trail) card.drafts[0].rebase(this.question.rubric, rubric);
+      this.question.rubric = rubric;
+    }
     this.update();
+  }
+
+  #goToStep(step) {
+    const { student } = this.card.answer;
+    location.replace(place("mark", { pile: this.steps[step], student, alone: 1, steps: JSON.stringify(this.steps) }));
   }
 
   next() {
     if (!this.#commit()) return;
+    if (this.steps[this.step + 1]) return this.#goToStep(this.step + 1);
     if (!this.dealer) return history.back();
     if (this.card.state === "held") this.card.state = "passed";
     const held = this.trail.findIndex((card) => card.state === "held");
@@ -119,24 +144,27 @@ class MarkingScreen {
   }
 
   back() {
+    if (this.step > 0) return this.#goToStep(this.step - 1);
     if (this.at > 0 && this.#commit()) this.#show(this.at - 1);
+    this.dealer?.refill(); // for the rubric, which may have changed since that answer was marked
   }
 
   undo() {
-    if (this.card?.drafts.some((draft) => draft.isChanged)) {
-      for (const draft of this.card.drafts) draft.revert();
+    if (isChanged(this.card)) {
+      for (const each of [...this.card.drafts, this.card.members]) each.revert();
       return this.update();
     }
     this.undoable = this.undoable.filter(({ request }) => !request.refusal);
     const last = this.undoable.pop();
     if (!last) return toast("There is nothing to undo.");
-    const { card, request, before } = last;
+    const { card, request, before, membersBefore, sent } = last;
     const decisions = before.map(([draft, saved], index) => {
       draft.saved = saved;
       draft.revert();
       return draft.decision({ restore: request.saving.decisions[index].version });
     });
-    outbox.post(this.question.pile, { ...request.saving, decisions }, request.id);
+    const members = card.members.restore(membersBefore, sent);
+    outbox.post(this.question.pile, { student: card.answer.student, ...members, decisions }, request.id);
     card.state = "held";
     this.#show(this.trail.indexOf(card));
     toast("Undone. This answer is as it was before.");
@@ -147,12 +175,13 @@ class MarkingScreen {
     if (!card) return true;
     const fault = this.form.check();
     if (fault) toast(fault);
-    const changed = card.drafts.filter((draft) => draft.isChanged);
+    const changed = card.drafts.filter((draft) => draft.isChanged || card.members.isChanged);
     if (fault || !changed.length) return !fault;
     const before = changed.map((draft) => [draft, draft.saved]);
-    const { student, unit } = card.answer;
-    const saving = { student, unit: card.alone ? "" : unit, decisions: changed.map((draft) => draft.commit()) };
-    this.undoable.push({ card, before, request: outbox.post(this.question.pile, saving) });
+    const membersBefore = { saved: card.members.saved, isMarked: card.members.isMarked };
+    const sent = card.members.commit();
+    const saving = { student: card.answer.student, ...sent, decisions: changed.map((draft) => draft.commit(this.question.rubric)) };
+    this.undoable.push({ card, before, membersBefore, sent, request: outbox.post(this.question.pile, saving) });
     // An answer with only a comment still waits for its score, and must not come straight back.
     card.state = card.drafts.some((draft) => draft.saved.waits) ? "passed" : "saved";
     card.wasSaved = true;
@@ -161,7 +190,11 @@ class MarkingScreen {
     return true;
   }
 
-  #saved({ request, versions }) {
+  #saved({ request, versions, scores }) {
+    const [{ pile, keeps_score, on_screen }] = request.saving.decisions;
+    if (keeps_score && on_screen !== null && points(scores[pile]) !== points(on_screen)) {
+      toast(`Your comment is saved. A change of the rubric has made that score ${points(scores[pile])}.`);
+    }
     const cards = this.trail.filter(({ answer }) => answer.student === request.saving.student);
     for (const { question } of cards.flatMap((card) => card.drafts)) {
       question.version = versions[question.pile] ?? question.version;
@@ -188,7 +221,7 @@ class MarkingScreen {
   }
 
   #show(at) {
-    if (at === this.trail.length && this.dealer.ahead.length) this.trail.push(cardOf(this.dealer.take()));
+    if (at === this.trail.length && this.dealer.ahead.length) this.trail.push(cardOf(this.dealer.take(), this.question));
     this.at = at;
     const { card } = this;
     if (card) this.form = (this.question.rubric ? rubricForm : reviewForm)(this, card);
@@ -204,20 +237,23 @@ class MarkingScreen {
   }
 
   #offerRefused() {
-    const said = this.refused.saving.decisions.map(({ items = [], score, comment }) => {
-      const numbers = items.map((id) => this.question.rubric?.items.findIndex((item) => item.id === id) + 1).filter(Boolean).sort();
-      return [numbers.length && `items ${numbers.join(", ")}`, score != null && `score ${points(score)}`, comment && `“${comment}”`];
-    });
-    const summary = said.flat().filter(Boolean).join("; ") || "no change";
+    const summary = this.refused.saving.decisions.map((decision) => {
+      const numbers = (decision.items ?? []).map((id) => this.question.rubric?.items.findIndex((item) => item.id === id) + 1).filter(Boolean).sort();
+      return numbers.length ? `items ${numbers.join(", ")}; ${describe(decision)}` : describe(decision);
+    }).join("; ");
     this.element.querySelector(".scrolls").prepend(el(".notice.bad",
       `This is the mark as it stands. Yours was: ${summary}. `, button("Use mine", "Y", () => this.#useRefused(), "link")));
   }
 
   #useRefused() {
-    for (const { pile, items = [], score, comment = "", accepts } of this.refused?.saving.decisions ?? []) {
+    const { rubric } = this.question;
+    for (const { pile, items = [], adjustment = null, score, comment = "", accepts } of this.refused?.saving.decisions ?? []) {
       const draft = this.card.drafts.find(({ question }) => question.pile === pile);
-      const confirmed = Boolean(accepts) || items.length > 0 || score != null;
-      if (draft) Object.assign(draft, { items, comment, typed: String(score ?? ""), confirmed });
+      if (!draft) continue;
+      const confirmed = Boolean(accepts) || items.length > 0 || (score ?? adjustment) !== null;
+      Object.assign(draft, { items, adjustment, comment, confirmed });
+      if (!rubric) draft.typed = String(score ?? "");
+      else if (score != null) draft.typeScore(rubric, String(score));
     }
     this.update();
   }

@@ -4,8 +4,8 @@
 import { Refused, ask, randomId, session } from "./api.js";
 
 const LONGEST_PAUSE_MS = 4000;
-// The start of the link's secret tells markers and courses apart, and is no use for guessing it.
-const KEY_PREFIX = `mle-desk:${location.pathname.split("/").at(-2).slice(0, 8)}:`;
+// It tells markers and courses apart, and holds nothing of the link's secret.
+const prefix = () => `mle-desk:${session.storage_key}:`;
 
 class Outbox extends EventTarget {
   waiting = [];
@@ -17,8 +17,16 @@ class Outbox extends EventTarget {
 
   /** Take up what an earlier page left unsent. */
   resume() {
-    const keys = Object.keys(storage()).filter((key) => key.startsWith(KEY_PREFIX));
-    const requests = keys.map((key) => JSON.parse(storage()[key])).sort((a, b) => a.order - b.order);
+    // Release 0.2.0 filed them under the start of the secret.
+    const oldPrefix = `mle-desk:${location.pathname.split("/").at(-2).slice(0, 8)}:`;
+    const requests = [];
+    for (const [key, text] of Object.entries(storage())) {
+      if (!key.startsWith(prefix()) && !key.startsWith(oldPrefix)) continue;
+      requests.push(JSON.parse(text));
+      store(requests.at(-1));
+      if (key.startsWith(oldPrefix)) delete storage()[key];
+    }
+    requests.sort((a, b) => a.order - b.order);
     this.waiting = requests.filter((request) => !request.refusal);
     this.refused = requests.filter((request) => request.refusal);
     addEventListener("online", () => this.#wake());
@@ -38,8 +46,18 @@ class Outbox extends EventTarget {
 
   dismiss(request) {
     this.refused = this.refused.filter((each) => each !== request);
-    delete storage()[KEY_PREFIX + request.id];
+    delete storage()[prefix() + request.id];
     this.#announce("change");
+  }
+
+  /** Give up all that is unsent or refused, as the desk will never take it. Returns those requests. */
+  abandon() {
+    const lost = [...this.refused, ...this.waiting];
+    for (const request of lost) delete storage()[prefix() + request.id];
+    this.refused = [];
+    this.waiting = [];
+    this.trouble = "";
+    return lost;
   }
 
   /** Resolves once all is saved, so that what is read next includes it. */
@@ -56,8 +74,9 @@ class Outbox extends EventTarget {
     for (let pause = 250; this.waiting.length; this.#announce("change")) {
       const request = this.waiting[0];
       try {
-        this.#delivered(request, (await ask("save", request.saving, request.assignment)).versions);
+        this.#delivered(request, await ask("save", request.saving, request.assignment));
       } catch (error) {
+        if (session.isRevoked) return;
         if (error instanceof Refused) {
           this.#turnedDown(request, error.message);
         } else {
@@ -75,7 +94,7 @@ class Outbox extends EventTarget {
   }
 
   /** Later marks for the same answer were made on top of this one, and so follow its version. */
-  #delivered(request, versions) {
+  #delivered(request, { versions, scores }) {
     this.waiting.shift();
     this.trouble = "";
     for (const later of this.waiting) {
@@ -87,13 +106,13 @@ class Outbox extends EventTarget {
       }
       store(later);
     }
-    delete storage()[KEY_PREFIX + request.id];
-    this.#announce("saved", { request, versions });
+    delete storage()[prefix() + request.id];
+    this.#announce("saved", { request, versions, scores });
   }
 
   #turnedDown(request, refusal) {
     const moot = this.waiting.filter((later) => later.undoes === request.id);
-    for (const undo of moot) delete storage()[KEY_PREFIX + undo.id];
+    for (const undo of moot) delete storage()[prefix() + undo.id];
     this.waiting = this.waiting.slice(1).filter((later) => !moot.includes(later));
     this.trouble = "";
     this.refused.push(Object.assign(request, { refusal }));
@@ -107,7 +126,7 @@ class Outbox extends EventTarget {
 }
 
 // Where storage is forbidden or full, the warning on leaving the page is the only guard.
-function storage() {
+export function storage() {
   try {
     return localStorage;
   } catch {
@@ -117,7 +136,7 @@ function storage() {
 
 function store(request) {
   try {
-    storage()[KEY_PREFIX + request.id] = JSON.stringify(request);
+    storage()[prefix() + request.id] = JSON.stringify(request);
   } catch (error) {
     console.warn("A mark could not be kept in the browser.", error);
   }

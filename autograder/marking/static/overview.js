@@ -1,5 +1,6 @@
 // The overview of an assignment: what is left to do, who does it, and how each marker marks.
 
+import { names } from "./answer.js";
 import { ask, place, session } from "./api.js";
 import { button, dialog, el, fill, label, meter, rich, toast } from "./dom.js";
 import { rowKeys } from "./keys.js";
@@ -9,7 +10,8 @@ const REFRESH_MS = 5000;
 const KINDS = {
   written: ["Marked by a person", ""],
   reviews: ["In review", "The grader doubts these scores. No total is given out until its review is settled."],
-  code: ["Wrong code with no known mistake", "This is optional. One comment serves all who behave alike, now and later."],
+  "waiting code": ["Code that waits for a person", "Its test has changed since it was marked, or others of its group were given points."],
+  code: ["Wrong code with no known mistake", "This is optional. One comment serves all who behave alike."],
 };
 
 export function assignmentsScreen() {
@@ -46,7 +48,8 @@ export async function overviewScreen() {
     open() {
       const isMine = ({ sharers }) => !sharers.length || sharers.includes(session.marker);
       const shown = Object.keys(KINDS).flatMap((kind) => view.piles.filter((pile) => pile.kind === kind));
-      element.querySelectorAll("a.row")[Math.max(0, shown.findIndex((pile) => pile.units && isMine(pile)))]?.focus();
+      const first = shown.findIndex((pile) => pile.units && isMine(pile) && (pile.waiting || !view.held.length));
+      element.querySelectorAll("a.row")[first < 0 ? 0 : view.held.length + first]?.focus();
       timer = setInterval(() => document.hidden || refresh().catch(() => {}), REFRESH_MS);
     },
     leave() {
@@ -58,11 +61,18 @@ export async function overviewScreen() {
 
 function page(view, refresh) {
   const left = (kinds) => view.piles.filter(({ kind }) => kinds.includes(kind)).reduce((sum, pile) => sum + pile.waiting, 0);
-  const [answers, reviews] = [left(["written", "code"]), left(["reviews"])];
-  const todo = [answers && `${count(answers, "answer")} to mark`, reviews && count(reviews, "review")].filter(Boolean);
+  const [answers, reviews] = [left(["written", "waiting code"]), left(["reviews"])];
+  const todo = [answers && `${count(answers, "answer")} to mark`, reviews && count(reviews, "review"), view.resubmitted && count(view.resubmitted, "resubmission")].filter(Boolean);
   return [
     rich("h1", view.title),
     el("p.soft", [count(view.students, "submission"), ...(todo.length ? todo : ["all marked. Next: mle-course feedback"])].join(" · ")),
+    view.held.length > 0 && [
+      label("Resubmitted after marking"),
+      el("p.soft", "Their old marks are held, and their totals wait. Open a student to settle them all."),
+      el("ul.rows", view.held.map(([student, marks], index) => el("li",
+        el("a.row", { href: place("student", { student }), "data-focus": `held ${student}` },
+          el("b.text", names.shown ? student : `Resubmission ${index + 1}`), el("span.soft", count(marks, "held mark")))))),
+    ],
     Object.entries(KINDS).map(([kind, [title, explanation]]) => {
       const piles = view.piles.filter((pile) => pile.kind === kind);
       return piles.length > 0 && [
@@ -76,8 +86,8 @@ function page(view, refresh) {
 function row(pile, markers, refresh) {
   const done = pile.total - pile.left;
   const facts = [
-    pile.kind === "code" && pile.units > 0 && `${count(pile.left, "answer")} in ${count(pile.units, "group")}`,
-    pile.kind === "code" && pile.waiting > 0 && `${pile.waiting} must be confirmed`,
+    pile.kind.endsWith("code") && pile.units > 0 && `${count(pile.left, "answer")} in ${count(pile.units, "group")}`,
+    pile.kind === "waiting code" && `${pile.waiting} must be marked`,
     pile.blank > 0 && `${pile.blank} blank, given 0`,
     pile.present.length > 0 && `marking now: ${pile.present.join(", ")}`,
   ].filter(Boolean);

@@ -2,9 +2,10 @@
 
 import { ask, place } from "./api.js";
 import { signature } from "./answer.js";
-import { dialog, el, fill, rich } from "./dom.js";
+import { button, dialog, el, fill, rich } from "./dom.js";
 import { rowKeys } from "./keys.js";
-import { points, signed, when, who } from "./words.js";
+import { outbox } from "./outbox.js";
+import { count, points, signed, when, who } from "./words.js";
 
 export function findStudent() {
   const input = el("input", { type: "text", placeholder: "A name or an id", autofocus: true, "aria-label": "Find a student" });
@@ -35,8 +36,54 @@ export function findStudent() {
 }
 
 export async function studentScreen({ student }) {
-  const view = await ask("student", { student });
-  const element = el(".page",
+  const element = el("");
+  const focus = () => (element.querySelector(".primary") ?? element.querySelector("a.row"))?.focus({ focusVisible: true });
+  let view = await ask("student", { student });
+  let taken = []; // the questions whose new scores were just taken, as they were before
+
+  async function save(decisions) {
+    outbox.post(decisions[0].pile, { student, decisions });
+    await outbox.emptied();
+    view = await ask("student", { student });
+    draw();
+    focus();
+  }
+
+  const toTake = () => view.questions.filter((each) => each.held && each.automatic !== null && !each.is_doubted);
+  const keys = {
+    ...rowKeys(element),
+    t: () => {
+      if (!toTake().length || outbox.waiting.length) return;
+      taken = toTake();
+      save(taken.map(({ pile, seen, version }) => ({ pile, seen, version, accepts: true })));
+    },
+    u: () => {
+      if (!taken.length || outbox.waiting.length) return;
+      const versionNow = (pile) => view.questions.find((each) => each.pile === pile).version;
+      save(taken.splice(0).map(({ pile, seen, version }) => ({ pile, seen, version: versionNow(pile), restore: version })));
+    },
+  };
+
+  function draw() {
+    const waiting = view.questions.filter((each) => each.waits);
+    const steps = (waiting.length ? waiting : view.questions).map(({ pile }) => pile);
+    const step = () => (location.hash = place("mark", { pile: steps[0], student, alone: 1, steps: JSON.stringify(steps) }));
+    keys.s = step;
+    fill(element, studentPage(view, el(".buttons",
+      waiting.length
+        ? button(`Step through the ${count(waiting.length, "question")} waiting`, "Enter", step, "primary")
+        : button("Step through all questions", "S", step, "quiet.strong"),
+      toTake().length > 0 && button(`Take the ${count(toTake().length, "new automatic score")}`, "T", keys.t, "quiet.strong"),
+      taken.length > 0 && button("Undo", "U", keys.u))));
+  }
+
+  draw();
+  return { element, crumb: el("span", who(view)), keys, open: focus };
+}
+
+function studentPage(view, actions) {
+  const { student } = view;
+  return el(".page",
     el(".student-head",
       el("", el("h1", view.name || view.student), view.name && el("p.soft", view.student)),
       el("p.total", el("b", points(view.total ?? view.score)), ` / ${points(view.out_of)}`,
@@ -44,13 +91,14 @@ export async function studentScreen({ student }) {
     view.late && el(".notice.plain", view.late),
     view.cause && el(".notice.warn", rich("span", view.cause), " ",
       view.in_review && el("a", { href: place("mark", { pile: "reviews", student }) }, "Open the review")),
+    actions,
     el("ul.rows", view.questions.map((question) => questionRow(student, question))));
-  return { element, crumb: el("span", who(view)), keys: rowKeys(element), open: () => element.querySelector("a.row")?.focus() };
 }
 
 function questionRow(student, question) {
   let state = question.history.length ? "" : "automatic";
   if (question.waits) state = question.held ? "held" : "waits for a person";
+  if (question.held && question.automatic !== null) state = `held; the automatic score is now ${points(question.automatic)}`;
   return el("li",
     el("a.row.scored", { href: place("mark", { pile: question.pile, student, alone: 1 }) },
       rich("span.text", question.title), el(question.waits ? "span.chip.warn" : "span.soft", state),
@@ -64,9 +112,9 @@ function historyRow(question, mark) {
     mark.revised_by ? `${mark.marker}, revised by ${mark.revised_by}, ${when(mark.time)}` : signature(mark),
     isEmpty && "taken back",
     mark.accepts && "accepted the automatic score",
-    mark.score !== null && question.automatic !== null && `in place of ${points(question.automatic)}`,
+    mark.score !== null && question.automatic !== null && !mark.earlier_answer && `in place of ${points(question.automatic)}`,
     mark.extra && `${signed(mark.extra)} extra`,
-    mark.by_group > 1 && `as one of ${mark.by_group} alike`,
+    mark.by_group && "with any answers like it",
     mark.earlier_answer && "for an earlier answer",
   ];
   return el(mark.in_force ? "li" : "li.superseded",

@@ -5,6 +5,13 @@ export const signed = (number) => (number < 0 ? "−" : "+") + points(Math.abs(n
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 export const who = ({ name, student }) => (name ? `${name} (${student})` : student);
 
+/** A decision that was sent to the desk, in a line. */
+export function describe({ score, on_screen, comment, accepts, restore }) {
+  const given = score ?? on_screen;
+  const said = [given != null && `score ${points(given)}`, given == null && accepts && "the automatic score", comment && `“${comment}”`];
+  return said.filter(Boolean).join("; ") || (restore === undefined ? "no score" : "an undo");
+}
+
 export function when(time) {
   const style = { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" };
   return new Date(time).toLocaleString(undefined, style);

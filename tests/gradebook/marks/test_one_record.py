@@ -170,7 +170,7 @@ def test_any_path_keeps_the_gradebook_in_the_course(tmp_path_factory, monkeypatc
 
 
 EVENTS = st.one_of(
-    st.tuples(st.just("result"), st.sampled_from("ab"), st.sampled_from("xyz")),
+    st.tuples(st.just("result"), st.sampled_from("abc"), st.sampled_from("xyz")),
     st.tuples(st.just("mark"), st.sampled_from([0, 0.5, 1]), st.none()),
 )
 
@@ -183,19 +183,20 @@ EVENTS = st.one_of(
         *(("result", "a", "x"), ("result", "b", "y")),
     ]
 )
+@example(  # It is renamed twice, and marked under each name.
+    [("mark", 0, None), ("result", "b", "x"), ("mark", 1, None), ("result", "c", "x")]
+)
 def test_a_mark_stands_only_for_an_answer_that_its_marker_saw(events):
-    marksheet, seen, last = Marksheet("s"), {}, None
+    marksheet, latest = Marksheet("s"), {}
     for kind, first, second in [("result", "a", "x"), *events]:
         if kind == "result":
             question = Question("nb", first, 1, False, None, answer_digest=second)
             take_result(marksheet, Record("s", "", [question]), resubmitted=False)
         else:
             marksheet.add(new_mark("s", marksheet.cells[question.key], "ta", score=first))
-            seen.setdefault(question.answer_digest, set()).add(first)
-            last = question.answer_digest, first
+            latest[question.answer_digest] = first
         mark = marksheet.mark(question.key)
-        assert (mark is None) == (last is None)
-        if not marksheet.waits(question.key):
-            assert mark.score in seen[question.answer_digest]
-        if last and last[0] == question.answer_digest:
-            assert (marksheet.waits(question.key), mark.score) == (False, last[1])
+        assert (mark is None) == (not latest)
+        assert marksheet.waits(question.key) == (question.answer_digest not in latest)
+        if question.answer_digest in latest:
+            assert mark.score == latest[question.answer_digest]

@@ -49,7 +49,7 @@ def test_nobody_misses_an_alternative():
 
 def test_a_scheme_of_deductions_starts_from_full_marks():
     rubric = first_rubric("Deduct 1 for no units\nDeduct 3 for no plot", 3, is_test=False)
-    assert [rubric.score(rubric.items[:n], None, 3) for n in range(3)] == [3, 2, 0]
+    assert [rubric.score(rubric.items[:n], 0, None, 3) for n in range(3)] == [3, 2, 0]
 
 
 def test_a_courses_own_delimiters_are_used():
@@ -62,4 +62,4 @@ def test_a_courses_own_delimiters_are_used():
 @given(st.lists(st.sampled_from([*"-+10/,.:|([]) \n½", "points", "half", "deduct ", "x"])))
 def test_any_text_can_be_read(pieces):
     rubric = first_rubric("".join(pieces), 2, is_test=False)
-    assert 0 <= rubric.score(rubric.items, None, 2) <= 2
+    assert 0 <= rubric.score(rubric.items, 0, None, 2) <= 2

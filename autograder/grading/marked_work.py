@@ -1,0 +1,120 @@
+"""What a marker is shown of one question: its answer's cells, and the section that leads to it."""
+
+import functools
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec.json import encode
+from msgspec.structs import replace
+
+from autograder.fingerprint import digest
+from autograder.grading.results import LISTED_FILE, Pages, Record, ShownCell, answer_digest
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.markup import MARKDOWN
+
+_MEMORY_ADDRESS = re.compile(rb" at 0x[0-9a-f]+>")  # in Python's default repr, and never the same
+
+
+def with_shown_digests(record: Record, pages: Pages) -> Record:
+    """The record, with a digest of what is shown for each question. Stored marks hold it."""
+    questions = []
+    for question in record.questions:
+        cells = pages.get(question.notebook, [])
+        parts = [answer_digest(shown.cell for shown in answer_cells(cells, question.grade_id))]
+        if question.answered:
+            for shown in [
+                *section_cells(cells, question.grade_id),
+                *answer_cells(cells, question.grade_id),
+            ]:
+                parts += _prose_and_outputs(shown)
+        questions.append(replace(question, shown=digest(*parts)))
+    return replace(record, questions=questions)
+
+
+def _prose_and_outputs(shown: ShownCell) -> Iterator[str]:
+    cell = shown.cell
+    if is_own(shown) and cell.cell_type != "code" and not cell.carries_points:
+        yield answer_digest([cell])
+    if shown.role != "test":
+        for output in cell.outputs:  # without a traceback, which numbers the cells
+            content = [output.get(field) for field in ("text", "data", "ename", "evalue")]
+            yield digest(_MEMORY_ADDRESS.sub(b">", encode(content, order="sorted")))
+
+
+def answer_cells(cells: Sequence[ShownCell], grade_id: str) -> list[ShownCell]:
+    """The student's own cells that answer a question. Code comes with their own modules."""
+    modules = [shown for shown in cells if LISTED_FILE in shown.cell.metadata]
+    cells = [shown for shown in cells if LISTED_FILE not in shown.cell.metadata]
+    found = _in_notebook(cells, grade_id)
+    is_written = bool(found) and all(shown.cell.cell_type != "code" for shown in found)
+    return found if is_written else [*found, *modules]
+
+
+def _in_notebook(cells: Sequence[ShownCell], grade_id: str) -> list[ShownCell]:
+    at = next((n for n, shown in enumerate(cells) if shown.cell.grade_id == grade_id), None)
+    if at is None:
+        return []
+    question = cells[at]
+    if question.cell.is_test:
+        return _code_before(cells[:at])
+    following = []
+    for shown in cells[at + 1 :]:
+        if shown.cell.carries_points or (question.cell.is_answer and shown.role != "added"):
+            break
+        following.append(shown)
+    if question.cell.is_answer:
+        return [question, *following]
+    return list(filter(is_own, following)) or list(filter(is_own, cells))
+
+
+def is_own(shown: ShownCell) -> bool:
+    """Whether the student wrote this cell."""
+    return shown.role in ("answer", "added")
+
+
+def _code_before(cells: Sequence[ShownCell]) -> list[ShownCell]:
+    """Back to the question before, or further if that one rests on the same code."""
+    found: list[ShownCell] = []
+    for shown in reversed(cells):
+        if shown.cell.carries_points and found:
+            break
+        if is_own(shown) and shown.cell.cell_type == "code":
+            found.append(shown)
+    return found[::-1]
+
+
+def section_cells(cells: Sequence[ShownCell], grade_id: str) -> list[ShownCell]:
+    """A student's cells from the start of a question's section up to the question."""
+    given = [n for n, shown in enumerate(cells) if shown.role != "added"]
+    ids = [cells[n].cell.grade_id for n in given]
+    if grade_id not in ids:
+        return []
+    slot = ids.index(grade_id)
+    start = section_start([cells[n].cell for n in given], slot)
+    return list(cells[given[start] : given[slot]])
+
+
+def section_start(cells: Sequence[Cell], slot: int) -> int:
+    """Where a question's text begins: after the question before it, or at a heading over both.
+
+    With no heading, a question such as "explain your plot" still needs the one before it.
+    """
+    earlier = [n for n in range(slot) if cells[n].carries_points]
+    headings = [n for n in range(slot + 1) if has_heading(cells[n])]
+    if not earlier:
+        return headings[-1] if headings else 0
+    if headings and headings[-1] > earlier[-1]:
+        return earlier[-1] + 1
+    two_back = earlier[-2] + 1 if earlier[1:] else 0
+    return max([two_back, *headings[-1:]])
+
+
+def has_heading(cell: Cell) -> bool:
+    """Whether the cell is the instructor's text, with a heading in it."""
+    return cell.cell_type == "markdown" and not cell.is_answer and _has_heading(cell.source)
+
+
+@functools.lru_cache(maxsize=1024)
+def _has_heading(source: str) -> bool:
+    tokens = MARKDOWN.parse(source)
+    return any(token.type == "heading_open" and token.markup[0] == "#" for token in tokens)
