@@ -35,7 +35,7 @@ def publish(
     from autograder.publishing.kit.kit import KIT
     from autograder.publishing.output.publish import publish_course
 
-    done = publish_course(course, out, moment)
+    done = publish_course(course, out, moment, say)
     names = ", ".join(week.name for week in done.out) or "nothing is released yet"
     say(f"Published {count(len(done.out), 'week')}: {names}.")
     if len(done.out) > 1 and not any(week.dates.release for week in done.out + done.withheld):

@@ -143,7 +143,7 @@ def _comments(course: Course, assignment: Assignment, everyone: Totals) -> dict[
     from autograder.reporting.comments import comments_text
     from autograder.reporting.feedback import PageWriter
 
-    writer = PageWriter(course.settings, assignment)
+    writer = PageWriter(course, assignment)
     return {
         student: comments_text(writer.results(total.scorecard).values(), total.late.description)
         for student, total in everyone.items()

@@ -53,7 +53,7 @@ def pack_feedback(
         if is_own(course, path):
             path.unlink()  # An earlier export's pages are out of date.
         return [], unaddressed
-    writer, readers = PageWriter(course.settings, assignment), Counter(address_of.values())
+    writer, readers = PageWriter(course, assignment), Counter(address_of.values())
     with (
         exporting(course, path) as staged,
         zipfile.ZipFile(staged, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,

@@ -32,7 +32,7 @@ _COLOURS = {
     Operator.Word: "keyword",
     Number: "number",
 }
-_SLOT_OR_LITERAL = re.compile(rf'<code>[^<]*|<(?:[^>"]|"[^"]*")*+>|{SLOT.pattern}')
+_SLOT_OR_LITERAL = re.compile(rf'<code>[^<]*|<(?:[^>"]|"[^"]*")*+>|\\\$|{SLOT.pattern}')
 _DATA_URL = re.compile(r"data:image/[a-z+]+;base64,[A-Za-z0-9+/=]+")
 _PICTURE_SOURCE = re.compile(r"""(<img\b[^<>]*?\bsrc=)(["'])([^"'<>]*)\2""")
 
@@ -60,6 +60,8 @@ def markdown_html(
         return f'{match[1]}"{embedded.get(address) or pictures(address) or ""}"'
 
     def place_formula(match: re.Match[str]) -> str:
+        if match[0] == r"\$" and trusted:  # MathJax takes this backslash away.
+            return "$"
         if match[1] is None:  # inside code or a tag, a formula stays text
             return SLOT.sub(lambda slot: escape(formulas[int(slot[1])].typed), match[0])
         formula = formulas[int(match[1])]
@@ -71,7 +73,7 @@ def markdown_html(
     text, formulas = lift_formulas(text)
     html = MARKDOWN.render(text) if trusted else typed_html(text, keep_line_breaks=keep_line_breaks)
     html = clean_html(_PICTURE_SOURCE.sub(place_picture, html))
-    return Markup(_SLOT_OR_LITERAL.sub(place_formula, html) if formulas else html)
+    return Markup(_SLOT_OR_LITERAL.sub(place_formula, html) if formulas or trusted else html)
 
 
 def comment_html(text: str, typesetter: Typesetter) -> Markup:

@@ -18,6 +18,8 @@ _DEFINITION = re.compile(r"\\(?:[egx]?def|let|futurelet|[a-z]*(?:command|environ
 # JupyterLab numbers no equation by itself.
 _NUMBERED = re.compile(r"(\\(?:begin|end)\{(?:align|equation|gather|multline|eqnarray))\*?\}")
 _MATHJAX_MACROS = {"mbox": r"\text{#1}", "hbox": r"\text{#1}", "LaTeX": r"\text{LaTeX}"}
+_NARROW_CHARACTERS = 16  # so many fit a phone
+_ELEMENT_TAG = re.compile(r"<[^>]*>")
 _PRIME = re.compile("<mo(?=[^>]*>[\N{PRIME}-\N{TRIPLE PRIME}])")
 
 
@@ -49,9 +51,12 @@ class Typesetter:
         except LatexError:
             return as_typed
         mathml = _PRIME.sub('<mo class="prime"', mathml)
+        # A long formula may scroll, and keys can scroll only what takes the focus.
+        focus = ' tabindex="0"' if len(_ELEMENT_TAG.sub("", mathml)) > _NARROW_CHARACTERS else ""
         if not display:
-            return f'<span class="inline-maths">{mathml}</span>'
-        return f'<span class="display-maths">{mathml}{tags and f"<span>{tags}</span>"}</span>'
+            return f'<span class="inline-maths"{focus}>{mathml}</span>'
+        number = tags and f"<span>{tags}</span>"
+        return f'<span class="display-maths"{focus}>{mathml}{number}</span>'
 
 
 @functools.cache

@@ -85,4 +85,4 @@ def _printed(text: str, kind: str) -> str:
         shown += f"\n[{len(text) - MAX_TEXT_CHARACTERS:,} more characters are left out.]"
     if not shown:
         return ""
-    return f'<pre class="printed {kind}">{escape(shown, quote=False)}</pre>'
+    return f'<pre tabindex="0" class="printed {kind}">{escape(shown, quote=False)}</pre>'

@@ -60,6 +60,7 @@ _CLEANER = nh3.Cleaner(
         "td": {"colspan", "rowspan"},
         "th": {"colspan", "rowspan"},
     },
+    set_tag_attribute_values={"table": {"tabindex": "0"}},  # so that keys can scroll a wide one
     attribute_filter=_safe_address,
     url_schemes={"http", "https", "mailto", "data"},
 )

@@ -9,17 +9,15 @@ from dataclasses import dataclass
 from autograder.checks.specification import Check
 from autograder.notebooks.cells import Cell, QuestionKey, Template
 from autograder.notebooks.markup import MARKDOWN
-from autograder.notebooks.reading import parse_course_notebook
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import LECTURE_FOLDER, Course
+from autograder.workspace.lectures import CITATION, cited_form, lecture_headings, numbered_lectures
 
 _POINTS = r"(\d+(?:\.\d+)?) ?(?:points?|pts?|marks?)\b"
 _IN_BRACKETS = re.compile(rf"[(\[](?:total:? )?{_POINTS}(?! each| per| extra| bonus)", re.I)
 _OPENING_IN_BOLD = re.compile(
     rf"^\*\*(?:total:? )?{_POINTS}(?! each| per| extra| bonus)", re.I | re.M
 )
-_CITATION = re.compile(r"lecture (\d+), (.+)", re.I)
-_LEADING_NUMBER = re.compile(r"\D*(\d+)")
 
 
 @dataclass(frozen=True)
@@ -74,17 +72,13 @@ def _name(template: Template, slot: int) -> str:
 
 def section_faults(course: Course, checks: Mapping[QuestionKey, Check]) -> Iterator[str]:
     """Where a test cites "lecture N, Heading", and the course's lectures have no such heading."""
-    lectures = {
-        int(found[1]): path
-        for path in sorted((course.root / LECTURE_FOLDER).glob("*.ipynb"))
-        if (found := _LEADING_NUMBER.match(path.stem))
-    }
+    lectures = numbered_lectures(course)
     if not lectures:  # They are kept elsewhere, in whatever form.
         return
     headings: dict[int, list[str]] = {}
     for (_, grade_id), check in checks.items():
         for section in dict.fromkeys([check.section, *(each.section for each in check.mistakes)]):
-            if not (cited := _CITATION.fullmatch(section)):
+            if not (cited := CITATION.fullmatch(section)):
                 continue
             number, start = int(cited[1]), f'{grade_id} cites "{section}"'
             if number not in lectures:
@@ -92,14 +86,8 @@ def section_faults(course: Course, checks: Mapping[QuestionKey, Check]) -> Itera
                 continue
             path = lectures[number]
             if number not in headings:
-                cells = parse_course_notebook(path.name, path.read_bytes()).cells
-                headings[number] = [_words(heading.text) for heading in _headings(cells)]
-            if _words(cited[2]) not in headings[number]:
-                near = difflib.get_close_matches(_words(cited[2]), headings[number], n=1)
+                headings[number] = list(lecture_headings(path))
+            if cited_form(cited[2]) not in headings[number]:
+                near = difflib.get_close_matches(cited_form(cited[2]), headings[number], n=1)
                 advice = f' Did you mean "{near[0]}"?' if near else ""
                 yield f"{start}, but {path.name} has no such heading.{advice}"
-
-
-def _words(heading: str) -> str:
-    """A heading as it is cited: without its number, and in any letter case."""
-    return " ".join(re.sub(r"^[\d.]+\s", "", heading.strip()).split()).casefold()

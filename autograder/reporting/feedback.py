@@ -17,11 +17,12 @@ from autograder.reporting.class_summary import sections_for
 from autograder.reporting.feedback_notebook import feedback_notebook
 from autograder.reporting.headings import assignment_title, cited_sections, question_titles
 from autograder.reporting.pages import GENERATOR, course_title, render_page
+from autograder.reporting.section_links import SectionLinks
 from autograder.reporting.sections import NotebookRenderer, Result
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, replace_file
-from autograder.workspace.settings import Settings, suggest
+from autograder.workspace.settings import suggest
 from autograder.workspace.submissions import SECRET_FILE, TIMESTAMP_FILE, read_receipt
 
 _log = logging.getLogger(__name__)
@@ -42,11 +43,12 @@ class FeedbackRun:
 
 
 class PageWriter:
-    """Turns results into pages, without touching the disk."""
+    """Turns results into pages, and writes nothing to the disk."""
 
-    def __init__(self, settings: Settings, assignment: Assignment) -> None:
+    def __init__(self, course: Course, assignment: Assignment) -> None:
         self.assignment = assignment
-        self._settings = settings
+        self._settings = course.settings
+        self._links = SectionLinks(course)
         self._title = assignment_title(assignment)
         self._titles = question_titles(assignment)
         self._cited = cited_sections(assignment)
@@ -107,6 +109,8 @@ class PageWriter:
             "repairs": scorecard.record.repairs if scorecard.record else [],
             "results": list(results.values()),
             "reading": sorted(reading),
+            "linked": self._links.html,
+            "language": self._settings.site.language,
         }
 
 
@@ -132,7 +136,7 @@ def write_feedback(course: Course, assignment: str, student: str | None = None) 
 
     asked = [scorecard for scorecard in everyone if student in (None, scorecard.student)]
     ready = [scorecard for scorecard in asked if scorecard.current]
-    writer = PageWriter(course.settings, source)
+    writer = PageWriter(course, source)
     for scorecard in ready:
         write_pages(course, writer, total_of[scorecard.student])
     return FeedbackRun(

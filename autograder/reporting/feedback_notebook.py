@@ -46,7 +46,11 @@ def feedback_notebook(
             result, comment = results.get(key), comments.get(key)
             if result or comment:
                 note = render_fragment(
-                    "notebook_note.html", typed=typed, result=result, comment=comment
+                    "notebook_note.html",
+                    typed=typed,
+                    result=result,
+                    comment=comment,
+                    linked=summary["linked"],
                 )
                 written.append(_html_cell(note))
     numbered = [replace(cell, id=f"cell-{number}") for number, cell in enumerate(written)]

@@ -5,6 +5,7 @@ import msgspec
 from autograder.fingerprint import digest
 from autograder.gradebook.storage.records import load_pages
 from autograder.gradebook.term.totals import Total
+from autograder.reporting.section_links import SectionLinks
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import replace_file
@@ -23,15 +24,17 @@ def pages_are_current(course: Course, name: str, totals: dict[str, Total]) -> bo
     except FileNotFoundError:
         return False
     inputs = [(total.scorecard, total.late) for total in totals.values()]
-    settings = course.settings.title, course.settings.timezone
-    seal = digest(msgspec.msgpack.encode([inputs, settings, changed]))
+    settings = course.settings.title, course.settings.timezone, course.settings.site
+    seal = digest(
+        msgspec.msgpack.encode([inputs, settings, SectionLinks(course).addresses, changed])
+    )
     remembered = course.state / "checked" / name
     if remembered.is_file() and remembered.read_text() == seal:
         return True
 
     from autograder.reporting.feedback import PageWriter
 
-    writer = PageWriter(course.settings, assignment)
+    writer = PageWriter(course, assignment)
     for student, total in totals.items():
         pages = writer.pages(total.scorecard, total.late, load_pages(course, name, student))
         if any((folders[student] / file).read_bytes() != page for file, page in pages.items()):

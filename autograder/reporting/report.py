@@ -30,6 +30,7 @@ from autograder.reporting.headings import (
     question_titles,
 )
 from autograder.reporting.pages import course_title, render_page
+from autograder.reporting.section_links import SectionLinks
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import replace_file
@@ -92,6 +93,7 @@ def _page(
         missed=missed_items(graded),
         unrecognised=commonest_first(group for each in questions for group in each.unrecognised),
         revisit=sections_to_revisit(graded, cited_sections(assignment)),
+        linked=SectionLinks(course).html,
         evidence=gather_evidence(course, assignment, list(late)),
         notes=sorted(notes.items(), key=lambda note: -len(note[1])),
         most_samples=MOST_SAMPLES,

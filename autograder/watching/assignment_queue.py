@@ -163,7 +163,7 @@ class AssignmentQueue:
         if self._graders and (self._graders.fingerprint, self._installed) != (plan, installed):
             self.cool()
         if self._graders is None or self._settings != course.settings:
-            self._writer, self._settings = PageWriter(course.settings, assignment), course.settings
+            self._writer, self._settings = PageWriter(course, assignment), course.settings
             self._jobs.clear()
         if self._graders is None:
             self._graders, self._installed = (

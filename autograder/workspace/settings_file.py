@@ -6,7 +6,7 @@ import tomllib
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
@@ -108,6 +108,11 @@ def _site(value: object) -> SiteSettings:
         parts = urlsplit(typed)
         if typed and not (parts.scheme in ("http", "https") and parts.hostname):
             raise ValueError(f"site.{key} = {typed!r}: give the whole address, from https:// on.")
+    if site.jupyterhub and "/tree" not in unquote(site.jupyterhub):
+        raise ValueError(
+            f"site.jupyterhub = {site.jupyterhub!r}: give a link that opens the kit's folder: one "
+            "from nbgitpuller, or such as https://HUB/hub/user-redirect/lab/tree/student-kit."
+        )
     colab = urlsplit(site.colab)
     if site.colab and (colab.hostname != "github.com" or "/" not in colab.path.strip("/")):
         raise ValueError(

@@ -177,3 +177,8 @@ def test_typed_markup_still_works(typed, element):
 
 def test_a_comment_keeps_its_line_breaks():
     assert "one<br>\ntwo" in comment_html("one\ntwo", Typesetter())
+
+
+def test_an_instructor_s_escaped_dollar_loses_its_backslash_except_in_code():
+    html = markdown_html(r"From \\$5 to \$6, as `\$7`", Typesetter(), trusted=True)
+    assert text_of(html).strip() == r"From $5 to $6, as \$7"

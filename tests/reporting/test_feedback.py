@@ -10,7 +10,7 @@ from autograder.errors import CourseError
 from autograder.reporting.feedback import write_feedback
 from autograder.workspace.course import open_course
 from tests import active_content, courses
-from tests.browser import PHONE, chromium, visit
+from tests.browser import PHONE, chromium, visit, wcag_violations
 from tests.courses import RIGHT, grade, run, submit, write_source
 
 SCHEME = "=== BEGIN MARK SCHEME ===\nA point for the word zebra.\n=== END MARK SCHEME ==="
@@ -145,6 +145,13 @@ def test_maths_shows_on_a_phone_offline_with_no_script(browser, root):
         assert bracket > 2 * numerator
         seen.page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
         assert seen.overflow() == 0 and seen.problems == []
+
+
+@pytest.mark.parametrize(("student", "scheme"), [("right", "light"), ("mischief <b>", "dark")])
+def test_a_page_meets_wcag(browser, root, student, scheme):
+    with visit(browser, page_of(root, student), PHONE, color_scheme=scheme) as seen:
+        seen.page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+        assert wcag_violations(seen.page) == []
 
 
 def test_each_row_of_marks_leads_to_its_question(browser, root):

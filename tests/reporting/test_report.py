@@ -11,8 +11,9 @@ from autograder.reporting.class_summary import (
     summarise_questions,
 )
 from tests import courses
-from tests.browser import PHONE, chromium, visit
+from tests.browser import PHONE, chromium, visit, wcag_violations
 from tests.courses import RIGHT, grade, run, submit, write_source
+from tests.publishing.small import write_lecture
 
 SIGN = Finding("The sign is wrong.", "sign", "lecture 1, Signs")
 SCALE = Finding("The scale is wrong.", "scale", "lecture 1, Signs")
@@ -123,6 +124,9 @@ def test_the_page_of_a_graded_class(tmp_path):
     submit(tmp_path, "s6").write_text("")
     grade(tmp_path)
     submit(tmp_path, "gus")
+    write_lecture(tmp_path, "01 first", [courses.prose("title", "# One\n## 2. Doubling")])
+    (tmp_path / "course.toml").write_text('[site]\naddress = "https://example.edu/mle/"')
+    run(tmp_path, "feedback", "ps1", "--student", "s1")
     assert "reports/ps1.html" in run(tmp_path, "report", "ps1").stdout
 
     with chromium() as browser, visit(browser, tmp_path / "reports/ps1.html", PHONE) as seen:
@@ -141,3 +145,11 @@ def test_the_page_of_a_graded_class(tmp_path):
         (review,) = texts(".review")
         assert review.startswith("s6") and "ps1.ipynb" in review
         assert "Left out: 1 submission" in texts("main")[0]
+        for page in ("reports/ps1.html", "feedback/s1/ps1/ps1.html"):
+            seen.go(tmp_path / page)
+            link = seen.page.get_by_role("link", name="lecture 1, Doubling").first
+            section = "https://example.edu/mle/lectures/01%20first.html#2-doubling"
+            assert link.get_attribute("href") == section
+            for scheme in ("light", "dark"):
+                seen.page.emulate_media(color_scheme=scheme)
+                assert wcag_violations(seen.page) == []

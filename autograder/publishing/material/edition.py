@@ -20,7 +20,7 @@ from autograder.releasing.audited_release import is_current
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import LECTURE_FOLDER, Course
 from autograder.workspace.files import Files, read_files
-from autograder.workspace.settings import WeekSettings
+from autograder.workspace.settings import SiteSettings, WeekSettings
 
 _WEEK_MARK = re.compile(r"^[ \t]*<!--\s*week\s*:\s*(.*?)\s*-->[ \t]*\n?", re.MULTILINE | re.I)
 
@@ -39,6 +39,7 @@ class OpenWeek:
 @dataclass(frozen=True)
 class Edition:
     title: str
+    site: SiteSettings
     weeks: list[OpenWeek]
     support: Files  # what the lectures need beside them
     references: list[Notebook]  # the notation and the glossary
@@ -73,6 +74,7 @@ def gather_edition(course: Course, weeks: list[Week]) -> Edition:
     cells = [cell for each in [*lectures.values(), *references] for cell in each.cells]
     return Edition(
         course.settings.title,
+        course.settings.site,
         [_open(course, week, lectures.get(week.name)) for week in weeks],
         needed_to_read(cells, {**support, **{file: texts[file].encode() for file in texts}}),
         references,

@@ -15,8 +15,13 @@ def code_cells(cells: Sequence[Cell]) -> list[Cell]:
 
 
 def is_slider(cell: Cell) -> bool:
-    """Whether the cell shows a widget, which needs a running kernel."""
+    """Whether the cell is tagged as showing a widget, so that its outputs are not stored."""
     return SLIDER_TAG in cell.metadata.get("tags", [])
+
+
+def is_exercise(cell: Cell) -> bool:
+    """Whether the cell is a question, with its answer folded in `<details>`."""
+    return cell.cell_type == "markdown" and "exercise" in cell.metadata.get("tags", [])
 
 
 def strip_colour(text: str) -> str:

@@ -21,6 +21,8 @@ HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 _LITERAL = {"code", "pre", "script", "style", "textarea", "svg"}
 _ADDRESS_ATTRIBUTES = {"a": ["href"], "object": ["data"], "video": ["src", "poster"]}
 _QUOTE_MARKS = re.compile(r"(?<=\n)(?: *>)+")
+# MathJax reads these outside formulas too: an escaped dollar or backslash, and a reference.
+_TEX_IN_TEXT = re.compile(r"\\(?P<escaped>[\\$])|\\(?:eq)?ref\s*\{[^}]*\}")
 
 
 def coloured(code: str, language: str) -> str:
@@ -36,7 +38,7 @@ _PARSER = (
     MarkdownIt("commonmark", {"highlight": lambda code, language, _: coloured(code, language)})
     .enable(["table", "strikethrough"])
     .use(gfm_autolink_plugin)
-    .use(tasklists_plugin)
+    .use(tasklists_plugin, label=True)
 )
 
 
@@ -60,6 +62,7 @@ def parse_markdown(source: str) -> BeautifulSoup:
         for name, value in element.attrs.items():
             if isinstance(value, str):
                 element[name] = _as_typed(value, formulas)
+    _read_tex_in_text(tree)
     return tree
 
 
@@ -70,6 +73,7 @@ def parse_output(text: str) -> BeautifulSoup:
         lifted, formulas = lift_formulas(string)
         if formulas:
             _place_formulas(string, lifted, formulas)
+    _read_tex_in_text(tree)
     return tree
 
 
@@ -105,8 +109,24 @@ def _place_formulas(string: NavigableString, lifted: str, formulas: list[LiftedF
             continue
         formula = formulas[int(piece)]
         tex = _QUOTE_MARKS.sub("", formula.tex) if is_quoted else formula.tex
-        kind = "display" if formula.display else "inline"
-        element = Tag(name="span", attrs={"class": f"math {kind}", "data-tex": tex})
-        element.string = rf"\[{tex}\]" if formula.display else rf"\({tex}\)"
-        pieces.append(element)
+        pieces.append(_formula_element(tex, display=formula.display))
     string.replace_with(*filter(None, pieces))
+
+
+def _formula_element(tex: str, *, display: bool) -> Tag:
+    kind = "display" if display else "inline"
+    element = Tag(name="span", attrs={"class": f"math {kind}", "data-tex": tex})
+    element.string = rf"\[{tex}\]" if display else rf"\({tex}\)"
+    return element
+
+
+def _read_tex_in_text(tree: Tag) -> None:
+    for string in list(running_text(tree)):
+        pieces: list[Tag | str] = []
+        start = 0
+        for found in _TEX_IN_TEXT.finditer(string):
+            pieces.append(str(string)[start : found.start()])
+            pieces.append(found["escaped"] or _formula_element(found[0], display=False))
+            start = found.end()
+        if pieces:
+            string.replace_with(*filter(None, [*pieces, str(string)[start:]]))

@@ -76,6 +76,12 @@ def _run(lecture: Notebook, support: Files) -> nbformat.NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "code":  # nbclient passes over a blank cell, old outputs and all
             cell.outputs, cell.execution_count = [], None
+    run_lecture(lecture.name, notebook, needed_to_run(lecture.cells, support))
+    return notebook
+
+
+def run_lecture(name: str, notebook: nbformat.NotebookNode, files: Files) -> None:
+    """Fill in the notebook's outputs, by running it in a new folder beside these files alone."""
     # With no kernel folders to search, the kernel is this Python, whatever the notebook names.
     kernels = KernelSpecManager(kernel_dirs=[])
     client = NotebookClient(
@@ -85,11 +91,11 @@ def _run(lecture: Notebook, support: Files) -> nbformat.NotebookNode:
         record_timing=False,
         coalesce_streams=True,
     )
-    shown = f"{LECTURE_FOLDER}/{lecture.name}.ipynb"
+    shown = f"{LECTURE_FOLDER}/{name}.ipynb"
     started: list[nbformat.NotebookNode] = []
     client.on_cell_execute = lambda cell, **_: started.append(cell)
     with tempfile.TemporaryDirectory() as folder:
-        write_files(Path(folder), needed_to_run(lecture.cells, support))
+        write_files(Path(folder), files)
         try:
             client.execute(cwd=folder, cleanup_kc=True, stderr=subprocess.DEVNULL)
         except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
@@ -101,7 +107,6 @@ def _run(lecture: Notebook, support: Files) -> nbformat.NotebookNode:
             if output["output_type"] == "error":
                 cause = f"{output['ename']}: {output['evalue']}"
                 raise CourseError(f"{shown} fails in a slider's function: {cause}")
-    return notebook
 
 
 def _cause(error: Exception) -> str:

@@ -1,5 +1,6 @@
 """Publishing: gather what is out, build it, check it, and only then write it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +12,7 @@ from autograder.publishing.kit.kit import KIT, build_downloads, build_kit, insid
 from autograder.publishing.kit.standalone import build_standalone
 from autograder.publishing.material.edition import gather_edition
 from autograder.publishing.material.schedule import Week, list_weeks, weeks_out
+from autograder.publishing.material.sliders import draw_sliders
 from autograder.publishing.output.destination import inspect_destination, write_destination
 from autograder.publishing.output.privacy import find_private
 from autograder.publishing.site.search import INDEX_FILE
@@ -29,7 +31,9 @@ class Publication:
     notes: list[str]
 
 
-def publish_course(course: Course, folder: Path, moment: datetime) -> Publication:
+def publish_course(
+    course: Course, folder: Path, moment: datetime, say: Callable[[str], None] = print
+) -> Publication:
     """Write the site, the slides and the kit into `folder`. A refusal leaves it as it was."""
     weeks = list_weeks(course)
     out = weeks_out(weeks, moment)
@@ -41,14 +45,15 @@ def publish_course(course: Course, folder: Path, moment: datetime) -> Publicatio
         edition = gather_edition(course, out)
         kit, kit_notes = build_kit(edition)
         standalone, standalone_notes = build_standalone(edition)
-        kit_notes += standalone_notes
-        site, site_notes = build_site(edition, kit, later)
+        sliders, slider_notes = draw_sliders(course, edition.lectures, say)
+        site, site_notes = build_site(edition, kit, later, sliders)
         files = {**inside(KIT, kit), **standalone, **site}
         foreign = {name: (folder / name).read_bytes() for name in sorted(destination.foreign)}
         # The zips only repeat the kit, and the index the pages. Searching the index would take a
         # line of a lecture and a stub of an assignment, together, for a solution.
         searched = {name: files[name] for name in files if name != INDEX_FILE}
-        notes = kit_notes + site_notes + _refuse_leaks(foreign | searched, course, weeks, later)
+        notes = kit_notes + standalone_notes + slider_notes + site_notes
+        notes += _refuse_leaks(foreign | searched, course, weeks, later)
         write_destination(destination, {**files, **build_downloads(edition, kit), **static_files()})
     if others := [name for name in foreign if name not in files]:
         more = f" and {len(others) - 1} more" if len(others) > 1 else ""

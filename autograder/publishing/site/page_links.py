@@ -9,11 +9,12 @@ from urllib.parse import quote, unquote
 from bs4 import Tag
 
 from autograder.errors import CourseError
+from autograder.notebooks.anchors import slug
 from autograder.notebooks.formulas import TAG
 from autograder.publishing.kit.kit import KIT, LECTURES
 from autograder.publishing.material.markdown import addresses, running_text
 from autograder.publishing.material.support import REFERENCE_FILES, composed, local_path
-from autograder.publishing.site.web import WebCell, WebPage, slug
+from autograder.publishing.site.web import WebCell, WebPage
 
 _REFERENCE = re.compile(r"(?<!\w)(\([^()\s]{1,20}\))")
 

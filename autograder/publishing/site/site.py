@@ -1,7 +1,7 @@
 """The site: a page for each notebook, the slides, the front page and search."""
 
 import copy
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -9,15 +9,19 @@ from markupsafe import Markup
 from autograder.notebooks.reading import Notebook
 from autograder.publishing.kit.kit import ASSIGNMENTS, KIT, LECTURES
 from autograder.publishing.material.edition import Edition, OpenWeek
-from autograder.publishing.material.lecture_cells import is_slider
+from autograder.publishing.material.lecture_cells import is_exercise, is_slider
 from autograder.publishing.material.markdown import coloured, parse_html
+from autograder.publishing.material.sliders import Sliders
 from autograder.publishing.material.templating import render
+from autograder.publishing.site.launching import hub_link
 from autograder.publishing.site.page_links import link_pages
+from autograder.publishing.site.proofreading import proofread
 from autograder.publishing.site.search import INDEX_FILE, build_index
 from autograder.publishing.site.slides import build_deck, has_slides
 from autograder.publishing.site.web import WebCell, WebPage, web_page
 from autograder.workspace.course import LECTURE_FOLDER
 from autograder.workspace.files import Files
+from autograder.workspace.settings import SiteSettings
 
 
 @dataclass(frozen=True)
@@ -39,9 +43,11 @@ class _WeekPages:
         return next(iter(self.lecture.pictures), None) if self.lecture else None
 
 
-def build_site(edition: Edition, kit: Files, withheld: Collection[str]) -> tuple[Files, list[str]]:
+def build_site(
+    edition: Edition, kit: Files, withheld: Collection[str], sliders: Mapping[str, Sliders]
+) -> tuple[Files, list[str]]:
     """The site's files, and notes for the instructor. `withheld` names the later weeks."""
-    weeks = [_week_pages(week) for week in edition.weeks]
+    weeks = [_week_pages(week, sliders.get(week.name, [])) for week in edition.weeks]
     menu = {
         "Lectures": [each.lecture for each in weeks if each.lecture],
         "Assignments": [page for each in weeks for page in each.assignment],
@@ -49,8 +55,9 @@ def build_site(edition: Edition, kit: Files, withheld: Collection[str]) -> tuple
     }
     pages = [page for group in menu.values() for page in group]
     notes = link_pages(pages, kit, withheld)
+    notes += [note for page in pages for note in proofread(page)]
 
-    common = {"course": edition.title, "menu": menu, "kit": KIT}
+    common = {"course": edition.title, "language": edition.site.language, "menu": menu, "kit": KIT}
     texts = {
         "index.html": render("index.html", **common, top="", page=None, weeks=weeks),
         "search.html": render("search.html", **common, top="", page=None, index=INDEX_FILE),
@@ -58,7 +65,13 @@ def build_site(edition: Edition, kit: Files, withheld: Collection[str]) -> tuple
     week_of = {p.path: each for each in weeks for p in [each.lecture, *each.assignment] if p}
     for group in menu.values():
         for position, page in enumerate(group):
-            actions = render("actions.html", page=page, of=week_of.get(page.path), kit=KIT)
+            actions = render(
+                "actions.html",
+                page=page,
+                of=week_of.get(page.path),
+                kit=KIT,
+                launchers=_launchers(page, edition.site),
+            )
             texts[page.path] = render(
                 "notebook.html",
                 **common,
@@ -70,18 +83,18 @@ def build_site(edition: Edition, kit: Files, withheld: Collection[str]) -> tuple
             )
     for each in weeks:
         if each.lecture and each.slides:
-            texts[each.slides] = build_deck(each.lecture, edition.title)
+            texts[each.slides] = build_deck(each.lecture, edition.title, edition.site.language)
     files = {path: text.encode() for path, text in texts.items()}
     for page in pages:
         files |= page.pictures
     return files | {INDEX_FILE: build_index(pages)}, notes
 
 
-def _week_pages(week: OpenWeek) -> _WeekPages:
+def _week_pages(week: OpenWeek, sliders: Sliders) -> _WeekPages:
     lecture = None
     if week.lecture:
         origin, stem = f"{LECTURE_FOLDER}/{week.name}.ipynb", f"{LECTURES}/{week.name}"
-        lecture = web_page(week.lecture, origin, f"{stem}.html", f"{stem}.ipynb")
+        lecture = web_page(week.lecture, origin, f"{stem}.html", f"{stem}.ipynb", sliders)
     assignment = []
     for notebook in week.assignment:
         file = f"{week.name}/{notebook.name}.ipynb"
@@ -95,6 +108,14 @@ def _reference_page(notebook: Notebook) -> WebPage:
     name = notebook.name
     origin = f"{LECTURE_FOLDER}/{name}.md"
     return web_page(notebook, origin, f"{name}.html", f"{LECTURES}/{name}.ipynb")
+
+
+def _launchers(page: WebPage, site: SiteSettings) -> dict[str, str]:
+    """The links that open the page's notebook, by the name of where they open it."""
+    links = {}
+    if site.jupyterhub:
+        links["JupyterHub"] = hub_link(site.jupyterhub, page.kit_path)
+    return links
 
 
 def _body(page: WebPage, actions: str) -> Markup:
@@ -111,12 +132,14 @@ def _body(page: WebPage, actions: str) -> Markup:
 
 
 def _cell(each: WebCell, content: Markup, top: str) -> str:
+    if is_exercise(each.cell):
+        return Markup('<div class="exercise">{}</div>').format(content)
     if each.cell.cell_type == "markdown":
         return content
     return render(
         "code-cell.html",
         is_slider=is_slider(each.cell),
-        draws=each.draws,
+        each=each,
         code=Markup(coloured(each.cell.source.strip("\n"), "python")),
         outputs=content,
         kit=top + KIT,

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from bs4 import Tag
 from markupsafe import Markup
 
-from autograder.notebooks.cells import Cell
-from autograder.publishing.material.lecture_cells import is_slider
+from autograder.publishing.material.lecture_cells import is_exercise, is_slider
 from autograder.publishing.material.markdown import coloured, parse_html
 from autograder.publishing.material.templating import render
 from autograder.publishing.site.web import WebCell, WebPage
@@ -17,8 +16,9 @@ from autograder.publishing.site.web import WebCell, WebPage
 @dataclass
 class _Slide:
     section: Markup  # the heading that it comes under, for slides that have none of their own
-    cells: list[tuple[Cell, Markup, bool]] = field(default_factory=list)  # True for a fragment
+    cells: list[tuple[str, Markup, str]] = field(default_factory=list)  # id, content, CSS classes
     notes: list[Markup] = field(default_factory=list)
+    is_closed: bool = False  # An exercise or a slider has its slide to itself.
 
 
 def has_slides(lecture: WebPage) -> bool:
@@ -27,25 +27,48 @@ def has_slides(lecture: WebPage) -> bool:
     return _slide_type(title) != "skip"
 
 
-def build_deck(lecture: WebPage, course_title: str) -> str:
+def build_deck(lecture: WebPage, course_title: str, language: str) -> str:
     """A lecture as one HTML page of reveal.js slides."""
     slides: list[_Slide] = []
     section = lecture.title.label
     labels = {heading.anchor: heading.label for heading in lecture.headings}
+    note_before: list[Markup] = []
     for each in lecture.cells:
         heading = _opening_heading(each)
         if heading and heading.name == "h2":
             section = labels[str(heading["id"])]
         kind = _slide_type(each)
-        if kind == "skip" or is_slider(each.cell):
-            continue
-        if kind in ("slide", "subslide") or not slides:
-            slides.append(_Slide(section))
-        if kind == "notes":
+        if each.sliders:
+            for slider in each.sliders:
+                shown = [(each.cell.id, slider.html, "")]
+                slides.append(_Slide(section, shown, note_before, is_closed=True))
+        elif kind == "skip" or is_slider(each.cell):
+            pass
+        elif kind == "notes" and slides:
             slides[-1].notes.append(_content(each))
+        elif is_exercise(each.cell):
+            slides.append(_Slide(section, _question_and_answer(each), is_closed=True))
         else:
-            slides[-1].cells.append((each.cell, _content(each), kind == "fragment"))
-    return render("slides.html", lecture=lecture, course=course_title, slides=slides)
+            if kind in ("slide", "subslide") or not slides or slides[-1].is_closed:
+                slides.append(_Slide(section))
+            classes = "fragment" if kind == "fragment" and slides[-1].cells else ""
+            slides[-1].cells.append((each.cell.id, _content(each), classes))
+        note_before = [_content(each)] if kind == "notes" else []
+    return render(
+        "slides.html", lecture=lecture, course=course_title, language=language, slides=slides
+    )
+
+
+def _question_and_answer(exercise: WebCell) -> list[tuple[str, Markup, str]]:
+    """The question, and then each folded part, unfolded, to appear at the next key press."""
+    question = copy.copy(exercise.tree)
+    answers = []
+    for folded in question.find_all("details", recursive=False):
+        if summary := folded.extract().find("summary"):
+            summary.name = "strong"
+            summary.wrap(Tag(name="p"))
+        answers.append((exercise.cell.id, Markup(folded.decode_contents()), "answer fragment"))
+    return [(exercise.cell.id, Markup(question.decode()), "exercise"), *answers]
 
 
 def _opening_heading(each: WebCell) -> Tag | None:

@@ -6,6 +6,7 @@ import copy
 import html
 import mimetypes
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bs4 import BeautifulSoup, Tag
@@ -13,6 +14,7 @@ from markupsafe import Markup
 
 from autograder.errors import CourseError
 from autograder.fingerprint import digest
+from autograder.notebooks.anchors import slug
 from autograder.notebooks.cells import Cell, Output
 from autograder.notebooks.maths import Typesetter
 from autograder.notebooks.reading import Notebook
@@ -23,10 +25,20 @@ from autograder.publishing.material.markdown import (
     parse_markdown,
     parse_output,
 )
+from autograder.publishing.material.sliders import Slider
+from autograder.publishing.material.templating import render
+from autograder.publishing.site.terms import mark_terms
 
 PICTURES = "pictures"
+NO_DESCRIPTION = "A figure"
 
 _PICTURE_TYPES = ("image/svg+xml", "image/png", "image/jpeg", "image/gif", "image/webp")
+
+
+@dataclass(frozen=True)
+class WebSlider:
+    frames: list[BeautifulSoup]
+    html: Markup  # its controls and all of its frames
 
 
 @dataclass(frozen=True)
@@ -34,6 +46,7 @@ class WebCell:
     cell: Cell
     where: str  # how a message names it
     tree: BeautifulSoup  # a text cell's prose, or a code cell's outputs
+    sliders: Sequence[WebSlider] = ()
 
     @property
     def draws(self) -> bool:
@@ -77,35 +90,55 @@ class WebPage:
         return self.top + name
 
 
-def web_page(notebook: Notebook, origin: str, path: str, kit_path: str) -> WebPage:
+def web_page(
+    notebook: Notebook, origin: str, path: str, kit_path: str, sliders: Sequence[list[Slider]] = ()
+) -> WebPage:
     """Render a notebook, whose links are still as typed. `origin` is the file to edit."""
     page = WebPage(path, kit_path)
+    sliders_by_code_cell = iter(sliders)
     for number, cell in enumerate(notebook.cells, start=1):
         if cell.cell_type == "raw" or not cell.source.strip():
             continue
         where = f"{origin}, cell {number} (`{cell.source.strip().splitlines()[0][:40]}`)"
         if cell.cell_type == "markdown":
             tree = parse_markdown(cell.source)
+            mark_terms(tree)
+            page.cells.append(WebCell(cell, where, tree))
         else:
-            tree = parse_html("")
-            for output in [] if is_slider(cell) else cell.outputs:
-                tree.extend(list(_shown(output, page, where).contents))
-        page.cells.append(WebCell(cell, where, tree))
+            page.cells.append(_code_cell(cell, next(sliders_by_code_cell, []), page, where))
     _open_with_title(page, notebook.name)
     _anchor_headings(page)
     return page
 
 
-def fold(text: str) -> str:
-    """The words of a text in lower case and without accents, with a space between each two."""
-    letters = unicodedata.normalize("NFKD", text.lower())
-    kept = (letter for letter in letters if not unicodedata.category(letter).startswith("M"))
-    return " ".join("".join(letter if letter.isalnum() else " " for letter in kept).split())
+def _code_cell(cell: Cell, sliders: list[Slider], page: WebPage, where: str) -> WebCell:
+    outputs = [] if is_slider(cell) else cell.outputs
+    if sliders:  # `interact` returns its function, which is of no interest.
+        outputs = [output for output in outputs if output["output_type"] != "execute_result"]
+    shown = [_web_slider(slider, page, where) for slider in sliders]
+    return WebCell(cell, where, _all_shown(outputs, page, where), shown)
 
 
-def slug(text: str) -> str:
-    """A heading's anchor. JupyterLab's anchor for that heading has the same slug."""
-    return fold(text).replace(" ", "-")
+def _web_slider(slider: Slider, page: WebPage, where: str) -> WebSlider:
+    frames = [_all_shown(outputs, page, where) for outputs in slider.frames]
+    controls = []
+    for control in slider.controls:
+        name = parse_output(html.escape(control.name))
+        controls.append((Markup(name.decode()), _plain_text(name), control))
+    filled = render(
+        "slider.html",
+        slider=slider,
+        controls=controls,
+        frames=[Markup(frame.decode().strip()) for frame in frames],
+    )
+    return WebSlider(frames, Markup(filled))
+
+
+def _all_shown(outputs: list[Output], page: WebPage, where: str) -> BeautifulSoup:
+    tree = parse_html("")
+    for output in outputs:
+        tree.extend(list(_shown(output, page, where).contents))
+    return tree
 
 
 def _shown(output: Output, page: WebPage, where: str) -> BeautifulSoup:
@@ -113,7 +146,7 @@ def _shown(output: Output, page: WebPage, where: str) -> BeautifulSoup:
         # Warnings name the paths of the machine that ran the notebook.
         return _printed(output["text"] if output["name"] == "stdout" else "")
     if output["output_type"] == "error":
-        return _printed(f"{output['ename']}: {output['evalue']}")
+        return _printed(f"{output['ename']}: {output['evalue']}", "printed error")
     data, metadata = output["data"], output.get("metadata", {})
     if "text/html" in data:
         return parse_output(f'<div class="shown">{data["text/html"]}</div>')
@@ -121,7 +154,7 @@ def _shown(output: Output, page: WebPage, where: str) -> BeautifulSoup:
         return parse_markdown(text)
     for kind in filter(data.__contains__, _PICTURE_TYPES):
         settings = metadata.get(kind, {})
-        alt = html.escape(settings.get("alt") or metadata.get("alt") or "A figure")
+        alt = html.escape(settings.get("alt") or metadata.get("alt") or NO_DESCRIPTION)
         width = settings.get("width")
         size = f' width="{width}" style="--width: {width}"' if isinstance(width, int) else ""
         classes = "plot on-dark" if metadata.get("needs_background") == "dark" else "plot"
@@ -130,9 +163,9 @@ def _shown(output: Output, page: WebPage, where: str) -> BeautifulSoup:
     return _printed(data.get("text/plain", ""))
 
 
-def _printed(text: str) -> BeautifulSoup:
+def _printed(text: str, classes: str = "printed") -> BeautifulSoup:
     plain = html.escape(strip_colour(text))
-    return parse_html(f'<pre class="printed">{plain}</pre>' if plain.strip() else "")
+    return parse_html(f'<pre class="{classes}">{plain}</pre>' if plain.strip() else "")
 
 
 def _open_with_title(page: WebPage, name: str) -> None:
@@ -164,7 +197,13 @@ def _heading(element: Tag) -> Heading:
     for inner in copied.find_all(["a", "img"]):
         inner.unwrap()
     label = Markup(copied.decode_contents())
+    return Heading(int(element.name[1]), str(element["id"]), label, _plain_text(copied))
+
+
+def _plain_text(element: Tag) -> str:
+    """The text, with each formula as its symbols."""
+    copied = copy.copy(element)
     for formula in copied.select("[data-tex]"):
         mathml = Typesetter().mathml(str(formula["data-tex"]), display=False)
         formula.string = unicodedata.normalize("NFKC", parse_html(mathml).get_text().strip())
-    return Heading(int(element.name[1]), str(element["id"]), label, copied.get_text().strip())
+    return copied.get_text().strip()

@@ -73,7 +73,7 @@ def test_every_way_to_write_a_picture_reaches_the_page_the_slides_and_the_kit(tm
         '<IMG width=50 SRC="in html.png"> ![](\xe9.png) `![](code.png)` <!-- ![](old.png) -->',
         "```nosuchlanguage\n![](fenced.png)\n```\n\n---",
     )
-    assert publish(tmp_path).notes == []
+    assert ["no description" in note for note in publish(tmp_path).notes] == [True, True]
     for page in ("lectures/week.html", "slides/week.html"):
         shown = [unquote(image["src"]) for image in read(tmp_path, page).select("img")]
         assert shown == [f"../student-kit/lectures/{name}" for name in names]

@@ -1,7 +1,6 @@
 """Every page and slide of the real course, and some awkward ones, in Chromium with no network."""
 
 import functools
-import html
 import http.server
 import re
 import threading
@@ -12,10 +11,12 @@ import nbformat
 import pytest
 from nbformat.v4 import new_markdown_cell
 
+from autograder.publishing.material.markdown import parse_html
+from autograder.publishing.material.sliders import draw_sliders
 from autograder.publishing.setup.starter import create_course
 from autograder.releasing.audited_release import is_current, release_assignments
 from autograder.workspace.course import open_course
-from tests.browser import chromium, visit
+from tests.browser import visit, wcag_violations
 from tests.courses import REPO
 from tests.publishing.small import code, picture, publish, refresh, write_lecture
 
@@ -23,8 +24,10 @@ PHONE = {"width": 390, "height": 780}
 LAPTOP = {"width": 1366, "height": 768}
 LECTURES = sorted(path.stem for path in (REPO / "course").glob("*.ipynb"))
 ASSIGNMENTS = sorted({path.parent.name for path in (REPO / "source").glob("*/*.ipynb")})
+SLIDING = "01_bernoulli"
 PAGES = [
-    *("index.html", "notation.html", "search.html"),
+    *("index.html", "search.html"),
+    *(f"{path.stem}.html" for path in sorted((REPO / "course").glob("*.md"))),
     *(f"lectures/{name}.html" for name in LECTURES),
     *(f"assignments/{name}.html" for name in ASSIGNMENTS),
 ]
@@ -39,6 +42,8 @@ MATHS = """async () => {
     tex: prose.textContent.match(/.{0,30}(\\$\\$|\\\\[a-z]{2,}|[_^][{]).{0,30}/g) ?? [],
   };
 }"""
+UNFOLD = """() => Promise.all([...document.querySelectorAll(".exercise details:not([open])")].map(
+  answer => new Promise(done => Object.assign(answer, { ontoggle: done, open: true }))))"""
 # How each formula outside a table is shown: what sticks out, and how far it was scaled down.
 FORMULAS = """() => [...document.querySelectorAll("article .math:not(table *)")].map(formula => {
   const column = document.querySelector("article").getBoundingClientRect();
@@ -84,12 +89,6 @@ SLIDES = """() => Reveal.getSlides().map((slide, index) => {
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture(scope="module")
 def site(tmp_path_factory):
     root = tmp_path_factory.mktemp("real")
     create_course(root)
@@ -98,7 +97,13 @@ def site(tmp_path_factory):
     course = open_course(root)
     if stale := [name for name in ASSIGNMENTS if not is_current(course, name)]:
         assert [done for done in release_assignments(course, stale) if done.faults] == []
-    publish(root)
+
+    def draw_one(course, lectures, say):  # Drawing them all takes a minute.
+        return draw_sliders(course, [each for each in lectures if each.name == SLIDING], say)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("autograder.publishing.output.publish.draw_sliders", draw_one)
+        assert publish(root).notes == []
     return root / "public"
 
 
@@ -121,6 +126,7 @@ def measured_slides(seen):
 def readable_formulas(seen):
     """Every formula must show whole, number and all, at nearly the size of the text."""
     seen.page.wait_for_selector("article.typeset")
+    seen.page.evaluate(UNFOLD)
     formulas = seen.page.evaluate(FORMULAS)
     assert [f for f in formulas if f["cut"] or f["scale"] < 0.85 or not f["whole"]] == []
     assert seen.overflow() == 0
@@ -213,16 +219,22 @@ def test_no_slide_overflows(browser, site, name):
 
 
 @pytest.mark.parametrize("name", LECTURES)
-def test_figures_keep_their_alt_text_and_sliders_give_way(site, name):
+def test_figures_keep_their_alt_text_and_each_slider_has_its_place(site, name):
     cells = nbformat.read(REPO / "course" / f"{name}.ipynb", 4).cells
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
     alts = [output.metadata.alt for output in outputs if "image/png" in output.get("data", {})]
     page = (site / "lectures" / f"{name}.html").read_text(encoding="utf-8")
-    assert [html.unescape(alt) for alt in re.findall(r'<img [^>]*alt="(.*?)"', page)] == alts
-    assert page.count('class="slider"') == sum(
-        "slider" in c.metadata.get("tags", []) for c in cells
-    )
-    assert '<span class="n">interact</span><span class="p">(' not in page
+    tree = parse_html(page)
+    assert [image["alt"] for image in tree.select("article img:not(.slider img)")] == alts
+    sliders = tree.select(".slider" if name == SLIDING else ".no-slider")
+    assert len(sliders) == sum("slider" in cell.metadata.get("tags", []) for cell in cells)
+
+
+def test_a_real_lecture_and_assignment_meet_wcag(browser, site):
+    for folder, scheme in (("lectures", "light"), ("assignments", "dark")):
+        with visit(browser, site / folder / f"{SLIDING}.html", PHONE, color_scheme=scheme) as seen:
+            seen.page.wait_for_selector("article.typeset")
+            assert wcag_violations(seen.page) == []
 
 
 def test_search_works_from_a_file_and_from_a_folder_of_a_server(browser, site):

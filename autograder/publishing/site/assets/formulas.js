@@ -221,6 +221,7 @@ window.addEventListener("DOMContentLoaded", async () => {
   const isFirstVisit = performance.getEntriesByType("navigation")[0]?.type === "navigate";
   if (isFirstVisit) document.querySelector(":target")?.scrollIntoView();
   article.classList.add("typeset");
+  window.dispatchEvent(new Event("typeset"));
   article.addEventListener("toggle", fitFormulas, true);
   window.addEventListener("resize", () => {
     if (article.clientWidth === fittedTo) return; // A phone's address bar changes only the height.

@@ -12,6 +12,19 @@ function bindPunctuation() {
   }
 }
 
+// The link of an \eqref lies in a picture that screen readers skip, so a real link goes around it.
+function nameReferences() {
+  for (const drawn of document.querySelectorAll("mjx-container > svg a")) {
+    const container = drawn.closest("mjx-container");
+    drawn.setAttribute("tabindex", "-1");
+    if (!/^\\(eq)?ref\s*\{[^}]*\}$/.test(container.closest(".math").dataset.tex)) continue;
+    const link = Object.assign(document.createElement("a"), { href: drawn.getAttribute("href") });
+    link.ariaLabel = container.querySelector("mjx-assistive-mml").textContent;
+    container.replaceWith(link);
+    link.append(container);
+  }
+}
+
 // JupyterLab's MathJax 4 starts a new line at \\ outside any environment, and MathJax 3 does not.
 function stackLines({ data: { root } }) {
   const isBreak = (node) => node.isKind("mspace") && node.attributes.get("linebreak") === "newline";
@@ -37,11 +50,9 @@ window.MathJax = {
     elements: [".math"],
     pageReady() {
       MathJax.startup.input[0].postFilters.add(stackLines);
-      return MathJax.startup.defaultPageReady().then(bindPunctuation);
+      return MathJax.startup.defaultPageReady().then(bindPunctuation).then(nameReferences);
     },
   },
   options: { enableMenu: false },
   svg: { fontCache: "none" },
-  // Without these two, a mistyped command is an error that shows, not quiet red text.
-  tex: { packages: { "[-]": ["noerrors", "noundefined"] } },
 };

@@ -8,8 +8,13 @@ const SMALL_WORDS = new Set("a an and are do does for how in is of the to what w
 const FORMULA = /(\\\(.*?\\\))/; // as search.py writes one, with this sign for each space in it:
 const SPACE_IN_FORMULA = "\u2420";
 
-// The same as `fold` in web.py.
-const wordsOf = (text) => text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "").match(/[\p{L}\p{N}]+/gu) ?? [];
+// The same as `_words` in search.py.
+const SYMBOL = new RegExp(`[${Object.keys(INDEX.symbols).join("")}]`, "g");
+function wordsOf(text) {
+  const spelledOut = text.toLowerCase().replace(SYMBOL, (symbol) => ` ${INDEX.symbols[symbol]} `);
+  const plain = spelledOut.normalize("NFKD").replace(/\p{M}/gu, "").replace(/([iy])z/g, "$1s");
+  return plain.match(/[\p{L}\p{N}]+/gu) ?? [];
+}
 const STEMS = new Map(INDEX.stems);
 
 // A compound such as over-fitting counts both as its parts and as one word.
@@ -20,9 +25,22 @@ function stemsOf(text) {
   return words.map((word) => STEMS.get(word) ?? word);
 }
 
+// The words that matter in a query, or in a name that a query may ask for.
+function keyWords(text) {
+  const joined = text.replace(COMPOUND, (typed) => (STEMS.has(asOneWord(typed)) ? asOneWord(typed) : typed));
+  const words = wordsOf(joined);
+  const telling = words.filter((word) => !SMALL_WORDS.has(word));
+  return telling.length ? telling : words;
+}
+
 const SECTIONS = INDEX.sections.map((section) => ({
   ...section,
   inHeading: stemsOf(section.heading),
+  inNames: stemsOf(section.defines.map(({ name }) => name).join(" ")),
+  // A name may be typed with its hyphens or without.
+  names: section.defines.flatMap(({ name, meaning }) =>
+    [name, name.replace(/[-\u2010-\u2013]/g, " ")].map((form) => ({ name, meaning, words: keyWords(form) })),
+  ),
   inProse: stemsOf(section.prose.join(" ")),
   inCode: stemsOf(section.code.join(" ")),
 }));
@@ -50,12 +68,6 @@ function meaningsOf(typed) {
   return new Map([...near.map((stem) => [stem, 0.5]), ...exact.map((stem) => [stem, 1])]);
 }
 
-function termsOf(query) {
-  const words = wordsOf(query.replace(COMPOUND, (typed) => (STEMS.has(asOneWord(typed)) ? asOneWord(typed) : typed)));
-  const telling = words.filter((word) => !SMALL_WORDS.has(word));
-  return (telling.length ? telling : words).map(meaningsOf);
-}
-
 const countOf = (term, stems) => stems.reduce((sum, stem) => sum + (term.get(stem) ?? 0), 0);
 const hasPhrase = (terms, stems) => stems.some((_, start) => terms.every((term, step) => term.has(stems[start + step])));
 
@@ -63,11 +75,26 @@ const hasPhrase = (terms, stems) => stems.some((_, start) => terms.every((term, 
 function weightIn(section, term) {
   const mentions = countOf(term, section.inProse) + 0.3 * countOf(term, section.inCode);
   const length = 0.5 + (0.5 * section.inProse.length) / AVERAGE_LENGTH;
-  return mentions / (mentions + 2 * length) + Math.min(1, countOf(term, section.inHeading));
+  return mentions / (mentions + 2 * length) + Math.min(1, countOf(term, section.inHeading) + countOf(term, section.inNames));
 }
 
-// The sections that have the most of the words, best first.
-function rank(terms) {
+// The name defined in a section that the query asks for, and how surely, from 0 to 4. The very
+// words beat other forms of them, and a glossary's choice of section beats a box's.
+function definitionIn(section, query, words, terms) {
+  let best = { sureness: 0 };
+  for (const { name, meaning, words: named } of section.names) {
+    const isAsked = named.length === terms.length && named.every((word, at) => terms[at].has(STEMS.get(word)));
+    if (!isAsked) continue;
+    const isSame = named.join() === words.join();
+    const isWhole = named.every((word, at) => terms[at].get(STEMS.get(word)) === 1 || !STEMS.has(words[at]));
+    const sureness = isWhole ? 1 + 2 * isSame + 0.5 * Boolean(meaning) + 0.25 * (name === query.trim()) : 0;
+    if (sureness > best.sureness) best = { sureness, meaning };
+  }
+  return best;
+}
+
+// The sections that have the most of the words, best first. One that defines them leads.
+function rank(query, words, terms) {
   const weights = SECTIONS.map((section) => terms.map((term) => weightIn(section, term)));
   const rarity = terms.map((_, at) => Math.log(1 + SECTIONS.length / (1 + weights.filter((row) => row[at]).length)));
   const hits = SECTIONS.map((section, row) => {
@@ -77,10 +104,11 @@ function rank(terms) {
     // A page's opening only announces what its sections say. But "lecture 3" asks for the page.
     const namesPage = hasPhrase(terms, section.inHeading.slice(0, terms.length));
     if (section.opens_page) score *= namesPage ? 2 : 0.2;
-    return { section, score, matched: weights[row].filter(Boolean).length };
+    const definition = definitionIn(section, query, words, terms);
+    return { section, score, ...definition, matched: definition.sureness ? terms.length : weights[row].filter(Boolean).length };
   });
   const most = Math.max(1, ...hits.map((hit) => hit.matched));
-  return hits.filter((hit) => hit.matched === most).sort((a, b) => b.score - a.score);
+  return hits.filter((hit) => hit.matched === most).sort((a, b) => b.sureness - a.sureness || b.score - a.score);
 }
 
 function make(tag, ...children) {
@@ -89,16 +117,17 @@ function make(tag, ...children) {
   return made;
 }
 
-function excerpt(section, terms) {
+function excerpt({ section, meaning }, terms) {
   const termsIn = (text) => terms.filter((term) => countOf(term, stemsOf(text))).length;
-  const passages = [...section.prose, ...section.code];
+  const prose = [...section.prose, ...section.defines.map((defined) => defined.meaning)];
+  const passages = meaning ? [meaning] : [...prose, ...section.code];
   const best = passages.reduce((kept, next) => (termsIn(next) > termsIn(kept) ? next : kept), passages[0] ?? "");
   const words = best.split(" ");
   const hit = Math.max(0, words.findIndex(termsIn));
   const [start, end] = [Math.max(0, hit - EXCERPT_WORDS.before), hit + EXCERPT_WORDS.after];
   const text = `${start ? "… " : ""}${words.slice(start, end).join(" ")}${end < words.length ? " …" : ""}`;
   const pieces = text.split(FORMULA).flatMap((piece, position) => {
-    if (position % 2 && section.prose.includes(best)) {
+    if (position % 2 && prose.includes(best)) {
       return Object.assign(make("span", piece.replaceAll(SPACE_IN_FORMULA, " ")), { className: "math inline" });
     }
     return piece.split(/([\p{L}\p{N}\p{M}-]+)/u).map((word) => (termsIn(word) ? make("mark", word) : word));
@@ -115,14 +144,16 @@ function summary(hits, terms) {
 }
 
 function search(query) {
-  const terms = termsOf(query);
-  const hits = rank(terms);
+  const words = keyWords(query);
+  const terms = words.map(meaningsOf);
+  const hits = rank(query, words, terms);
   const results = document.querySelector(".results");
   MathJax.typesetClear([results]);
   results.replaceChildren();
-  for (const { section } of hits.slice(0, MOST_RESULTS)) {
+  for (const hit of hits.slice(0, MOST_RESULTS)) {
+    const { section } = hit;
     const link = Object.assign(make("a", section.heading), { href: section.address });
-    results.append(make("li", link, make("small", section.opens_page ? "" : section.page), excerpt(section, terms)));
+    results.append(make("li", link, make("small", section.opens_page ? "" : section.page), excerpt(hit, terms)));
   }
   const formulas = [...results.querySelectorAll(".math")];
   if (formulas.length) MathJax.typeset(formulas);

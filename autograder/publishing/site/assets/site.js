@@ -1,4 +1,4 @@
-// The theme, the menu of a narrow screen, and enlarging a picture.
+// The theme, the menu of a narrow screen, enlarging a picture, and copying and scrolling code.
 "use strict";
 
 function storedTheme() {
@@ -28,7 +28,13 @@ function switchTheme() {
 function setUpMenu() {
   const button = document.querySelector(".open-menu");
   const menu = document.querySelector(".menu");
-  const show = (isOpen) => button.setAttribute("aria-expanded", menu.classList.toggle("open", isOpen));
+  function show(isOpen) {
+    if (!isOpen && menu.matches(".open:focus-within")) button.focus();
+    button.setAttribute("aria-expanded", menu.classList.toggle("open", isOpen));
+    // The open menu covers the page, so the focus must not go there.
+    for (const covered of document.querySelectorAll("main, .skip")) covered.inert = isOpen;
+  }
+  window.addEventListener("resize", () => button.offsetParent || show(false));
   button.addEventListener("click", () => show(!menu.classList.contains("open")));
   menu.addEventListener("click", (event) => event.target.closest("a") && show(false));
   document.addEventListener("keydown", (event) => event.key === "Escape" && show(false));
@@ -40,7 +46,8 @@ const fullWidth = (picture) => Number(picture.getAttribute("width")) || picture.
 function enlarge(picture) {
   const dialog = document.createElement("dialog");
   dialog.className = "enlarged";
-  dialog.innerHTML = "<header><span></span><button>Close</button></header><div><img></div>";
+  dialog.ariaLabel = "Enlarged picture";
+  dialog.innerHTML = '<header><span></span><button>Close</button></header><div tabindex="0"><img></div>';
   const { src, alt, className } = picture;
   const copy = Object.assign(dialog.querySelector("img"), { src, alt, className });
   copy.style.width = `${fullWidth(picture)}px`;
@@ -66,9 +73,59 @@ function offerEnlarging() {
   }
 }
 
+// The keyboard can scroll only what takes the focus.
+function offerScrolling() {
+  for (const block of document.querySelectorAll("article :is(pre, table, .shown)")) {
+    if (block.scrollWidth > block.clientWidth) block.tabIndex = 0;
+    else block.removeAttribute("tabindex");
+  }
+}
+
+function offerCopying() {
+  for (const code of document.querySelectorAll("article pre:not(.printed, .slider *)")) {
+    const holder = Object.assign(document.createElement("div"), { className: "copyable" });
+    const button = Object.assign(document.createElement("button"), { textContent: "Copy", lang: "en", ariaLive: "polite" });
+    code.replaceWith(holder);
+    holder.append(code, button);
+    button.addEventListener("click", async () => {
+      try {
+        await navigator.clipboard.writeText(code.textContent);
+        button.textContent = "Copied";
+      } catch {
+        getSelection().selectAllChildren(code); // A site without HTTPS has no clipboard.
+        button.textContent = "Selected";
+      }
+      setTimeout(() => button.replaceChildren("Copy"), 2000);
+    });
+  }
+}
+
+// An author chose these colours for a light page. site.css keeps them readable on a dark one.
+function markOwnColours() {
+  for (const element of document.querySelectorAll("article :is([style], [bgcolor], font[color]):not(.math *, img)")) {
+    const { backgroundColor, color } = getComputedStyle(element);
+    const [red, green, blue, opacity = 1] = backgroundColor.match(/[\d.]+/g).map(Number);
+    const hasOwnPaper = element.style.background || element.style.backgroundColor || element.hasAttribute("bgcolor");
+    if (hasOwnPaper && opacity > 0.5) {
+      element.classList.add(0.3 * red + 0.59 * green + 0.11 * blue > 128 ? "light-paper" : "dark-paper");
+    } else if (element.style.color || element.hasAttribute("color")) {
+      element.style.setProperty("--own-ink", color);
+      element.classList.add("own-ink");
+    }
+  }
+}
+
+function fitToColumn() {
+  offerEnlarging();
+  offerScrolling();
+}
+
 document.addEventListener("DOMContentLoaded", () => {
   document.querySelector(".switch-theme").addEventListener("click", switchTheme);
   setUpMenu();
+  offerCopying();
+  markOwnColours();
 });
-window.addEventListener("load", offerEnlarging);
-window.addEventListener("resize", offerEnlarging);
+for (const type of ["load", "resize", "toggle", "framechange", "typeset"]) {
+  window.addEventListener(type, fitToColumn, type === "toggle");
+}

@@ -35,7 +35,7 @@ function takeOverflowingText(block, limit) {
   const texts = document.createTreeWalker(block, NodeFilter.SHOW_TEXT);
   let hasKept = false;
   for (let text = texts.nextNode(); text; text = texts.nextNode()) {
-    if (text.parentElement.closest(".math, table")) continue;
+    if (text.parentElement.closest(".math, table, .slider")) continue;
     for (const word of text.data.matchAll(/\S{1,40}/gu)) {
       range.setStart(text, word.index);
       range.setEnd(text, word.index + word[0].length);
@@ -76,23 +76,47 @@ function takeOverflow(parent, limit, isAtTop) {
   return rest;
 }
 
-// Returns the slide that continues this one, if one is needed.
+// Moves what does not fit onto a new slide, after this one.
 function fit(slide) {
   const body = slide.querySelector(".body");
-  if (chooseTextSize(body)) return null;
+  if (chooseTextSize(body)) return;
+  const answers = body.querySelectorAll(".answer.fragment");
+  if (answers.length) {
+    // An answer with no room under its question has the next slide.
+    const rest = body.cloneNode(false);
+    rest.append(...answers);
+    answers[0].classList.remove("fragment");
+    continueOn(slide, rest);
+    fit(slide);
+    return;
+  }
   slide.dataset.crowded = [...body.children].map((cell) => cell.dataset.cell).join(" ");
   const rest = takeOverflow(body, bottom(body), true);
   // What is left may be one piece that cannot be divided, such as a tall picture.
   for (let zoom = 0.95; zoom > 0.05 && !chooseTextSize(body); zoom *= 0.95) {
     for (const cell of body.children) cell.style.zoom = zoom;
   }
-  if (!rest.children.length) return null;
-  const sheet = body.parentElement.cloneNode(false);
+  if (rest.children.length) continueOn(slide, rest);
+}
+
+function continueOn(slide, rest) {
+  const sheet = slide.querySelector(".sheet").cloneNode(false);
   sheet.append(slide.querySelector("header").cloneNode(true), rest);
   const next = document.createElement("section");
   next.append(sheet);
   slide.after(next);
-  return next;
+}
+
+// reveal.js only fades the other slides, so Tab would still reach their links and sliders.
+function keepFocusOnSlide() {
+  const hidesOthers = !Reveal.isOverview() && !Reveal.isPrintView() && !Reveal.isScrollView();
+  for (const slide of Reveal.getSlides()) slide.inert = hidesOthers && slide !== Reveal.getCurrentSlide();
+}
+
+// reveal.js ignores every key while a slider has the focus. A slider needs only the arrows, Home
+// and End, and a presenter's remote control sends Page Down.
+function releaseSlider({ target, key }) {
+  if (target.matches(".slider input") && !/^(Arrow.*|Home|End|Tab|Shift)$/.test(key)) target.blur();
 }
 
 async function start() {
@@ -100,14 +124,13 @@ async function start() {
   // The speaker's window lacks the style that hides a formula's copy for screen readers.
   for (const copy of document.querySelectorAll(".notes mjx-assistive-mml")) copy.remove();
   await Promise.allSettled([...document.fonts].map((font) => font.load()));
-  for (const first of document.querySelectorAll(".slides > section")) {
-    // Only the slide being measured is laid out.
-    for (let slide = first, next; slide; slide = next) {
-      slide.style.display = "block";
-      next = fit(slide);
-      slide.style.display = "";
-    }
+  // Only the slide being measured is laid out.
+  for (let slide = document.querySelector(".slides > section"); slide; slide = slide.nextElementSibling) {
+    slide.style.display = "block";
+    fit(slide);
+    slide.style.display = "";
   }
+  for (const type of ["ready", "slidechanged", "overviewshown", "overviewhidden"]) Reveal.on(type, keepFocusOnSlide);
   await Reveal.initialize({
     width: 1280,
     height: 720,
@@ -121,6 +144,9 @@ async function start() {
     pdfSeparateFragments: false,
     plugins: [RevealNotes],
   });
+  // In an "application", a screen reader cannot go through the text line by line.
+  Reveal.getRevealElement().removeAttribute("role");
 }
 
+window.addEventListener("keydown", releaseSlider, true);
 window.addEventListener("load", start);

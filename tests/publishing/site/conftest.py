@@ -1,0 +1,9 @@
+import pytest
+
+from tests.browser import chromium
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
