@@ -198,6 +198,13 @@ def test_endless_loops_leave_time_for_the_answers_after_them(tmp_path):
     assert "Gradescope's timeout" in record.doubts[-1]
 
 
+def test_a_notebook_that_loads_its_own_libraries_keeps_to_the_timeout_too(tmp_path):
+    answers = {"a": "import os; os.environ['A'] = '1'; time.sleep(1000)", "b": "return 1"}
+    record = graded_with_timeout(tmp_path, answers, timeout=15, cell_seconds=3000)
+    scores = [(question.score, question.doubted) for question in record.questions]
+    assert scores == [(0, True), (1, False)]
+
+
 def test_with_time_enough_each_cell_gets_the_courses_own_limit(tmp_path):
     answers = {"slow": "time.sleep(0.7); return 1", "endless": "time.sleep(1000)"}
     record = graded_with_timeout(tmp_path, answers, timeout=600, cell_seconds=1.5)

@@ -49,7 +49,7 @@ class Launcher(ABC):
         self.scratch = Scratch(Path(tempfile.mkdtemp(prefix="mle-course-")).resolve())
         self.pid = 0
         self.closed = False
-        self.seconds_stalled = 0.0  # by the clock, in requests that ran out of time
+        self.stalls: list[float] = []  # seconds by the clock, of each request that ran out of time
         self._errors: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
 
     @abstractmethod
@@ -70,7 +70,10 @@ class Launcher(ABC):
         """Have these well-known modules imported too, until this is called again."""
 
     def without_libraries(self) -> "Launcher":
-        """One whose processes import every library themselves. It is closed with this one."""
+        """One whose processes import every library themselves.
+
+        It has this one's limits and stalls, and is cancelled and closed with it.
+        """
         return self
 
     def keep_to(self, core: int) -> None:
@@ -203,6 +206,9 @@ class ForkLauncher(Launcher):
     def without_libraries(self) -> Launcher:
         if self._bare is None:
             self._bare = ForkLauncher(self._sandbox)
+        self._bare.limits, self._bare.stalls = self.limits, self.stalls
+        if self.closed:  # `cancel` came before there was one to cancel.
+            self._bare.cancel()
         return self._bare
 
     def _drop_branches(self, *, keep: int) -> None:

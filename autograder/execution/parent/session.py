@@ -162,7 +162,7 @@ class Session:
         finally:
             self.seconds_used += watchdog.seconds
             if watchdog.timed_out:
-                self._launcher.seconds_stalled += time.monotonic() - started
+                self._launcher.stalls.append(time.monotonic() - started)
 
     def _end(self) -> int:
         channel, self._channel = self._channel, None

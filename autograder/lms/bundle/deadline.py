@@ -44,7 +44,8 @@ def _grade_in_rounds(grader: Grader, files: Files, deadline: float) -> Graded:
     best: Graded | None = None
     while True:
         launcher.limits = replace(launcher.limits, cell_seconds=limit)
-        launcher.seconds_stalled, started = 0, time.monotonic()
+        launcher.stalls.clear()
+        started = time.monotonic()
         try:
             graded = grader.grade(files)
         except (CourseError, OSError):
@@ -54,7 +55,7 @@ def _grade_in_rounds(grader: Grader, files: Files, deadline: float) -> Graded:
             if best is None:
                 raise CourseError("Even with a short time for each cell, it would not end in time.")
             return best
-        is_as_grade_gives = limit == allowed or not launcher.seconds_stalled
+        is_as_grade_gives = limit == allowed or not launcher.stalls
         # More time gives fewer marks if the stopped cells then use up `submission_seconds`.
         if best and (graded.record.score or 0) < (best.record.score or 0):
             return best
@@ -63,7 +64,7 @@ def _grade_in_rounds(grader: Grader, files: Files, deadline: float) -> Graded:
         best = _cut_short(graded, limit, allowed)
         now = time.monotonic()
         spare = _CAUTION * (deadline - now) - (now - started)
-        growth = min(1 + spare / launcher.seconds_stalled, _MOST_GROWTH)
+        growth = min(1 + spare / sum(launcher.stalls), _MOST_GROWTH)
         if growth < _LEAST_GROWTH and growth * limit < allowed:
             return best
         limit = min(round(growth * limit, 1), allowed)
