@@ -22,7 +22,10 @@ from autograder.workspace.exchange_folder import (
     Delivery,
     deliveries,
     impostor,
+    inbound_entries,
     is_complete,
+    split_name,
+    zone_fault,
 )
 from autograder.workspace.other_exchange import other_exchange, step_of_other_exchange
 
@@ -74,6 +77,11 @@ class Collect(ExchangeCollect):  # type: ignore[misc]
             students -= collected
             self.log.info("Left %s as they were. See --update.", count(len(collected), "student"))
         wanted, left_behind = [], []
+        for folder in inbound_entries(course):
+            student, _ = split_name(folder, name)
+            fault = zone_fault(course, folder, name)
+            if fault and _asked_for(self.coursedir, [student]):
+                left_behind.append(fault)
         for delivery in found:
             if delivery.student not in students:
                 continue

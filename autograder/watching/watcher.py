@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
+from pathlib import Path
 
 import filelock
 
@@ -18,11 +19,13 @@ from autograder.watching.exposure import refuse_if_exposed
 from autograder.watching.setbacks import Setbacks
 from autograder.workspace.course import Course, open_course
 from autograder.workspace.exchange_folder import (
+    OWNER_ADVICE,
     Delivery,
     impostor,
     inbound_folder,
     is_complete,
     read_name,
+    zone_fault,
 )
 
 _POLL_SECONDS = 0.02
@@ -101,10 +104,18 @@ class Watcher:
         present = set(os.listdir(inbound))  # noqa: PTH208 (a term's worth of paths is slow to make)
         self._pending = {name: found for name, found in self._pending.items() if name in present}
         for name in present - self._dealt_with - self._pending.keys():
-            readings = (read_name(inbound / name, assignment) for assignment in released)
-            if delivery := next(filter(None, readings), None):
-                self._consider(delivery)
+            self._recognise(inbound / name, released)
         return True
+
+    def _recognise(self, folder: Path, released: list[str]) -> None:
+        for assignment in released:
+            if delivery := read_name(self._course, folder, assignment):
+                self._consider(delivery)
+                return
+            if fault := zone_fault(self._course, folder, assignment):
+                self._tell(f"Not collected: {fault} Then start `watch` again.")
+                self._dealt_with.add(folder.name)
+                return
 
     def _consider(self, delivery: Delivery) -> None:
         excluded = self._course.excluded_students
@@ -121,7 +132,8 @@ class Watcher:
             if not is_complete(delivery):
                 self._left.note(name)
             elif account := impostor(self._course, delivery):
-                self._tell(f"Not collected: {delivery.folder} belongs to the account {account}.")
+                fault = f"{delivery.folder} belongs to the account {account}."
+                self._tell(f"Not collected: {fault} {OWNER_ADVICE}")
                 self._settle(name)
             else:
                 arrived.append(delivery)

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from autograder.errors import Unreadable
 from autograder.wording import encodable
+from autograder.workspace.clock import Zones
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files
 from autograder.workspace.given import Given, given_sizes
@@ -22,6 +23,7 @@ from autograder.workspace.settings import MEGABYTE
 from autograder.workspace.submissions import (
     SECRET_FILE,
     TIMESTAMP_FILE,
+    ZONE_ADVICE,
     excess,
     parse_timestamp,
     read_receipt,
@@ -46,6 +48,7 @@ class Delivery:
     time: datetime
     folder: Path
     owner: int  # the number of the account that made the folder
+    zones: Zones = ()  # that its timestamp may name
 
 
 def exchange_root(course: Course) -> Path:
@@ -58,29 +61,49 @@ def inbound_folder(course: Course) -> Path:
     return exchange_root(course) / course.course_id / "inbound"
 
 
-def read_name(folder: Path, assignment: str) -> Delivery | None:
-    """What a folder's name says, if it is STUDENT+ASSIGNMENT+TIME, with or without +RANDOM."""
+def inbound_entries(course: Course) -> list[Path]:
+    """Whatever students have put there. Empty if the course has no exchange."""
+    try:
+        return sorted(inbound_folder(course).iterdir()) if course.course_id else []
+    except OSError:
+        return []
+
+
+def split_name(folder: Path, assignment: str) -> tuple[str, bytes]:
+    """The student and the time in STUDENT+ASSIGNMENT+TIME[+RANDOM]. Empty for another name."""
     student, _, rest = folder.name.rpartition(f"+{assignment}+")
+    if not student or student.startswith(".") or student != encodable(student):
+        return "", b""
     stamp, _, ending = rest.rpartition("+")
-    when = student and parse_timestamp(
-        os.fsencode(stamp if len(ending) == _RANDOM_ENDING else rest)
-    )
-    if not when or student.startswith(".") or student != encodable(student):
+    return student, os.fsencode(stamp if len(ending) == _RANDOM_ENDING else rest)
+
+
+def read_name(course: Course, folder: Path, assignment: str) -> Delivery | None:
+    """What a folder's name says, if it is a submission of this assignment with a sure time."""
+    student, stamp = split_name(folder, assignment)
+    zones = course.timestamp_zones
+    when = parse_timestamp(stamp, zones)
+    if when is None:
         return None
     try:
-        return Delivery(student, assignment, when, folder, folder.lstat().st_uid)
+        return Delivery(student, assignment, when, folder, folder.lstat().st_uid, zones)
     except OSError:  # Its student has removed it.
         return None
 
 
+def zone_fault(course: Course, folder: Path, assignment: str) -> str:
+    """What to tell the staff, if only its time's zone keeps a folder from being a submission."""
+    _, stamp = split_name(folder, assignment)
+    without_zone = stamp.rpartition(b" ")[0]
+    if parse_timestamp(stamp, course.timestamp_zones) or not parse_timestamp(without_zone):
+        return ""
+    return f"{folder} has no sure time. {ZONE_ADVICE}"
+
+
 def deliveries(course: Course, assignment: str) -> list[Delivery]:
-    """All submissions of an assignment, the oldest first. Empty if the course has no exchange."""
-    try:
-        folders = list(inbound_folder(course).iterdir()) if course.course_id else []
-    except OSError:
-        return []
-    found = filter(None, (read_name(folder, assignment) for folder in folders))
-    return sorted(found, key=lambda delivery: (delivery.time, delivery.folder))
+    """All submissions of an assignment, the oldest first."""
+    found = (read_name(course, folder, assignment) for folder in inbound_entries(course))
+    return sorted(filter(None, found), key=lambda delivery: (delivery.time, delivery.folder))
 
 
 def is_complete(delivery: Delivery) -> bool:
@@ -90,7 +113,7 @@ def is_complete(delivery: Delivery) -> bool:
         receipt = read_receipt(delivery.folder) if stat.S_ISDIR(status.st_mode) else {}
     except OSError:  # Its permissions are set after that.
         return False
-    stamped = parse_timestamp(receipt.get(TIMESTAMP_FILE, b""))
+    stamped = parse_timestamp(receipt.get(TIMESTAMP_FILE, b""), delivery.zones)
     if stamped == delivery.time and receipt.get(SECRET_FILE):
         return True
     # Older versions of nbgrader write no secret.

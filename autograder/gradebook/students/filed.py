@@ -88,7 +88,7 @@ def filed_attempts(
 
 
 def _filed(course: Course, attempt: Attempt, folder: Path) -> FiledAttempt:
-    time = stamped_time(folder)
+    time = stamped_time(folder, course.timestamp_zones)
     # Most downloads give times with no zone. If `timezone` is put right later, so are they.
     if attempt.time and attempt.zone and time == attempt.stamp:
         time = in_utc(attempt.time, course.settings.zone)
