@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder import checks
 from autograder.checks.selfcheck.notebook.limits import SECONDS_FILE
+from autograder.checks.selfcheck.notebook.outline import OUTLINE_FILE, write_outline
 from autograder.checks.selfcheck.questions.examples import EXAMPLES_FILE, write_examples
 from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.fingerprint import digest, same_everywhere
@@ -46,10 +47,11 @@ def released_files(
 def _package(
     course: Course, assignment: Assignment, expectations_by_test: Iterable[Expectations]
 ) -> Files:
-    """The code of `selfcheck`, with this assignment's public examples and time limit."""
+    """The code of `selfcheck`, with this assignment's questions, examples and time limit."""
     modules = read_files(_CHECKS / "selfcheck", ["__pycache__", ".*"])
     files = same_everywhere({f"selfcheck/{name}": code for name, code in modules.items()})
     files[_EXAMPLES] = write_examples(expectations_by_test).encode()
+    files[f"selfcheck/{OUTLINE_FILE}"] = write_outline(assignment.released_notebooks).encode()
     files[_SECONDS] = f"{course.limits.cell_seconds:g}\n".encode()
     # The examples' last digits depend on the machine, so `matches_source` compares this.
     tests = [each for t in assignment.templates for each in _sources_of_examples(course, t)]

@@ -5,10 +5,10 @@ import shutil
 
 import nbformat
 import pytest
-from jupyter_client.manager import start_new_kernel
 from nbclient import NotebookClient
 from nbgrader.validator import Validator
 
+from tests.course.student_kernel import Kernel
 from tests.courses import REPO
 
 NAME = "01_bernoulli"
@@ -17,42 +17,6 @@ STUB = "def bernoulli_mle(x):\n    raise NotImplementedError()"
 CHECK = 'selfcheck("bernoulli_mle")'
 SYMBOLS = 'n, k, theta = sp.symbols("n k theta", positive=True)\n'
 MATRICES = 'X, y = sp.MatrixSymbol("X", n, k), sp.MatrixSymbol("y", n, 1)\n'
-SETUP = "import math\nimport numpy as np\nimport sympy as sp\nfrom selfcheck import selfcheck"
-
-
-class Kernel:
-    def __init__(self, folder):
-        self.folder = folder
-        self.manager, self.client = start_new_kernel(cwd=str(folder))
-        self.run(SETUP)
-        self.run("import sys\nsession = sys.modules['selfcheck.notebook.live']")
-
-    def allow_seconds(self, seconds):
-        self.run(f"sys.modules['selfcheck.notebook.limits'].packed_text = lambda _: {seconds}")
-
-    def run(self, source, cell_id=None, on_output=lambda: None):
-        """All that the cell shows, as text. Its id is sent as JupyterLab sends it."""
-        content = {"code": source, "silent": False, "store_history": True}
-        request = self.client.session.msg("execute_request", content, metadata={"cellId": cell_id})
-        self.client.shell_channel.send(request)
-        shown, self.html = [], ""
-        while True:
-            message = self.client.get_iopub_msg(timeout=120)
-            content = message["content"]
-            if message["parent_header"].get("msg_id") != request["msg_id"]:
-                continue
-            if content.get("execution_state") == "idle":
-                break
-            if "text" in content:
-                on_output()
-            shown += [content.get("text", ""), content.get("ename", "")]
-            shown.append(content.get("data", {}).get("text/plain", ""))
-            self.html += content.get("data", {}).get("text/html", "")
-        reply = self.client.get_shell_msg(timeout=120)
-        while reply["parent_header"]["msg_id"] != request["msg_id"]:  # left over from start-up
-            reply = self.client.get_shell_msg(timeout=120)
-        self.status = reply["content"]["status"]
-        return " ".join(" ".join(shown).split())
 
 
 @pytest.fixture(scope="module")
@@ -61,15 +25,15 @@ def running(tmp_path_factory):
     folder = shutil.copytree(REPO / "release" / NAME, kit / "assignments" / NAME)
     kernel = Kernel(folder)
     yield kernel
-    kernel.client.stop_channels()
-    kernel.manager.shutdown_kernel(now=True)
+    kernel.close()
 
 
 @pytest.fixture
 def kernel(running):
     """One kernel serves every test, since starting it is the slow part."""
+    running.run("%reset_selective -f ^(bern|poisson|rate|ell|likel)")
+    running.forget()
     running.allow_seconds(100)
-    running.run("session._history.runs.clear()\n%reset_selective -f ^(bern|poisson|rate|ell)")
     return running
 
 
@@ -153,9 +117,76 @@ def test_an_endless_loop_is_stopped_in_the_check_and_in_a_cell_that_uses_it(kern
     assert len(shown) < 5000
     kernel.run("def bernoulli_mle(x):\n    while True: pass")
     kernel.run(CHECK)
-    assert "does not finish" in kernel.run("bernoulli_mle([1])")
+    kernel.allow_seconds(100)  # Neither of these waits for that again.
+    assert "`bernoulli_mle` does not finish" in kernel.run("bernoulli_mle([1])")
     assert kernel.status == "ok"
-    assert kernel.run("import time\ntime.sleep(0.7)\nprint('done')") == "done"
+    assert "bernoulli_mle was stopped after 0.5 seconds" in kernel.run("selfcheck()")
+
+
+def test_a_trial_call_is_stopped_once_and_any_other_slow_cell_only_gets_a_notice(kernel):
+    kernel.allow_seconds(0.3)
+    kernel.run("import time\ndef bernoulli_mle(x):\n    for _ in range(12): time.sleep(0.1)")
+    trial = "bernoulli_mle([1])\nprint('done')"
+    shown = kernel.run(trial)
+    assert "was stopped after 0.3 seconds" in shown
+    assert ("done" in shown, kernel.status) == (False, "ok")
+    for cell in (trial, "time.sleep(1.2)\nprint('done')"):
+        assert kernel.run(cell).endswith("press the stop button. done")
+
+
+def test_a_check_says_when_it_judges_the_same_version_again(kernel):
+    kernel.run(RIGHT, "answer")
+    assert "not been run since" not in kernel.run(CHECK)
+    assert "<details><summary>The version that was judged" in kernel.html
+    assert "has not been run since the last check" in kernel.run(CHECK)
+    assert "<details open>" in kernel.html
+    assert RIGHT in kernel.html
+    kernel.run(RIGHT, "answer")
+    assert "not been run since" not in kernel.run(CHECK)
+
+
+@pytest.mark.parametrize("cell_id", ["answer", None])
+def test_a_mended_name_is_not_blamed_for_a_leftover_raise(kernel, cell_id):
+    mended = f"{STUB}\n    return np.mean(x)"
+    kernel.run(mended.replace("bernoulli", "bernouli"), cell_id)
+    kernel.run(mended, cell_id)
+    shown = kernel.run(CHECK)
+    assert "Delete the line `raise NotImplementedError()`" in shown
+    assert "bernouli_mle" not in shown
+
+
+def test_a_value_that_rests_on_a_later_cell_gets_no_tick(kernel):
+    kernel.run("import cmath", "expected_frequencies")
+    kernel.run(SYMBOLS + "poisson_estimate = k / n * int(cmath.e > 0)", "poisson_estimate")
+    assert "`cmath` is defined only further down" in kernel.run('selfcheck("poisson_estimate")')
+    assert kernel.run("cmath.e > 0") == "True"
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        ("e**x.mean()", "`np.exp(x)`"),
+        ("x.mean()^2", "Write `**`"),
+        ("x.sum()^1", "Write `**`"),
+        ("x.mean()**2(1 + 1 / len(x))", "`2 * (1 + 1 / len(x))`"),
+    ],
+)
+def test_mathematics_typed_as_on_paper_gets_advice(kernel, body, advice):
+    kernel.run(f"def bernoulli_mle(x):\n    return {body}")
+    assert advice in kernel.run(CHECK)
+
+
+def test_a_choice_needs_its_quotes_and_is_not_counted_as_right(kernel):
+    assert 'in quotes, as `"b"`' in kernel.run("likelihood_meaning = b", "choice")
+    kernel.run("b = 3\nlikelihood_meaning = b\ndel b", "choice")
+    assert 'in quotes, as `"b"`' in kernel.run('selfcheck("likelihood_meaning")')
+    kernel.run('likelihood_meaning = "b"', "choice")
+    kernel.run(RIGHT, "answer")
+    shown = kernel.run("selfcheck()")
+    assert "Right on the public examples: 1 of 10 answers (1 point)." in shown
+    assert "only after you hand in: 1 (1 point)." in shown
+    assert "Still to do or to mend: 8 (18 points)." in shown
+    assert "Written answers that are blank: 2 (4 points)." in shown
 
 
 def test_the_stop_button_still_ends_the_run(kernel):
@@ -172,6 +203,12 @@ def test_the_stop_button_still_ends_the_run(kernel):
         ("poisson_slope = k * log(theta)", "Write `sp.log`"),
         ("poisson_slope = k * theta^-1 - n", "Write `**`"),
         ("poisson_slope = theta^k", "Write `**`"),
+        ("poisson_slope = sp.solve(k / theta - n == 0, theta)[0]", "`sp.solve(slope, theta)`"),
+        ("poisson_slope = sp.solve(k / theta - n == 0, theta)", "`sp.solve(slope, theta)`"),
+        ("poisson_slope = e**theta", "`sp.exp(x)`"),
+        ("poisson_slope = sp.e**theta", "`sp.E`"),
+        ("poisson_slope = theta**2(1 + 1 / n)", "`2 * (1 + 1 / n)`"),
+        ("poisson_slope = k(1 - theta)", "`k * (1 - theta)`"),
         (MATRICES + "poisson_slope = X^T * y", "`X.T`"),
         (MATRICES + "poisson_slope = np.dot(X.T, y)", "`A * B`"),
         ("def poisson_slope(n, k, theta):\n    return k / theta - n", "not a function"),
@@ -216,9 +253,9 @@ def test_an_untouched_assignment_runs_to_its_table():
     NotebookClient(notebook, timeout=120).execute(cwd=folder)  # It raises if a cell fails.
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert "error" not in {output.output_type for output in outputs}
-    *rows, count, _ = outputs[-1].data["text/plain"].splitlines()
+    *rows, count, _, _, _ = outputs[-1].data["text/plain"].splitlines()
     assert all(row.endswith(("not answered yet", "not written yet")) for row in rows)
-    assert count.startswith("0 of 11 answers pass")
+    assert count.startswith("Right on the public examples: 0 of 11 answers")
 
 
 def test_validate_still_reports_each_failure(tmp_path):

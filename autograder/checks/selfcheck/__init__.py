@@ -11,7 +11,7 @@ from typing import Any
 def selfcheck(name: str | None = None) -> None:
     """Try the notebook's answer called `name` on its public examples.
 
-    With no name, try every answer, and show a table of what passes and what is left.
+    With no name, show a table of what each check found, and of what is left.
     """
     from .notebook import live
 

@@ -1,43 +1,119 @@
-"""Checking one answer as the kernel holds it, once it is known to be the latest."""
+"""Checking one answer as the grader would find it, once it is known to be the latest."""
 
+import ast
 import contextlib
 import difflib
+import io
 import linecache
 import traceback
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..diagnosis.verdict import Hint, assess
+from ..kinds import MultipleChoice, Plot
+from ..kinds.drawing import figures_of
 from ..questions.calls import try_answer
 from ..questions.expectations import Expectations
-from ..reach import running_program
-from .first_steps import derivation_advice, leaked_symbols
-from .history import CellHistory, CellRun
-from .limits import Printed, TimeLimit
+from ..reach import running_program, statements_of
+from ..scopes import names_defined
+from .first_steps import choice_advice, derivation_advice, leaked_symbols, notation_advice
+from .history import CellHistory, CellRun, missing_name
+from .limits import Printed, TimeLimit, cell_seconds
 from .nearby_files import SavedNotebook
+from .outline import Question
+from .placement import Below, below_check
 from .reports import AnswerState, CheckResult
 
 _RERUN = "After you edit an answer, run its cell again (Shift+Enter), and then this check."
 _HIDDEN_TESTS = "Hidden tests on other inputs follow after you hand in."
-_JUDGED_LATER = "Whether it is right is judged only after you hand in."
+_JUDGED_LATER = (
+    "It is the kind of answer that was asked for. Whether it is the right one is told only after "
+    "you hand in, as a check would give it away."
+)
 _STUB = "`raise NotImplementedError()`"
 _SIMILARITY = 0.8
+_FIGURE_DPI = 80
 
 
 @dataclass(frozen=True)
 class Checker:
     questions: Mapping[str, Expectations]
+    outline: Sequence[Question]
     namespace: dict[str, Any]
     history: CellHistory
     saved: SavedNotebook | None
 
-    def check(self, name: str) -> CheckResult:
-        """Judge the answer, unless what the kernel holds is not what its cell now says."""
+    def question(self, name: str) -> Question:
+        """The question as it was released."""
+        unlisted = Question("", "", 0, "?", "?", name, "")  # Its test calls no `selfcheck`.
+        return next((each for each in self.outline if each.name == name), unlisted)
+
+    def check(self, name: str, *, with_figure: bool = False) -> CheckResult:
+        """Judge the answer without what only the cells below its check define."""
+        below = below_check(self.question(name), self.saved, self.history)
         home = self.history.home_of(name)
-        if home and (doubt := self._out_of_date(name, home)):
-            return doubt
-        report = self._try(name) if name in self.namespace else self._unanswered(name)
+        with below.hidden_from(self.namespace):
+            report = (
+                self.edited_since(name)
+                or self._out_of_date(name, home, below)
+                or self._judge(name, home, with_figure)
+            )
+        if report.missing_name in self._given_in_stubs():  # a slip, and nothing to be moved
+            return replace(report, missing_name="")
+        if report.missing_name and (move := below.hint_on(report.missing_name)):
+            return replace(report, hints=[move, Hint(_RERUN)], remarks=[move])
+        return report
+
+    def advice_on_cell(self, name: str) -> list[str]:
+        """What to write instead, if the answer's cell shows one of the usual slips."""
+        home, asked = self.history.home_of(name), self.questions[name]
+        if home is None or home.tree is None:
+            return []
+        if isinstance(asked.kind, MultipleChoice):
+            return choice_advice(home.tree, name, asked.kind.choices)
+        if asked.symbols:
+            return derivation_advice(home.tree, name, self.namespace)
+        return notation_advice(home.tree, self.namespace, "np")
+
+    def edited_since(self, name: str) -> CheckResult | None:
+        """A kernel cannot see the editor, but it can see what was saved after the cell ran."""
+        run = self.history.home_of(name)
+        if run is None or self.saved is None or self.saved.time <= run.time:
+            return None
+        for cell in self.saved.cells:
+            if cell.cell_id == run.cell_id and cell.source.split() != run.typed.split():
+                return _not_checked(name, "its cell has been edited since it was run", [])
+        return None
+
+    def _out_of_date(self, name: str, home: CellRun | None, below: Below) -> CheckResult | None:
+        if home is None:
+            return None
+        if home.stopped_before(name):
+            where = f" at line {home.error_line}" if home.error_line else ""
+            remarks = [f"The cell raised `{home.error}`{where}.", *self.advice_on_cell(name)]
+            if home.error == "NotImplementedError":
+                remarks.append(f"Delete the line {_STUB}.")
+            report = _not_checked(name, "its cell stopped with an error", remarks)
+            # `answer = b` lacks its quotes, whether or not there is a `b` further down.
+            return report if len(remarks) > 1 else replace(report, missing_name=home.missing_name)
+        if not home.defines(name):
+            remarks = self._similar_name(name) or ["Give your answer that name again."]
+            return _not_checked(name, "its cell no longer defines it", remarks)
+        too_late = (home.reads() & below.names) - self._given_in_stubs()
+        if too_late and not callable(self.namespace.get(name)):
+            report = _not_checked(name, "its cell needs one that is further down", [])
+            return replace(report, missing_name=min(too_late))
+        return None
+
+    def _given_in_stubs(self) -> set[str]:
+        stubs = [each for question in self.outline for each in statements_of(question.stub)]
+        return names_defined(*stubs, with_imports=False) - self.questions.keys()
+
+    def _judge(self, name: str, home: CellRun | None, with_figure: bool) -> CheckResult:
+        report = self._try(name, with_figure) if name in self.namespace else self._unanswered(name)
+        if home and report.state is not AnswerState.BLANK:
+            report = replace(report, version=home.typed, run_at=home.time)
         if report.state is AnswerState.WRONG:
             return replace(report, hints=[*report.hints, Hint(_RERUN)])
         if report.passes and home and home.error:
@@ -47,44 +123,24 @@ class Checker:
             return replace(report, hints=[*report.hints, Hint(after)])
         return report
 
-    def advice(self, name: str) -> list[str]:
-        """What to write instead, if the answer shows one of the usual slips with SymPy."""
-        if not self.questions[name].symbols:
-            return leaked_symbols(self.namespace.get(name), self.namespace)
-        home = self.history.home_of(name)
-        return derivation_advice(home.tree, name, self.namespace) if home and home.tree else []
-
-    def _out_of_date(self, name: str, home: CellRun) -> CheckResult | None:
-        if self._was_edited_since(home):
-            finding = "was not checked: its cell has been edited since it was run"
-            remarks = []
-        elif home.stopped_before(name):
-            finding = "was not checked: its cell stopped with an error"
-            where = f" at line {home.error_line}" if home.error_line else ""
-            remarks = [f"The cell raised `{home.error}`{where}.", *self.advice(name)]
-            if home.error == "NotImplementedError":
-                remarks.append(f"Delete the line {_STUB}.")
-        elif not home.defines(name):
-            finding = "was not checked: its cell no longer defines it"
-            remarks = self._similar_name(name) or ["Give your answer that name again."]
-        else:
-            return None
-        return CheckResult(name, AnswerState.DOUBTFUL, finding, [*map(Hint, remarks), Hint(_RERUN)])
-
-    def _was_edited_since(self, run: CellRun) -> bool:
-        """A kernel cannot see the editor, but it can see what was saved after the cell ran."""
-        if self.saved is None or self.saved.time <= run.time:
-            return False
-        same_cell = (cell for cell in self.saved.cells if cell.cell_id == run.cell_id)
-        return any(cell.source.split() != run.typed.split() for cell in same_cell)
-
     def _unanswered(self, name: str) -> CheckResult:
+        if self._has_work_beside_stub(name):
+            hint = Hint(f"Delete the line {_STUB}, which stops your answer, and run its cell.")
+            return CheckResult(name, AnswerState.WRONG, f"still reaches {_STUB}", [hint])
         if similar := self._similar_name(name):
             return CheckResult(
                 name, AnswerState.DOUBTFUL, "is not answered by that name", [Hint(similar[0])]
             )
         what_next = f"Put your answer in place of {_STUB}, and run its cell."
         return CheckResult(name, AnswerState.BLANK, "is not answered yet", [Hint(what_next)])
+
+    def _has_work_beside_stub(self, name: str) -> bool:
+        home = self.history.home_of(name)
+        if home is None or home.tree is None:
+            return False
+        return bool(
+            _body(home.tree.body, name) - _body(statements_of(self.question(name).stub), name)
+        )
 
     def _similar_name(self, name: str) -> list[str]:
         needs_a_function = callable(self.namespace.get(name))
@@ -96,13 +152,14 @@ class Checker:
         return [
             f"There is a `{others[found]}`. If that is your answer, call it `{name}`."
             for found in difflib.get_close_matches(name.lower(), others, 1, _SIMILARITY)
+            if not self.history.was_renamed(others[found], name)
         ]
 
-    def _try(self, name: str) -> CheckResult:
+    def _try(self, name: str, with_figure: bool) -> CheckResult:
         expectations = self.questions[name]
         inputs = [case.input for case in expectations.cases]
         errors: list[BaseException] = []
-        limit, printed = TimeLimit(), Printed()
+        limit, printed, figure = TimeLimit(cell_seconds()), Printed(), b""
         try:
             limit.start()
             with contextlib.redirect_stdout(printed):
@@ -115,25 +172,31 @@ class Checker:
             return self._too_slow(name, limit.seconds, interruption, printed.getvalue())
         finally:
             limit.stop()
-        program = running_program(self.namespace) if expectations.rules else None
-        hints = assess(expectations, outcomes, program).hints
-        if not hints and expectations.form_only:
-            finding = "has the right form"
-            return CheckResult(
-                name, AnswerState.UNJUDGED, finding, [Hint(_JUDGED_LATER)], printed.getvalue()
-            )
-        if not hints:
-            finding = f"is right on all {len(inputs)} public examples"
-            return CheckResult(
-                name, AnswerState.RIGHT, finding, [Hint(_HIDDEN_TESTS)], printed.getvalue()
-            )
         if len(errors) == len(inputs) and all(map(self._is_stub, errors)):
             return self._unanswered(name)
-        if advice := self.advice(name):  # The results are then a symptom, and no cause.
-            hints = [Hint(sentence) for sentence in advice]
+        if with_figure and isinstance(expectations.kind, Plot) and inputs and not errors:
+            figure = _picture(self.namespace[name], inputs[0].arguments())
+        program = running_program(self.namespace) if expectations.rules else None
+        if hints := assess(expectations, outcomes, program).hints:
+            report = self._wrong(name, hints, errors)
+        elif expectations.form_only:
+            finding = "is answered, but cannot be judged here"
+            report = CheckResult(name, AnswerState.UNJUDGED, finding, [Hint(_JUDGED_LATER)])
+        else:
+            finding = f"is right on all {len(inputs)} public examples"
+            report = CheckResult(name, AnswerState.RIGHT, finding, [Hint(_HIDDEN_TESTS)])
+        return replace(report, printed=printed.getvalue(), figure=figure)
+
+    def _wrong(self, name: str, hints: list[Hint], errors: list[BaseException]) -> CheckResult:
+        leaked = leaked_symbols(self.namespace[name], self.namespace)
+        advice = [Hint(sentence) for sentence in leaked + self.advice_on_cell(name)]
+        if advice and (leaked or self.questions[name].symbols):
+            hints = []  # The results are then a symptom, and no cause.
+        missing = missing_name(errors[0]) if errors and not advice else ""
+        hints = advice + hints
         if errors and (line := self._line_of(errors[0])):
-            hints = [*hints, Hint(f"The `{type(errors[0]).__name__}` arose here:", example=line)]
-        return CheckResult(name, AnswerState.WRONG, "is not right yet", hints, printed.getvalue())
+            hints.append(Hint(f"The `{type(errors[0]).__name__}` arose here:", example=line))
+        return CheckResult(name, AnswerState.WRONG, "is not right yet", hints, missing_name=missing)
 
     def _too_slow(
         self, name: str, seconds: float, where: BaseException, printed: str
@@ -171,3 +234,23 @@ def is_placeholder(error: BaseException, namespace: Mapping[str, Any]) -> bool:
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     raised_in_notebook = bool(frames) and frames[-1].f_globals is namespace
     return type(error) is NotImplementedError and raised_in_notebook
+
+
+def _not_checked(name: str, cause: str, remarks: list[str]) -> CheckResult:
+    hints = [*map(Hint, remarks), Hint(_RERUN)]
+    return CheckResult(name, AnswerState.DOUBTFUL, f"was not checked: {cause}", hints)
+
+
+def _body(statements: Sequence[ast.stmt], function: str) -> set[str]:
+    """The statements of the last function of that name, whatever their layout."""
+    bodies = [s.body for s in statements if isinstance(s, ast.FunctionDef) and s.name == function]
+    return set(map(ast.dump, bodies[-1])) if bodies else set()
+
+
+def _picture(answer: Any, arguments: Sequence[Any]) -> bytes:
+    """What the answer draws, as a PNG. It is empty if that cannot be rendered."""
+    image = io.BytesIO()
+    with contextlib.suppress(Exception), contextlib.redirect_stdout(Printed()):
+        drawn = [figure for figure in figures_of(answer, arguments) if figure.axes]
+        drawn[-1].savefig(image, format="png", dpi=_FIGURE_DPI, bbox_inches="tight")
+    return image.getvalue()

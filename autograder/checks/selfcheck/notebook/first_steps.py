@@ -1,4 +1,4 @@
-"""What to write instead, for the slips that nearly everyone makes when they first meet SymPy."""
+"""What to write instead, for the slips that nearly everyone makes on first meeting Python."""
 
 import ast
 import contextlib
@@ -6,9 +6,11 @@ import dis
 import inspect
 import sys
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from types import CodeType, ModuleType
 from typing import Any
+
+from ..scopes import names_read
 
 _SYMPY_NAMES = {name: name for name in ("log", "exp", "sqrt", "sin", "cos", "factorial", "gamma")}
 _SYMPY_NAMES["ln"] = "log"
@@ -24,15 +26,67 @@ _OPERATIONS = {
 _NUMERICAL_LIBRARIES = ("numpy", "math", "scipy")
 
 
+def notation_advice(tree: ast.Module, namespace: Mapping[str, Any], library: str) -> list[str]:
+    """Advice on mathematics that was typed as on paper. `library` is "np" or "sp"."""
+    advice = []
+    exponential = f"Write e to the power x as `{library}.exp(x)`."
+    if "e" in names_read(tree) and "e" not in namespace:
+        advice.append(f"Python has no number called `e`. {exponential}")
+    for node in ast.walk(tree):
+        match node:
+            case ast.BinOp(_, ast.BitXor(), right) if ast.unparse(right).split()[0] != "T":
+                advice.append("In Python `^` is not a power. Write `**`, as in `theta**2`.")
+            case ast.Attribute(ast.Name(owner), "e") if (
+                _library_of(namespace.get(owner)) == "sympy"
+            ):
+                advice.append(f"SymPy calls that number `{owner}.E`. {exponential}")
+            case ast.Call(factor, [other]) if _is_quantity(factor, namespace):
+                left, right_side = ast.unparse(factor), ast.unparse(other)
+                if isinstance(factor, ast.BinOp):
+                    left = f"({left})"
+                advice.append(
+                    f"Python reads `{left}({right_side})` as a call of a function. "
+                    f"A product needs its `*`: write `{left} * ({right_side})`."
+                )
+    return list(dict.fromkeys(advice))
+
+
+def _is_quantity(node: ast.expr, namespace: Mapping[str, Any]) -> bool:
+    if isinstance(node, ast.Name):
+        return getattr(type(namespace.get(node.id)), "is_Symbol", False) is True
+    return isinstance(node, ast.Constant | ast.BinOp)
+
+
+def choice_advice(tree: ast.Module, name: str, choices: Sequence[Any]) -> list[str]:
+    """Advice on a choice that was typed without its quotes."""
+    offered = {str(choice).casefold(): str(choice) for choice in choices}
+    for statement in tree.body:
+        match statement:
+            case ast.Assign([ast.Name(target)], value) if target == name:
+                for bare in sorted(names_read(value)):
+                    if choice := offered.get(bare.casefold()):
+                        return [
+                            f'Put your choice in quotes, as `"{choice}"`. '
+                            f"Without them, Python looks for a variable called `{bare}`."
+                        ]
+    return []
+
+
 def derivation_advice(tree: ast.Module, name: str, namespace: Mapping[str, Any]) -> list[str]:
     """Advice on a cell that was meant to set `name` to a SymPy expression."""
-    advice = []
+    advice = notation_advice(tree, namespace, "sp")
     for node in ast.walk(tree):
         match node:
             case ast.Name("T") if "T" not in namespace:  # as in X^T or X**T
                 advice.append("Write a transpose as `X.T`.")
-            case ast.BinOp(_, ast.BitXor(), right) if ast.unparse(right).split()[0] != "T":
-                advice.append("In Python `^` is not a power. Write `**`, as in `theta**2`.")
+            case ast.Call(
+                ast.Attribute(attr="solve") | ast.Name("solve"), [ast.Compare(ops=[ast.Eq()]), *_]
+            ):
+                advice.append(
+                    "`==` asks whether two expressions look the same, so `solve` gets `False`. "
+                    "Give it the expression that is zero, as in `sp.solve(slope, theta)`, or "
+                    "`sp.Eq(left, right)`. It returns a list, whose first solution is `[0]`."
+                )
             case ast.Call(function):
                 advice += _on_call(function, namespace)
             case ast.FunctionDef(defined) | ast.Assign([ast.Name(defined)], ast.Lambda()):

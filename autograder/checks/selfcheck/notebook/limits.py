@@ -10,14 +10,20 @@ SECONDS_FILE = "seconds.txt"
 _CHARACTERS_KEPT = 4000
 
 
-class TimeLimit:
-    """Interrupts the running code, as the stop button would, once the grader would give up on it.
+def cell_seconds() -> float:
+    """The time that the grader allows a cell."""
+    return float(packed_text(SECONDS_FILE))
 
-    A thread does it, since Windows has no alarm signal.
+
+class TimeLimit:
+    """Interrupts the running code after some seconds, as the stop button would.
+
+    With a `notice`, it only prints that. A thread does it, since Windows has no alarm signal.
     """
 
-    def __init__(self) -> None:
-        self.seconds = float(packed_text(SECONDS_FILE))
+    def __init__(self, seconds: float, notice: str = "") -> None:
+        self.seconds = seconds
+        self._notice = notice
         self.expired = False
         self._stopped = threading.Event()
 
@@ -33,6 +39,9 @@ class TimeLimit:
     def _watch(self) -> None:
         wait = self.seconds
         while not self._stopped.wait(wait):
+            if self._notice:
+                print(self._notice, flush=True)
+                return
             self.expired = True
             _thread.interrupt_main()
             wait = 1  # A bare `except:` in the loop may swallow the first interruption.

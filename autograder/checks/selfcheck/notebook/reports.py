@@ -1,12 +1,19 @@
 """What a check found, and how that looks as plain text and in a notebook."""
 
+import base64
 import enum
 import html
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..diagnosis.verdict import Hint
 from .nearby_files import lecture_link
+
+_REPEATED = (
+    "Its cell has not been run since the last check, so the same version was judged. "
+    "If you have edited it, run it (Shift+Enter), and then this check."
+)
 
 
 class AnswerState(enum.Enum):
@@ -14,6 +21,7 @@ class AnswerState(enum.Enum):
 
     RIGHT = ("✓", "#009E73")
     UNJUDGED = ("●", "#3B8FD1")  # answered, but only a person or a hidden test can say how well
+    UNSEEN = ("?", "#888888")  # a written answer, where there is no saved file to read
     WRONG = ("✗", "#D55E00")
     BLANK = ("○", "#888888")
     DOUBTFUL = ("!", "#C98A00")
@@ -27,25 +35,52 @@ class CheckResult:
     hints: Sequence[Hint] = ()
     printed: str = ""
     ran_out_of_time: bool = False
+    missing_name: str = ""  # that the answer needed, and that was not defined
+    remarks: Sequence[Hint] = ()  # for the closing table, which shows no hints
+    version: str = ""  # the text of the answer's cell when it was run
+    run_at: float = 0
+    is_repeated: bool = False  # the last check judged that very run
+    figure: bytes = b""  # a PNG
 
     @property
     def passes(self) -> bool:
         return self.state in (AnswerState.RIGHT, AnswerState.UNJUDGED)
 
     def __str__(self) -> str:
-        return "\n\n".join([f"{self.name} {self.finding}.", *map(str, self.hints)])
+        repeated = [_REPEATED] if self.is_repeated and self.version else []
+        return "\n\n".join([f"{self.name} {self.finding}.", *repeated, *map(str, self.hints)])
 
 
 @dataclass(frozen=True)
 class TableRow:
     question: str
+    points: float
     report: CheckResult
 
 
 def report_html(report: CheckResult) -> str:
     """One check's result, as a box."""
     headline = f"<strong>{_sign(report.state)} {_sentence(report)}.</strong>"
-    return _box(report.state, [headline, *map(_hint_html, report.hints)])
+    paragraphs = [headline, *map(_hint_html, report.hints)]
+    if report.figure:
+        address = f"data:image/png;base64,{base64.b64encode(report.figure).decode()}"
+        alt = "What your answer draws on the first public example"
+        paragraphs.append(f'{alt}:<br><img src="{address}" alt="{alt}" style="max-width: 100%">')
+    if report.version and report.is_repeated:
+        warning = f"{_sign(AnswerState.DOUBTFUL)} {_REPEATED}"
+        paragraphs[1:1] = [warning, _version_html(report)]
+    elif report.version:
+        paragraphs.append(_version_html(report))
+    return _box(report.state, paragraphs)
+
+
+def _version_html(report: CheckResult) -> str:
+    moment = time.strftime("%H:%M:%S", time.localtime(report.run_at))
+    return (
+        f"<details{' open' if report.is_repeated else ''}>"
+        f"<summary>The version that was judged, run at {moment}</summary>"
+        f'<pre style="margin: 6px 0 6px 1.5em">{html.escape(report.version)}</pre></details>'
+    )
 
 
 def note_html(state: AnswerState, sentences: Sequence[str]) -> str:
@@ -55,8 +90,15 @@ def note_html(state: AnswerState, sentences: Sequence[str]) -> str:
 
 def table_text(rows: Sequence[TableRow], closing: Sequence[str]) -> str:
     """The closing table, for a terminal."""
-    lines = [f"{row.question}: {row.report.name} {row.report.finding}" for row in rows]
-    return "\n".join([*(line.removeprefix(": ") for line in lines), *closing])
+    lines = []
+    for row in rows:
+        said = [
+            row.report.name,
+            row.report.finding,
+            *(f"| {r.text} {r.example}" for r in row.report.remarks),
+        ]
+        lines.append(f"{row.question}: {' '.join(filter(None, said))}".removeprefix(": "))
+    return "\n".join([*lines, *closing])
 
 
 def table_html(rows: Sequence[TableRow], closing: Sequence[str]) -> str:
@@ -64,12 +106,14 @@ def table_html(rows: Sequence[TableRow], closing: Sequence[str]) -> str:
     cell = 'style="text-align: left"'
     lines = [
         f"<tr><td>{_sign(row.report.state)}</td><td {cell}>{html.escape(row.question)}</td>"
-        f"<td {cell}>{_sentence(row.report)}</td></tr>"
+        f"<td>{row.points:g}</td><td {cell}>"
+        f"{'<br>'.join([_sentence(row.report), *map(_hint_html, row.report.remarks)])}</td></tr>"
         for row in rows
     ]
     return (
         '<div class="selfcheck-table"><table style="font-size: inherit; margin-left: 0">'
-        f"<thead><tr><td></td><th {cell}>question</th><th {cell}>your answer</th></tr></thead>"
+        f"<thead><tr><td></td><th {cell}>question</th><th>points</th>"
+        f"<th {cell}>your answer</th></tr></thead>"
         f"<tbody>{''.join(lines)}</tbody></table>"
         f"{''.join(f'<p>{_prose(remark)}</p>' for remark in closing)}</div>"
     )
