@@ -110,7 +110,7 @@ def test_run_all_reaches_the_table_and_a_hint_leads_to_its_section(tmp_path):
                 "poisson_estimate is not answered yet",
                 "rate_mle is right",
                 "plot_likelihoods is not right yet",
-                "likelihood_meaning has the right form",
+                "likelihood_meaning is answered, but cannot be judged here",
                 "written; a person will mark it",
                 "not written yet",
             ]:
@@ -123,7 +123,7 @@ def test_run_all_reaches_the_table_and_a_hint_leads_to_its_section(tmp_path):
 
             page.locator(".selfcheck-wrong", has_text="no legend").scroll_into_view_if_needed()
             page.screenshot(path=tmp_path / "figure.png")
-            expect(page.locator(".jp-OutputArea img")).to_have_count(1)  # The checks draw none.
+            expect(page.locator(".jp-OutputArea img")).to_have_count(2)  # The check shows one.
 
             link = page.locator(".selfcheck-wrong a").first
             link.scroll_into_view_if_needed()

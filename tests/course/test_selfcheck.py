@@ -183,9 +183,9 @@ def test_a_choice_needs_its_quotes_and_is_not_counted_as_right(kernel):
     kernel.run('likelihood_meaning = "b"', "choice")
     kernel.run(RIGHT, "answer")
     shown = kernel.run("selfcheck()")
-    assert "Right on the public examples: 1 of 10 answers (1 point)." in shown
+    assert "Right on the public examples: 1 of 11 answers (1 point)." in shown
     assert "only after you hand in: 1 (1 point)." in shown
-    assert "Still to do or to mend: 8 (18 points)." in shown
+    assert "Still to do or to mend: 9 (18 points)." in shown
     assert "Written answers that are blank: 2 (4 points)." in shown
 
 

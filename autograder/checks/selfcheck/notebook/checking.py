@@ -21,7 +21,7 @@ from .first_steps import choice_advice, derivation_advice, leaked_symbols, notat
 from .history import CellHistory, CellRun, missing_name
 from .limits import Printed, TimeLimit, cell_seconds
 from .nearby_files import SavedNotebook
-from .outline import Question
+from .outline import ReleasedQuestion
 from .placement import Below, below_check
 from .reports import AnswerState, CheckResult
 
@@ -39,14 +39,14 @@ _FIGURE_DPI = 80
 @dataclass(frozen=True)
 class Checker:
     questions: Mapping[str, Expectations]
-    outline: Sequence[Question]
+    outline: Sequence[ReleasedQuestion]
     namespace: dict[str, Any]
     history: CellHistory
     saved: SavedNotebook | None
 
-    def question(self, name: str) -> Question:
+    def question(self, name: str) -> ReleasedQuestion:
         """The question as it was released."""
-        unlisted = Question("", "", 0, "?", "?", name, "")  # Its test calls no `selfcheck`.
+        unlisted = ReleasedQuestion("", "", 0, "?", "?", name, "")  # Its test calls no `selfcheck`.
         return next((each for each in self.outline if each.name == name), unlisted)
 
     def check(self, name: str, *, with_figure: bool = False) -> CheckResult:

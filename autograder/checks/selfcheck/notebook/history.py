@@ -52,7 +52,7 @@ class CellRun:
 
 
 @dataclass(frozen=True)
-class Check:
+class CheckRun:
     """One call of `selfcheck` on an answer."""
 
     report: CheckResult
@@ -65,7 +65,7 @@ class Check:
 @dataclass
 class CellHistory:
     runs: list[CellRun] = field(default_factory=list)
-    checks: dict[str, Check] = field(default_factory=dict)  # the last of each answer
+    checks: dict[str, CheckRun] = field(default_factory=dict)  # the last of each answer
     running_cell: str | None = None
 
     def home_of(self, name: str) -> CellRun | None:

@@ -12,14 +12,14 @@ from typing import Any
 from ..questions.examples import EXAMPLES_FILE, read_examples
 from ..questions.expectations import Expectations
 from .checking import Checker
-from .history import CellHistory, Check
+from .history import CellHistory, CheckRun
 from .limits import cell_seconds
 from .nearby_files import packed_text, saved_notebook
 from .outline import OUTLINE_FILE, read_outline
 from .reports import report_html, table_html, table_text
 from .showing import is_watched_by_a_person, jupyter_shell, show
 from .table import closing_lines, table_rows
-from .watching import Watcher
+from .watching import CellWatcher
 
 _history = CellHistory()
 
@@ -42,7 +42,7 @@ def check_one(name: str, namespace: dict[str, Any]) -> None:
     # A call that the student added elsewhere does not speak for the question's own check.
     own_cell = checker.question(name).cell_id
     if last is None or last.cell_id != own_cell or _history.running_cell == own_cell:
-        _history.checks[name] = Check(
+        _history.checks[name] = CheckRun(
             report, _history.running_cell, len(_history.runs), home, namespace.get(name)
         )
     if home and last and last.home is home:
@@ -68,7 +68,7 @@ def watch_cells() -> None:
     shell = jupyter_shell()
     if shell is not None:
         cell_seconds()  # It is read now, like the rest, since a new release may replace the zip.
-        watcher = Watcher(shell, _history, lambda: _checker(shell.user_ns))
+        watcher = CellWatcher(shell, _history, lambda: _checker(shell.user_ns))
         shell.events.register("pre_run_cell", watcher.before)
         shell.events.register("post_run_cell", watcher.after)
         if is_watched_by_a_person():

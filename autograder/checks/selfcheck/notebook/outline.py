@@ -40,7 +40,7 @@ class SavedCell:
 
 
 @dataclass(frozen=True)
-class Question:
+class ReleasedQuestion:
     """A check, or an answer that a person marks, as it was released."""
 
     notebook: str
@@ -66,18 +66,18 @@ def cells_of(notebook: Mapping[str, Any]) -> list[SavedCell]:
 
 def write_outline(notebooks: Mapping[str, bytes]) -> str:
     """The questions of these released notebooks as JSON. In Colab there is no file to ask."""
-    questions: list[Question] = []
+    questions: list[ReleasedQuestion] = []
     for name, content in sorted(notebooks.items()):
         questions += _questions_in(name, cells_of(json.loads(content)))
     return json.dumps([dataclasses.asdict(question) for question in questions], indent=1)
 
 
-def read_outline(text: str) -> list[Question]:
+def read_outline(text: str) -> list[ReleasedQuestion]:
     """What `write_outline` wrote."""
-    return [Question(**fields) for fields in json.loads(text)]
+    return [ReleasedQuestion(**fields) for fields in json.loads(text)]
 
 
-def _questions_in(notebook: str, cells: Iterable[SavedCell]) -> Iterator[Question]:
+def _questions_in(notebook: str, cells: Iterable[SavedCell]) -> Iterator[ReleasedQuestion]:
     stub = ""
     for cell in cells:
         names = cell.checked_names if cell.nbgrader.get("grade") else []
@@ -87,4 +87,6 @@ def _questions_in(notebook: str, cells: Iterable[SavedCell]) -> Iterator[Questio
                 names = [""]
         for name in names:
             points = float(cell.nbgrader.get("points", 0))
-            yield Question(notebook, cell.heading, points, cell.cell_id, cell.grade_id, name, stub)
+            yield ReleasedQuestion(
+                notebook, cell.heading, points, cell.cell_id, cell.grade_id, name, stub
+            )

@@ -11,7 +11,7 @@ from ..diagnosis.verdict import Hint
 from ..scopes import names_defined
 from .history import CellHistory, CellRun
 from .nearby_files import SavedNotebook
-from .outline import Question, SavedCell
+from .outline import ReleasedQuestion, SavedCell
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,9 @@ def move_above(name: str, heading: str = "", line: str = "") -> Hint:
     )
 
 
-def below_check(question: Question, saved: SavedNotebook | None, history: CellHistory) -> Below:
+def below_check(
+    question: ReleasedQuestion, saved: SavedNotebook | None, history: CellHistory
+) -> Below:
     """Only the saved file tells the order of cells. Without it, nothing is known to be below."""
     cells = saved.cells if saved else []
     places = [index for index, cell in enumerate(cells) if cell.grade_id == question.grade_id]

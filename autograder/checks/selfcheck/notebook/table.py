@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..diagnosis.verdict import Hint
 from .checking import Checker
 from .nearby_files import SavedNotebook
-from .outline import Question
+from .outline import ReleasedQuestion
 from .placement import move_above
 from .reports import AnswerState, CheckResult, TableRow
 
@@ -58,7 +58,7 @@ def _worth(rows: Sequence[TableRow]) -> str:
     return f"{points:g} {'point' if points == 1 else 'points'}"
 
 
-def _in_this_notebook(checker: Checker) -> list[Question]:
+def _in_this_notebook(checker: Checker) -> list[ReleasedQuestion]:
     """An assignment may have several notebooks. If it is not known which this is, all count."""
     seen = set(checker.history.checks)
     for cell in checker.saved.cells if checker.saved else []:
@@ -101,7 +101,7 @@ def _as_found(name: str, checker: Checker) -> CheckResult:
     return replace(report, remarks=remarks)
 
 
-def _written(question: Question, saved: SavedNotebook | None) -> CheckResult:
+def _written(question: ReleasedQuestion, saved: SavedNotebook | None) -> CheckResult:
     cells = [cell for cell in saved.cells if cell.grade_id == question.grade_id] if saved else []
     if not cells:
         return CheckResult("", AnswerState.UNSEEN, "a person will mark it")

@@ -17,7 +17,7 @@ _SECONDS_FOR_AN_ENDLESS_ANSWER = 1
 _RUN_AGAIN = "If it is only slow, run it again now, and it will not be stopped."
 
 
-class Watcher:
+class CellWatcher:
     def __init__(self, shell: Any, history: CellHistory, checker: Callable[[], Checker]) -> None:
         self._shell = shell
         self._history = history
