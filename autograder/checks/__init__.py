@@ -4,6 +4,18 @@ from autograder.checks.judging import judge
 from autograder.checks.selfcheck.kinds import Plot, Usage
 from autograder.checks.selfcheck.questions.goal import Goal
 from autograder.checks.selfcheck.questions.rules import NoLoops, Without
+from autograder.checks.selfcheck.values.arguments import Call
 from autograder.checks.specification import Cases, Code, Mistake
 
-__all__ = ["Cases", "Code", "Goal", "Mistake", "NoLoops", "Plot", "Usage", "Without", "judge"]
+__all__ = [
+    "Call",
+    "Cases",
+    "Code",
+    "Goal",
+    "Mistake",
+    "NoLoops",
+    "Plot",
+    "Usage",
+    "Without",
+    "judge",
+]

@@ -1,6 +1,7 @@
 """From a check to its expectations: the inputs, and what the reference and each mistake give."""
 
 import pickle
+import warnings
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.checks.example_text import example_text
 from autograder.checks.key import KeyAnswer
 from autograder.checks.selfcheck.kinds import Expression, Kind, MultipleChoice, Variable
 from autograder.checks.selfcheck.kinds.choice import is_collection
@@ -20,9 +22,19 @@ from autograder.checks.selfcheck.questions.expectations import (
     Expectations,
     KnownMistake,
 )
+from autograder.checks.selfcheck.values.arguments import Call, call
 from autograder.checks.selfcheck.values.comparing import pieces
-from autograder.checks.selfcheck.values.plain import Labelled, Other, Value, form, is_pandas
+from autograder.checks.selfcheck.values.plain import (
+    Labelled,
+    Other,
+    Value,
+    cells,
+    form,
+    is_pandas,
+    is_tensor,
+)
 from autograder.checks.specification import Cases, Check, Tolerance
+from autograder.checks.tolerances import ATOL, RTOL, default_atol, default_rtol
 from autograder.errors import CourseError
 
 _NO_INPUT = Cases("this question", fixed=[()])
@@ -83,14 +95,14 @@ def _kind_of(check: Check) -> Kind:
 
 
 def _inputs(group: Cases, rng: np.random.Generator) -> Iterator[Input]:
-    for text in group.examples:
-        given = Input(text=text.strip().removesuffix(",") or NO_ARGUMENTS)
+    for text in map(example_text, group.examples):
+        given = Input(text=text or NO_ARGUMENTS)
         try:
             given.arguments()
         except Exception as error:  # the text is arbitrary Python
             raise CourseError(
                 f"the example {text!r} is not what stands between a call's brackets "
-                f"({type(error).__name__}: {error}). It may use `np` and `pd`, and no keywords."
+                f"({type(error).__name__}: {error}). It may use `np`, `pd` and `torch`."
             ) from error
         yield given
     drawn = [group.draw(rng) for _ in range(group.count)] if group.draw else []
@@ -106,9 +118,16 @@ def _inputs(group: Cases, rng: np.random.Generator) -> Iterator[Input]:
 
 
 def _case(check: Check, kind: Kind, group: Cases, number: int, given: Input) -> Case:
-    def tolerance(own: Tolerance | None, usual: Tolerance) -> float:
+    def stated(own: Tolerance | None, usual: Tolerance | None) -> float | None:
         chosen = usual if own is None else own
-        return float(chosen(*given.arguments()) if callable(chosen) else chosen)
+        return float(call(chosen, given.arguments())) if callable(chosen) else chosen
+
+    def result_on(other: Call) -> Value:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return kind.read_model(check.reference, other)
+        except Exception:  # It need not take inputs that the instructor did not give.
+            return None
 
     right = outcome_of(kind.read_model, check.reference, given)
     fault = f"raises {right.error}: {right.message}" if right.error else ""
@@ -116,18 +135,26 @@ def _case(check: Check, kind: Kind, group: Cases, number: int, given: Input) -> 
         shown = "" if given.text == NO_ARGUMENTS else given.text
         where = f"the example {shown!r}" if given.text else group.label
         raise CourseError(f"for {where}, the reference {fault}")
-    rtol, atol = tolerance(group.rtol, check.rtol), tolerance(group.atol, check.atol)
+    rtol, atol = stated(group.rtol, check.rtol), stated(group.atol, check.atol)
+    is_compared_as_it_is = not (check.measure or kind.parts)
+    if rtol is None:
+        rtol = default_rtol(right.value, given.arguments()) if is_compared_as_it_is else RTOL
+    if atol is None and is_compared_as_it_is:
+        atol = default_atol(right.value, given.arguments(), len(check.parts), result_on)
+    elif atol is None:
+        atol = ATOL
     mistaken = [outcome_of(kind.read_model, mistake.function, given) for mistake in check.mistakes]
-    return Case(given, number, right.value, rtol, atol, mistaken, _size(given.arguments()))
+    return Case(given, number, right.value, rtol, atol, mistaken, _size(given.arguments().all()))
 
 
 def _unusable(check: Check, kind: Kind, value: Value) -> str:
     """Why no answer could ever equal this result of the reference, if none could."""
-    for item in _items_of(value):
+    for item in cells(value):
         if item is None or isinstance(item, Other):
             return (
                 f"gives {form(item)}, which cannot be compared. A result is made of numbers, "
-                "text, arrays, tables and dicts. For a figure or a class, give `kind`."
+                "text, arrays, tables and dicts. For a figure or a class, give `kind`. "
+                "Otherwise mark this question by hand."
             )
     if fault := kind.form_fault(value, value):
         return f"is no answer to its own question. {fault}"
@@ -138,21 +165,11 @@ def _unusable(check: Check, kind: Kind, value: Value) -> str:
     return ""
 
 
-def _items_of(value: Value) -> Iterator[Value]:
-    if isinstance(value, Labelled):
-        yield from _items_of(value.items)
-    elif isinstance(value, list):
-        for item in value:
-            yield from _items_of(item)
-    else:
-        yield value
-
-
 def _size(arguments: Sequence[Any]) -> int:
     """The number of data: the length that most arguments have, or else the greatest."""
 
     def is_data(argument: Any) -> bool:
-        is_array = isinstance(argument, np.ndarray) and argument.ndim > 0
+        is_array = (isinstance(argument, np.ndarray) or is_tensor(argument)) and argument.ndim > 0
         return is_array or isinstance(argument, list) or is_pandas(argument)
 
     lengths = Counter(map(len, filter(is_data, arguments)))

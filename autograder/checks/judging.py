@@ -1,68 +1,138 @@
 """`judge`: one check that serves in a notebook and in the grader."""
 
 import contextlib
-import dataclasses
 import difflib
+import functools
+import inspect
 import io
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec
 
 import numpy as np
 
 from autograder.checks.capturing import hand_to_grader
 from autograder.checks.expansion import build_expectations
 from autograder.checks.selfcheck.diagnosis.verdict import assess
+from autograder.checks.selfcheck.kinds import Kind
 from autograder.checks.selfcheck.questions.calls import try_answer
 from autograder.checks.selfcheck.questions.expectations import Expectations
+from autograder.checks.selfcheck.questions.goal import Goal
+from autograder.checks.selfcheck.questions.rules import Rule
 from autograder.checks.selfcheck.reach import running_program
-from autograder.checks.specification import Cases, Check
+from autograder.checks.specification import Cases, Check, Mistake, Tolerance
 from autograder.errors import CourseError
 
+_P = ParamSpec("_P")
 
+
+def _suggesting_keywords(function: Callable[_P, float]) -> Callable[_P, float]:
+    """Python itself suggests the keyword that was meant only from 3.13."""
+    known = list(inspect.signature(function).parameters)
+
+    @functools.wraps(function)
+    def checked(*arguments: _P.args, **keywords: _P.kwargs) -> float:
+        for keyword in keywords:
+            if keyword not in known:
+                near = difflib.get_close_matches(keyword, known, n=1)
+                advice = f" Did you mean `{near[0]}`?" if near else ""
+                raise CourseError(f"judge takes no `{keyword}`.{advice}")
+        return function(*arguments, **keywords)
+
+    return checked
+
+
+@_suggesting_keywords
 def judge(
     name: str,
     *,
     points: float,
     expected: Any = None,
-    examples: Sequence[str] = (),
+    reference: Any = None,
+    examples: Sequence[Any] = (),
     draw: Callable[[np.random.Generator], Any] | None = None,
     fixed: Sequence[Any] = (),
-    **options: Any,
+    cases: Sequence[Cases] = (),
+    mistakes: Sequence[Mistake] = (),
+    also_right: Sequence[Any] = (),
+    section: str = "",
+    kind: Kind | None = None,
+    symbols: Sequence[str] = (),
+    choices: Sequence[Any] = (),
+    parts: Sequence[str] = (),
+    measure: Callable[..., Any] | None = None,
+    goal: Goal | None = None,
+    rules: Sequence[Rule] = (),
+    ordered: bool | None = None,
+    rtol: Tolerance | None = None,
+    atol: Tolerance | None = None,
 ) -> float:
     """Compare the notebook's `name` with the right answer, and return the points that it earns.
 
-    `expected` is the reference of a value. `examples`, `draw` and `fixed` make the first `Cases`.
-    `options` are the other fields of `Check`. Under `mle-course grade` this only hands the check
-    to the grader, which makes the same comparison outside the student's process.
+    Under `mle-course grade` this only hands the check to the grader, which makes the same
+    comparison outside the student's process.
+
+    Parameters
+    ----------
+    name : The student's function, class, expression or variable.
+    points : The cell's points.
+    expected : The right value or choice, for a question with no inputs. By default, the key's.
+    reference : A right solution. By default, the key's.
+    examples, draw, fixed : Short for a first `Cases` with these.
+    cases : The kinds of input. The first holds the ordinary ones.
+    mistakes : The wrong solutions that you expect, each a `Mistake`.
+    also_right : Other right solutions. The audit demands full marks for each.
+    section : Where to read, as "lecture N, Heading".
+    kind : `Plot(...)`, `Usage(...)` or `Random(...)`. Other kinds follow from the arguments.
+    symbols : For a SymPy expression, the names of its symbols. Inputs are their values.
+    choices : The options of a choice. With a set as `expected`, several may be chosen.
+    parts : Names for the items of a tuple, or a table's columns. Each earns its share.
+    measure : `measure(result, *arguments)` is compared in place of a result that is not unique.
+    goal : A `Goal` to reach, in place of a comparison.
+    rules : `Without(...)` and `NoLoops()`.
+    ordered : Whether the order of a table's rows counts. By default it does if the key sorts them.
+    rtol, atol : Each number must be within `atol + rtol * abs(right)`. Either may be a function of
+        the arguments. By default 1e-7 and 1e-9, or less for whole and for tiny numbers.
+
+    Examples
+    --------
+    >>> judge("chance", points=1, expected=1 / 36, rtol=1e-3)
+    >>> judge("spread", points=2, examples=[[1, 2], [0, 5]], draw=lambda rng: rng.random(7))
     """
-    _require_known(options)
     if expected is not None:
-        if "reference" in options or "cases" in options or examples:
+        if reference is not None or cases or examples:
             raise CourseError("`expected` is for a value, which takes no inputs and no reference.")
-        options["reference"] = expected
-    if examples or draw or fixed:
-        if not (draw or fixed or options.get("cases")):
+        reference = expected
+    if len(examples) or draw or len(fixed):
+        if not (draw or len(fixed) or cases):
             raise CourseError(
                 "students see the `examples`, and could return their results by rote. "
                 "Add hidden inputs with `draw` or `fixed`."
             )
-        ordinary = Cases("ordinary inputs", draw, fixed=fixed, examples=examples)
-        options["cases"] = [ordinary, *options.get("cases", ())]
-    check = Check(name=name, points=points, **options)
+        cases = [Cases("ordinary inputs", draw, fixed=fixed, examples=examples), *cases]
+    check = Check(
+        name=name,
+        points=points,
+        reference=reference,
+        cases=cases,
+        also_right=also_right,
+        mistakes=mistakes,
+        section=section,
+        kind=kind,
+        symbols=symbols,
+        choices=choices,
+        parts=parts,
+        measure=measure,
+        goal=goal,
+        rules=rules,
+        ordered=ordered,
+        rtol=rtol,
+        atol=atol,
+    )
     if hand_to_grader(check):
         return points
-    return _judge_here(check, sys._getframe(1).f_globals)
-
-
-def _require_known(options: dict[str, Any]) -> None:
-    known = [field.name for field in dataclasses.fields(Check)]
-    for option in options:
-        if option not in known:
-            near = difflib.get_close_matches(option, [*known, "expected", "examples", "draw"], n=1)
-            advice = f" Did you mean `{near[0]}`?" if near else ""
-            raise CourseError(f"judge takes no `{option}`.{advice}")
+    return _judge_here(check, sys._getframe(2).f_globals)
 
 
 def _judge_here(check: Check, namespace: dict[str, Any]) -> float:

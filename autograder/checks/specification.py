@@ -19,40 +19,66 @@ Tolerance = float | Callable[..., float]
 
 @dataclass(frozen=True)
 class Cases:
-    """One kind of input. `label` completes the sentence "It is wrong for ..."."""
+    """One kind of input.
+
+    An input is one argument, a tuple of several, or a `Call` if it has keywords.
+
+    Parameters
+    ----------
+    label : Completes the sentence "It is wrong for ...". Students see it.
+    draw : `draw(rng)` gives one hidden input.
+    count : How many inputs to draw.
+    fixed : Hidden inputs that are not drawn.
+    examples : Public inputs. A text stands for what is between the call's brackets.
+    share : The weight of these inputs in the points.
+    hint : What to add when a result has the right form, and is wrong.
+    shape_hint : What to add when it has the wrong shape or type.
+    rtol, atol : As in `judge`, for these inputs.
+    """
 
     label: str
-    draw: Callable[[np.random.Generator], Any] | None = None  # gives one call's arguments
+    draw: Callable[[np.random.Generator], Any] | None = None
     _: KW_ONLY
     count: int = 8
-    fixed: Sequence[Any] = ()  # hidden inputs that are not drawn
-    examples: Sequence[str] = ()  # public inputs, as the text between a call's brackets
+    fixed: Sequence[Any] = ()
+    examples: Sequence[Any] = ()
     share: float = 1
-    hint: str = ""  # for a wrong result of the right form
-    shape_hint: str = ""  # for a result of the wrong form
+    hint: str = ""
+    shape_hint: str = ""
     rtol: Tolerance | None = None
     atol: Tolerance | None = None
 
     def __post_init__(self) -> None:
-        if isinstance(self.examples, str) or not all(isinstance(e, str) for e in self.examples):
+        if not isinstance(self.examples, list | tuple):
             raise CourseError(
-                "`examples` is a list of texts, each what stands between a call's brackets, "
+                "`examples` is a list of inputs, or of the texts between a call's brackets, "
                 'such as ["np.ones(3), 0.5", "[1, 2], 0.1"].'
             )
 
 
 @dataclass(frozen=True)
 class Mistake:
-    """A wrong answer that students give, written as the reference is."""
+    """A wrong answer that students give.
+
+    Parameters
+    ----------
+    name : Its label in the class report.
+    function : The wrong solution, written as the reference is. For a value, the wrong value.
+    text : What to tell a student who makes it. Leave the answer out.
+    credit : The least share of the points that it earns.
+    at_most : The most that it earns, even if it is right on nearly all inputs.
+    section : Where to read, in place of the question's section.
+    unstable : It is a rounding error, and is recognised by where it fails.
+    """
 
     name: str
-    function: Any  # or a class, or for a value or a choice the wrong one itself
+    function: Any
     text: str
     _: KW_ONLY
-    credit: float = 0  # the least share of the points that an answer with this mistake earns
-    at_most: float = 1  # and the most, even if it is right on nearly all inputs
+    credit: float = 0
+    at_most: float = 1
     section: str = ""
-    unstable: bool = False  # rounding error: recognised by where it fails, not by its values
+    unstable: bool = False
 
     def __post_init__(self) -> None:
         if not 0 <= self.credit < 1:
@@ -95,5 +121,6 @@ class Check:
     measure: Function | None = None
     goal: Goal | None = None
     rules: Sequence[Rule] = ()
-    rtol: Tolerance = 1e-7
-    atol: Tolerance = 1e-9
+    ordered: bool | None = None
+    rtol: Tolerance | None = None
+    atol: Tolerance | None = None

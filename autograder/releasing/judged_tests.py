@@ -92,7 +92,7 @@ def example_faults(expectations_by_test: Mapping[QuestionKey, Expectations]) -> 
 
 def _passes_constant(expectations: Expectations) -> bool:
     public = [case for case in expectations.cases if case.input.text and case.group == 0]
-    if public and not any(case.input.arguments() for case in expectations.cases):
+    if public and not any(case.input.arguments().all() for case in expectations.cases):
         return False  # A function of no arguments is a constant.
     return all(
         expectations.alike(case, Outcome(public[0].expected), Outcome(case.expected))

@@ -21,7 +21,7 @@ class Relation:
     def holds(self, pair: tuple[Array, Array], case: Case) -> bool:
         """Whether it holds, to the last digits, of the actual and the right numbers of a case."""
         with np.errstate(all="ignore"):
-            return close(pair[0], self.gives(pair[1], case.size), 1e-7, 1e-12)
+            return close(pair[0], self.gives(pair[1], case.size), 1e-7, min(case.atol, 1e-12))
 
 
 _FIXED = (

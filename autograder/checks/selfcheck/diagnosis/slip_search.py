@@ -12,6 +12,7 @@ import numpy as np
 
 from ..questions.calls import Outcome
 from ..questions.expectations import Case, Expectations, Trial
+from ..values.plain import cells
 from . import slips
 from .arithmetic import Numbers
 from .slips import Slip
@@ -24,14 +25,16 @@ _EXACT_RTOL, _EXACT_ATOL = 1e-7, 1e-9
 def find_slip(expectations: Expectations, trials: Sequence[Trial], group: int) -> Slip | None:
     """The slip that explains the failure of `group`, alone or with one known mistake."""
     tried = [(case, got) for case, got in trials if case.group == group]
-    if is_constant(tried) or all(got.value is None and not got.mending for _, got in tried):
+    if is_constant(tried) or _is_filler(tried):
+        return None
+    if all(got.value is None and not got.mending for _, got in tried):
         return None
     tried.sort(key=lambda trial: expectations.alike(trial[0], trial[1], _target(trial[0], None)))
     mistakes = [n for n, mistake in enumerate(expectations.mistakes) if not mistake.unstable]
     simple = list(slips.wrong_parts(expectations))
     if expectations.kind.is_numeric:
         simple += [*slips.reruns(tried), *slips.orders_of_parts(expectations)]
-        simple += [*slips.packagings(tried), *slips.roundings(tried)]
+        simple += [*slips.packagings(tried, expectations.parts), *slips.roundings(tried)]
     for slip in simple:
         if slip.alone and _leaves(expectations, tried, slip, [None]):
             return slip
@@ -60,6 +63,16 @@ def find_slip(expectations: Expectations, trials: Sequence[Trial], group: int) -
     return next(
         (slip for slip in near_misses if _is_made_throughout(expectations, tried, slip)), None
     )
+
+
+def _is_filler(tried: Sequence[Trial]) -> bool:
+    """Whether it holds one value throughout, as `np.zeros` does, where the right results vary."""
+    given = (cell for _, got in tried for cell in cells(got.value))
+    wanted = (cell for case, _ in tried for cell in cells(case.expected))
+    first, first_wanted = next(given, None), next(wanted, None)
+    if not isinstance(first, float) or any(cell != first for cell in given):
+        return False
+    return any(cell != first_wanted for cell in wanted)
 
 
 def _is_made_throughout(expectations: Expectations, tried: Sequence[Trial], slip: Slip) -> bool:

@@ -49,6 +49,8 @@ _PACKAGING = (
     (shapes.backwards, "wrong order", "The items come in reverse order."),
     (shapes.columns_backwards, "wrong order", "The columns come in reverse order."),
     (shapes.from_text, "text for a number", "It gives text where numbers are asked for."),
+    (shapes.from_per_cent, "per cent for a fraction", "It gives per cent, and not a fraction."),
+    (shapes.to_per_cent, "fraction for per cent", "It gives a fraction, and not per cent."),
     (shapes.from_dict, "dict for a tuple", "It gives a dict where bare values are asked for."),
     (shapes.with_labels, "no labels", "The values lack their labels."),
     (
@@ -113,7 +115,7 @@ def orders_of_parts(expectations: Expectations) -> Iterator[Slip]:
 def returns_an_argument(trial: Trial) -> bool:
     """Where the task is to reverse or to scale, such an answer has done nothing."""
     case, got = trial
-    return any(close(got.value, plain(argument), 0, 0) for argument in case.input.arguments())
+    return any(close(got.value, plain(argument), 0, 0) for argument in case.input.arguments().all())
 
 
 def relations(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[Slip]:
@@ -168,17 +170,20 @@ def off_by_one(tried: Sequence[Trial]) -> Iterator[Slip]:
         yield Slip("off by one", text, SLIP_CREDIT, undoing_at(position))
 
 
-def packagings(tried: Sequence[Trial]) -> Iterator[Slip]:
+def packagings(tried: Sequence[Trial], parts: Sequence[str]) -> Iterator[Slip]:
     """Each wrong packaging, of the whole result or of one of its items."""
     case, _ = tried[0]
     if returns_an_argument(tried[0]):
         return
-    items = len(case.expected) if isinstance(case.expected, list) else 0
+    names = [f"the {part}" for part in parts]
+    if not parts and isinstance(case.expected, list) and len(case.expected) <= _MOST_ITEMS:
+        names = [f"item {position + 1}" for position in range(len(case.expected))]
     for unpack, name, text in _PACKAGING:
         yield Slip(name, text, PACKAGING_CREDIT, _unpacking(unpack))
-        for position in range(items if items <= _MOST_ITEMS else 0):
-            undo = _unpacking(shapes.in_item(unpack, position))
-            yield Slip(name, f"Look at item {position + 1}. {text}", PACKAGING_CREDIT, undo)
+        for position, item in enumerate(names):
+            undo = _unpacking(shapes.in_item(unpack, position, len(names)))
+            credit = 1 - (1 - PACKAGING_CREDIT) / max(1, len(parts))
+            yield Slip(name, f"Look at {item}. {text}", credit, undo)
 
 
 def _unpacking(unpack: shapes.Unpacking) -> Undo:

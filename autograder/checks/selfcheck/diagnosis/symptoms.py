@@ -62,6 +62,11 @@ def symptom(expectations: Expectations, wrong: Sequence[Trial], tried: Sequence[
     case, got = _clearest(wrong)
     if fault := failure(expectations, got):
         return fault
+    if expectations.sealed and expectations.parts and not expectations.kind.parts:
+        right = expectations.agreeing_parts(case, got.value, case.expected)
+        if any(right):
+            verdicts = zip(expectations.parts, right, strict=True)
+            return " ".join(f"The {name} is {'right' if ok else 'wrong'}." for name, ok in verdicts)
     explained = expectations.kind.explain(got.value, case.expected, case.rtol, case.atol)
     if explained is not None:
         return explained

@@ -100,7 +100,7 @@ def _by_goal(expectations: Expectations, goal: Goal, trials: list[Trial]) -> Ver
     wrong = [index for index, (case, _) in enumerate(trials) if case.group in short]
     for case, got in sorted(trials, key=lambda trial: not trial[0].input.text):
         if fault := failure(expectations, got) or goal.form_fault(got.value, case.expected):
-            is_harmless = bool(case.input.text or got.error) or not case.input.arguments()
+            is_harmless = bool(case.input.text or got.error) or not case.input.arguments().all()
             text = fault if is_harmless else "Its shape or type is wrong."
             return Verdict(
                 fraction, [Hint(text, example=_example(expectations, [(case, got)]))], wrong
@@ -122,7 +122,9 @@ def _by_results(expectations: Expectations, trials: list[Trial], *, find_slips: 
     if not wrong:
         return Verdict(1, [], [])
     shares = [_share(expectations, part) for part in zip(*right, strict=True)]
-    fraction = expectations.kind.earned(shares)
+    kind = expectations.kind
+    partly = min(kind.partial_credit(trials[i][1].value, trials[i][0].expected) for i in wrong)
+    fraction = max(kind.earned(shares), partly)
     failed = sorted({expectations.cases[index].group for index in wrong})
     hints: list[Hint] = []
     named: list[int] = []

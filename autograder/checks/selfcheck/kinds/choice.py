@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ..values.plain import MAX_ITEMS, Value, label_of
+from ..values.plain import MAX_ITEMS, Value, cells, label_of
 from .function import Kind
 
 
 @dataclass(frozen=True)
 class MultipleChoice(Kind):
-    """`"b"`, `"B"`, `"(b)"` and `["b"]` are the same choice, as are `"a, c"` and `{"c", "a"}`."""
+    """`"b"`, `"B"`, `"(b)"` and `["b"]` are the same choice, as are `"a, c"` and `{"c", "a"}`.
+
+    Letter case and brackets count only where they tell two of the `choices` apart.
+    """
 
     choices: Sequence[Any]
     several: bool = False
@@ -25,23 +28,40 @@ class MultipleChoice(Kind):
         if answer is None:
             return None
         picks = [answer]
-        if isinstance(answer, str) and _spelling(answer) not in self._spellings:
+        if isinstance(answer, str) and self._meant_by(answer) not in self._labels:
             picks = [word for word in re.split(r",|;|\band\b", answer) if word.strip()]
-            if all(len(choice) == 1 for choice in self._spellings):
-                letters = "".join(_spelling(word) for pick in picks for word in pick.split())
-                picks = list(letters)
+            if all(len(_bare(label)) == 1 for label in self._labels):
+                picks = list("".join(_bare(word) for pick in picks for word in pick.split()))
         elif is_collection(answer):
             picks = list(answer)[:MAX_ITEMS]
-        return list[Value](sorted({_spelling(pick) for pick in picks}))
+        return list[Value](sorted({self._meant_by(pick) for pick in picks}))
 
     @property
-    def _spellings(self) -> list[str]:
-        return [_spelling(choice) for choice in self.choices]
+    def _labels(self) -> list[str]:
+        return [label_of(choice) for choice in self.choices]
+
+    def _meant_by(self, pick: Any) -> str:
+        """The one choice that a pick spells, by the strictest reading that finds any."""
+        text = label_of(pick)
+        for spelling in (str.strip, _bare, lambda label: _bare(label).casefold()):
+            fitting = [label for label in self._labels if spelling(label) == spelling(text)]
+            if len(fitting) == 1:
+                return fitting[0]
+        return text
+
+    def partial_credit(self, actual: Value, expected: Value) -> float:
+        """The share of the right options that are chosen, less that of the wrong ones."""
+        if not self.several or self.form_fault(actual, expected):
+            return 0
+        chosen, right = set(cells(actual)), set(cells(expected))
+        wrong = set(self._labels) - right
+        found = len(chosen & right) / max(1, len(right))
+        return max(0, found - len(chosen & wrong) / max(1, len(wrong)))
 
     def form_fault(self, actual: Value, expected: Value) -> str:
         offered = ", ".join(f"`{choice!r}`" for choice in self.choices)
         is_offered = isinstance(actual, list) and all(
-            isinstance(pick, str) and pick in self._spellings for pick in actual
+            isinstance(pick, str) and pick in self._labels for pick in actual
         )
         if self.several:
             return "" if is_offered else f"It must be a list of any of {offered}."
@@ -49,7 +69,11 @@ class MultipleChoice(Kind):
         return "" if is_offered and is_single else f"It must be exactly one of {offered}."
 
     def explain(self, actual: Value, expected: Value, rtol: float, atol: float) -> str:
-        return self.form_fault(actual, expected) or "This is not the right choice."
+        if not self.partial_credit(actual, expected):  # A blank must not be told the answer.
+            return self.form_fault(actual, expected) or "This is not the right choice."
+        misjudged = set(cells(actual)) ^ set(cells(expected))
+        listed = ", ".join(f"`{label}`" for label in self._labels if label in misjudged)
+        return f"It is wrong about {listed}, and right about the other options."
 
 
 def is_collection(thing: Any) -> bool:
@@ -59,5 +83,5 @@ def is_collection(thing: Any) -> bool:
     return isinstance(thing, Collection) and not isinstance(thing, str)
 
 
-def _spelling(choice: Any) -> str:
-    return label_of(choice).strip().casefold().lstrip("(").rstrip(").")
+def _bare(label: str) -> str:
+    return label.strip().lstrip("(").rstrip(").")

@@ -6,8 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ..values.plain import Value, plain
+from ..values.plain import Other, Value, cells, plain
 from .function import Kind
+
+_STRAY, _EQUATION, _TEXT, _NO_NUMBER = "stray symbol", "equation", "text", "no number"
+_FAULTS = {
+    _EQUATION: "It is an equation or a truth value, where an expression should be.",
+    _TEXT: "It is text, where a SymPy expression should be. Leave out the quotation marks.",
+    _NO_NUMBER: "It is no SymPy expression that gives a number once its symbols have values.",
+}
 
 
 @dataclass(frozen=True)
@@ -16,10 +23,23 @@ class Expression(Kind):
 
     symbols: Sequence[str]
 
+    when_none = "It is `None`. Assign your expression to it."
+
     def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
-        return plain(
-            _value_of(answer, dict(zip(self.symbols, map(_exact, arguments), strict=True)))
-        )
+        given = dict(zip(self.symbols, map(_exact, arguments), strict=True))
+        try:
+            return plain(_value_of(answer, given))
+        except Exception:  # The answer is not run, so it cannot be what raises.
+            return Other(_NO_NUMBER)
+
+    def explain(self, actual: Value, expected: Value, rtol: float, atol: float) -> str | None:
+        for cell in cells(actual):
+            if isinstance(cell, Other) and cell.kind.startswith(_STRAY):
+                allowed = ", ".join(f"`{symbol}`" for symbol in self.symbols)
+                return f"It holds a symbol that it should not. Use only {allowed}."
+            if isinstance(cell, Other):
+                return _FAULTS.get(cell.kind, _FAULTS[_NO_NUMBER])
+        return None
 
     def read_model(self, model: Any, arguments: Sequence[Any]) -> Value:
         """A model is an ordinary function of the symbols, unless it is the key's expression."""
@@ -49,13 +69,13 @@ def _value_of(item: Any, given: Mapping[str, Any]) -> Any:
     if isinstance(item, sympy.Eq) and item.lhs.is_Symbol:
         item = item.rhs
     if isinstance(item, bool | sympy.logic.boolalg.BooleanAtom | sympy.Rel):
-        raise TypeError("the answer must be an expression, not an equation")
+        return Other(_EQUATION)
     if item is None or isinstance(item, str):
-        raise TypeError(f"the answer must be a SymPy expression, not {item!r}")
+        return None if item is None else Other(_TEXT)
     expression = sympy.sympify(item, strict=True).doit()
     free = {str(symbol): symbol for symbol in expression.free_symbols}
     if extra := sorted(free.keys() - given.keys()):
-        raise ValueError(f"the answer holds {', '.join(extra)}; use only {', '.join(given)}")
+        return Other(f"{_STRAY} {', '.join(extra)}")
     value = expression.xreplace({symbol: given[name] for name, symbol in free.items()})
     if value.is_Matrix:
         return np.array(value.doit().as_explicit().evalf().tolist(), dtype=float)

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ..values.arguments import call
 from ..values.comparing import close, form_difference
 from ..values.plain import Value, plain
 
@@ -42,7 +43,7 @@ class Kind:
 
     def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
         """What the student's answer gives for one input."""
-        return plain(answer(*arguments))
+        return plain(call(answer, arguments))
 
     def read_model(self, model: Any, arguments: Sequence[Any]) -> Value:
         """What the reference, or a known mistake, gives for one input."""
@@ -55,6 +56,10 @@ class Kind:
     def earned(self, shares: Sequence[float]) -> float:
         """The share of the points, given the share that each part has earned."""
         return sum(shares) / len(shares)
+
+    def partial_credit(self, actual: Value, expected: Value) -> float:
+        """The share of the points that a wrong result earns for what is right in it."""
+        return 0
 
     def form_fault(self, actual: Value, expected: Value) -> str:
         """Why a result has the wrong form, if it has. `expected` may be what `outline` gave."""

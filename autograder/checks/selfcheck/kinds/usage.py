@@ -1,11 +1,13 @@
 """A class or an object, such as an estimator, which is judged by using it."""
 
 import ast
+import contextlib
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..values.arguments import call
 from ..values.plain import Value, plain
 from .function import Kind, function_from, source_of
 
@@ -14,7 +16,10 @@ _ON_NONE = "'NoneType' object has no attribute '{}'"
 
 @dataclass(frozen=True)
 class Usage(Kind):
-    """`use(answer, *arguments)` makes a few calls, and returns what is to be compared."""
+    """`use(answer, *arguments)` makes a few calls, and returns what is to be compared.
+
+    Write `use` with `def`, and import inside it anything but `np`. Students see it.
+    """
 
     use: Callable[..., Any] | str
 
@@ -23,7 +28,9 @@ class Usage(Kind):
 
     def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
         # An object must not remember the last input. Copying leaves a class as it is.
-        return plain(function_from(source_of(self.use))(copy.deepcopy(answer), *arguments))
+        with contextlib.suppress(Exception):  # It is no fault of an answer that it has no copy.
+            answer = copy.deepcopy(answer)
+        return plain(call(function_from(source_of(self.use)), arguments, answer))
 
     def explain_error(self, error: str, message: str) -> str:
         """The two usual faults of a class. Only names from `use` are quoted."""

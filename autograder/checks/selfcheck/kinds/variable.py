@@ -1,13 +1,13 @@
 """A value that the student works out and assigns to a variable."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..values.comparing import close
-from ..values.plain import Labelled, Value, form, plain
+from ..values.plain import DICT, Labelled, Value, form, plain
 from .function import Kind
 
 
@@ -23,9 +23,7 @@ class Variable(Kind):
         return plain(answer)
 
     def agrees(self, part: int, actual: Value, expected: Value, rtol: float, atol: float) -> bool:
-        if isinstance(actual, str) and isinstance(expected, str):
-            return actual.strip().casefold() == expected.strip().casefold()
-        return close(actual, expected, rtol, atol)
+        return close(_folded(actual), _folded(expected), rtol, atol)
 
     def outline(self, expected: Value) -> Value:
         """Even a length or a label can be what the question asks for, so none is kept."""
@@ -54,3 +52,10 @@ class Variable(Kind):
     def explain(self, actual: Value, expected: Value, rtol: float, atol: float) -> str:
         """How far off it is, or in which direction, would give the value away."""
         return self.form_fault(actual, expected) or "This is not the right value."
+
+
+def _folded(value: Value) -> Value:
+    """A table's texts stay as they are, since tidying them may be the task."""
+    if isinstance(value, Labelled) and value.kind == DICT and isinstance(value.items, list):
+        return replace(value, items=[_folded(item) for item in value.items])
+    return value.strip().casefold() if isinstance(value, str) else value

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import io
 import pickle
+import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from ..kinds import Kind
+from ..values.arguments import Call
 from ..values.comparing import close
-from ..values.plain import Value, is_pandas
+from ..values.plain import Value, is_pandas, is_tensor, plain
 from .reruns import mended_versions
 
 UNDEFINED = "undefined"
@@ -41,10 +43,10 @@ class Input:
     text: str = ""
     pickled: bytes = b""
 
-    def arguments(self) -> tuple[Any, ...]:
+    def arguments(self) -> Call:
         """A fresh copy each time, so that one call cannot spoil the next."""
-        found = evaluate(f"({self.text},)") if self.text else pickle.loads(self.pickled)
-        return tuple(found)
+        found = evaluate(f"Call({self.text})") if self.text else pickle.loads(self.pickled)
+        return found if isinstance(found, Call) else Call(*found)
 
 
 @dataclass(frozen=True)
@@ -76,11 +78,12 @@ class Probe:
 
 
 def evaluate(text: str) -> Any:
-    """The value of an expression that the instructor wrote, with `np` and `pd` at hand."""
+    """The value of an expression that the instructor wrote, with `np`, `pd` and `torch` at hand."""
     code = compile(text, "<example>", "eval")
-    names: dict[str, Any] = {"np": np}
-    if "pd" in code.co_names:
-        names["pd"] = __import__("pandas")
+    names: dict[str, Any] = {"np": np, "Call": Call}
+    for name, module in (("pd", "pandas"), ("torch", "torch")):
+        if re.search(rf"\b{name}\.", text):  # They are slow to import, and may be missing.
+            names[name] = __import__(module)
     return eval(code, names)
 
 
@@ -109,11 +112,11 @@ def outcome_of(
 ) -> Outcome:
     """Read one answer on one input, with a kind's `read` or `read_model`."""
     arguments = given.arguments()
-    before = _contents(arguments)
+    before = _contents(arguments.all())
     try:
         with warnings.catch_warnings(action="ignore"):
             value = read(answer, arguments)
-        return Outcome(value, changed_input=_contents(arguments) != before)
+        return Outcome(value, changed_input=_contents(arguments.all()) != before)
     except (Exception, SystemExit) as error:
         on_error(error)
         return Outcome(error=type(error).__name__, message=str(error)[:300])
@@ -138,6 +141,8 @@ def _with_reruns(
 def _contents(thing: Any) -> Any:
     if isinstance(thing, np.ndarray):
         return thing.shape, thing.tobytes()
+    if is_tensor(thing):
+        return _contents(plain(thing)) if thing.ndim else repr(thing.item())
     if is_pandas(thing):
         labels = [list(map(str, axis)) for axis in thing.axes]
         columns = [column for _, column in thing.items()] if thing.ndim == 2 else [thing]

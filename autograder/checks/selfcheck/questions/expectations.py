@@ -8,6 +8,7 @@ import numpy as np
 
 from ..kinds import Expression, Kind
 from ..kinds.function import function_from
+from ..values.arguments import call
 from ..values.comparing import pieces
 from ..values.labelled import by_label, unlabelled
 from ..values.plain import Labelled, Other, Value, plain
@@ -93,7 +94,7 @@ class Expectations:
         cases = [case for case in self.cases if case.input.text]
         if not self.sealed:
             return replace(self, cases=cases)
-        if not cases and not self.cases[0].input.arguments():
+        if not cases and not self.cases[0].input.arguments().all():
             cases = [replace(self.cases[0], input=Input(NO_ARGUMENTS))]
         outlines = [Case(case.input, 0, self._outline(case.expected), 0, 0) for case in cases]
         return Expectations(
@@ -124,7 +125,7 @@ class Expectations:
             value = np.reshape(value, np.shape(case.expected))  # type: ignore[arg-type]
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-                return plain(function_from(self.measure)(value, *case.input.arguments()))
+                return plain(call(function_from(self.measure), case.input.arguments(), value))
         except Exception:  # a value of the wrong form can fail in any way
             return Other("unusable result")
 

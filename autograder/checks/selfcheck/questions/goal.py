@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..values.arguments import call
 from ..values.comparing import form_difference, refilled
 from ..values.labelled import by_label, unlabelled
 from ..values.plain import Labelled, Value, plain
@@ -18,7 +19,8 @@ class Goal:
     """`measure(result, *arguments)` gives a number. It runs in the grader, and is not released.
 
     Credit rises evenly from nothing at `none` to everything at `full`, which may be the lower of
-    the two. A measure that gives True or False needs neither.
+    the two. A measure that gives True or False needs neither. `name` is what feedback calls the
+    number. The result must have the shape of the reference's, unless `any_shape` is true.
     """
 
     name: str
@@ -40,7 +42,7 @@ class Goal:
             return math.nan
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-                return float(self.measure(_natural(actual, expected), *arguments))
+                return float(call(self.measure, arguments, _natural(actual, expected)))
         except Exception:  # an odd result can fail in any way
             return math.nan
 

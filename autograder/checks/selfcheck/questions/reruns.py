@@ -27,7 +27,7 @@ def mended_versions(answer: Any, arguments: Sequence[Any]) -> Iterator[tuple[str
     if not isinstance(answer, types.FunctionType):
         return
     if any(type(argument) is np.ndarray for argument in arguments):
-        yield BROADCAST, lambda *given: answer(*map(_watched, given))
+        yield BROADCAST, lambda *given, **named: answer(*map(_watched, given), **named)
     parameters = answer.__code__.co_varnames[: min(answer.__code__.co_argcount, len(arguments))]
     choices = _stand_ins(answer, parameters, arguments)
     singly = ({name: each} for name, options in choices.items() for each in options)
@@ -117,7 +117,7 @@ def _names_in(code: types.CodeType) -> tuple[list[str], set[str]]:
 def _with_globals(
     function: types.FunctionType, parameters: Sequence[str], chosen: dict[str, str]
 ) -> Function:
-    def mended(*arguments: Any) -> Any:
+    def mended(*arguments: Any, **keywords: Any) -> Any:
         given = dict(zip(parameters, arguments, strict=False))
         meant = given | {f"len({n})": len(value) for n, value in given.items() if _is_array(value)}
         names = function.__globals__ | {name: meant[text] for name, text in chosen.items()}
@@ -125,6 +125,6 @@ def _with_globals(
             function.__code__, names, None, function.__defaults__, function.__closure__
         )
         copy.__kwdefaults__ = function.__kwdefaults__
-        return copy(*arguments)
+        return copy(*arguments, **keywords)
 
     return mended

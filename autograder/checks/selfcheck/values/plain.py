@@ -1,11 +1,13 @@
 """Whatever a student's answer gives, reduced to plain numbers, text and labels."""
 
+import hashlib
 import itertools
 import math
 import numbers
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, MappingView, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,6 +18,7 @@ MAX_ITEMS = 1000  # in a sequence whose items differ in shape
 MAX_TEXTS = 50_000  # with the single numbers among them
 MAX_DEPTH = 6
 MAX_LABEL = 200  # characters
+MAX_TEXT = 1000
 
 DICT, SERIES, FRAME = "dict", "Series", "DataFrame"
 
@@ -47,12 +50,19 @@ Value: TypeAlias = "float | str | Array | list[Value] | Labelled | Other | None"
 
 def plain(thing: Any, depth: int = 0) -> Value:
     """Reduce lists, tuples, matrices, tables and numbers of any type to a `Value`."""
+    if isinstance(thing, Iterator | range | MappingView):  # This may run the student's code.
+        thing = list(itertools.islice(thing, MAX_NUMBERS + 1))  # type: ignore[arg-type]
+    try:
+        return _reduced(thing, depth)
+    except Exception:  # Failing to read a result must not pass for an error in the answer.
+        return Other(type(thing).__name__)
+
+
+def _reduced(thing: Any, depth: int) -> Value:
     if thing is None or isinstance(thing, Other | Labelled):
         return thing
     if isinstance(thing, str):
-        return str(thing)[:1000]
-    if isinstance(thing, Iterator | range):
-        thing = list(itertools.islice(thing, MAX_NUMBERS + 1))
+        return _shortened(str(thing), MAX_TEXT)
     if depth > MAX_DEPTH or isinstance(thing, set | bytes):
         return Other(type(thing).__name__)
     if _has_labels(thing):
@@ -60,23 +70,49 @@ def plain(thing: Any, depth: int = 0) -> Value:
     if isinstance(thing, list | tuple) and any(map(_has_labels, thing[:MAX_ITEMS])):
         return _sequence(thing[: MAX_ITEMS + 1], depth)
     try:
-        array = np.asarray(thing)
+        array = np.asarray(_for_numpy(thing))
     except ValueError:  # items of different shapes
         return _sequence(itertools.islice(thing, MAX_TEXTS + MAX_ITEMS + 1), depth)
     if is_too_large(array.shape):
         return Other("very large array")
-    if array.dtype.kind == "c" and not array.imag.any():
+    if array.dtype.kind == "c":
+        if (np.abs(array.imag) > 1e-12 * np.abs(array).max(initial=0)).any():
+            return Other("complex")
         array = array.real
     if array.dtype.kind in "biuf":
         return float(array) if array.ndim == 0 else np.array(array, dtype=np.float64)
     if array.ndim:  # NumPy would turn the numbers in a list that also holds text into text.
         return _sequence(thing if isinstance(thing, list | tuple) else array, depth)
-    if array.dtype.kind == "M" or hasattr(thing, "isoformat"):
+    if array.dtype.kind in "Mm" or hasattr(thing, "isoformat") or isinstance(thing, timedelta):
         return label_of(thing)
-    try:
-        return float(thing)  # a Fraction, a Decimal or a SymPy number
-    except (TypeError, ValueError, OverflowError):
-        return Other(type(thing).__name__)
+    return float(thing)  # a Fraction, a Decimal or a SymPy number
+
+
+def _for_numpy(thing: Any) -> Any:
+    """What `np.asarray` would refuse or misread: tensors, sparse matrices and masked arrays."""
+    if is_tensor(thing):
+        tensor = thing.detach().cpu()
+        return (tensor.double() if tensor.is_floating_point() else tensor).numpy()
+    if isinstance(thing, list | tuple) and "torch" in sys.modules:
+        return [_for_numpy(item) for item in thing]
+    if isinstance(thing, np.ma.MaskedArray):
+        return thing.astype(float).filled(math.nan)
+    if hasattr(thing, "toarray") and not is_too_large(thing.shape):
+        return thing.toarray()
+    return thing
+
+
+def _shortened(text: str, limit: int) -> str:
+    """A digest stands for the end of a long text, so that all of it is compared."""
+    if len(text) <= limit:
+        return text
+    digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+    return text[: limit - len(digest)] + digest
+
+
+def is_tensor(thing: Any) -> bool:
+    """Whether it is one of PyTorch's. Asking does not import PyTorch."""
+    return isinstance(thing, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
 def is_pandas(thing: Any) -> bool:
@@ -92,12 +128,14 @@ def label_of(key: Any) -> str:
     elif isinstance(key, numbers.Real) and not isinstance(key, numbers.Integral):
         text = f"{float(key):.15g}"
     elif isinstance(key, np.datetime64):
-        text = str(key.astype("datetime64[s]")).removesuffix("T00:00:00")
+        text = label_of(key.astype("datetime64[us]").item())
+    elif isinstance(key, timedelta | np.timedelta64):
+        text = f"{key / np.timedelta64(1, 's'):.15g} s"
     elif hasattr(key, "isoformat"):
         text = key.isoformat().removesuffix("T00:00:00")
     else:
         text = str(key)
-    return text[:MAX_LABEL]
+    return _shortened(text, MAX_LABEL)
 
 
 def _has_labels(thing: Any) -> bool:
@@ -159,6 +197,19 @@ def has_too_many_items(value: Value) -> bool:
 def is_too_large(shape: Sequence[int]) -> bool:
     """An empty array can still have too many rows to loop over."""
     return math.prod(max(1, length) for length in shape) > MAX_NUMBERS
+
+
+def cells(value: Value) -> Iterator[Value]:
+    """Each number and text in a value, in order, and each thing that could not be read."""
+    if isinstance(value, Labelled):
+        yield from cells(value.items)
+    elif isinstance(value, list):
+        for item in value:
+            yield from cells(item)
+    elif isinstance(value, np.ndarray):
+        yield from value.ravel().tolist()
+    else:
+        yield value
 
 
 def form(value: Value) -> str:

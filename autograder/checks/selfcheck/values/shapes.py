@@ -1,28 +1,36 @@
-"""Ways to take the right numbers out of the wrong packaging. Each gives None where it cannot."""
+"""Ways to take the right result out of the wrong packaging. Each gives None where it cannot.
+
+The expected value lends its form. Every number and text that comes out is the student's own.
+"""
 
 import ast
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from .comparing import numbers, pieces, refilled
-from .labelled import unlabelled
-from .plain import DICT, FRAME, MAX_ITEMS, SERIES, Labelled, Value, label_of, plain
+from .comparing import close, numbers, pieces, refilled
+from .labelled import by_label, unlabelled
+from .plain import DICT, FRAME, MAX_ITEMS, SERIES, Labelled, Value, cells, label_of, plain
 
 Unpacking = Callable[[Value, Value], Value]
 """Takes the actual value and the expected one."""
 
 
-def in_item(unpack: Unpacking, position: int) -> Unpacking:
-    """Apply an unpacking to one item of a tuple, and leave the others."""
+def in_item(unpack: Unpacking, position: int, count: int) -> Unpacking:
+    """Apply an unpacking to one of a tuple's `count` items, and leave the others."""
 
     def unpack_item(actual: Value, expected: Value) -> Value:
-        if not isinstance(expected, list) or position >= len(expected):
+        like = expected
+        if isinstance(expected, Labelled):
+            actual, like = by_label(actual, expected), expected.items
+        items, models = pieces(actual, count), pieces(like, count)
+        if items is None or models is None:
             return None
-        items = pieces(actual, len(expected))
-        if items is None or (item := unpack(items[position], expected[position])) is None:
+        if (item := unpack(items[position], models[position])) is None:
             return None
-        return [*items[:position], item, *items[position + 1 :]]
+        mended = [*items[:position], item, *items[position + 1 :]]
+        return replace(expected, items=mended) if isinstance(expected, Labelled) else mended
 
     return unpack_item
 
@@ -66,11 +74,35 @@ def transposed(actual: Value, expected: Value) -> Value:
 
 def regrouped(actual: Value, expected: Value) -> Value:
     """The same numbers in the same order, in the expected shape."""
-    given, wanted = numbers(actual, actual), numbers(expected, expected)
-    if given is None or wanted is None or len(given[0]) != len(wanted[0]):
+    if isinstance(actual, Labelled) or isinstance(expected, Labelled):
         return None
-    has_labels = isinstance(actual, Labelled) or isinstance(expected, Labelled)
-    return None if has_labels else refilled(expected, given[0])
+    if not all(isinstance(cell, float) for each in (actual, expected) for cell in cells(each)):
+        return None
+    flat = np.array(list(cells(actual)))
+    return refilled(expected, flat) if len(flat) == len(list(cells(expected))) else None
+
+
+def from_per_cent(actual: Value, expected: Value) -> Value:
+    """Fractions, where they were given in per cent."""
+    if isinstance(actual, str):
+        actual = from_text(actual.strip().removesuffix("%"), None)
+    return _rescaled(actual, expected, 0.01)
+
+
+def to_per_cent(actual: Value, expected: Value) -> Value:
+    """Per cent, where fractions were given."""
+    return _rescaled(actual, expected, 100)
+
+
+def _rescaled(actual: Value, expected: Value, factor: float) -> Value:
+    if (pair := numbers(actual, expected)) is None:
+        return None
+    given, wanted = pair
+    fractions = wanted if factor < 1 else given
+    # Under a wide `atol`, a hundredth of almost anything would pass for a small fraction.
+    if (np.abs(fractions) > 1).any() or not close(given * factor, wanted, 0.02, 0):
+        return None
+    return refilled(expected, given * factor)
 
 
 def from_text(actual: Value, expected: Value) -> Value:
@@ -148,4 +180,6 @@ def _columns(frame: Value) -> list[Labelled]:
 
 def first_item(actual: Value, expected: Value) -> Value:
     """The first item of a tuple of unlike things, such as all that `lstsq` returns."""
-    return actual[0] if isinstance(actual, list) and len(actual) > 1 else None
+    if not isinstance(actual, list) or all(isinstance(item, str) for item in actual):
+        return None  # Several texts are several guesses.
+    return actual[0]
