@@ -77,7 +77,7 @@ def draw_sliders(
         try:
             drawn[name] = run.result()
         except CourseError as error:  # The lecture can still be read.
-            notes.append(f"Its sliders were left out, because {error}")
+            notes.append(f"The sliders of {name} were left out: {error}")
     return drawn, notes
 
 

@@ -46,7 +46,7 @@ def publish_course(
         kit, kit_notes = build_kit(edition)
         standalone, standalone_notes = build_standalone(edition)
         sliders, slider_notes = draw_sliders(course, edition.lectures, say)
-        site, site_notes = build_site(edition, kit, later, sliders)
+        site, site_notes = build_site(edition, kit, standalone, later, sliders)
         files = {**inside(KIT, kit), **standalone, **site}
         foreign = {name: (folder / name).read_bytes() for name in sorted(destination.foreign)}
         # The zips only repeat the kit, and the index the pages. Searching the index would take a

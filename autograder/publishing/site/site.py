@@ -8,12 +8,13 @@ from markupsafe import Markup
 
 from autograder.notebooks.reading import Notebook
 from autograder.publishing.kit.kit import ASSIGNMENTS, KIT, LECTURES
+from autograder.publishing.kit.standalone import assignment_path, lecture_path
 from autograder.publishing.material.edition import Edition, OpenWeek
 from autograder.publishing.material.lecture_cells import is_exercise, is_slider
 from autograder.publishing.material.markdown import coloured, parse_html
 from autograder.publishing.material.sliders import Sliders
 from autograder.publishing.material.templating import render
-from autograder.publishing.site.launching import hub_link
+from autograder.publishing.site.launching import colab_link, hub_link
 from autograder.publishing.site.page_links import link_pages
 from autograder.publishing.site.proofreading import proofread
 from autograder.publishing.site.search import INDEX_FILE, build_index
@@ -29,6 +30,7 @@ class _WeekPages:
     week: OpenWeek
     lecture: WebPage | None
     assignment: list[WebPage]
+    standalone: dict[str, str]  # by a page's path, its notebook as one file, if that is published
 
     @property
     def slides(self) -> str | None:
@@ -44,10 +46,14 @@ class _WeekPages:
 
 
 def build_site(
-    edition: Edition, kit: Files, withheld: Collection[str], sliders: Mapping[str, Sliders]
+    edition: Edition,
+    kit: Files,
+    standalone: Collection[str],
+    withheld: Collection[str],
+    sliders: Mapping[str, Sliders],
 ) -> tuple[Files, list[str]]:
     """The site's files, and notes for the instructor. `withheld` names the later weeks."""
-    weeks = [_week_pages(week, sliders.get(week.name, [])) for week in edition.weeks]
+    weeks = [_week_pages(week, standalone, sliders.get(week.name, [])) for week in edition.weeks]
     menu = {
         "Lectures": [each.lecture for each in weeks if each.lecture],
         "Assignments": [page for each in weeks for page in each.assignment],
@@ -65,13 +71,8 @@ def build_site(
     week_of = {p.path: each for each in weeks for p in [each.lecture, *each.assignment] if p}
     for group in menu.values():
         for position, page in enumerate(group):
-            actions = render(
-                "actions.html",
-                page=page,
-                of=week_of.get(page.path),
-                kit=KIT,
-                launchers=_launchers(page, edition.site),
-            )
+            week = week_of.get(page.path)
+            actions = _actions(page, week, edition.site) if week else ""
             texts[page.path] = render(
                 "notebook.html",
                 **common,
@@ -90,18 +91,21 @@ def build_site(
     return files | {INDEX_FILE: build_index(pages)}, notes
 
 
-def _week_pages(week: OpenWeek, sliders: Sliders) -> _WeekPages:
-    lecture = None
+def _week_pages(week: OpenWeek, standalone: Collection[str], sliders: Sliders) -> _WeekPages:
+    lecture, notebooks = None, {}
     if week.lecture:
         origin, stem = f"{LECTURE_FOLDER}/{week.name}.ipynb", f"{LECTURES}/{week.name}"
         lecture = web_page(week.lecture, origin, f"{stem}.html", f"{stem}.ipynb", sliders)
+        notebooks[lecture.path] = lecture_path(week)
     assignment = []
     for notebook in week.assignment:
         file = f"{week.name}/{notebook.name}.ipynb"
         suffix = "" if len(week.assignment) == 1 else f"--{notebook.name}"
         path = f"{ASSIGNMENTS}/{week.name}{suffix}.html"
         assignment.append(web_page(notebook, f"source/{file}", path, f"{ASSIGNMENTS}/{file}"))
-    return _WeekPages(week, lecture, assignment)
+        notebooks[path] = assignment_path(week, notebook)
+    published = {page: notebook for page, notebook in notebooks.items() if notebook in standalone}
+    return _WeekPages(week, lecture, assignment, published)
 
 
 def _reference_page(notebook: Notebook) -> WebPage:
@@ -110,12 +114,17 @@ def _reference_page(notebook: Notebook) -> WebPage:
     return web_page(notebook, origin, f"{name}.html", f"{LECTURES}/{name}.ipynb")
 
 
-def _launchers(page: WebPage, site: SiteSettings) -> dict[str, str]:
-    """The links that open the page's notebook, by the name of where they open it."""
-    links = {}
+def _actions(page: WebPage, week: _WeekPages, site: SiteSettings) -> str:
+    """The links that download or open the page's notebook, and lead to the rest of its week."""
+    notebook = week.standalone.get(page.path)
+    launchers = {}
     if site.jupyterhub:
-        links["JupyterHub"] = hub_link(site.jupyterhub, page.kit_path)
-    return links
+        launchers["JupyterHub"] = hub_link(site.jupyterhub, page.kit_path)
+    if site.colab and notebook:  # Colab fetches the notebook and nothing beside it.
+        launchers["Colab"] = colab_link(site.colab, notebook)
+    return render(
+        "actions.html", page=page, of=week, kit=KIT, notebook=notebook, launchers=launchers
+    )
 
 
 def _body(page: WebPage, actions: str) -> Markup:
@@ -127,11 +136,11 @@ def _body(page: WebPage, actions: str) -> Markup:
             tree = copy.copy(tree)  # The slides show the same cell, without the buttons.
             tree.find_all("h1")[0].insert_after(parse_html(actions))
             actions = ""
-        pieces.append(_cell(each, Markup(tree.decode()), page.top))
+        pieces.append(_cell(each, Markup(tree.decode())))
     return Markup("\n".join(pieces))
 
 
-def _cell(each: WebCell, content: Markup, top: str) -> str:
+def _cell(each: WebCell, content: Markup) -> str:
     if is_exercise(each.cell):
         return Markup('<div class="exercise">{}</div>').format(content)
     if each.cell.cell_type == "markdown":
@@ -142,5 +151,4 @@ def _cell(each: WebCell, content: Markup, top: str) -> str:
         each=each,
         code=Markup(coloured(each.cell.source.strip("\n"), "python")),
         outputs=content,
-        kit=top + KIT,
     )

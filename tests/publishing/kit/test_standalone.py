@@ -10,6 +10,7 @@ import pytest
 from autograder.notebooks.cells import write_notebook
 from autograder.notebooks.setup_cell import setup_cell
 from autograder.publishing.kit import standalone
+from autograder.publishing.material.markdown import parse_html
 from autograder.releasing.audited_release import release_assignments
 from autograder.releasing.leaks import find_leaks
 from autograder.workspace.assignment import load_assignment
@@ -29,6 +30,11 @@ def run_alone(path, folder):
     return subprocess.check_output([sys.executable, "-"], input=code, cwd=folder, text=True)
 
 
+def offered(root, page):
+    tree = parse_html((root / "public" / page).read_text())
+    return [link["href"] for link in tree.select("a[download]")]
+
+
 def test_lectures_share_a_folder_and_replace_no_file(root, tmp_path):
     publish(root, WEEK_TWO)
     first, second = sorted((root / "public/standalone").glob("*_lecture.ipynb"))
@@ -45,6 +51,8 @@ def test_too_much_data_is_left_to_the_zip(root, monkeypatch):
     monkeypatch.setattr(standalone, "MOST_PACKED_MB", 0.0001)
     assert "standalone/week1_lecture.ipynb was left out" in publish(root).notes[0]
     assert list(read_files(root / "public/standalone")) == ["week1.ipynb"]
+    assert offered(root, "lectures/week1.html") == ["../student-kit.zip"]
+    assert offered(root, "assignments/week1.html") == ["../standalone/week1.ipynb", "week1.zip"]
 
 
 def test_what_is_packed_is_searched(root):

@@ -14,6 +14,7 @@ SETTINGS = """
 [site]
 language = "de"
 jupyterhub = "https://hub.example.edu/hub/user-redirect/lab/tree/kit/"
+colab = "https://github.com/o/r"
 [assignments.week2]
 release = 2099-01-01
 """
@@ -137,7 +138,7 @@ def test_the_focus_never_goes_behind_the_open_menu(browser, site):
         assert page.locator("main :focus").count() == 1
 
 
-def test_code_is_copied_and_the_notebook_opens_on_the_hub(browser, site):
+def test_code_is_copied_and_the_notebook_downloads_and_opens_elsewhere(browser, site):
     allowed = ["clipboard-read", "clipboard-write"]
     with visit(browser, site / "lectures/week.html", permissions=allowed) as seen:
         seen.page.get_by_role("button", name="Copy").click()
@@ -145,7 +146,18 @@ def test_code_is_copied_and_the_notebook_opens_on_the_hub(browser, site):
         assert seen.page.evaluate("navigator.clipboard.readText()") == CODE
         link = seen.page.get_by_role("link", name="Open in JupyterHub").get_attribute("href")
         assert link == "https://hub.example.edu/hub/user-redirect/lab/tree/kit/lectures/week.ipynb"
-        assert seen.page.get_by_text("Open in Colab").count() == 0
+        link = seen.page.get_by_role("link", name="Open in Colab").get_attribute("href")
+        assert link.endswith("/github/o/r/blob/main/standalone/week_lecture.ipynb")
+        first = seen.page.locator(".actions a:first-child[download]")
+        assert first.get_attribute("href") == "../standalone/week_lecture.ipynb"
+
+
+def test_print_keeps_a_heading_with_its_text_and_unfolds_the_answers(browser, site):
+    with visit(browser, site / "lectures/week.html") as seen:
+        seen.page.emulate_media(media="print")
+        expect(seen.page.locator("article h2").first).to_have_css("break-after", "avoid")
+        assert "giraffe" in seen.page.inner_text("article")
+        expect(seen.page.get_by_text("Copy")).to_be_hidden()
 
 
 def test_links_through_nbgitpuller_and_to_colab():

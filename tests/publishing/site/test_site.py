@@ -257,7 +257,7 @@ def test_search_works_from_a_file_and_from_a_folder_of_a_server(browser, site):
             server.shutdown()
 
 
-def test_search_forgives_accents_hyphens_endings_and_a_slip(browser, site):
+def test_search_finds_definitions_and_forgives_accents_hyphens_endings_and_a_slip(browser, site):
     best = {
         "overfitting": "06_polynomial_overfitting.html#",
         "overfit": "06_polynomial_overfitting.html#",
@@ -267,7 +267,13 @@ def test_search_forgives_accents_hyphens_endings_and_a_slip(browser, site):
         "hoefding": "03_accuracy.html#hoeffding-s-",
         "normal equation": "05_normal_equations.html#the-normal-equations",
         "what is the fisher inform": "03_accuracy.html#fisher-information",
-        "penalties": "07_ridge_and_bayes.html#choosing-the-penalty",
+        "conjugate prior": "04_conjugate_posterior.html#why-the-integral-is-hard",
+        "beta distribution": "04_conjugate_posterior.html#the-beta-prior",
+        "regularization": "07_ridge_and_bayes.html#ridge-regression-is-map",
+        "OLS": "05_normal_equations.html#price-from-area",
+        "Bessel": "02_gaussian.html#the-bias-of-the-variance",
+        "λ": "07_ridge_and_bayes.html#ridge-regression-is-map",
+        "penalties": "07_ridge_and_bayes.html#ridge-regression-is-map",
     }
     with visit(browser, site / "search.html") as seen:
         for query, address in best.items():

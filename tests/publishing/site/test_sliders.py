@@ -125,5 +125,5 @@ def test_frames_are_drawn_again_only_when_the_code_changes(course, tmp_path, mon
     edit(root / "course/week.ipynb", "20 * level", "21 * level")
     refresh(root)
     monkeypatch.setattr(refreshing, "run_lecture", fail)
-    assert publish(root).notes == ["Its sliders were left out, because week cannot run here."]
+    assert publish(root).notes == ["The sliders of week were left out: week cannot run here."]
     assert 'class="slider"' not in page.read_text() and 'class="no-slider"' in page.read_text()
