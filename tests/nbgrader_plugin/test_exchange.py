@@ -31,7 +31,7 @@ def configure(line):
 
 def submit_at(exchange, student, stamp):
     press_submit(exchange, student, lms.notebook(courses.RIGHT))
-    (folder,) = exchange.glob(f"c/inbound/{student}+*")
+    (folder,) = exchange.glob(f"c/inbound/{student}+* UTC+*")
     (folder / "timestamp.txt").write_text(stamp)
     folder.rename(folder.with_name(f"{student}+ps1+{stamp}+{'r' * 12}"))
 
@@ -66,7 +66,12 @@ def test_what_nbgraders_own_collect_stamped_is_timed_in_that_zone_too(exchange):
     for student, hour in (("early", 19), ("late", 21)):
         folder = courses.submit(Path.cwd(), student, courses.RIGHT).parent
         (folder / "timestamp.txt").write_text(f"2026-03-02 {hour}:00:00.000000 PST")
+    # Of those in the exchange, only an earlier one was passed over.
+    for student, hour in (("early", 19), ("early", 23), ("late", 18), ("late", 21)):
+        submit_at(exchange, student, f"2026-03-02 {hour}:00:00.000000 PST")
     assert totals() == {"early": "6", "late": "5.4"}
+    assert len(list(Path("attempts/ps1/late").iterdir())) == 2
+    assert len(list(Path("attempts/ps1/early").iterdir())) == 1
 
 
 def test_work_under_one_shared_account_is_an_error_with_its_cure(exchange, monkeypatch):

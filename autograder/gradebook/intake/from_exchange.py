@@ -100,7 +100,8 @@ def take_earlier_deliveries(course: Course, assignment: str, students: Sequence[
     repeated = Counter(delivery.student for delivery in everything)
     for delivery in everything:
         if delivery.student in chosen and repeated[delivery.student] > 1:
-            latest = stamped_time(course.folder("submitted", assignment, delivery.student))
+            submitted = course.folder("submitted", assignment, delivery.student)
+            latest = stamped_time(submitted, delivery.zones)
             earlier = latest and delivery.time < latest
             if earlier and is_complete(delivery) and not impostor(course, delivery):
                 found.append(delivery)
