@@ -14,6 +14,7 @@ from tests.course.student_kernel import Kernel
 from tests.courses import answer, given, grade, graded, released, solved, submit, write_source
 
 SEEDS = range(24)
+RESTART = "restart the kernel"
 FACTORS = {"twice": 2, "thrice": 3, "fourfold": 4}
 TEST = """
 from autograder.checks import Cases, judge
@@ -104,6 +105,7 @@ def test_after_run_all(course, as_in_colab):
     for notebook, scorecard in work:
         table = table_after(kernel, notebook, notebook.cells, as_in_colab=as_in_colab)
         assert_agrees(table, scorecard)
+        assert RESTART not in kernel.lines[-1]
         rows += table.values()
     assert sum("move this above your answer" in row for row in rows) >= 10
     assert sum("defined again" in row for row in rows) >= 2
@@ -116,3 +118,11 @@ def test_when_every_answer_was_run_before_any_check(course):
         cells = [cell for cell in notebook.cells if cell.id != "afterthought"]
         cells.sort(key=lambda cell: cell.source.startswith("selfcheck("))
         assert_agrees(table_after(kernel, notebook, cells), scorecard)
+
+
+@pytest.mark.parametrize("as_in_colab", [False, True])
+def test_a_second_run_without_a_restart_is_not_vouched_for(course, as_in_colab):
+    kernel, work = course
+    for notebook, _ in work[:3]:
+        table_after(kernel, notebook, notebook.cells * 2, as_in_colab=as_in_colab)
+        assert RESTART in kernel.lines[-1]

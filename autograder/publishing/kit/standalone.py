@@ -1,6 +1,6 @@
 """Notebooks that run alone in an empty folder, as in Colab, since they carry their own files."""
 
-from collections.abc import Callable
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
@@ -32,30 +32,38 @@ def assignment_path(week: OpenWeek, notebook: Notebook) -> str:
 
 def build_standalone(edition: Edition) -> tuple[Files, list[str]]:
     """The standalone notebooks by their paths, and a note on each that would be too large."""
-    notebooks, notes = {}, []
-
-    def add(path: str, notebook: Notebook, files: Files, is_apart: Callable[[str], bool]) -> None:
-        archive = zipped({f"{APART if is_apart(n) else BESIDE}/{n}": files[n] for n in files})
-        if len(archive) > MOST_PACKED_MB * MEGABYTE:
-            notes.append(
-                f"{path} was left out, as its files pack to over {MOST_PACKED_MB} MB. "
-                "The site offers a zip in its place."
-            )
-        elif files:
-            cells = [setup_cell(archive), *notebook.cells]
-            notebooks[path] = write_notebook(_with_ids(cells), notebook.metadata)
-        else:
-            notebooks[path] = notebook.content
-
+    built = {}
     for week in edition.weeks:
         if week.lecture:
             files = needed_to_read(week.lecture.cells, edition.support)
-            add(lecture_path(week), week.lecture, files, _movable_modules(files).__contains__)
+            built[lecture_path(week)] = with_files(week.lecture, files, _movable_modules(files))
         own = {f"{notebook.name}.ipynb" for notebook in week.assignment}
         given = {n: content for n, content in week.assignment_files.items() if n not in own}
+        checks = set(filter(is_selfcheck, given))
         for notebook in week.assignment:
-            add(assignment_path(week, notebook), notebook, given, is_selfcheck)
-    return notebooks, notes
+            built[assignment_path(week, notebook)] = with_files(notebook, given, checks)
+    notes = [
+        f"{path} was left out, as its files pack to over {MOST_PACKED_MB} MB. "
+        "The site offers a zip in its place."
+        for path, content in built.items()
+        if content is None
+    ]
+    return {path: content for path, content in built.items() if content}, notes
+
+
+def with_files(notebook: Notebook, files: Files, apart: Collection[str]) -> bytes | None:
+    """The notebook with a set-up cell that holds the files, or None if they are too large.
+
+    Those named in `apart` are modules, which are not unpacked into the student's folder.
+    """
+    if not files:
+        return notebook.content
+    archive = zipped(
+        {f"{APART if name in apart else BESIDE}/{name}": files[name] for name in files}
+    )
+    if len(archive) > MOST_PACKED_MB * MEGABYTE:
+        return None
+    return write_notebook(_with_ids([setup_cell(archive), *notebook.cells]), notebook.metadata)
 
 
 def _with_ids(cells: list[Cell]) -> list[Cell]:

@@ -80,6 +80,11 @@ class CellHistory:
         same_cell = (other for other in reversed(self.runs) if other.cell_id == run.cell_id)
         return run.cell_id is None or next(same_cell, run) is run
 
+    def has_run_a_cell_twice(self) -> bool:
+        """Whether so, leaving aside the closing table, which changes nothing."""
+        runs = [run for run in self.runs if run.typed.strip() not in ("", "selfcheck()")]
+        return len({run.cell_id or run.typed for run in runs}) < len(runs)
+
     def was_renamed(self, old: str, new: str) -> bool:
         """Whether the kernel holds `old` only from a version of its cell that has been replaced."""
         home, new_home = self.home_of(old), self.home_of(new)

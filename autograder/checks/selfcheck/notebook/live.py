@@ -16,9 +16,9 @@ from .history import CellHistory, CheckRun
 from .limits import cell_seconds
 from .nearby_files import packed_text, saved_notebook
 from .outline import OUTLINE_FILE, read_outline
-from .reports import report_html, table_html, table_text
-from .showing import is_watched_by_a_person, jupyter_shell, show
-from .table import closing_lines, table_rows
+from .reports import AnswerState, report_html, table_html, table_text
+from .showing import is_watched_by_a_person, jupyter_shell, show, show_note
+from .table import closing_lines, table_rows, warning_on
 from .watching import CellWatcher
 
 _history = CellHistory()
@@ -61,6 +61,8 @@ def check_all(namespace: dict[str, Any]) -> None:
     rows = table_rows(checker)
     closing = list(closing_lines(rows, checker.saved))
     show(table_text(rows, closing), table_html(rows, closing))
+    if warning := warning_on(rows, _history):
+        show_note(AnswerState.DOUBTFUL, [warning])
 
 
 def watch_cells() -> None:

@@ -5,12 +5,17 @@ from dataclasses import replace
 
 from ..diagnosis.verdict import Hint
 from .checking import Checker
+from .history import CellHistory
 from .nearby_files import SavedNotebook
 from .outline import ReleasedQuestion
 from .placement import move_above
 from .reports import AnswerState, CheckResult, TableRow
 
 _PLACEHOLDER = "YOUR ANSWER HERE"
+_NOT_ONE_RUN = (
+    "These cells were not run just once, from the top, so the grader may find something else. "
+    "To be sure, restart the kernel (in Colab, the session) and run all cells."
+)
 
 
 def table_rows(checker: Checker) -> list[TableRow]:
@@ -23,6 +28,14 @@ def table_rows(checker: Checker) -> list[TableRow]:
             report = _written(question, checker.saved)
         rows.append(TableRow(question.heading, question.points, report))
     return rows
+
+
+def warning_on(rows: Sequence[TableRow], history: CellHistory) -> str:
+    """What to do if the kernel may hold something that the grader's one run would not."""
+    in_order = list(dict.fromkeys(row.report.name for row in rows if row.report.name))
+    if history.runs and (history.has_run_a_cell_twice() or list(history.checks) != in_order):
+        return _NOT_ONE_RUN
+    return ""
 
 
 def closing_lines(rows: Sequence[TableRow], saved: SavedNotebook | None) -> Iterator[str]:
