@@ -6,11 +6,14 @@ from pathlib import Path
 from autograder.errors import CourseError
 from autograder.gradebook.intake.people import known_people
 from autograder.gradebook.opening.database import reading
+from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
 from autograder.gradebook.storage.facts import Collected, facts_by_assignment
+from autograder.gradebook.storage.records import graded_students
 from autograder.gradebook.students.attempts import load_histories
 from autograder.gradebook.students.teams import teams_by_member
 from autograder.gradebook.term.moved_days import note_export
-from autograder.gradebook.term.totals import Total, show_in_formgrader, totals
+from autograder.gradebook.term.term import Term
+from autograder.gradebook.term.totals import Total, show_in_formgrader, totals_in
 from autograder.lms.columns import Column
 from autograder.lms.due_dates import remember_due_dates
 from autograder.lms.export_files import refuse_to_replace, write_export
@@ -26,7 +29,7 @@ from autograder.lms.filling import (
 )
 from autograder.lms.interface import Lms, Upload
 from autograder.lms.plain_sheet import plain_rows
-from autograder.lms.sheets import Sheet, read_sheet
+from autograder.lms.sheets import Row, Sheet, read_sheet
 from autograder.lms.systems import lms_named
 from autograder.lms.term_sheet import term_sheet
 from autograder.notebooks.cells import QuestionKey
@@ -63,19 +66,30 @@ class Export:
     steps: list[tuple[str, str]] = field(default_factory=list)  # where, and what to do there
 
 
+@dataclass(frozen=True)
+class _Target:
+    """Where in an LMS's sheet the marks go."""
+
+    sheet: Sheet
+    column: Column
+    scale: float
+    rows_of: dict[str, list[Row]]  # by student
+
+
 def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
     """Write an assignment's marks, and a zip of feedback if its LMS takes one."""
     lms = lms_named(_sources(course)[name].lms)
     _check(course, request, lms)
     assignment = load_assignment(course, name)
-    everyone, warnings = totals(course, assignment)
-    if not any(total.scorecard.record for total in everyone.values()):
-        step = f"grade {name}" if everyone else f"collect {name} ZIP_OR_DIR"
-        raise CourseError(f"Nothing of {name} has been graded. Run `mle-course {step}` first.")
-    done = Export({"Late": [], "Left blank": []}, warnings)
+    students = _require_graded(course, name)
+    done = Export({"Late": [], "Left blank": []})
     sheet = read_sheet(request.sheet, name) if request.sheet else None
-    if sheet:
-        content, everyone = _filled_sheet(course, assignment, request, sheet, everyone, done)
+    # This comes first, since the totals depend on the due dates that the sheet gives.
+    target = _take_sheet(course, assignment, request, sheet, students, done) if sheet else None
+    term = Term(course, students)
+    everyone, done.summary = totals_in(term, assignment, students)
+    if target:
+        content = _filled_sheet(course, assignment, request, target, everyone, done)
     else:
         content = _plain_table(course, assignment, request, everyone, done)
     for student, total in everyone.items():
@@ -85,7 +99,7 @@ def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
             done.lists["Late"].append(f"{student}: {total.late.description}")
     show_in_formgrader(course, name, everyone)
     write_export(course, request.out, content)
-    done.summary += note_export(course, name, everyone)
+    done.summary += note_export(term, name, everyone)
     if lms.takes_feedback and _pack(course, assignment, everyone, lms, request.feedback_zip, done):
         has_own_sheet = sheet is not None and sheet.lms.name == lms.name
         for step in lms.feedback_steps(request.feedback_zip, has_own_sheet=has_own_sheet):
@@ -103,6 +117,17 @@ def export_term(course: Course, request: ExportRequest) -> Export:
     totals_written = f"{sheet.complete} of {count(len(sheet.rows) - 1, 'student')}"
     summary = f"Wrote the term's marks to {request.out}, with a total for {totals_written}."
     return Export(sheet.lists, [*sheet.warnings, summary])
+
+
+def _require_graded(course: Course, name: str) -> list[str]:
+    """Those who have submitted, of whom some must have been graded."""
+    students = course.students(name)
+    with reading(course) as db:
+        refuse_if_gradebook_was_lost(course, db, name)
+        if graded_students(db, name).intersection(students):
+            return students
+    step = f"grade {name}" if students else f"collect {name} ZIP_OR_DIR"
+    raise CourseError(f"Nothing of {name} has been graded. Run `mle-course {step}` first.")
 
 
 def _sources(course: Course) -> dict[str, Collected]:
@@ -173,31 +198,42 @@ def _plain_table(
     return table.new_file(rows, request.out)
 
 
-def _filled_sheet(
+def _take_sheet(
     course: Course,
     assignment: Assignment,
     request: ExportRequest,
     sheet: Sheet,
-    everyone: Totals,
+    students: list[str],
     done: Export,
-) -> tuple[bytes, Totals]:
-    """The file to upload, and the totals as they are with the due dates that the sheet gives."""
+) -> _Target:
+    """Find the column and the students' rows, and remember the due dates that the sheet gives."""
     name, maximum = assignment.name, _maximum(course, assignment)
     column = _column(course, name, sheet, request.column)
     scale = scale_for(sheet, column, maximum, request.rescale)
     people = known_people(course, name)
-    rows_of = match_rows(sheet, {student: people[student] for student in everyone})
+    rows_of = match_rows(sheet, {student: people[student] for student in students})
     if not rows_of:
         raise CourseError(
-            f"Nobody who submitted {name}, such as {min(everyone)}, is on {request.sheet}. Give "
+            f"Nobody who submitted {name}, such as {min(students)}, is on {request.sheet}. Give "
             "this class's sheet with its names, from the LMS that the download came from."
         )
     # The term's totals also need the dates of those who have yet to submit.
     first_rows = {s: rows[0] for s, rows in (match_rows(sheet, people) | rows_of).items()}
     done.lists |= remember_due_dates(course, name, first_rows)
-    if any(row.status.due for row in sheet.rows):
-        everyone, _ = totals(course, assignment)
+    return _Target(sheet, column, scale, rows_of)
 
+
+def _filled_sheet(
+    course: Course,
+    assignment: Assignment,
+    request: ExportRequest,
+    target: _Target,
+    everyone: Totals,
+    done: Export,
+) -> bytes:
+    """The file to upload."""
+    sheet, column, scale, rows_of = target.sheet, target.column, target.scale, target.rows_of
+    name, maximum = assignment.name, _maximum(course, assignment)
     filling, columns = fill(sheet, column, everyone, rows_of, scale), [column.index]
     if request.comments:
         columns.append(
@@ -219,12 +255,12 @@ def _filled_sheet(
     )
     if request.whole_sheet:
         done.summary.append("Do not upload it: its other cells would undo any grade given since.")
-        return table.filled(sheet.table, filling.edits, request.out), everyone
+        return table.filled(sheet.table, filling.edits, request.out)
     restate_for_import(filling, sheet, column)
     if filling.marks:
         done.steps += _import_steps(course, name, sheet, filling, request.out)
     part = part_to_upload(sheet, filling, columns)
-    return table.filled(sheet.table, filling.edits, request.out, part), everyone
+    return table.filled(sheet.table, filling.edits, request.out, part)
 
 
 def _import_steps(

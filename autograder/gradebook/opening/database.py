@@ -57,15 +57,21 @@ def _exclude_other_writers(db: sql.Connection) -> None:
 def _connect(course: Course, *, create: bool) -> Iterator[sql.Connection | None]:
     try:
         engine = _engine(_url(course))
-        tables = _table_names(course, engine)
-        if VERSION.name not in tables:
-            if "grade" not in tables:
-                migration.refuse_if_records_are_orphaned(course)
-                if not create:
-                    yield None
-                    return
-            _set_up(course, engine)
+        if course.db_file and not course.db_file.exists():  # connecting would make the file
+            migration.refuse_if_records_are_orphaned(course)
+            if not create:
+                yield None
+                return
         with engine.connect() as db:
+            tables = sql.inspect(db).get_table_names()
+            if VERSION.name not in tables:
+                if "grade" not in tables:
+                    migration.refuse_if_records_are_orphaned(course)
+                    if not create:
+                        yield None
+                        return
+                db.rollback()
+                _set_up(course, engine)
             _require_todays_format(course, db)
             if db.dialect.name == "sqlite":
                 db.exec_driver_sql("BEGIN")  # the driver would give each SELECT its own moment
@@ -118,12 +124,6 @@ def _engine(url: sql.URL) -> sql.Engine:
         return sql.create_engine(url, poolclass=sql.NullPool, isolation_level="REPEATABLE READ")
     except ImportError as error:
         raise CourseError(f"The gradebook {url} needs a driver: {error}. Install it.") from error
-
-
-def _table_names(course: Course, engine: sql.Engine) -> list[str]:
-    if course.db_file and not course.db_file.exists():  # connecting would make the file
-        return []
-    return sql.inspect(engine).get_table_names()
 
 
 def _set_up(course: Course, engine: sql.Engine) -> None:

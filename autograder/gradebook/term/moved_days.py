@@ -6,10 +6,9 @@ from autograder.gradebook.opening.database import transaction
 from autograder.gradebook.storage.facts import ExportedSlipDays, facts_by_assignment, save_fact
 from autograder.gradebook.term.term import Term
 from autograder.gradebook.term.totals import Total
-from autograder.workspace.course import Course
 
 
-def note_export(course: Course, assignment: str, exported: Mapping[str, Total]) -> list[str]:
+def note_export(term: Term, assignment: str, exported: Mapping[str, Total]) -> list[str]:
     """Remember the late days in these totals, and name the earlier exports that are out of date."""
     spent = {
         student: total.late.late_days
@@ -18,10 +17,10 @@ def note_export(course: Course, assignment: str, exported: Mapping[str, Total]) 
     }
     if not spent:
         return []
-    with transaction(course) as db:
+    with transaction(term.course) as db:
         save_fact(db, assignment, ExportedSlipDays(spent))
         earlier = facts_by_assignment(db, ExportedSlipDays)
-    term, notes = Term(course, list(exported)), []
+    notes = []
     for work in term.collected:
         before = earlier.get(work.name, ExportedSlipDays()).spent
         both = sorted(before.keys() & work.schedule.attempts.keys())

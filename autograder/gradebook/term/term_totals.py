@@ -6,9 +6,8 @@ from datetime import UTC, datetime
 
 from autograder.gradebook.term.coursework import Coursework
 from autograder.gradebook.term.lateness import when_text
-from autograder.gradebook.term.scorecards import sync_scorecards
 from autograder.gradebook.term.term import Term
-from autograder.gradebook.term.totals import Total, totals_of
+from autograder.gradebook.term.totals import Total, totals_in
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
 
@@ -68,8 +67,7 @@ def term_totals(term: Term, students: Sequence[str]) -> TermTotals:
     for work in counting:
         submitted = [student for student in students if student in work.schedule.attempts]
         assignment = load_assignment(course, work.name)
-        scorecards = sync_scorecards(course, assignment, submitted, term=term)
-        by_assignment[work.name], said = totals_of(term, work.name, scorecards)
+        by_assignment[work.name], said = totals_in(term, assignment, submitted)
         warnings += said
     found = {}
     for student in students:

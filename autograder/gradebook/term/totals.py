@@ -33,8 +33,15 @@ def totals(
 ) -> tuple[dict[str, Total], list[str]]:
     """The totals of the class, or of some who have submitted, and warnings for the TA."""
     chosen = course.students(assignment.name) if students is None else list(students)
-    term = Term(course, chosen)
-    return totals_of(term, assignment.name, sync_scorecards(course, assignment, chosen, term=term))
+    return totals_in(Term(course, chosen), assignment, chosen)
+
+
+def totals_in(
+    term: Term, assignment: Assignment, students: list[str]
+) -> tuple[dict[str, Total], list[str]]:
+    """The same, within a term that the caller has more to ask of."""
+    scorecards = sync_scorecards(term.course, assignment, students, term=term)
+    return totals_of(term, assignment.name, scorecards)
 
 
 def totals_by_assignment(
@@ -45,8 +52,7 @@ def totals_by_assignment(
     term = Term(course, sorted({student for students in classes for student in students}))
     found = {}
     for name, students in zip(names, classes, strict=True):
-        scorecards = sync_scorecards(course, load_assignment(course, name), students, term=term)
-        found[name] = totals_of(term, name, scorecards)
+        found[name] = totals_in(term, load_assignment(course, name), students)
     return found
 
 
