@@ -15,6 +15,7 @@ from autograder.batch.locks import only_grader
 from autograder.errors import CourseError
 from autograder.gradebook.intake.from_exchange import take_earlier_deliveries
 from autograder.gradebook.intake.people import strangers_among
+from autograder.gradebook.intake.placing import finish_placing
 from autograder.gradebook.marks.answer_texts import replaced_answers, save_replaced_answers
 from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.marks.regrading import (
@@ -29,6 +30,7 @@ from autograder.gradebook.opening.recovery import follow_renaming, refuse_if_gra
 from autograder.gradebook.opening.registering import register, removals
 from autograder.gradebook.storage.grade_rows import read_submission_times
 from autograder.gradebook.storage.records import PAGES_FILE, graded_students, save_attempt_records
+from autograder.gradebook.students.attempt_folders import keep
 from autograder.gradebook.students.attempts import load_histories, save_histories
 from autograder.gradebook.students.teams import teams_by_member, with_teammates
 from autograder.gradebook.term.scorecards import (
@@ -45,6 +47,7 @@ from autograder.notebooks.cells import QuestionKey
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import replace_folder
+from autograder.workspace.submissions import read_submission
 
 _log = logging.getLogger(__name__)
 
@@ -73,16 +76,14 @@ def grade_class(
     course: Course, name: str, options: Options, progress: Progress = lambda done, total: None
 ) -> ClassResult:
     """Grade the submissions of one assignment that are new or out of date."""
-    course, students = course.for_assignment(name), course.students(name)
-    if unknown := sorted(set(options.students) - set(students)):
-        raise CourseError(
-            f"{unknown[0]} has no folder {course.folder('submitted', name, unknown[0])}."
-        )
-    if not students:
-        raise CourseError(f"Nobody has submitted {name}. Run `mle-course collect {name} DOWNLOAD`.")
-    chosen = set(options.students or students)
-    graders = Graders(course, options, len(chosen))
-    with only_grader(course, name), contextlib.closing(graders):
+    course = course.for_assignment(name)
+    with only_grader(course, name), contextlib.ExitStack() as cleanup:
+        if not options.dry_run:
+            finish_placing(course, name)
+        students = _who_submitted(course, name, options.students)
+        chosen = set(options.students or students)
+        graders = Graders(course, options, len(chosen))
+        cleanup.callback(graders.close)
         with reading(course) as db:
             if chosen - graded_students(db, name):  # The warm parents can load while we do.
                 graders.start()
@@ -99,6 +100,17 @@ def grade_class(
         result = run.bring_up_to_date(chosen, progress)
     result.notes[:0] = notes
     return result
+
+
+def _who_submitted(course: Course, name: str, asked_for: Sequence[str]) -> list[str]:
+    students = course.students(name)
+    if unknown := sorted(set(asked_for) - set(students)):
+        raise CourseError(
+            f"{unknown[0]} has no folder {course.folder('submitted', name, unknown[0])}."
+        )
+    if not students:
+        raise CourseError(f"Nobody has submitted {name}. Run `mle-course collect {name} DOWNLOAD`.")
+    return students
 
 
 class ClassRun:
@@ -217,17 +229,26 @@ class ClassRun:
             self._save()
 
     def _write(self, finished: Finished) -> None:
-        (student, attempt, _), submission, graded, _ = finished
-        kept = self._course.attempts_folder(self._name) / student / str(attempt.number)
-        # `nbgrader collect` deletes whatever is in submitted/ when a later attempt comes.
-        if submission.submitted_at and submission.files and attempt.folder != kept:
-            replace_folder(kept, {**submission.files, **submission.receipt})
+        (student, _, _), submission, graded, _ = finished
+        self._renew_copy(finished)
         old = self._result.scorecards[student].record
         self._replaced |= replaced_answers(self._course, self._name, old, finished.record)
         replace_folder(
             self._course.folder("autograded", self._name, student),
             {**graded.autograded, **submission.receipt, PAGES_FILE: graded.pages},
         )
+
+    def _renew_copy(self, finished: Finished) -> None:
+        """Keep what others put or mended in `submitted/`, which `nbgrader collect` may delete."""
+        (student, attempt, _), submission, _, _ = finished
+        kept = self._course.attempts_folder(self._name) / student / str(attempt.number)
+        if attempt.folder == kept or not submission.files:
+            return
+        if not (submission.submitted_at or kept.is_dir()):
+            return
+        copy = read_submission(self._course, self._name, student, self._assignment, kept)
+        if (copy.files, copy.receipt) != (submission.files, submission.receipt):
+            keep(kept, {**submission.files, **submission.receipt})
 
     def _save(self) -> None:
         batch, self._unsaved = self._unsaved, {}

@@ -66,6 +66,12 @@ class Graders:
         self._begun: dict[tuple[str, str], Future[Graded]] = {}
         self.fingerprint = ""  # of the plan, once it is loaded
 
+    @property
+    def plan(self) -> GradingPlan:
+        """The plan that `load` made."""
+        assert self._plan
+        return self._plan
+
     def start(self) -> "Pool":
         """Start the processes, which can then get ready while the caller does."""
         if self._pool is None:

@@ -79,6 +79,10 @@ def _summary(course: "Course", name: str, done: "Collection") -> Iterator[str]:
     yield from listed("Unmatched, so not collected", done.unmatched)
     yield from listed("Replaced by a new attempt or time", having("updated"))
     yield from listed("Older than what was collected, so set aside (see --force)", having("older"))
+    yield from listed(
+        "The files of an earlier attempt, with no time. If they are the latest, add --force",
+        having("again"),
+    )
     yield from listed("Not submitted", labelled(done.missing))
     yield from listed("Collected, but not found on the roster", labelled(done.not_on_roster))
     late = [student for student, attempt in attempts.items() if attempt.missing_time == "late"]
@@ -94,7 +98,7 @@ def _summary(course: "Course", name: str, done: "Collection") -> Iterator[str]:
     yield (
         f"{done.lms or 'Plain folder'}: {count(len(done.outcomes), 'submission')} in {where}/: "
         f"{outcomes['new']} new, {outcomes['updated']} replaced, "
-        f"{outcomes['unchanged'] + outcomes['older']} as before."
+        f"{outcomes['unchanged'] + outcomes['older'] + outcomes['again']} as before."
     )
     files = {
         "collected": done.collected,

@@ -12,10 +12,11 @@ from msgspec.structs import replace
 from autograder.errors import CourseError
 from autograder.fingerprint import digest
 from autograder.gradebook.intake.people import enrol
+from autograder.gradebook.intake.placing import finish_placing, place_attempts
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
 from autograder.gradebook.storage.facts import Collected, Teams, load_fact, save_fact
-from autograder.gradebook.students.attempt_folders import Arrival, AttemptFolders, Displace, store
+from autograder.gradebook.students.attempt_folders import Arrival, Displace, folders_of, store
 from autograder.gradebook.students.attempts import History, in_utc, load_histories, save_histories
 from autograder.gradebook.students.identity import Identity, slug
 from autograder.gradebook.term.deadlines import read_schedule, save_given_times
@@ -67,6 +68,7 @@ def collect(
     """Collect the download at `path`. `known` is everyone who has an id in the course already."""
     course = course.for_assignment(assignment)
     _refuse_own_folders(course, assignment, path)
+    finish_placing(course, assignment)
     with reading(course) as db:
         refuse_if_gradebook_was_lost(course, db, assignment)
         source, histories = load_fact(db, assignment, Collected), load_histories(db, assignment)
@@ -108,28 +110,27 @@ def collect(
         listed = {s: m.row.group for s, m in by_id.items() if m.row}
         roster_now = listed if rows else source.roster
         source = Collected(download.lms or source.lms, title or source.title, roster_now)
-        try:
-            for student, member in sorted(by_id.items()):
-                if member.handins:
-                    history = histories.get(student)
-                    _collect_one(
-                        course,
-                        assignment,
-                        given,
-                        student,
-                        member,
-                        download,
-                        first,
-                        history,
-                        done,
-                        force,
-                    )
-        finally:
-            with transaction(course) as db:
-                save_fact(db, assignment, source)
-                save_histories(db, assignment, done.histories)
-                team_of = load_fact(db, assignment, Teams).team_of | done.teams
-                save_fact(db, assignment, Teams(_shared_only(team_of)))
+        for student, member in sorted(by_id.items()):
+            if member.handins:
+                history = histories.get(student)
+                _collect_one(
+                    course,
+                    assignment,
+                    given,
+                    student,
+                    member,
+                    download,
+                    first,
+                    history,
+                    done,
+                    force,
+                )
+    with transaction(course) as db:  # The whole download is collected here, or none of it.
+        save_fact(db, assignment, source)
+        save_histories(db, assignment, done.histories)
+        team_of = load_fact(db, assignment, Teams).team_of | done.teams
+        save_fact(db, assignment, Teams(_shared_only(team_of)))
+    place_attempts(course, assignment, done.histories)
     done.collected -= done.refused.keys()
     submitted = set(course.students(assignment))
     done.missing = sorted(source.roster.keys() - submitted)
@@ -154,7 +155,7 @@ def _collect_one(
 ) -> None:
     zone = course.settings.zone
     earlier = done.earlier / student
-    folders = AttemptFolders(course.folder("submitted", assignment, student), earlier)
+    folders = folders_of(course, assignment, student)
     order = sorted(
         member.handins.items(),
         key=lambda pair: (
@@ -162,7 +163,7 @@ def _collect_one(
             pair[1].serial,
         ),
     )
-    # The latest goes first, so that `submitted/` never holds an earlier one.
+    # The latest goes first, as only it may displace what was collected before.
     for rank, (found, handin) in enumerate(reversed(order)):
         files, refused = read_attempt(download.files[found], course.limits, given)
         _log.info("%s: %s", student, ", ".join(entry.name for _, entry in download.files[found]))
@@ -185,7 +186,7 @@ def _collect_one(
         history, outcome = store(attempt, files, history, folders, displace)
         done.histories[student] = history
         done.outcomes.setdefault(student, outcome)
-        if not rank and outcome != "older":
+        if not rank and outcome not in ("older", "again"):
             names = sorted(entry.name for _, entry in download.files[found])
             done.teams[student] = digest(attempt.digest, *names)
     has_work = [any(is_work(name) for name, _ in download.files[found]) for found, _ in order]

@@ -17,7 +17,7 @@ from autograder.lms.formats import Download, recognise
 from autograder.lms.handin import Context, Handin
 from autograder.lms.storing import read_attempt
 from autograder.workspace.archive import Listing
-from autograder.workspace.files import Files, write_files
+from autograder.workspace.files import Files, replace_file
 from autograder.workspace.given import GivenContent
 from autograder.workspace.settings import Limits
 
@@ -58,7 +58,8 @@ class FirstCollection:
                 for n, c in files.items()
                 if c not in kept and not (folders.submitted / n).exists()
             }
-            write_files(folders.submitted, lost)
+            for name, content in lost.items():
+                replace_file(folders.submitted / name, content)
         *earlier, current = (
             replace(attempt, digest=today) if attempt.digest == former else attempt
             for attempt in history.attempts

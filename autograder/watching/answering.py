@@ -8,12 +8,15 @@ from autograder.batch.graders import Graders, Job
 from autograder.gradebook.students.attempts import History, Reply
 from autograder.gradebook.term.scorecards import uncompared_attempts
 from autograder.gradebook.term.term import Term
+from autograder.grading.results import Record
 from autograder.reporting.delivery import deliver, feedback_outbox
 from autograder.reporting.feedback import PageWriter
-from autograder.watching.replies import receipt_pages, scored_pages
+from autograder.watching.replies import Tally, receipt_pages, scored_pages
+from autograder.watching.withholding import values_and_choices
 from autograder.wording import points
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
+from autograder.workspace.submissions import read_submission
 
 
 def is_owed(history: History) -> bool:
@@ -27,7 +30,7 @@ def jobs_for(course: Course, assignment: Assignment, student: str, plan: str) ->
     schedule = term.coursework(assignment.name).schedule
     if student not in schedule.attempts:  # Their folder has been removed.
         return []
-    replies = _replies(course, assignment.name, schedule.histories[student])
+    replies = _replies(term, assignment, student)
     wanted = [a for a in schedule.attempts[student] if replies.get(a.number) == "score"]
     wanted += uncompared_attempts(term, assignment, student, plan)
     wanted.append(term.choice(assignment.name, student).attempt)
@@ -37,35 +40,74 @@ def jobs_for(course: Course, assignment: Assignment, student: str, plan: str) ->
 def answer(
     writer: PageWriter, graders: Graders, term: Term, student: str, tell: Callable[[str], None]
 ) -> History:
-    """Send each reply that is owed. Returns the history with those noted, for saving."""
+    """Send the replies that `jobs_for` prepared. Returns the history with them noted."""
     course, name = term.course, writer.assignment.name
-    schedule = term.coursework(name).schedule
+    schedule, withheld = term.coursework(name).schedule, values_and_choices(graders.plan)
     history = schedule.histories[student]
-    replies, left = _replies(course, name, history), _scores_left(course, name, history)
-    for attempt in sorted(schedule.attempts[student], key=lambda attempt: attempt.number):
-        if attempt.number not in replies:
+    filed = {attempt.number: attempt for attempt in schedule.attempts[student]}
+    for number, reply in _replies(term, writer.assignment, student).items():
+        if number not in filed:  # Its folder has been removed.
+            history = _with_reply(history, number, "")
             continue
-        if replies[attempt.number] == "score":
-            left -= 1
+        attempt = filed[number]
+        if reply == "score":
             ((_, _, graded, record),) = graders.grade([Job(student, attempt)])
-            pages = scored_pages(writer, term, attempt, record, graded.pages, left)
+            if _is_blank(record):
+                reply = "blank"
+            history = _with_reply(history, number, reply)
+            tally = Tally(history, reply, withheld)
+            pages = scored_pages(writer, term, attempt, record, graded.pages, tally)
             outcome = "to review" if record.doubts else f"scored {points(record.score)}"
         else:
-            pages, outcome = receipt_pages(writer, term, student, attempt), "received"
+            history = _with_reply(history, number, reply)
+            pages = receipt_pages(writer, term, student, attempt, Tally(history, reply, withheld))
+            outcome = "received"
         if not deliver(attempt.folder, pages, feedback_outbox(course)):
             outcome += ", but no page can reach them without a notebook and a secret"
-        tell(f"{name}: {student}, attempt {attempt.number}: {outcome}.")
-    *earlier, current = (replace(a, reply=replies.get(a.number, a.reply)) for a in history.attempts)
-    return History(current, earlier)
+        tell(f"{name}: {student}, attempt {number}: {outcome}.")
+        if reply == "blank":  # The others were planned as if it cost one, so they wait a turn.
+            break
+    return history
 
 
-def _scores_left(course: Course, name: str, history: History) -> int:
-    allowed = course.settings.week(name).scored_attempts or 0
-    return allowed - sum(attempt.reply == "score" for attempt in history.attempts)
+def _with_reply(history: History, number: int, reply: Reply) -> History:
+    *earlier, current = (
+        replace(attempt, reply=reply) if attempt.number == number else attempt
+        for attempt in history.attempts
+    )
+    return replace(history, current=current, earlier=earlier)
 
 
-def _replies(course: Course, name: str, history: History) -> dict[int, Reply]:
-    """What each owed attempt gets. Students choose times, so arrival decides."""
-    left = _scores_left(course, name, history)
-    owed = sorted(attempt.number for attempt in history.attempts if attempt.reply == "owed")
-    return {number: "score" if n < left else "receipt" for n, number in enumerate(owed)}
+def _is_blank(record: Record) -> bool:
+    """Whether nothing of the student's was tested, so that its page tells them nothing."""
+    if record.score is None:
+        return True
+    has_answers = any(each.answered and each.answer_digest for each in record.questions)
+    return not (has_answers or record.score or record.enclosures)
+
+
+def _replies(term: Term, assignment: Assignment, student: str) -> dict[int, Reply]:
+    """What each owed attempt gets, in order of arrival."""
+    course, name = term.course, assignment.name
+    schedule = term.coursework(name).schedule
+    folders = {attempt.number: attempt.folder for attempt in schedule.attempts[student]}
+
+    def work_of(number: int) -> str:
+        if number not in folders:
+            return f"gone {number}"
+        return read_submission(course, name, student, assignment, folders[number]).digest
+
+    attempts = sorted(schedule.histories[student].attempts, key=lambda attempt: attempt.number)
+    scored = [work_of(attempt.number) for attempt in attempts if attempt.reply == "score"]
+    replies: dict[int, Reply] = {}
+    for attempt in attempts:
+        if attempt.reply != "owed":
+            continue
+        if len(scored) >= (schedule.settings.scored_attempts or 0):
+            replies[attempt.number] = "receipt"
+        elif (work := work_of(attempt.number)) in scored:
+            replies[attempt.number] = "unchanged"
+        else:
+            replies[attempt.number] = "score"
+            scored.append(work)
+    return replies

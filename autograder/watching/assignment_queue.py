@@ -4,7 +4,7 @@ All that must outlast a restart is in the gradebook: each attempt says whether i
 A reply is sent before that is cleared, and sending one twice writes the same file.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from autograder.batch.class_loop import ClassRun
 from autograder.batch.graders import Graders, Job, Options
 from autograder.batch.locks import folders_lock
 from autograder.errors import CourseError
-from autograder.gradebook.intake.from_exchange import take_deliveries
+from autograder.gradebook.intake.from_exchange import take_deliveries, was_taken
 from autograder.gradebook.intake.people import strangers_among
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
@@ -55,7 +55,9 @@ class AssignmentQueue:
         self._jobs: dict[str, list[Job]] = {}  # each student's that have yet to begin
         with reading(course) as db:
             refuse_if_gradebook_was_lost(course, db, name)
-            self._histories = load_histories(db, name)
+            stored = load_histories(db, name)
+        # What was interrupted before it was placed is taken in again, which finishes that.
+        self._histories = {student: each for student, each in stored.items() if each.placed}
         self._owed = [student for student, history in self._histories.items() if is_owed(history)]
 
     @property
@@ -74,7 +76,7 @@ class AssignmentQueue:
     def has(self, delivery: Delivery) -> bool:
         """Whether this submission is known to have been taken in."""
         history = self._histories.get(delivery.student)
-        return history is not None and any(a.stamp == delivery.time for a in history.attempts)
+        return history is not None and was_taken(delivery, history)
 
     def has_work(self) -> bool:
         """Whether `serve` has anything to do, if nothing new has come."""
@@ -87,7 +89,9 @@ class AssignmentQueue:
         with transaction(course):  # Making a gradebook takes seconds.
             pass
 
-    def serve(self, course: Course, arrived: Sequence[Delivery]) -> bool:
+    def serve(
+        self, course: Course, arrived: Sequence[Delivery], seen_arriving: Collection[Delivery]
+    ) -> bool:
         """Do whatever can be done without waiting. False if a command has the assignment."""
         course = course.for_assignment(self.name)
         try:
@@ -96,7 +100,7 @@ class AssignmentQueue:
             return False
         with lock:
             if arrived:
-                self._take_in(course, arrived)
+                self._take_in(course, arrived, seen_arriving)
             if not self._owed:
                 return True
             self._load(course)
@@ -133,7 +137,9 @@ class AssignmentQueue:
         self._jobs.pop(student, None)
         self._setbacks.note(student, error, f"{self.name}: {student}")
 
-    def _take_in(self, course: Course, arrived: Sequence[Delivery]) -> None:
+    def _take_in(
+        self, course: Course, arrived: Sequence[Delivery], seen_arriving: Collection[Delivery]
+    ) -> None:
         students = list(dict.fromkeys(delivery.student for delivery in arrived))
         with reading(course) as db:
             refuse_if_gradebook_was_lost(course, db, self.name)
@@ -147,7 +153,7 @@ class AssignmentQueue:
 
         def take(some: list[str]) -> None:
             own = [delivery for delivery in arrived if delivery.student in some]
-            taken = take_deliveries(course, self.name, own, "if later", reply="owed")
+            taken = take_deliveries(course, self.name, own, "if later", "owed", seen_arriving)
             for student, history in taken.items():
                 self._histories[student] = history
                 self._jobs.pop(student, None)  # Another attempt may count now.
@@ -216,6 +222,7 @@ class AssignmentQueue:
         self._histories |= answered
         self._graders.forget(students)
         for student in students:
-            self._owed.remove(student)
+            if not (student in answered and is_owed(answered[student])):
+                self._owed.remove(student)
             self._jobs.pop(student, None)
             self._setbacks.clear(student)

@@ -6,33 +6,75 @@ import msgspec
 
 from autograder.gradebook.marks.marks import markables
 from autograder.gradebook.marks.marksheets import Marksheet
+from autograder.gradebook.students.attempts import History, Reply
 from autograder.gradebook.students.filed import FiledAttempt
-from autograder.gradebook.term.lateness import Lateness, assess_lateness
+from autograder.gradebook.term.lateness import Lateness, assess_lateness, when_text
 from autograder.gradebook.term.scorecards import Scorecard, scorecard_of
 from autograder.gradebook.term.term import Counted, Term
 from autograder.grading.results import Pages, Record
+from autograder.notebooks.cells import QuestionKey
 from autograder.reporting.feedback import PageWriter
 from autograder.reporting.headings import assignment_title
 from autograder.reporting.pages import course_title, render_page
-from autograder.wording import count
+from autograder.watching.withholding import without_verdicts
 from autograder.workspace.files import Files
 
 
+@dataclasses.dataclass(frozen=True)
+class Tally:
+    """A student's scored attempts, as of one reply."""
+
+    history: History  # with that reply noted
+    reply: Reply
+    withheld: frozenset[QuestionKey]  # the tests on which no page gives a verdict
+
+    def sentence(self, allowed: int | None) -> str:
+        """What this attempt cost, and how many have been used."""
+        used = sum(attempt.reply == "score" for attempt in self.history.attempts)
+        if not allowed:
+            return "This assignment shows no score on submission."
+        if self.reply == "score":
+            last = " A further one gets only a receipt." if used == allowed else ""
+            return f"This is scored attempt {used} of {allowed}.{last}"
+        if self.reply == "receipt":
+            return f"You have used scored attempt {allowed} of {allowed}, so this shows no score."
+        cause = "There is no answer in this file"
+        if self.reply == "unchanged":
+            cause = "This file is the same as one that has been scored"
+        return f"{cause}, so it costs nothing. Your next is scored attempt {used + 1} of {allowed}."
+
+    @property
+    def has_shown_every_score(self) -> bool:
+        told = ("score", "blank", "unchanged")
+        return not self.withheld and all(each.reply in told for each in self.history.attempts)
+
+
 def scored_pages(
-    writer: PageWriter, term: Term, attempt: FiledAttempt, record: Record, pages: bytes, left: int
+    writer: PageWriter,
+    term: Term,
+    attempt: FiledAttempt,
+    record: Record,
+    pages: bytes,
+    tally: Tally,
 ) -> Files:
     """The automatic score and diagnoses. What TAs have marked so far waits for their release."""
     name, student = writer.assignment.name, record.student
-    full_marks = term.course.settings.week(name).full_marks
-    scorecard = dataclasses.replace(_automatic_only(record), full_marks=full_marks)
+    work = term.coursework(name)
+    shown = _automatic_only(without_verdicts(record, tally.withheld))
+    scorecard = dataclasses.replace(shown, full_marks=work.schedule.settings.full_marks)
     counted = term.choice(name, student)
-    if counted.attempt != attempt:
+    if tally.withheld:  # Where the late days go depends on the scores.
+        late_days = work.useful_late_days(student, term.late_days(student, work))[-1]
+        counted = Counted(attempt, late_days, None, [])
+    elif counted.attempt != attempt:
         counted = Counted(attempt, 0, counted.late_days_left, [])
-    late = assess_lateness(term.coursework(name), student, counted, scorecard.marks)
-    standing = _standing(term, name, student, attempt)
-    note = f"{standing} You have {count(left, 'scored attempt')} left."
-    if not left:
-        note = f"{standing} This was your last scored attempt: a further one gets only a receipt."
+    late = assess_lateness(work, student, counted, scorecard.marks)
+    note = _standing(term, name, student, attempt, tally)
+    if tally.withheld:
+        note += (
+            " Answers that are a value or a choice are not scored here, whether right or wrong."
+            " You get their marks when the course staff release the feedback."
+        )
     late = dataclasses.replace(late, attempt_note=note)
     return writer.pages(scorecard, late, msgspec.msgpack.decode(pages, type=Pages))
 
@@ -46,8 +88,10 @@ def _automatic_only(record: Record) -> Scorecard:
     return scorecard_of(Marksheet(record.student, record, cells=markables(record)), "", None, True)
 
 
-def receipt_pages(writer: PageWriter, term: Term, student: str, attempt: FiledAttempt) -> Files:
-    """For an attempt past the scored ones. Nothing on it depends on what the attempt earned."""
+def receipt_pages(
+    writer: PageWriter, term: Term, student: str, attempt: FiledAttempt, tally: Tally
+) -> Files:
+    """For an attempt that is not scored. Nothing on it depends on what the attempt earned."""
     assignment, settings = writer.assignment, term.course.settings
     assert attempt.time
     page = render_page(
@@ -56,15 +100,26 @@ def receipt_pages(writer: PageWriter, term: Term, student: str, attempt: FiledAt
         title=assignment_title(assignment),
         student=student,
         handed_in=attempt.time.astimezone(settings.zone),
-        standing=_standing(term, assignment.name, student, attempt),
-        scored_attempts=settings.week(assignment.name).scored_attempts,
+        standing=_standing(term, assignment.name, student, attempt, tally),
     )
     return {f"{template.name}.html": page for template in assignment.templates}
 
 
-def _standing(term: Term, name: str, student: str, attempt: FiledAttempt) -> str:
-    work = term.coursework(name)
+def _standing(term: Term, name: str, student: str, attempt: FiledAttempt, tally: Tally) -> str:
+    allowed = term.course.settings.week(name).scored_attempts
+    return f"{tally.sentence(allowed)} {_which_counts(term, name, student, attempt, tally)}"
+
+
+def _which_counts(term: Term, name: str, student: str, attempt: FiledAttempt, tally: Tally) -> str:
+    work, choice = term.coursework(name), term.choice(name, student)
     late_days = work.usable_late_days(student, term.late_days(student, work))
+    start = ""
     if work.is_past_cutoff(student, attempt.time, late_days):
-        return "This attempt came after the cut-off, so it earns nothing. Any earlier one stands."
-    return f"Your {work.schedule.settings.counts} attempt is the one that counts."
+        start = "This one came after the cut-off, so it earns nothing. "
+    if choice.compared and not tally.has_shown_every_score:  # Naming it would compare scores.
+        return f"{start}Your {work.schedule.settings.counts} attempt before any cut-off counts."
+    if choice.attempt == attempt:
+        return start or "As things stand, this is the attempt that counts."
+    when = choice.attempt.time
+    which = f"of {when_text(when.astimezone(term.course.settings.zone))}" if when else "from before"
+    return f"{start}As things stand, your attempt {which} is the one that counts."

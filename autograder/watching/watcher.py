@@ -42,6 +42,7 @@ class Watcher:
         self._course, self._names, self._options, self._tell = course, names, options, tell
         self._queues: dict[str, AssignmentQueue] = {}  # the last used last
         self._dealt_with: set[str] = set()  # names of folders in the exchange
+        self._there_before: set[str] | None = None  # those that it held when first looked at
         self._pending: dict[str, Delivery] = {}
         self._scanned = 0.0, 0  # when, and the folder's own time of change then
         self._is_shared = False
@@ -57,6 +58,7 @@ class Watcher:
             released = self._released()
             for name in released[-_KEPT_WARM:]:
                 self._queue(name).warm_up(self._course)
+            self._survive("The exchange", self._scan)
             served = ", ".join(released) or "nothing yet: run `nbgrader release_assignment`"
             self._tell(f"Watching {inbound_folder(self._course)} for {served}. Ctrl-C stops it.")
             while not stop.is_set():
@@ -93,6 +95,8 @@ class Watcher:
         """Look for new folders, if there may be any. Returns whether it looked."""
         inbound, now = inbound_folder(self._course), time.monotonic()
         changed = inbound.stat().st_mtime_ns if inbound.is_dir() else 0
+        if not changed and self._there_before is None:
+            self._there_before = set()
         if not changed or (
             changed == self._scanned[1] and now < self._scanned[0] + _RESCAN_SECONDS
         ):
@@ -102,6 +106,8 @@ class Watcher:
         for name in released:
             self._queue(name)
         present = set(os.listdir(inbound))  # noqa: PTH208 (a term's worth of paths is slow to make)
+        if self._there_before is None:
+            self._there_before = present
         self._pending = {name: found for name, found in self._pending.items() if name in present}
         for name in present - self._dealt_with - self._pending.keys():
             self._recognise(inbound / name, released)
@@ -177,7 +183,8 @@ class Watcher:
             refuse_if_exposed(self._course)  # The exchange may have seemed to serve one account.
             self._is_shared = True
         self._course = open_course(self._course.root)  # Dates and rules may have been changed.
-        if not queue.serve(self._course, arrived):
+        seen_arriving = {d for d in arrived if d.folder.name not in (self._there_before or ())}
+        if not queue.serve(self._course, arrived, seen_arriving):
             return False
         for delivery in arrived:
             if queue.has(delivery):

@@ -78,6 +78,7 @@ class WeekSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # By student, where the download has no time or a wrong one: one time, or times by attempt.
     handed_in: dict[str, datetime | dict[int, datetime]] = {}
     times: str = ""  # a sheet that holds more extensions and times
+    trust_stated_times: bool = False  # in the exchange, though the files were changed later
     excused: tuple[str, ...] = ()
     attempt: dict[str, Count] = {}  # by student: the number of the attempt that counts
     accept: tuple[str, ...] = ()  # findings of the search for leaks that are meant

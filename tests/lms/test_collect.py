@@ -25,7 +25,15 @@ MONDAY, WEDNESDAY = "2026-03-02 21:05:00.000000 UTC", "2026-03-04 00:10:00.00000
 
 
 def kept():
-    return sorted(p.read_text() for p in Path("attempts").rglob("*.ipynb"))
+    """The notebooks of the attempts other than each student's latest."""
+    with reading(open_course()) as db:
+        histories = load_histories(db, "ps1")
+    return sorted(
+        path.read_text()
+        for student, history in histories.items()
+        for attempt in history.earlier
+        for path in Path("attempts/ps1", student, str(attempt.number)).glob("*.ipynb")
+    )
 
 
 @pytest.mark.parametrize("unpacked", [False, True])
@@ -179,8 +187,23 @@ def test_collecting_again_adds_what_is_new_and_loses_nothing():
     assert "set aside" in collect(first)
     assert submitted()["roe_5"] == {"ps1-1.ipynb": "two"}
     collect(first, "--force")
-    assert submitted()["roe_5"] == {"ps1.ipynb": "one"}
+    assert submitted()["roe_5"] == {"ps1.ipynb": "one, mended by a TA"}
     assert "two" in kept()
+    assert [path.read_text() for path in Path().glob("attempts/*/*/set-aside/*/*")] == ["one"]
+
+
+@pytest.mark.parametrize(("latest", "total"), [(courses.RIGHT, "6"), (lms.HALF, "3")])
+def test_a_person_is_asked_when_earlier_files_come_again_with_no_time(latest, total):
+    for answers in (courses.RIGHT, lms.HALF, courses.RIGHT):
+        said = collect({"al.ipynb": lms.notebook(answers)})
+    assert "If they are the latest, add --force (1):\n  al" in said
+    mle("grade", "ps1")
+    lms.mark_written()
+    rows, said = lms.exported()
+    assert rows["al"]["total"] == "" and "attempt 1 were collected again after attempt 2" in said
+    collect({"al.ipynb": lms.notebook(latest)}, "--force")
+    mle("grade", "ps1")
+    assert lms.exported()[0]["al"]["total"] == total
 
 
 def test_later_work_from_the_exchange_stays():

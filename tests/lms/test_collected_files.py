@@ -43,7 +43,7 @@ def test_given_data_takes_no_room():
 
     Path("source/ps1/data/big.csv").write_text("corrected " * 250_000)
     mle("collect", "ps1", zipped(files))
-    assert not list(Path().glob("attempts/*/*"))
+    assert {path.name for path in Path().glob("attempts/*/*/*")} == {"1"}
 
 
 def test_what_the_first_release_collected_is_the_same_attempt():
@@ -61,7 +61,7 @@ def test_what_the_first_release_collected_is_the_same_attempt():
     for _ in range(2):
         mle("collect", "ps1", download)
         assert submitted()["ana"] == then | {"ps1.ipynb": "mended by a TA", CHECKPOINT: "B"}
-        assert not list(Path().glob("attempts/*/*"))
+        assert {path.name for path in Path().glob("attempts/*/*/*")} == {"1"}
 
 
 def gradescope_with(index):

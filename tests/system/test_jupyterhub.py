@@ -184,7 +184,7 @@ def test_a_week(hub):
     assert ANAS_WORDS in (hub.home("teacher") / "course/submitted" / ana / NOTEBOOK).read_text()
     page = fetched_feedback(hub, "ana")
     automatic, out_of = score_on(page)
-    assert "2 scored attempts left" in page.text and out_of / 2 < automatic < out_of
+    assert "scored attempt 1 of 3" in page.text and out_of / 2 < automatic < out_of
     assert score_on(fetched_feedback(hub, "wei")) == (0, out_of)
 
     # The desk answers at an origin of its own, to a marker's link alone.

@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -68,20 +68,30 @@ def test_a_term_of_small_events(exchange):
     lms.saved(rules, "course.toml")
     with watching():
         first = reply(press_submit(exchange, "ana", half))
-        assert "2 / 6" in first and "1 scored attempt left" in first
+        assert "2 / 6" in first and "scored attempt 1 of 2" in first
+        assert "this is the attempt that counts" in first
         assert "Your answer fails the visible test" in first and "8080" not in first
         assert "watched already" in courses.run(".", "watch", check=False).stderr
 
+        # Neither an unchanged file nor a blank one costs an attempt.
+        for notebook, cause in ((half, "the same as one"), (lms.notebook({}), "no answer")):
+            free = reply(press_submit(exchange, "ana", notebook))
+            assert cause in free and "Your next is scored attempt 2 of 2" in free
+        reply(press_submit(exchange, "ana", half))
+
         # What a TA has marked meanwhile waits for the release of the feedback.
-        wait_for(lambda: histories()["ana"].current.reply == "score")
+        wait_for(lambda: histories()["ana"].current.reply == "unchanged")
         lms.mark_written()
         assert "5 / 6" in reply(press_submit(exchange, "ana", right))
 
-        # An earlier time in the folder's name earns no further score.
-        probe = reply(press_submit(exchange, "ana", half, datetime(2020, 1, 1, tzinfo=UTC)))
-        assert "used your 2 scored attempts" in probe and "now. You" in probe and "/ 6" not in probe
-        late = reply(press_submit(exchange, "ana", half, datetime(2099, 6, 1, tzinfo=UTC)))
-        assert "after the cut-off" in late
+        probe = reply(press_submit(exchange, "ana", right))
+        assert "used scored attempt 2 of 2" in probe and "/ 6" not in probe
+
+        # An early time in the folder's name does not make late work count.
+        now = datetime.now(UTC)
+        lms.saved(rules.replace("2099-01-01", now.isoformat()), "course.toml")
+        late = reply(press_submit(exchange, "ana", half, now - timedelta(90)))
+        assert "after the cut-off" in late and "is the one that counts" in late
         assert "graded 0 submissions" in mle("grade", "ps1")
         assert lms.exported()[0]["ana"]["total"] == "6"
 
@@ -121,9 +131,11 @@ def test_only_a_students_own_finished_files_of_a_released_week_are_taken(exchang
 
 
 def test_a_rush_with_restarts_loses_and_doubles_nothing(exchange):
-    rng, notebooks = random.Random(1), [lms.notebook(lms.HALF), lms.notebook(courses.RIGHT)]
+    rng = random.Random(1)
     pages = {}
     for attempt in range(3):
+        own = {"why": f"Try {attempt}."}
+        notebooks = [lms.notebook(lms.HALF | own), lms.notebook(courses.RIGHT | own)]
         with watching() as process:
             for number in range(15):
                 notebook = notebooks[(number + attempt) % 2]
@@ -136,9 +148,7 @@ def test_a_rush_with_restarts_loses_and_doubles_nothing(exchange):
             for (number, each), page in pages.items():
                 text = reply(page)
                 assert f"{(2, 5)[(number + each) % 2]} / 6" in text
-                assert ("2 scored attempts left", "1 scored attempt left", "your last")[
-                    each
-                ] in text
+                assert f"scored attempt {each + 1} of 3" in text
     assert {tuple(a.reply for a in h.attempts) for h in histories().values()} == {("score",) * 3}
     assert len(histories()) == 15
     assert "graded 0 submissions" in mle("grade", "ps1")
@@ -155,13 +165,54 @@ def test_a_slow_submission_holds_up_no_other(exchange):
 
 
 def test_grade_finds_the_attempt_that_nbgrader_collect_passed_over(exchange):
-    lms.saved("late.cutoff_days = 1\n[assignments.ps1]\ndue = 2026-03-02", "course.toml")
+    rules = "late.cutoff_days = 1\n[assignments.ps1]\ndue = 2026-03-02\n"
+    lms.saved(rules, "course.toml")
     for answers, day in ((courses.RIGHT, 1), (lms.HALF, 9)):
         press_submit(exchange, "ana", lms.notebook(answers), datetime(2026, 3, day, tzinfo=UTC))
     courses.run(".", "collect", "ps1", module="nbgrader")
     mle("grade", "ps1")
     lms.mark_written()
-    assert lms.exported()[0]["ana"]["total"] == "6"
+
+    # Its files are newer than its name says, and nobody saw it arrive.
+    rows, said = lms.exported()
+    assert rows["ana"]["total"] == "" and "states the time 2026-03-01 00:00 UTC" in said
+    for decision in ("trust_stated_times = true", "handed_in.ana.2 = 2026-03-01 00:00:00"):
+        lms.saved(rules + decision, "course.toml")
+        assert lms.exported()[0]["ana"]["total"] == "6"
+
+
+CHOICE = """
+from autograder.checks import judge
+
+judge("pick", points=2, section="lecture 1, Coins", expected="c", choices=["a", "b", "c", "d"])
+"""
+
+
+def test_no_page_tells_a_right_choice_or_value_from_a_wrong_one(exchange):
+    def solved(name, value):
+        return courses.answer(name, f"### BEGIN SOLUTION\n{name} = {value!r}\n### END SOLUTION")
+
+    cells = [
+        *courses.plain_cells()[:5],
+        courses.given("checks", "from selfcheck import selfcheck"),
+        solved("pick", "c"),
+        courses.graded("test_pick", 2, 'selfcheck("pick")', CHOICE),
+        solved("count", 7),
+        courses.graded("test_count", 1, "assert count > 0", "assert count == 7"),
+    ]
+    courses.write_source(Path.cwd(), cells)
+    lms.saved("term.counts = 'best'", "course.toml")
+    pages = {}
+    with watching_here() as told:
+        for student, tries in (("ana", ("c7", "a5")), ("bob", ("a5", "c7"))):
+            for number, (pick, count) in enumerate(tries, 1):
+                answers = courses.RIGHT | {"pick": f"pick = {pick!r}", "count": f"count = {count}"}
+                page = press_submit(exchange, student, lms.notebook(answers))
+                told(f"{student}, attempt {number}: scored {5 if pick == 'c' else 2}")
+                as_typed = rf"{student}|\d\d:\d\d|(?<=pick = )\S+|(?<=count = )\d"
+                pages[student, number] = re.sub(as_typed, "", reply(page))
+    assert pages["ana", 1] == pages["bob", 1] and pages["ana", 2] == pages["bob", 2]
+    assert "2 / 5" in pages["ana", 1] and "a value or a choice" in pages["ana", 1]
 
 
 def test_a_shared_exchange_is_refused_while_others_can_read_the_answers(exchange, monkeypatch):
@@ -249,8 +300,8 @@ def test_a_stranger_waits_in_the_exchange_until_they_are_enrolled(exchange):
 def test_a_flood_of_slow_attempts_takes_one_job(exchange):
     lms.saved("limits.cell_seconds = 600\nterm.counts = 'best'", "course.toml")
     half = lms.notebook(lms.HALF)
-    for _ in range(3):
-        press_submit(exchange, "ana", half)
+    for number in range(3):
+        press_submit(exchange, "ana", lms.notebook(lms.HALF | {"why": f"Try {number}."}))
     with watching_here(jobs=2) as told:
         told("ana, attempt 3")
         for number in range(100):  # The best counts, so each of these has to be graded.

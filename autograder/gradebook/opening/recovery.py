@@ -53,12 +53,16 @@ def follow_renaming(course: Course, assignment: Assignment) -> list[str]:
         old = next((o for o in sorted(without_source) if _same_work(course, db, o, assignment)), "")
     if not old:
         return []
+    # The folders go first. Until the gradebook follows, the next run comes here again.
+    for kept in sorted(course.attempts_folder(old).glob("*")):
+        if not (course.attempts_folder(name) / kept.name).exists():
+            course.attempts_folder(name).mkdir(exist_ok=True)
+            kept.rename(course.attempts_folder(name) / kept.name)
+    with contextlib.suppress(OSError):  # work has been collected under the new name
+        course.attempts_folder(old).rmdir()
     with transaction(course) as db:
         save_marksheets(db, old, open_marksheets(db, old, students_with_rows(db, old)).values())
         _rename(db, old, name)
-    if course.attempts_folder(old).exists():
-        with contextlib.suppress(OSError):  # work has been collected under the new name
-            course.attempts_folder(old).rename(course.attempts_folder(name))
     return [f"{name} holds the work that was graded as {old}, so its marks were brought over."]
 
 

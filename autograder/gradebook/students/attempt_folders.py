@@ -1,6 +1,10 @@
-"""Putting one student's attempts in place: the latest in `submitted/`, the rest in safe keeping."""
+"""Where a student's attempts are, and adding one so that an interruption loses nothing.
 
-import shutil
+An attempt's files go to `attempts/ASSIGNMENT/STUDENT/NUMBER/`, and it exists from the moment that
+the gradebook lists it. Only after that is the latest copied to `submitted/`: see `placing.py`.
+"""
+
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -8,12 +12,12 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
-from autograder.gradebook.students.attempts import Attempt, History, in_utc
-from autograder.gradebook.students.filed import next_number
-from autograder.workspace.files import Files, replace_file, replace_folder
+from autograder.gradebook.students.attempts import Attempt, History, in_utc, next_number
+from autograder.workspace.course import Course
+from autograder.workspace.files import Files, replace_folder, walk_files
 from autograder.workspace.submissions import LATE_FILE, TIMESTAMP_FILE, stamped_time
 
-Arrival = Literal["new", "updated", "unchanged", "older"]
+Arrival = Literal["new", "updated", "unchanged", "older", "again"]
 Displace = Literal["always", "if later", "never"]
 
 
@@ -22,7 +26,21 @@ class AttemptFolders:
     """Where one student's work on one assignment goes."""
 
     submitted: Path
-    earlier: Path
+    attempts: Path
+
+    def kept(self, attempt: Attempt) -> Path:
+        """The attempt's own folder."""
+        return self.attempts / str(attempt.number)
+
+    def latest(self, history: History) -> Path:
+        """Where the latest attempt is read from. In `submitted/`, a TA may have mended it."""
+        return self.submitted if history.placed else self.kept(history.current)
+
+
+def folders_of(course: Course, assignment: str, student: str) -> AttemptFolders:
+    """One student's folders."""
+    submitted = course.folder("submitted", assignment, student)
+    return AttemptFolders(submitted, course.attempts_folder(assignment) / student)
 
 
 def store(
@@ -32,49 +50,86 @@ def store(
     folders: AttemptFolders,
     displace: Displace,
 ) -> tuple[History, Arrival]:
-    """Add one attempt. Whatever it displaces is kept, with any changes that a TA made to it."""
-    if not folders.submitted.is_dir():
-        return _promote(attempt, files, history.attempts if history else [], folders), "new"
-    if history and _same(attempt, history.current):
-        attempt = _with_what_was_known(attempt, history.current)
-        if _stamps(attempt) == _stamps(history.current):
-            return History(attempt, history.earlier), "unchanged"
-        _restamp(attempt, folders)
-        return History(attempt, history.earlier), "updated"
+    """Write one attempt's files, and return the history that the caller is to save and place.
 
-    # The folder may have come from nbgrader's exchange, or from a TA's hand.
-    if history is None:
-        number = next_number([], folders.earlier)
-        history = History(Attempt("", stamped_time(folders.submitted), number=number))
+    Until that is saved, nothing has changed.
+    """
+    if history is None or not folders.latest(history).is_dir():
+        return _promote(attempt, files, history.attempts if history else [], folders), "new"
+    if _same(attempt, history.current):
+        if displace == "always" or attempt.time:
+            history = replace(history, came_again=0)
+        return _collected_again(attempt, history, folders)
+
     current, earlier = history.current, history.earlier
-    seen = any(_same(attempt, other) for other in earlier)
+    seen = [other.number for other in earlier if _same(attempt, other)]
     # An old download with a new worksheet gives old files the time of the current ones.
-    seen |= (
-        attempt.time == current.time
-        and attempt.digest in {other.digest for other in earlier}
-        and not attempt.serial
-    )
-    older = seen or _precedes(attempt, current, folders)
-    if displace == "never" or (older and displace == "if later"):
+    if attempt.time == current.time and not attempt.serial:
+        seen += [other.number for other in earlier if other.digest == attempt.digest]
+    if displace == "if later" and seen and not (attempt.time or attempt.serial):
+        return replace(history, came_again=seen[0]), "again"
+    is_older = seen or _precedes(attempt, current, folders.latest(history))
+    if displace == "never" or (is_older and displace == "if later"):
         if seen:
             return history, "older"
-        attempt = replace(attempt, number=next_number(history.attempts, folders.earlier))
-        replace_folder(folders.earlier / str(attempt.number), {**files, **_stamps(attempt)})
-        return History(current, [*earlier, attempt]), "older"
-    kept = folders.earlier / str(current.number)
-    shutil.rmtree(kept, ignore_errors=True)  # the copy that `grade` made
-    shutil.copytree(folders.submitted, kept, symlinks=True)
+        attempt = replace(attempt, number=next_number(history.attempts))
+        keep(folders.kept(attempt), {**files, **_stamps(attempt)})
+        return replace(history, earlier=[*earlier, attempt]), "older"
+    keep(folders.kept(current), files_in(folders.latest(history)))  # with a TA's mending
     return _promote(attempt, files, history.attempts, folders), "updated"
+
+
+def keep(folder: Path, files: Files) -> None:
+    """Make an attempt's folder hold these files. Any other work that is there is set aside."""
+    present = files_in(folder)
+    if present == files and folder.is_dir():
+        return
+    if present and _without_stamps(present) != _without_stamps(files):
+        set_aside(folder.parent, present)
+    replace_folder(folder, files)
+
+
+def set_aside(attempts: Path, files: Files) -> None:
+    """Save files that belong to no attempt, such as an original that a TA has since mended."""
+    replace_folder(attempts / "set-aside" / uuid.uuid4().hex[:8], files)
+
+
+def files_in(folder: Path) -> Files:
+    """A folder's files, if it exists. Links are left out, as they could lead to the solutions."""
+    if not folder.is_dir():
+        return {}
+    return {
+        name: Path(entry.path).read_bytes()
+        for name, entry in walk_files(folder)
+        if entry.is_file(follow_symlinks=False)
+    }
 
 
 def _promote(
     attempt: Attempt, files: Files, others: list[Attempt], folders: AttemptFolders
 ) -> History:
-    """Put an attempt in `submitted/`. If it is one of the others, it keeps its number."""
-    known = [other.number for other in others if _same(attempt, other)]
-    attempt = replace(attempt, number=known[0] if known else next_number(others, folders.earlier))
-    replace_folder(folders.submitted, {**files, **_stamps(attempt)})
-    return History(attempt, [other for other in others if other.number != attempt.number])
+    """Make an attempt the latest. If it is one of the others, it keeps its number and its files."""
+    known = [other for other in others if _same(attempt, other)]
+    if known:
+        attempt = _with_what_was_known(attempt, known[0])
+        files = _without_stamps(files_in(folders.kept(attempt))) or files
+    else:
+        attempt = replace(attempt, number=next_number(others))
+    keep(folders.kept(attempt), {**files, **_stamps(attempt)})
+    earlier = [other for other in others if other.number != attempt.number]
+    return History(attempt, earlier, placed=False)
+
+
+def _collected_again(
+    attempt: Attempt, history: History, folders: AttemptFolders
+) -> tuple[History, Arrival]:
+    """The latest attempt once more. The LMS may now say more about its time."""
+    attempt = _with_what_was_known(attempt, history.current)
+    if _stamps(attempt) == _stamps(history.current):
+        return replace(history, current=attempt), "unchanged"
+    work = _without_stamps(files_in(folders.latest(history)))
+    keep(folders.kept(attempt), {**work, **_stamps(attempt)})
+    return replace(history, current=attempt, placed=False), "updated"
 
 
 def _same(one: Attempt, other: Attempt) -> bool:
@@ -89,8 +144,8 @@ def _with_what_was_known(attempt: Attempt, before: Attempt) -> Attempt:
     return replace(attempt, time=before.time, zone=before.zone, number=before.number)
 
 
-def _precedes(attempt: Attempt, current: Attempt, folders: AttemptFolders) -> bool:
-    stamped = stamped_time(folders.submitted)
+def _precedes(attempt: Attempt, current: Attempt, folder: Path) -> bool:
+    stamped = stamped_time(folder)
     if attempt.time and stamped:
         return in_utc(attempt.time, ZoneInfo(current.zone or attempt.zone or "UTC")) < stamped
     return 0 < attempt.serial < current.serial
@@ -105,7 +160,5 @@ def _stamps(attempt: Attempt) -> dict[str, bytes]:
     return stamps
 
 
-def _restamp(attempt: Attempt, folders: AttemptFolders) -> None:
-    (folders.submitted / LATE_FILE).unlink(missing_ok=True)
-    for name, content in _stamps(attempt).items():
-        replace_file(folders.submitted / name, content)
+def _without_stamps(files: Files) -> Files:
+    return {name: files[name] for name in files if name not in (LATE_FILE, TIMESTAMP_FILE)}

@@ -1,10 +1,6 @@
-"""Every attempt that a student has made: when it came, and where its files are.
+"""The gradebook's record of every attempt that a student has made."""
 
-The latest is in `submitted/`. The others are in `attempts/ASSIGNMENT/STUDENT/NUMBER/`, as is a
-copy of the latest if it has a time.
-"""
-
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Literal
 from zoneinfo import ZoneInfo
@@ -21,8 +17,8 @@ MissingTime = Literal["on time", "late", "ask", "unknown"]
 fetch it. With "unknown", there may be no record of it anywhere.
 """
 
-Reply = Literal["", "owed", "score", "receipt"]
-"""What `watch` has sent back for an attempt that it took in."""
+Reply = Literal["", "owed", "score", "blank", "unchanged", "receipt"]
+"""What `watch` has sent back for an attempt that it took in. Only "score" uses a scored attempt."""
 
 
 class Attempt(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -35,6 +31,10 @@ class Attempt(msgspec.Struct, frozen=True, omit_defaults=True):
     lms: str = ""  # empty for a plain folder or the exchange
     number: int = 0  # among the student's attempts, in the order that they reached us
     reply: Reply = ""
+    # In the exchange, where the time in a folder's name and that of its last change disagree.
+    # If `watch` saw it arrive, `time` is the latter. If not, a person may have to choose.
+    stated: datetime | None = None  # the name's, where it is not `time`
+    changed: datetime | None = None  # the last change's, where it is not `time`
 
     @property
     def stamp(self) -> datetime | None:
@@ -45,12 +45,21 @@ class Attempt(msgspec.Struct, frozen=True, omit_defaults=True):
 class History(msgspec.Struct, frozen=True, omit_defaults=True):
     """One student's attempts at one assignment."""
 
-    current: Attempt  # the one in submitted/
+    current: Attempt  # the latest
     earlier: list[Attempt] = []
+    placed: bool = True  # submitted/ holds the whole of the latest
+    # The number of an earlier attempt whose files were collected again, with no time. Only a person
+    # knows whether they were handed in again, or the download was an old one.
+    came_again: int = 0
 
     @property
     def attempts(self) -> list[Attempt]:
         return [*self.earlier, self.current]
+
+
+def next_number(attempts: Iterable[Attempt]) -> int:
+    """The number of the attempt that comes after these."""
+    return max((attempt.number for attempt in attempts), default=0) + 1
 
 
 def load_histories(

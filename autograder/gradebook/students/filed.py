@@ -1,7 +1,7 @@
-"""The attempts that are on disk, with the time of each.
+"""A student's attempts, with the folder and the time of each.
 
-nbgrader's `collect` and a TA's own hand put work in `submitted/` without telling the gradebook, so
-the folders have the last word.
+The gradebook lists all that we collected. But nbgrader's own `collect` and a TA's hand also put
+work in `submitted/`, and a TA may correct a `timestamp.txt`.
 """
 
 from collections.abc import Iterable, Mapping
@@ -9,7 +9,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from autograder.gradebook.students.attempts import Attempt, History, MissingTime, in_utc
+from autograder.gradebook.students.attempt_folders import folders_of
+from autograder.gradebook.students.attempts import (
+    Attempt,
+    History,
+    MissingTime,
+    in_utc,
+    next_number,
+)
 from autograder.workspace.assignment import load_given
 from autograder.workspace.course import Course
 from autograder.workspace.submissions import (
@@ -31,38 +38,36 @@ class FiledAttempt:
     missing_time: MissingTime
     lms: str = ""
     time_is_given: bool = False  # by a TA, in course.toml or its sheet
+    changed: datetime | None = None  # when its files in the exchange last were, if after `time`
 
 
-def histories_on_disk(
+def with_work_put_by_others(
     course: Course, assignment: str, students: Iterable[str], stored: Mapping[str, History]
 ) -> dict[str, History]:
-    """The histories of students with a folder in `submitted/`, with what has come there unseen."""
+    """The histories of those with a folder in `submitted/`, with any work that others put there."""
     found = {}
     for student in students:
         submitted = course.folder("submitted", assignment, student)
+        if not submitted.is_dir():
+            continue
         history = stored.get(student)
-        if history and not _was_replaced(course, assignment, student, history.current):
+        if history and not _was_replaced(course, assignment, student, history):
             found[student] = history
             continue
         earlier = history.attempts if history else []
-        number = next_number(earlier, course.attempts_folder(assignment) / student)
-        found[student] = History(Attempt("", stamped_time(submitted), number=number), earlier)
+        attempt = Attempt("", stamped_time(submitted), number=next_number(earlier))
+        found[student] = History(attempt, earlier)
     return found
 
 
-def next_number(attempts: Iterable[Attempt], kept: Path) -> int:
-    """A folder that the gradebook does not know of, as after an interruption, is left alone."""
-    number = max((attempt.number for attempt in attempts), default=0) + 1
-    while (kept / str(number)).exists():
-        number += 1
-    return number
-
-
-def _was_replaced(course: Course, assignment: str, student: str, current: Attempt) -> bool:
+def _was_replaced(course: Course, assignment: str, student: str, history: History) -> bool:
     """Whether `submitted/` holds another attempt, and not the same one mended or re-timed."""
-    kept = course.attempts_folder(assignment) / student / str(current.number)
-    submitted = course.folder("submitted", assignment, student)
-    if not kept.is_dir() or stamped_time(kept) == stamped_time(submitted):
+    if not history.placed:
+        return False
+    folders = folders_of(course, assignment, student)
+    kept, submitted = folders.kept(history.current), folders.submitted
+    stamped = stamped_time(submitted)
+    if stamped == history.current.stamp or not kept.is_dir() or stamped == stamped_time(kept):
         return False
     if read_receipt(kept).get(SECRET_FILE) != read_receipt(submitted).get(SECRET_FILE):
         return True
@@ -76,15 +81,13 @@ def _was_replaced(course: Course, assignment: str, student: str, current: Attemp
 def filed_attempts(
     course: Course, assignment: str, student: str, history: History
 ) -> list[FiledAttempt]:
-    """A student's attempts whose files are still there. The one in `submitted/` comes last."""
-    kept = course.attempts_folder(assignment) / student
+    """A student's attempts whose files are still there. The latest comes last."""
+    folders = folders_of(course, assignment, student)
     earlier = sorted(history.earlier, key=lambda a: (a.stamp or _LONG_AGO, a.serial, a.number))
     if not all(attempt.stamp for attempt in earlier):
         earlier.sort(key=lambda attempt: (attempt.serial, attempt.number))
-    folders = [(attempt, kept / str(attempt.number)) for attempt in earlier]
-    folders = [(attempt, folder) for attempt, folder in folders if folder.is_dir()]
-    folders.append((history.current, course.folder("submitted", assignment, student)))
-    return [_filed(course, attempt, folder) for attempt, folder in folders]
+    filed = [_filed(course, a, folders.kept(a)) for a in earlier if folders.kept(a).is_dir()]
+    return [*filed, _filed(course, history.current, folders.latest(history))]
 
 
 def _filed(course: Course, attempt: Attempt, folder: Path) -> FiledAttempt:
@@ -97,4 +100,6 @@ def _filed(course: Course, attempt: Attempt, folder: Path) -> FiledAttempt:
         missing_time = "late"
     elif missing_time == "late":  # A TA has removed the file.
         missing_time = "on time"
-    return FiledAttempt(attempt.number, folder, time, missing_time, attempt.lms)
+    return FiledAttempt(
+        attempt.number, folder, time, missing_time, attempt.lms, changed=attempt.changed
+    )

@@ -10,7 +10,11 @@ from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.storage.facts import GivenTimes, LmsDates, load_fact, save_fact
 from autograder.gradebook.storage.nbgrader_dates import NbgraderDates, read_nbgrader_dates
 from autograder.gradebook.students.attempts import History, in_utc, load_histories
-from autograder.gradebook.students.filed import FiledAttempt, filed_attempts, histories_on_disk
+from autograder.gradebook.students.filed import (
+    FiledAttempt,
+    filed_attempts,
+    with_work_put_by_others,
+)
 from autograder.gradebook.students.given_times import Times, tie_times, with_times
 from autograder.workspace.course import Course
 from autograder.workspace.settings import SETTINGS_FILE, StudentSettings, WeekSettings
@@ -70,8 +74,7 @@ def read_schedule(
     excused = names.by_id(dict.fromkeys(week.excused), table)
     picked = names.by_id(week.attempt, table)
 
-    present = [s for s in students if course.folder("submitted", assignment, s).is_dir()]
-    histories = histories_on_disk(course, assignment, present, stored)
+    histories = with_work_put_by_others(course, assignment, students, stored)
     attempts, tied = {}, {}
     for student, history in histories.items():
         own, before = (

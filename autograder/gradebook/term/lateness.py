@@ -76,6 +76,47 @@ def _description(work: Coursework, student: str, choice: Counted, fraction: floa
 
 
 def _undecided(work: Coursework, student: str, choice: Counted) -> str:
+    """What a person must say before the total can be known, if anything."""
+    return (
+        _unknown_order(work, student)
+        or _disputed_time(work, student)
+        or _missing_time(work, student, choice)
+    )
+
+
+def _unknown_order(work: Coursework, student: str) -> str:
+    schedule = work.schedule
+    history = schedule.histories[student]
+    if not history.came_again or student in schedule.picked or schedule.settings.counts == "best":
+        return ""
+    return (
+        f"The files of attempt {history.came_again} were collected again after attempt "
+        f"{history.current.number}, with no time to say which is the latest. Collect the latest "
+        f'with --force, or put attempt = {{"{student}" = NUMBER}} under '
+        f"[assignments.{work.name}] in course.toml."
+    )
+
+
+def _disputed_time(work: Coursework, student: str) -> str:
+    due = work.due(student)
+    if due is None or work.penalty.is_free or work.schedule.settings.trust_stated_times:
+        return ""
+    for attempt in work.schedule.attempts[student]:
+        if attempt.time_is_given or not (attempt.time and attempt.changed):
+            continue
+        if work.penalty.is_late(attempt.changed, due):
+            stated, changed = (t.astimezone(due.tzinfo) for t in (attempt.time, attempt.changed))
+            return (
+                f"Attempt {attempt.number} states the time {when_text(stated)}, but its files in "
+                f"the exchange were last changed {when_text(changed)}. Put the right one under "
+                f'[assignments.{work.name}.handed_in] in course.toml, as "{student}".'
+                f"{attempt.number} = TIME. If the exchange was moved or its permissions were "
+                f"changed then, set trust_stated_times = true under [assignments.{work.name}]."
+            )
+    return ""
+
+
+def _missing_time(work: Coursework, student: str, choice: Counted) -> str:
     attempt = choice.attempt
     if attempt.time or work.penalty.is_free or not work.due(student):
         return ""

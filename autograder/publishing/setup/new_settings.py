@@ -9,8 +9,17 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import ParseError
 
-ONE_TERM_ONLY = {"release", "due", "extensions", "handed_in", "excused", "attempt", "times"}
-"""The settings of a week that name a student or a date."""
+ONE_TERM_ONLY = {
+    "release",
+    "due",
+    "extensions",
+    "handed_in",
+    "excused",
+    "attempt",
+    "times",
+    "trust_stated_times",
+}
+"""The settings of a week that name a student or a date, or rest on how its work came."""
 
 _Key = tuple[str, ...]
 
