@@ -21,7 +21,7 @@ from autograder.workspace.files import Files
 
 
 @dataclasses.dataclass(frozen=True)
-class Tally:
+class AttemptCount:
     """A student's scored attempts, as of one reply."""
 
     history: History  # with that reply noted
@@ -30,18 +30,20 @@ class Tally:
 
     def sentence(self, allowed: int | None) -> str:
         """What this attempt cost, and how many have been used."""
-        used = sum(attempt.reply == "score" for attempt in self.history.attempts)
+        spent = sum(attempt.reply == "score" for attempt in self.history.attempts)
         if not allowed:
             return "This assignment shows no score on submission."
         if self.reply == "score":
-            last = " A further one gets only a receipt." if used == allowed else ""
-            return f"This is scored attempt {used} of {allowed}.{last}"
+            last = " A further one gets only a receipt." if spent == allowed else ""
+            return f"This is scored attempt {spent} of {allowed}.{last}"
         if self.reply == "receipt":
             return f"You have used scored attempt {allowed} of {allowed}, so this shows no score."
         cause = "There is no answer in this file"
         if self.reply == "unchanged":
             cause = "This file is the same as one that has been scored"
-        return f"{cause}, so it costs nothing. Your next is scored attempt {used + 1} of {allowed}."
+        return (
+            f"{cause}, so it costs nothing. Your next is scored attempt {spent + 1} of {allowed}."
+        )
 
     @property
     def has_shown_every_score(self) -> bool:
@@ -55,22 +57,22 @@ def scored_pages(
     attempt: FiledAttempt,
     record: Record,
     pages: bytes,
-    tally: Tally,
+    used: AttemptCount,
 ) -> Files:
     """The automatic score and diagnoses. What TAs have marked so far waits for their release."""
     name, student = writer.assignment.name, record.student
     work = term.coursework(name)
-    shown = _automatic_only(without_verdicts(record, tally.withheld))
+    shown = _automatic_only(without_verdicts(record, used.withheld))
     scorecard = dataclasses.replace(shown, full_marks=work.schedule.settings.full_marks)
     counted = term.choice(name, student)
-    if tally.withheld:  # Where the late days go depends on the scores.
+    if used.withheld:  # Where the late days go depends on the scores.
         late_days = work.useful_late_days(student, term.late_days(student, work))[-1]
         counted = Counted(attempt, late_days, None, [])
     elif counted.attempt != attempt:
         counted = Counted(attempt, 0, counted.late_days_left, [])
     late = assess_lateness(work, student, counted, scorecard.marks)
-    note = _standing(term, name, student, attempt, tally)
-    if tally.withheld:
+    note = _standing(term, name, student, attempt, used)
+    if used.withheld:
         note += (
             " Answers that are a value or a choice are not scored here, whether right or wrong."
             " You get their marks when the course staff release the feedback."
@@ -89,7 +91,7 @@ def _automatic_only(record: Record) -> Scorecard:
 
 
 def receipt_pages(
-    writer: PageWriter, term: Term, student: str, attempt: FiledAttempt, tally: Tally
+    writer: PageWriter, term: Term, student: str, attempt: FiledAttempt, used: AttemptCount
 ) -> Files:
     """For an attempt that is not scored. Nothing on it depends on what the attempt earned."""
     assignment, settings = writer.assignment, term.course.settings
@@ -100,23 +102,27 @@ def receipt_pages(
         title=assignment_title(assignment),
         student=student,
         handed_in=attempt.time.astimezone(settings.zone),
-        standing=_standing(term, assignment.name, student, attempt, tally),
+        standing=_standing(term, assignment.name, student, attempt, used),
     )
     return {f"{template.name}.html": page for template in assignment.templates}
 
 
-def _standing(term: Term, name: str, student: str, attempt: FiledAttempt, tally: Tally) -> str:
+def _standing(
+    term: Term, name: str, student: str, attempt: FiledAttempt, used: AttemptCount
+) -> str:
     allowed = term.course.settings.week(name).scored_attempts
-    return f"{tally.sentence(allowed)} {_which_counts(term, name, student, attempt, tally)}"
+    return f"{used.sentence(allowed)} {_which_counts(term, name, student, attempt, used)}"
 
 
-def _which_counts(term: Term, name: str, student: str, attempt: FiledAttempt, tally: Tally) -> str:
+def _which_counts(
+    term: Term, name: str, student: str, attempt: FiledAttempt, used: AttemptCount
+) -> str:
     work, choice = term.coursework(name), term.choice(name, student)
     late_days = work.usable_late_days(student, term.late_days(student, work))
     start = ""
     if work.is_past_cutoff(student, attempt.time, late_days):
         start = "This one came after the cut-off, so it earns nothing. "
-    if choice.compared and not tally.has_shown_every_score:  # Naming it would compare scores.
+    if choice.compared and not used.has_shown_every_score:  # Naming it would compare scores.
         return f"{start}Your {work.schedule.settings.counts} attempt before any cut-off counts."
     if choice.attempt == attempt:
         return start or "As things stand, this is the attempt that counts."

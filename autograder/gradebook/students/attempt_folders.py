@@ -14,11 +14,13 @@ from msgspec.structs import replace
 
 from autograder.gradebook.students.attempts import Attempt, History, in_utc, next_number
 from autograder.workspace.course import Course
-from autograder.workspace.files import Files, replace_folder, walk_files
+from autograder.workspace.files import Files, replace_file, replace_folder, walk_files
 from autograder.workspace.submissions import LATE_FILE, TIMESTAMP_FILE, stamped_time
 
 Arrival = Literal["new", "updated", "unchanged", "older", "again"]
 Displace = Literal["always", "if later", "never"]
+
+_STAMP_FILES = (LATE_FILE, TIMESTAMP_FILE)
 
 
 @dataclass(frozen=True)
@@ -82,11 +84,17 @@ def store(
 def keep(folder: Path, files: Files) -> None:
     """Make an attempt's folder hold these files. Any other work that is there is set aside."""
     present = files_in(folder)
-    if present == files and folder.is_dir():
+    if not present or _without_stamps(present) != _without_stamps(files):
+        if present:
+            set_aside(folder.parent, present)
+        replace_folder(folder, files)
         return
-    if present and _without_stamps(present) != _without_stamps(files):
-        set_aside(folder.parent, present)
-    replace_folder(folder, files)
+    # Only its time has changed. This may be the only copy, so the folder is never away.
+    for name in _STAMP_FILES:
+        if name not in files:
+            (folder / name).unlink(missing_ok=True)
+        elif files[name] != present.get(name):
+            replace_file(folder / name, files[name])
 
 
 def set_aside(attempts: Path, files: Files) -> None:
@@ -145,7 +153,7 @@ def _with_what_was_known(attempt: Attempt, before: Attempt) -> Attempt:
 
 
 def _precedes(attempt: Attempt, current: Attempt, folder: Path) -> bool:
-    stamped = stamped_time(folder)
+    stamped = stamped_time(folder) or current.stamp  # A TA may have corrected the file.
     if attempt.time and stamped:
         return in_utc(attempt.time, ZoneInfo(current.zone or attempt.zone or "UTC")) < stamped
     return 0 < attempt.serial < current.serial
@@ -161,4 +169,4 @@ def _stamps(attempt: Attempt) -> dict[str, bytes]:
 
 
 def _without_stamps(files: Files) -> Files:
-    return {name: files[name] for name in files if name not in (LATE_FILE, TIMESTAMP_FILE)}
+    return {name: files[name] for name in files if name not in _STAMP_FILES}

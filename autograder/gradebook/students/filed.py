@@ -55,8 +55,8 @@ def with_work_put_by_others(
             found[student] = history
             continue
         earlier = history.attempts if history else []
-        attempt = Attempt("", stamped_time(submitted), number=next_number(earlier))
-        found[student] = History(attempt, earlier)
+        time = stamped_time(submitted, course.timestamp_zones)
+        found[student] = History(Attempt("", time, number=next_number(earlier)), earlier)
     return found
 
 
@@ -66,8 +66,11 @@ def _was_replaced(course: Course, assignment: str, student: str, history: Histor
         return False
     folders = folders_of(course, assignment, student)
     kept, submitted = folders.kept(history.current), folders.submitted
-    stamped = stamped_time(submitted)
-    if stamped == history.current.stamp or not kept.is_dir() or stamped == stamped_time(kept):
+    zones = course.timestamp_zones
+    stamped = stamped_time(submitted, zones)
+    if stamped == history.current.stamp or not kept.is_dir():
+        return False
+    if stamped == stamped_time(kept, zones):
         return False
     if read_receipt(kept).get(SECRET_FILE) != read_receipt(submitted).get(SECRET_FILE):
         return True
