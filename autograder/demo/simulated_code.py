@@ -2,6 +2,11 @@
 
 ASSIGNMENT = "02_gaussian"
 
+_FIT_AND_LABELS = (
+    'plt.plot(edges, theta * np.exp(-theta * edges), label="fit")\n'
+    'plt.xlabel("wait")\nplt.ylabel("density")\nplt.legend()'
+)
+
 # By grade id: what the answer's solution region is replaced with.
 RIGHT = {
     "variance_mle": [
@@ -37,6 +42,9 @@ RIGHT = {
         "kept = dates[(dates >= start) & (dates < end)]\nreturn 1 / np.diff(kept).mean()",
         "kept = [date for date in dates if start <= date < end]\n"
         "return (len(kept) - 1) / (kept[-1] - kept[0])",
+    ],
+    "plot_waits": [
+        f'plt.hist(waits, edges, density=True, log=True, label="data")\n{_FIT_AND_LABELS}'
     ],
     "long_waits": [
         "waits = np.diff(disaster_dates)\n"
@@ -81,6 +89,10 @@ WRONG = {
         "kept = dates[(dates >= start) & (dates < end)]\nreturn len(kept) / (kept[-1] - kept[0])",
         "kept = dates[(dates >= start) & (dates <= end)]\nreturn 1 / np.diff(kept).mean()",
         "import os\nos._exit(1)",
+    ],
+    "plot_waits": [
+        f'plt.hist(waits, edges, log=True, label="data")\n{_FIT_AND_LABELS}',
+        f'plt.hist(waits, edges, density=True, label="data")\n{_FIT_AND_LABELS}',
     ],
     "long_waits": [
         "waits = np.diff(disaster_dates)\n"

@@ -132,6 +132,38 @@ def disaster_rate(dates, start, end):
     return 1 / stats.expon.fit(np.diff(dates[first:last]), floc=0)[1]
 """,
     ],
+    "plot_waits": [
+        """
+def plot_waits(waits, edges, theta):
+    from scipy import stats
+    figure, axes = plt.subplots()
+    axes.hist(waits, edges, density=True, log=True, alpha=0.5, label="waits")
+    axes.plot(edges, stats.expon(scale=1 / theta).pdf(edges), "k--", label="model")
+    axes.set(xlabel="years", ylabel="density")
+    axes.legend()
+    return figure
+""",
+        """
+def plot_waits(waits, edges, theta):
+    plt.semilogy(edges, [theta / np.exp(theta * x) for x in edges], "o-")
+    plt.stairs(np.histogram(waits, edges, density=True)[0], edges)
+    plt.xlabel("x"), plt.ylabel("p(x)"), plt.legend(["fit", "data"])
+""",
+        """
+def plot_waits(waits, edges, theta):
+    low, high = edges[:-1], edges[1:]
+    shares = np.array([np.mean((a <= waits) & (waits < b)) for a, b in zip(low, high)])
+    plt.bar((low + high) / 2, shares / (high - low), width=high - low, label="data")
+    plt.plot(edges, theta * np.exp(-theta * edges), color="red", label="fit")
+    plt.yscale("log"), plt.xlabel("wait"), plt.ylabel("density"), plt.legend()
+""",
+        """
+def plot_waits(waits, edges, theta):
+    plt.hist(waits, bins=edges, density=True, histtype="step", label="data")
+    plt.plot(edges, theta * np.exp(-theta * edges), label="fit")
+    plt.yscale("log"), plt.xlabel("wait"), plt.ylabel("density"), plt.legend()
+""",
+    ],
     "long_waits": [
         "long_waits = (11, 6.2)",
         "long_waits = [11.0, 6.197]",

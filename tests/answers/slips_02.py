@@ -120,4 +120,26 @@ def disaster_rate(dates, start, end):
         ("waits.sum()", "(end - start)", "waits over the whole period"),
         ("len(waits)", "(len(waits) - 1)", "one wait too few"),
     ],
+    "plot_waits": [
+        """
+def plot_waits(waits, edges, theta):
+    plt.hist(waits, bins=edges, density=True, label="data")
+    plt.plot(edges, theta * np.exp(-theta * edges), label="model")
+    plt.yscale("log")
+    plt.xlabel("wait")
+    plt.ylabel("density")
+    plt.legend()
+""",
+        ("density=True, ", "", "counts"),
+        ("density=True", "weights=np.ones(len(waits)) / len(waits)", "fractions for heights"),
+        ("bins=edges, ", "", "default bins"),
+        (
+            "theta * np.exp(-theta * edges)",
+            "stats.expon.pdf(edges, scale=theta)",
+            "rate taken for the scale",
+        ),
+        ("theta * np.exp", "np.exp", "no factor theta"),
+        ("-theta", "theta", "sign of the exponent"),
+        ("plt.yscale", "plt.xscale"),
+    ],
 }
