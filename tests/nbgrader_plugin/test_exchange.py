@@ -14,7 +14,12 @@ from tests.lms.downloads import empty_course, mle  # noqa: F401
 from tests.watching.exchange import open_exchange, press_submit
 from tests.watching.test_watch import watching_here
 
-RULES = "late.percent_per_day = 10\nassignments.ps1.due = 2026-03-02T12:00:00Z"
+RULES = """
+late.percent_per_day = 10
+[assignments.ps1]
+due = 2026-03-02T12:00:00Z
+trust_stated_times = true  # The files are made long after the times in their names.
+"""
 
 
 @pytest.fixture
