@@ -64,8 +64,28 @@ def _code(cell: Cell) -> tuple[Statement, ...]:
     return statements(cell.source) if cell.cell_type == "code" else ()
 
 
+def _definers(working_copy: WorkingCopy, cells: list[AlignedCell]) -> dict[str, list[int]]:
+    """For each name that can come too late for an answer, the positions of the cells with it."""
+    definers = defaultdict(list)
+    read_by_key: set[str] = set()
+    for cell_index, item in enumerate(cells):
+        names = bound_by(_code(item.cell))
+        if item.slot is not None and working_copy.is_untouched(item.slot):
+            is_given = not (item.cell.is_answer or item.cell.is_test or working_copy.rearranged)
+            # What the key too names before it is given, it does not need until then.
+            names = names - read_by_key if is_given else set()
+        elif item.slot in working_copy.asks and not working_copy.rearranged:
+            # Reading a later stub's `n` is a slip in the answer, and no helper that came late.
+            names = bound_by(working_copy.asks[item.slot].work(item.cell.source))
+        if item.slot is not None:
+            read_by_key |= used_by(_code(working_copy.template.with_solutions[item.slot]))
+        for name in names - _BUILTINS:
+            definers[name].append(cell_index)
+    return definers
+
+
 class _Schedule:
-    """Goes down the cells, pulling forward any of the student's that an answer needs early."""
+    """Goes down the cells, pulling forward any that an answer needs early."""
 
     def __init__(self, working_copy: WorkingCopy, cells: list[AlignedCell]) -> None:
         self.cells = cells
@@ -76,16 +96,7 @@ class _Schedule:
         self.needs: dict[str, frozenset[str]] = {}  # of each name that is defined so far
         self.followed: set[str] = set()
         self.untested: set[str] = set()
-        self.definers: dict[str, list[int]] = defaultdict(list)
-        for cell_index, item in enumerate(cells):
-            if item.slot is not None and working_copy.is_untouched(item.slot):
-                continue
-            written = list(_code(item.cell))
-            if item.slot in working_copy.asks and not working_copy.rearranged:
-                # Reading a later stub's `n` is a slip in the answer, and no helper that came late.
-                written = working_copy.asks[item.slot].work(item.cell.source)
-            for name in bound_by(written) - _BUILTINS:
-                self.definers[name].append(cell_index)
+        self.definers = _definers(working_copy, cells)
 
     def run(self, cell_index: int) -> None:
         item = self.cells[cell_index]

@@ -29,6 +29,7 @@ BODIES = [
     "{factor} * fabs(x)",
     "{factor} * helper(x)",
     "{factor} * x * UNIT",
+    "{factor} * x * GIVEN_LAST",
     "{factor} * {other}(x) / {other}(1.0)",
 ]
 NEEDS = {
@@ -69,7 +70,7 @@ def course(tmp_path_factory):
     for name, factor in FACTORS.items():
         cells.append(answer(name, solved(f"{name}(x)", f"return {factor} * x")))
         cells.append(graded(f"test_{name}", 1, f'selfcheck("{name}")', TEST.format(name=name)))
-    write_source(root, [*cells, given("table", "selfcheck()")])
+    write_source(root, [*cells, given("last", "GIVEN_LAST = 1"), given("table", "selfcheck()")])
     assert not next(release_assignments(open_course(root), ["ps1"])).faults
     notebooks = [random_notebook(root, seed) for seed in SEEDS]
     for seed, notebook in enumerate(notebooks):
@@ -108,6 +109,7 @@ def test_after_run_all(course, as_in_colab):
         assert RESTART not in kernel.lines[-1]
         rows += table.values()
     assert sum("move this above your answer" in row for row in rows) >= 10
+    assert sum("`GIVEN_LAST` is defined only further down" in row for row in rows) >= 2
     assert sum("defined again" in row for row in rows) >= 2
     assert sum(" is right" in row for row in rows) >= 20
 

@@ -178,6 +178,7 @@ def check_again_and_edit(lab):
     lab.run(check)
     lab.shows(check, "has not been run since the last check", "edited")
     expect(lab.cell(check).locator("details[open] pre")).to_have_text(MEAN)
+    expect(lab.cell(check)).not_to_contain_text("✓")
 
     leftover = MEAN.replace("return", "raise NotImplementedError()\n    return")
     for source, said, picture in [

@@ -141,6 +141,7 @@ def test_a_check_says_when_it_judges_the_same_version_again(kernel):
     assert "has not been run since the last check" in kernel.run(CHECK)
     assert "<details open>" in kernel.html
     assert RIGHT in kernel.html
+    assert "✓" not in kernel.html
     kernel.run(RIGHT, "answer")
     assert "not been run since" not in kernel.run(CHECK)
 

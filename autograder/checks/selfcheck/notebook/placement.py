@@ -33,7 +33,8 @@ class Below:
         for cell in self.cells:
             for statement in cell.statements:
                 if name in _defined_by([statement]):
-                    return move_above(name, cell.heading, ast.unparse(statement).splitlines()[0])
+                    first, *rest = ast.unparse(statement).splitlines()
+                    return move_above(name, cell.heading, f"{first} ..." if rest else first)
         return move_above(name) if name in self.names else None
 
 

@@ -60,18 +60,22 @@ class TableRow:
 
 def report_html(report: CheckResult) -> str:
     """One check's result, as a box."""
-    headline = f"<strong>{_sign(report.state)} {_sentence(report)}.</strong>"
+    state, sentence = report.state, _sentence(report)
+    if report.version and report.is_repeated:
+        sentence = f"As it was last run, {sentence}"
+        if report.passes:  # A tick would seem to be for what the editor now shows.
+            state = AnswerState.DOUBTFUL
+    headline = f"<strong>{_sign(state)} {sentence}.</strong>"
     paragraphs = [headline, *map(_hint_html, report.hints)]
     if report.figure:
         address = f"data:image/png;base64,{base64.b64encode(report.figure).decode()}"
         alt = "What your answer draws on the first public example"
         paragraphs.append(f'{alt}:<br><img src="{address}" alt="{alt}" style="max-width: 100%">')
     if report.version and report.is_repeated:
-        warning = f"{_sign(AnswerState.DOUBTFUL)} {_REPEATED}"
-        paragraphs[1:1] = [warning, _version_html(report)]
+        paragraphs[1:1] = [_REPEATED, _version_html(report)]
     elif report.version:
         paragraphs.append(_version_html(report))
-    return _box(report.state, paragraphs)
+    return _box(state, paragraphs)
 
 
 def _version_html(report: CheckResult) -> str:
