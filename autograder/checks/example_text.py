@@ -1,5 +1,6 @@
 """An example that is given as objects, written as the text that students see and run."""
 
+import datetime
 import math
 from typing import Any
 
@@ -30,6 +31,10 @@ def _source(thing: Any) -> str:
         return repr(thing).replace("nan", "np.nan").replace("inf", "np.inf")
     if thing is None or isinstance(thing, int | float | str | range):
         return repr(thing)
+    if isinstance(thing, datetime.date):
+        return f"pd.Timestamp({thing.isoformat()!r})" + (
+            "" if hasattr(thing, "hour") else ".date()"
+        )
     if isinstance(thing, list):
         return f"[{', '.join(map(_source, thing))}]"
     if isinstance(thing, tuple):

@@ -24,6 +24,7 @@ from autograder.checks.selfcheck.questions.expectations import (
 )
 from autograder.checks.selfcheck.values.arguments import Call, call
 from autograder.checks.selfcheck.values.comparing import pieces
+from autograder.checks.selfcheck.values.labelled import columns_of
 from autograder.checks.selfcheck.values.plain import (
     Labelled,
     Other,
@@ -34,6 +35,7 @@ from autograder.checks.selfcheck.values.plain import (
     is_tensor,
 )
 from autograder.checks.specification import Cases, Check, Tolerance
+from autograder.checks.tables import with_what_counts, worked_columns
 from autograder.checks.tolerances import ATOL, RTOL, default_atol, default_rtol
 from autograder.errors import CourseError
 
@@ -55,13 +57,17 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
         cases += [_case(check, kind, group, number, given) for given in inputs]
     if check.goal and all(case.input.text for case in cases):
         raise CourseError("a goal is measured on hidden inputs. Give `draw` or `fixed`.")
+    columns: list[str] = []
+    if not kind.parts:
+        cases, columns = _with_tables_marked(check, cases)
     return Expectations(
         name=check.name,
         kind=kind,
         section=check.section,
         groups=[CaseGroup(each.label, each.share, each.hint, each.shape_hint) for each in groups],
         cases=cases,
-        parts=list(kind.parts or check.parts),
+        parts=[] if columns else list(kind.parts or check.parts),
+        columns=columns,
         measure=source_of(check.measure) if check.measure else "",
         mistakes=[
             KnownMistake(
@@ -74,6 +80,26 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
         given_code=list(given_code) if check.rules else [],
         sealed=not check.cases or check.goal is not None,
     )
+
+
+def _with_tables_marked(check: Check, cases: list[Case]) -> tuple[list[Case], list[str]]:
+    """The cases with what counts in their tables, and the columns that earn credit separately."""
+    if not any(isinstance(case.expected, Labelled | list) for case in cases):
+        return cases, []
+    is_compared = not (check.goal or check.measure)
+    inputs = [case.input.arguments().all() for case in cases]
+    ordered = check.ordered if is_compared else False
+    results = with_what_counts([case.expected for case in cases], inputs, ordered)
+    cases = [replace(case, expected=result) for case, result in zip(cases, results, strict=True)]
+    if not is_compared:
+        return cases, []
+    if check.parts:
+        return cases, list(check.parts) if _names_columns(check, results[0]) else []
+    return cases, worked_columns(results, inputs)
+
+
+def _names_columns(check: Check, result: Value) -> bool:
+    return bool(columns_of(result)) and set(check.parts) <= columns_of(result).keys()
 
 
 def _kind_of(check: Check) -> Kind:
@@ -158,7 +184,7 @@ def _unusable(check: Check, kind: Kind, value: Value) -> str:
             )
     if fault := kind.form_fault(value, value):
         return f"is no answer to its own question. {fault}"
-    if check.parts and not check.measure:
+    if check.parts and not check.measure and not _names_columns(check, value):
         items = value.items if isinstance(value, Labelled) else value
         if pieces(items, len(check.parts)) is None:
             return f"gives {form(value)}, but `parts` names {len(check.parts)}."

@@ -47,7 +47,7 @@ def means(table):
         (lambda t: means(t).to_numpy(), 0.8, "lack their labels"),
         (lambda t: means(t).round(2), 0.8, "rounded"),
         (lambda t: means(t).set_axis(["v", "u"], axis=1), 0, "wrong labels"),
-        (lambda t: means(t).rename(columns={"u": "U"}), 0, "lacks the column `u`"),
+        (lambda t: means(t).rename(columns={"u": "U"}), 0.5, "lacks the column `u`"),
         (lambda t: t.sort_values("u", inplace=True) or means(t), 0.75, "changes its input"),
     ],
 )
@@ -56,11 +56,11 @@ def test_frames(answer, fraction, words):
     assert (verdict.fraction, words in said(verdict)) == (fraction, True), said(verdict)
 
 
-def test_numbered_rows_go_by_position():
+def test_row_numbers_do_not_count():
     tidy = expect(lambda t: means(t).reset_index(), [TABLES])
     assert judged(lambda t: means(t).reset_index().set_axis([7, 8, 9]), tidy).fraction == 1
     unsorted = judged(lambda t: t.groupby("g", sort=False, as_index=False).mean(), tidy)
-    assert (unsorted.fraction, named(unsorted)) == (0.8, ["rows in another order"])
+    assert (unsorted.fraction, named(unsorted)) == (1, [])
     assert judged(lambda t: t.u.to_numpy() * 2, expect(lambda t: t.u * 2, [TABLES])).fraction == 1
 
 

@@ -35,6 +35,7 @@ def find_slip(expectations: Expectations, trials: Sequence[Trial], group: int) -
     if expectations.kind.is_numeric:
         simple += [*slips.reruns(tried), *slips.orders_of_parts(expectations)]
         simple += [*slips.packagings(tried, expectations.parts), *slips.roundings(tried)]
+        simple += slips.unsorted(expectations, tried[0])
     for slip in simple:
         if slip.alone and _leaves(expectations, tried, slip, [None]):
             return slip

@@ -15,7 +15,7 @@ from ..questions.reruns import BROADCAST, GLOBAL
 from ..values import shapes
 from ..values.comparing import close, close_numbers, numbers
 from ..values.labelled import unlabelled
-from ..values.plain import Array, Labelled, Value, plain
+from ..values.plain import Array, Labelled, Value, cells, label_of, plain
 from .arithmetic import COUNT, Formula, Numbers, undoing
 from .relations import Relation, pair_of, relation_in
 
@@ -54,11 +54,15 @@ _PACKAGING = (
     (shapes.from_dict, "dict for a tuple", "It gives a dict where bare values are asked for."),
     (shapes.with_labels, "no labels", "The values lack their labels."),
     (
-        shapes.first_column_as_labels,
+        shapes.first_columns_as_labels,
         "labels in a column",
         "The labels are in a column, and should be the index.",
     ),
-    (shapes.rows_reordered, "rows in another order", "The rows come in another order."),
+    (
+        shapes.labels_as_first_column,
+        "labels in the index",
+        "The labels are in the index, and should be a column.",
+    ),
     (
         shapes.first_item,
         "returns too much",
@@ -184,6 +188,18 @@ def packagings(tried: Sequence[Trial], parts: Sequence[str]) -> Iterator[Slip]:
             undo = _unpacking(shapes.in_item(unpack, position, len(names)))
             credit = 1 - (1 - PACKAGING_CREDIT) / max(1, len(parts))
             yield Slip(name, f"Look at {item}. {text}", credit, undo)
+
+
+def unsorted(expectations: Expectations, trial: Trial) -> Iterator[Slip]:
+    """The right rows in the wrong order, unless to order them was all that there was to do."""
+    case, got = trial
+    if expectations.sealed or not isinstance(got.value, Labelled):
+        return
+    held = set(map(label_of, cells(got.value)))
+    given = (set(map(label_of, cells(plain(each)))) for each in case.input.arguments().all())
+    if not any(held <= each for each in given):
+        text = "The rows are not in the order that is asked for."
+        yield Slip("rows in another order", text, SLIP_CREDIT, _unpacking(shapes.rows_reordered))
 
 
 def _unpacking(unpack: shapes.Unpacking) -> Undo:

@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..kinds.function import PACKAGING_CREDIT
 from ..questions.calls import NO_ARGUMENTS, UNANSWERED, Outcome
 from ..questions.expectations import Expectations, Trial
 from ..questions.goal import Goal
 from ..reach import Program, reach_of
 from ..values.plain import show
+from .columns import right_columns, surplus, wrong_columns
 from .recognition import groups_failed_by, recognise
 from .slip_search import find_slip
 from .slips import Slip
@@ -124,7 +126,7 @@ def _by_results(expectations: Expectations, trials: list[Trial], *, find_slips: 
     shares = [_share(expectations, part) for part in zip(*right, strict=True)]
     kind = expectations.kind
     partly = min(kind.partial_credit(trials[i][1].value, trials[i][0].expected) for i in wrong)
-    fraction = max(kind.earned(shares), partly)
+    fraction = max(kind.earned(shares), partly, _by_column(expectations, trials))
     failed = sorted({expectations.cases[index].group for index in wrong})
     hints: list[Hint] = []
     named: list[int] = []
@@ -150,6 +152,15 @@ def _by_results(expectations: Expectations, trials: list[Trial], *, find_slips: 
     fraction = max(fraction, _credit(expectations, named, failed))
     ceilings = [expectations.mistakes[number].at_most for number in named]
     return Verdict(min([fraction, *ceilings]), hints, wrong)
+
+
+def _by_column(expectations: Expectations, trials: list[Trial]) -> float:
+    if not expectations.columns:
+        return 0
+    right = [right_columns(expectations, trial) for trial in trials]
+    shares = [_share(expectations, column) for column in zip(*right, strict=True)]
+    earned = sum(shares) / (len(shares) + max(map(surplus, trials)))
+    return earned if earned < 1 else PACKAGING_CREDIT  # Only the order of the columns is wrong.
 
 
 def _right_parts(expectations: Expectations, shares: Sequence[float]) -> list[str]:
@@ -210,6 +221,8 @@ def _general_hint(
     case, got = missed[0]
     tried = [trial for trial in trials if trial[0].group == case.group]
     seen = symptom(expectations, missed, tried)
+    if expectations.columns:
+        seen = f"{seen} {wrong_columns(expectations, missed[0])}".strip()
     ordinary, failed = expectations.groups[0], expectations.groups[case.group]
     if case.group:
         seen = f"It is right for {ordinary.label}, but wrong for {failed.label}. {seen}".strip()

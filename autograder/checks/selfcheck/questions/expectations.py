@@ -72,6 +72,7 @@ class Expectations:
     given_code: list[str] = field(default_factory=list)  # fingerprints; no rule applies to it
     sealed: bool = False  # the expected results are the answer, and no student may see them
     form_only: bool = False  # as released when sealed: `expected` holds only outlines
+    columns: list[str] = field(default_factory=list)  # of a table or a dict; each earns a share
 
     @property
     def symbols(self) -> list[str]:

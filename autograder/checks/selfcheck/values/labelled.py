@@ -1,40 +1,112 @@
 """Series, DataFrames and dicts, whose items are matched by label and not by position."""
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from .plain import DICT, FRAME, SERIES, Array, Labelled, Value, plain
+from .plain import DICT, FRAME, SERIES, Array, Labelled, Value, label_of, plain
+
+OUT_OF_ORDER = "Its rows or columns are not in the order that is asked for."
 
 
 def by_label(actual: Value, expected: Labelled) -> "Array | list[Value] | None":
-    """The items of `actual` in the order of `expected`, if both have the same labels."""
-    actual = _as_table_like(actual, expected)
+    """The items of `actual` in the order of `expected`, if labels, order and type allow it."""
+    actual = with_rows_matched(_as_table_like(actual, expected), expected)
     if not isinstance(actual, Labelled) or len(actual.items) != len(expected.items):
+        return None
+    if expected.typed and actual.dtype not in ("", expected.dtype):
         return None
     if actual.labels == expected.labels:
         return actual.items
-    given, wanted = actual.keys, expected.keys
+    order = _matching(actual.keys, expected.keys)
+    # Row numbers say nothing once either side has reset them, so there the position decides.
+    is_reset = not expected.labels or (expected.numbered and not actual.labels)
+    if is_reset and actual.kind != DICT and (order is None or expected.ordered):
+        return actual.items
+    if order is None or (expected.ordered and not _is_in_order(actual, order)):
+        return None
+    return _taken(actual.items, order)
+
+
+def with_rows_matched(actual: Value, expected: Labelled) -> Value:
+    """A DataFrame's rows in the order of the expected ones. None if theirs counts and is wrong."""
+    given, wanted = columns_of(actual), columns_of(expected)
+    if not isinstance(actual, Labelled) or not expected.row_key or actual.kind != FRAME:
+        return actual
+    if not given.keys() >= set(expected.row_key) or len(given) != len(actual.items):
+        return actual
+    order = _matching(*(rows_of(table, expected.row_key) for table in (given, wanted)))
+    if order is None:
+        order = list(range(len(given[expected.row_key[0]].items)))
+    matched: list[Value] = []
+    for name, column in given.items():
+        if name in wanted and wanted[name].ordered and not _is_in_order(column, order):
+            return None
+        labels = wanted[expected.row_key[0]].labels
+        labels = labels if len(labels) == len(order) else []
+        matched.append(replace(column, labels=labels, items=_taken(column.items, order)))
+    return replace(actual, items=matched)
+
+
+def columns_of(table: Value) -> dict[str, Labelled]:
+    """A DataFrame's columns by their names, or a Series as its one column. Otherwise nothing."""
+    if not isinstance(table, Labelled) or table.kind == DICT:
+        return {}
+    if table.kind == SERIES:
+        return {table.name: table}
+    columns = [column for column in table.items if isinstance(column, Labelled)]
+    is_whole = len(columns) == len(table.items) and len({len(c.items) for c in columns}) == 1
+    return dict(zip(table.keys, columns, strict=True)) if is_whole else {}
+
+
+def rows_of(columns: dict[str, Labelled], names: Sequence[str]) -> list[str]:
+    """Each row's cells in the named columns, as one text."""
+    rows = zip(*(columns[name].items for name in names), strict=True)
+    return ["\t".join(map(label_of, row)) for row in rows]
+
+
+def _matching(given: Sequence[str], wanted: Sequence[str]) -> list[int] | None:
+    """For each wanted label, the position of its like among the given ones."""
     if Counter(given) != Counter(wanted):
-        # Row numbers that pandas made up say nothing, so there the order decides.
-        return None if expected.labels or actual.kind == DICT else actual.items
+        return None
     order = np.empty(len(wanted), int)
     order[np.argsort(wanted, kind="stable")] = np.argsort(given, kind="stable")
-    items = actual.items
-    return items[order] if isinstance(items, np.ndarray) else [items[index] for index in order]
+    return [int(position) for position in order]
+
+
+def _taken(items: "Array | list[Value]", order: Sequence[int]) -> "Array | list[Value]":
+    return items[list(order)] if isinstance(items, np.ndarray) else [items[i] for i in order]
+
+
+def _is_in_order(actual: Labelled, order: Sequence[int]) -> bool:
+    """Only ties may have changed places."""
+    items, moved = actual.items, _taken(actual.items, order)
+    if isinstance(items, np.ndarray):
+        return bool(np.allclose(items, np.asarray(moved), 1e-12, 0, equal_nan=True))
+    return list(map(label_of, items)) == list(map(label_of, moved))
 
 
 def _as_table_like(actual: Value, expected: Labelled) -> Value:
     """Set aside differences that carry no meaning, such as a DataFrame of one column."""
+    has_one_column = expected.kind == FRAME and len(expected.items) == 1
     if isinstance(actual, Labelled):
-        is_single_column = actual.kind == FRAME and len(actual.items) == 1
-        if is_single_column and expected.kind == SERIES:
-            return plain(actual.items[0])
+        if actual.kind == FRAME and expected.kind != FRAME and len(actual.items) == 1:
+            return actual if actual.labels == expected.labels else plain(actual.items[0])
+        if has_one_column and actual.kind != FRAME and actual.labels != expected.labels:
+            return Labelled(FRAME, expected.labels, [actual])
         return actual
-    if expected.labels or not isinstance(actual, np.ndarray | list):
+    if has_one_column and isinstance(actual, np.ndarray | list):
+        return Labelled(FRAME, expected.labels, [actual])
+    if expected.labels and not expected.numbered:
         return None
+    if isinstance(actual, float | str):
+        return Labelled(SERIES, [], [actual])
     if isinstance(actual, list):
         return Labelled(SERIES, [], actual)
+    if not isinstance(actual, np.ndarray):
+        return None
     if expected.kind == FRAME:
         return Labelled(FRAME, [], list(actual.T)) if actual.ndim == 2 else None
     return Labelled(SERIES, [], actual.ravel()) if actual.squeeze().ndim <= 1 else None
@@ -51,7 +123,12 @@ def unlabelled(value: Value) -> Value:
 
 
 def label_difference(actual: Labelled, expected: Labelled) -> str:
-    """One sentence on how the labels differ."""
+    """One sentence on why `by_label` finds no match."""
+    if expected.typed and actual.dtype not in ("", expected.dtype):
+        where = f"The {_named('column', [expected.name])}" if expected.name else "It"
+        return f"{where} does not hold {expected.dtype}."
+    if len(actual.items) != len(expected.items) and (expected.numbered and expected.kind == SERIES):
+        return f"It has {len(actual.items)} rows where {len(expected.items)} should be."
     noun = {DICT: "key", SERIES: "label", FRAME: "column"}[expected.kind]
     given, wanted = Counter(actual.keys), Counter(expected.keys)
     faults = []
@@ -59,7 +136,7 @@ def label_difference(actual: Labelled, expected: Labelled) -> str:
         faults.append(f"lacks the {_named(noun, missing)}")
     if extra := list(given - wanted):
         faults.append(f"should not have the {_named(noun, extra)}")
-    return f"It {', and '.join(faults)}." if faults else ""
+    return f"It {', and '.join(faults)}." if faults else OUT_OF_ORDER
 
 
 def _named(noun: str, labels: list[str]) -> str:

@@ -21,6 +21,17 @@ MAX_LABEL = 200  # characters
 MAX_TEXT = 1000
 
 DICT, SERIES, FRAME = "dict", "Series", "DataFrame"
+DATES, FLOATS = "dates", "floats"
+_DTYPES = {  # by the words of `pandas.api.types.infer_dtype`
+    "datetime64": DATES,
+    "datetime": DATES,
+    "date": DATES,
+    "floating": FLOATS,
+    "integer": "integers",
+    "boolean": "truth values",
+    "categorical": "categories",
+    "string": "text",
+}
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,14 @@ class Labelled:
     kind: str
     labels: list[str]  # empty if pandas merely numbered the items
     items: "Array | list[Value]"
+    # Of a Series:
+    name: str = ""
+    dtype: str = ""  # what its cells are, such as "dates"
+    numbered: bool = False  # its labels are whole numbers with no name, as row numbers are
+    # Set only in a key's result:
+    ordered: bool = False  # the order of the items counts
+    typed: bool = False  # the `dtype` counts
+    row_key: Sequence[str] = ()  # the columns by which a DataFrame's numbered rows are matched
 
     @property
     def keys(self) -> list[str]:
@@ -96,7 +115,7 @@ def _for_numpy(thing: Any) -> Any:
     if isinstance(thing, list | tuple) and "torch" in sys.modules:
         return [_for_numpy(item) for item in thing]
     if isinstance(thing, np.ma.MaskedArray):
-        return thing.astype(float).filled(math.nan)
+        return np.ma.filled(thing.astype(float), math.nan)
     if hasattr(thing, "toarray") and not is_too_large(thing.shape):
         return thing.toarray()
     return thing
@@ -151,15 +170,25 @@ def _labelled(thing: Any, depth: int) -> Value:
     if thing.ndim == 2:
         columns = itertools.islice(thing.items(), MAX_ITEMS + 1)
         return Labelled(FRAME, _labels(thing.columns), _gather((c for _, c in columns), depth))
+    items: Array | list[Value]
     if isinstance(thing.dtype, np.dtype) and thing.dtype.kind in "biuf":
-        return Labelled(SERIES, _labels(thing.index), np.array(thing, dtype=np.float64))
-    cells = (math.nan if gap else cell for cell, gap in zip(thing, thing.isna(), strict=True))
-    return Labelled(SERIES, _labels(thing.index), _gather(cells, depth))
+        items = np.array(thing, dtype=np.float64)
+    else:
+        gaps = zip(thing, thing.isna(), strict=True)
+        items = _gather((math.nan if gap else cell for cell, gap in gaps), depth)
+    return Labelled(
+        SERIES,
+        _labels(thing.index),
+        items,
+        name="" if thing.name is None else label_of(thing.name),
+        dtype=_DTYPES.get(sys.modules["pandas"].api.types.infer_dtype(thing), "objects"),
+        numbered=thing.index.name is None and thing.index.dtype.kind in "iu",
+    )
 
 
 def _labels(index: Any) -> list[str]:
-    is_default = index.name is None and type(index).__name__ == "RangeIndex"
-    if is_default and (index.start, index.step) == (0, 1):
+    is_numbered = index.name is None and index.dtype.kind in "iu"
+    if is_numbered and np.array_equal(index, np.arange(len(index))):
         return []
     return [label_of(key) for key in index]
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from .comparing import close, numbers, pieces, refilled
-from .labelled import by_label, unlabelled
+from .labelled import by_label, columns_of, unlabelled
 from .plain import DICT, FRAME, MAX_ITEMS, SERIES, Labelled, Value, cells, label_of, plain
 
 Unpacking = Callable[[Value, Value], Value]
@@ -126,7 +126,7 @@ def from_dict(actual: Value, expected: Value) -> Value:
 
 def with_labels(actual: Value, expected: Value) -> Value:
     """Bare values, or merely numbered ones, under the expected labels."""
-    if not isinstance(expected, Labelled):
+    if not isinstance(expected, Labelled) or expected.typed:
         return None
     if isinstance(actual, Labelled) and actual.labels:
         return None
@@ -143,39 +143,43 @@ def with_labels(actual: Value, expected: Value) -> Value:
     return Labelled(expected.kind, expected.labels, inner)
 
 
-def first_column_as_labels(actual: Value, expected: Value) -> Value:
+def first_columns_as_labels(actual: Value, expected: Value) -> Value:
     """A DataFrame as it was before `reset_index`."""
-    columns = _columns(actual)
-    if not isinstance(actual, Labelled) or len(columns) < 2:
+    columns = list(columns_of(actual).values())
+    count = len(columns) - max(1, len(columns_of(expected)))
+    if not isinstance(actual, Labelled) or count < 1:
         return None
-    labels = [label_of(cell) for cell in columns[0].items]
-    rest: list[Value] = [Labelled(SERIES, labels, column.items) for column in columns[1:]]
-    return Labelled(FRAME, actual.labels[1:], rest)
+    labels = [label_of(row) for row in zip(*(c.items for c in columns[:count]), strict=True)]
+    rest: list[Value] = [replace(column, labels=labels) for column in columns[count:]]
+    return Labelled(FRAME, actual.keys[count:], rest)
+
+
+def labels_as_first_column(actual: Value, expected: Value) -> Value:
+    """A Series or a DataFrame as it is after `reset_index`."""
+    given, wanted = columns_of(actual), columns_of(expected)
+    if not given or len(wanted) != len(given) + 1:
+        return None
+    first, *others = wanted
+    labels: list[Value] = list(next(iter(given.values())).keys)
+    if isinstance(wanted[first].items, np.ndarray):
+        labels = [from_text(label, None) for label in labels]
+    columns: list[Value] = [replace(column, labels=[]) for column in given.values()]
+    names = others if len(given) == 1 else list(given)
+    return Labelled(FRAME, [first, *names], [Labelled(SERIES, [], labels), *columns])
 
 
 def rows_reordered(actual: Value, expected: Value) -> Value:
-    """A DataFrame's rows, in the order that the expected first column has."""
-    given, wanted = _columns(actual), _columns(expected)
-    if not isinstance(actual, Labelled) or not isinstance(expected, Labelled):
+    """A table's rows, in the order of the expected ones."""
+    if not isinstance(expected, Labelled) or not columns_of(expected):
         return None
-    if not given or not wanted or expected.keys[0] not in actual.keys:
+    if expected.kind == SERIES:
+        items = by_label(actual, replace(expected, ordered=False))
+        return None if items is None else replace(expected, items=items)
+    models: list[Value] = [replace(each, ordered=False) for each in columns_of(expected).values()]
+    columns = by_label(actual, replace(expected, items=models))
+    if columns is None or len(columns) != len(models):
         return None
-    keys = [str(cell) for cell in given[actual.keys.index(expected.keys[0])].items]
-    position = {key: index for index, key in enumerate(keys)}
-    order = [position.get(str(cell), -1) for cell in wanted[0].items]
-    if sorted(order) != list(range(len(keys))):
-        return None
-    reordered = [plain([column.items[index] for index in order]) for column in given]
-    return Labelled(FRAME, actual.labels, reordered) if not wanted[0].labels else None
-
-
-def _columns(frame: Value) -> list[Labelled]:
-    """A DataFrame's columns, or none if it is anything else."""
-    if not isinstance(frame, Labelled) or frame.kind != FRAME:
-        return []
-    columns = [column for column in frame.items if isinstance(column, Labelled)]
-    is_whole = len(columns) == len(frame.items) and len({len(c.items) for c in columns}) == 1
-    return columns if is_whole else []
+    return replace(expected, items=list(map(rows_reordered, columns, models)))
 
 
 def first_item(actual: Value, expected: Value) -> Value:

@@ -1,0 +1,233 @@
+"""Where the key's work lies in a table: in which columns, in its order, or in its types.
+
+That is found by holding the key's results against their inputs, on all of a question's cases.
+"""
+
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from autograder.checks.selfcheck.values.labelled import columns_of, rows_of
+from autograder.checks.selfcheck.values.plain import (
+    DATES,
+    DICT,
+    FLOATS,
+    FRAME,
+    SERIES,
+    Labelled,
+    Value,
+    is_pandas,
+    plain,
+)
+
+Columns = dict[str, Labelled]
+
+_COUNTS = ("count", "proportion")  # as `value_counts` names them, which sorts unasked
+_LEAST_STEPS = 3  # Fewer steps in one direction are too often chance.
+
+
+@dataclass(frozen=True)
+class _Table:
+    """One result, and the input with which it shares the most columns, if it has one."""
+
+    result: Columns
+    source: Columns
+
+    @property
+    def first(self) -> Labelled:
+        return next(iter(self.result.values()))
+
+    def cells(self, name: str) -> tuple[list[str], list[str]]:
+        """A column's cells in the result, and in the source."""
+        before = rows_of(self.source, [name]) if name in self.source else []
+        return rows_of(self.result, [name]), before
+
+
+def with_what_counts(
+    results: Sequence[Value], inputs: Sequence[Sequence[Any]], ordered: bool | None
+) -> list[Value]:
+    """The key's results, one for each input, with each table marked for how to compare it."""
+    if all(map(columns_of, results)):
+        return _marked(results, _tables(results, inputs), ordered)
+    contents = [each.items if isinstance(each, Labelled) else each for each in results]
+    lists = [items for items in contents if isinstance(items, list)]
+    if len(lists) == len(results) and len(set(map(len, lists))) == 1:
+        places = [with_what_counts(item, inputs, ordered) for item in zip(*lists, strict=True)]
+        for number, items in enumerate(lists):
+            items[:] = [place[number] for place in places]
+    return [
+        replace(each, ordered=bool(ordered)) if isinstance(each, Labelled) else each
+        for each in results
+    ]
+
+
+def worked_columns(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) -> list[str]:
+    """The keys of a dict, or the columns of a DataFrame that the input did not already hold."""
+    labelled = [each for each in results if isinstance(each, Labelled)]
+    if len(labelled) < len(results) or len({(e.kind, *e.keys) for e in labelled}) > 1:
+        return []
+    if labelled[0].kind == DICT:
+        return labelled[0].keys
+    if labelled[0].kind != FRAME or not all(inputs) or not all(map(columns_of, results)):
+        return []  # With no input, nobody can tell what was there to begin with.
+    tables = _tables(results, inputs)
+
+    def is_as_given(table: _Table, name: str) -> bool:
+        after, before = table.cells(name)
+        is_selection = len(after) != len(before) and set(after) <= set(before)
+        return not table.result[name].typed and (is_selection or Counter(after) == Counter(before))
+
+    return [name for name in tables[0].result if not all(is_as_given(t, name) for t in tables)]
+
+
+def _tables(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) -> list[_Table]:
+    tables = []
+    for result, arguments in zip(map(columns_of, results), inputs, strict=True):
+        sources = [columns_of(plain(each)) for each in arguments if is_pandas(each)]
+        shared = [len(source.keys() & result.keys()) for source in sources]
+        tables.append(_Table(result, sources[shared.index(max(shared))] if sources else {}))
+    return tables
+
+
+def _marked(results: Sequence[Value], tables: list[_Table], ordered: bool | None) -> list[Value]:
+    names = [name for name in tables[0].result if all(name in table.result for table in tables)]
+    carried = [name for name in names if all(_is_carried(table, name) for table in tables)]
+    exact = [name for name in names if tables[0].result[name].dtype != FLOATS]
+    row_key = carried if tables[0].source else exact
+    in_order = [] if ordered is False else _columns_in_order(tables, names, carried, bool(ordered))
+    is_unchanged = all(_has_only_the_inputs_cells(table) for table in tables)
+    typed = [name for name in names if _is_converted(tables, name, is_unchanged)]
+    marked: list[Value] = []
+    for result, table in zip(results, tables, strict=True):
+        assert isinstance(result, Labelled)
+        is_numbered = _has_row_numbers(table, result.kind)
+        by_position = is_numbered and bool(in_order) and not row_key
+        columns: list[Value] = []
+        for column in _each_column(result):
+            is_ordered = column.name in in_order or by_position
+            flags = {"numbered": is_numbered, "ordered": is_ordered, "typed": column.name in typed}
+            columns.append(replace(column, **flags))  # type: ignore[arg-type]
+        if result.kind == SERIES:
+            marked.append(columns[0])
+            continue
+        is_rearranged = is_unchanged and not (in_order or typed) and _has_moved_columns(tables)
+        key = row_key if is_numbered else ()
+        marked.append(replace(result, items=columns, row_key=key, ordered=is_rearranged))
+    return marked
+
+
+def _each_column(table: Labelled) -> list[Labelled]:
+    return [table] if table.kind == SERIES else [c for c in table.items if isinstance(c, Labelled)]
+
+
+def _is_carried(table: _Table, name: str) -> bool:
+    after, before = table.cells(name)
+    return name in table.source and set(after) <= set(before)
+
+
+def _has_only_the_inputs_cells(table: _Table) -> bool:
+    return all(after == before for after, before in map(table.cells, table.result))
+
+
+def _has_moved_columns(tables: list[_Table]) -> bool:
+    is_whole = all(table.result.keys() == table.source.keys() for table in tables)
+    return is_whole and any(list(table.result) != list(table.source) for table in tables)
+
+
+def _has_row_numbers(table: _Table, kind: str) -> bool:
+    """The whole numbers that label a Series may also be what it counts or lists."""
+    if table.first.name in _COUNTS and kind == SERIES:
+        return False
+    is_from_a_table = kind == FRAME or bool(table.source or table.first.name)
+    return table.first.numbered and (is_from_a_table or not table.first.labels)
+
+
+def _is_converted(tables: list[_Table], name: str, is_unchanged: bool) -> bool:
+    """Whether the key made dates, or gave the same cells another type."""
+    column, source = tables[0].result[name], tables[0].source
+    if column.dtype == DATES:
+        candidates = [source[name]] if name in source else source.values()
+        return all(each.dtype != DATES for each in candidates)
+    if name not in source or source[name].dtype == column.dtype:
+        return False
+    # Arithmetic on the other columns can turn integers into floats in passing.
+    is_same = all(after == before for after, before in (table.cells(name) for table in tables))
+    return is_same and (is_unchanged or column.dtype != FLOATS)
+
+
+def _columns_in_order(
+    tables: list[_Table], names: list[str], carried: list[str], is_asked: bool
+) -> list[str]:
+    """The columns whose order counts: those by which the key sorts, so that ties are free."""
+    groups = [name for name in carried if _names_groups(tables, name)]
+    unasked = [] if is_asked else [*groups, *_COUNTS]
+    sorted_by: list[str] = []
+    while found := [n for n in names if n not in sorted_by and _is_sorted(tables, n, sorted_by)]:
+        sorted_by += found
+    sorted_by = [name for name in sorted_by if name not in unasked]
+    is_moved = not groups and any(_has_moved_rows(table, carried) for table in tables)
+    if is_asked or is_moved:
+        return sorted_by or names
+    return sorted_by if tables[0].first.numbered or _has_ranked_labels(tables) else []
+
+
+def _names_groups(tables: list[_Table], name: str) -> bool:
+    """Whether the result has one row for each value that the input repeats, as `groupby` gives."""
+    pairs = [table.cells(name) for table in tables]
+    is_repeated = any(before.count(cell) > 1 for after, before in pairs for cell in after[:20])
+    return is_repeated and all(len(set(after)) == len(after) for after, _ in pairs)
+
+
+def _is_sorted(tables: list[_Table], name: str, within: list[str]) -> bool:
+    """Whether a column only rises or only falls where `within` ties, and did not do so before."""
+    steps = [step for table in tables for step in _steps(table.result, name, within)]
+    sources = [table.source for table in tables if name in table.source]
+    before = {step for source in sources for step in _steps(source, name, [])}
+    least = _LEAST_STEPS if tables[0].source else 1
+    return len(steps) >= least and len(set(steps)) == 1 and before != set(steps)
+
+
+def _steps(columns: Columns, name: str, within: list[str]) -> list[bool]:
+    """For each two neighbouring rows that tie on `within` and differ here: whether it rises."""
+    ties = rows_of(columns, within) or [""] * len(columns[name].items)
+    rows: list[tuple[str, Any]] = list(zip(ties, columns[name].items, strict=True))
+    return [
+        bool(a < b)
+        for (tie, a), (next_tie, b) in itertools.pairwise(rows)
+        if tie == next_tie
+        and type(a) is type(b)
+        and isinstance(a, float | str)
+        and (a < b or a > b)
+    ]
+
+
+def _has_moved_rows(table: _Table, carried: list[str]) -> bool:
+    """Whether the result holds rows of the input, in another order."""
+    if not table.source:
+        numbers = list(map(int, table.first.labels)) if table.first.numbered else []
+        return bool(table.first.name not in ("", *_COUNTS) and numbers != sorted(numbers))
+    after, before = (rows_of(columns, carried) for columns in (table.result, table.source))
+    labels = next(iter(table.source.values())).keys
+    if not table.first.numbered and set(table.first.keys) <= set(labels):
+        after, before = table.first.keys, labels
+    elif not table.first.numbered and len(after) != len(before):
+        return False  # These are groups, each with one of its cells.
+    remaining = iter(before)
+    return Counter(after) <= Counter(before) and not all(row in remaining for row in after)
+
+
+def _has_ranked_labels(tables: list[_Table]) -> bool:
+    """Labels that are in their own order, or in the same one every time, are no ranking."""
+    orders = [table.first.keys for table in tables]
+    if all(labels == sorted(labels, key=_natural_order) for labels in orders):
+        return False
+    return len(orders[0]) > _LEAST_STEPS if len(orders) == 1 else orders != orders[:1] * len(orders)
+
+
+def _natural_order(label: str) -> tuple[float, str]:
+    try:
+        return float(label), ""
+    except ValueError:
+        return 0, label
