@@ -1,7 +1,7 @@
 """What a hidden test calls. docs/adding-a-question.md walks through it."""
 
 from autograder.checks.judging import judge
-from autograder.checks.selfcheck.kinds import Plot, Usage
+from autograder.checks.selfcheck.kinds import Plot, Random, Usage
 from autograder.checks.selfcheck.questions.goal import Goal
 from autograder.checks.selfcheck.questions.rules import NoLoops, Without
 from autograder.checks.selfcheck.values.arguments import Call
@@ -15,6 +15,7 @@ __all__ = [
     "Mistake",
     "NoLoops",
     "Plot",
+    "Random",
     "Usage",
     "Without",
     "judge",

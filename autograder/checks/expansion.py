@@ -12,9 +12,10 @@ import numpy as np
 
 from autograder.checks.example_text import example_text
 from autograder.checks.key import KeyAnswer
-from autograder.checks.selfcheck.kinds import Expression, Kind, MultipleChoice, Variable
+from autograder.checks.selfcheck.kinds import Expression, Kind, MultipleChoice, Random, Variable
 from autograder.checks.selfcheck.kinds.choice import is_collection
 from autograder.checks.selfcheck.kinds.function import source_of
+from autograder.checks.selfcheck.kinds.randomness import MOST_INPUTS
 from autograder.checks.selfcheck.questions.calls import NO_ARGUMENTS, Input, outcome_of
 from autograder.checks.selfcheck.questions.expectations import (
     Case,
@@ -58,7 +59,9 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
     if check.goal and all(case.input.text for case in cases):
         raise CourseError("a goal is measured on hidden inputs. Give `draw` or `fixed`.")
     columns: list[str] = []
-    if not kind.parts:
+    if isinstance(kind, Random):
+        _check_random(kind, cases)
+    elif not kind.parts:
         cases, columns = _with_tables_marked(check, cases)
     return Expectations(
         name=check.name,
@@ -78,8 +81,21 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
         goal=check.goal,
         rules=list(check.rules),
         given_code=list(given_code) if check.rules else [],
-        sealed=not check.cases or check.goal is not None,
+        sealed=not check.cases or check.goal is not None or isinstance(kind, Random),
     )
+
+
+def _check_random(kind: Random, cases: list[Case]) -> None:
+    if len(cases) > MOST_INPUTS:
+        raise CourseError(f"a random answer takes at most {MOST_INPUTS} inputs. Lower `count`.")
+    if not any(kind.outline(case.expected) for case in cases):
+        raise CourseError(
+            "the reference hardly varies from call to call. If it takes a whole number as its "
+            "seed, say which argument that is, as in `Random(seed=1)`."
+        )
+    for case in cases:
+        if fault := kind.unusable(case.expected, case.input.arguments):
+            raise CourseError(fault)
 
 
 def _with_tables_marked(check: Check, cases: list[Case]) -> tuple[list[Case], list[str]]:
@@ -162,7 +178,7 @@ def _case(check: Check, kind: Kind, group: Cases, number: int, given: Input) -> 
         where = f"the example {shown!r}" if given.text else group.label
         raise CourseError(f"for {where}, the reference {fault}")
     rtol, atol = stated(group.rtol, check.rtol), stated(group.atol, check.atol)
-    is_compared_as_it_is = not (check.measure or kind.parts)
+    is_compared_as_it_is = not (check.measure or kind.parts or isinstance(kind, Random))
     if rtol is None:
         rtol = default_rtol(right.value, given.arguments()) if is_compared_as_it_is else RTOL
     if atol is None and is_compared_as_it_is:

@@ -8,7 +8,7 @@ from typing import Any
 from autograder.checks.key import KeyAnswer
 from autograder.checks.loading import expand_checks
 from autograder.checks.selfcheck.diagnosis.verdict import assess
-from autograder.checks.selfcheck.kinds import Kind, Plot, Variable
+from autograder.checks.selfcheck.kinds import Kind, Plot, Random, Variable
 from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.specification import Check, Mistake
 from autograder.notebooks.cells import QuestionKey
@@ -94,6 +94,8 @@ def _attempts(check: Check, expectations: Expectations) -> Iterator[_Attempt]:
                 yield _Attempt(description, change(reference), is_right=change is repackaged)
             except Inapplicable:
                 continue
+    elif isinstance(kind, Random):
+        yield _Attempt("the input, returned unchanged,", _first_argument)
     elif type(kind) is Kind:
         for description, change in (*wrong.items(), (_REPACKAGED, repackaged)):
             changed = functools.partial(_change_result, reference, change)

@@ -4,16 +4,23 @@ Nothing is run, so the grader can do this outside the student's process.
 """
 
 import ast
+import builtins
 import functools
 import hashlib
+import json
+import posixpath
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .scopes import DEFINITIONS, names_defined, walk_with_scopes
+from .scopes import DEFINITIONS, Scope, names_defined, walk_with_scopes
 
 _CHANGING_METHODS = ("append", "extend", "insert", "add", "update", "fit")
+_PYLAB = ("numpy", "numpy.linalg", "numpy.random", "numpy.fft", "matplotlib.pyplot")
+_PUT_TOGETHER = "<text that is put together>"
+_MOST_WORDS = 12  # in a dotted name, which modules that import each other could spin out
+_MOST_NESTED = 3  # scripts that run scripts
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,8 @@ class Reach:
 
     nodes: list[tuple[ast.AST, str]] = field(default_factory=list)
     names: dict[str, str] = field(default_factory=dict)  # "numpy.linalg.inv", "sum" or ".mean"
+    own_names: dict[str, str] = field(default_factory=dict)  # in modules beside the notebook
+    unread: str | None = None  # the definition that runs text which it puts together itself
 
 
 def running_program(namespace: Mapping[str, Any]) -> Program:
@@ -51,7 +60,7 @@ def reach_of(name: str, program: Program, given: Collection[str]) -> Reach:
     """Follow `name` through the program, except into statements with the fingerprints `given`."""
     search = _Search(program, given)
     for imported in search.follow("", name, len(program.statements)):
-        search.reach.names[imported] = ""
+        search.note(imported, "")
     while search.pending:
         search.visit(*search.pending.pop())
     return search.reach
@@ -71,22 +80,32 @@ class _Search:
         self.pending: list[tuple[str, int]] = []  # a module's name and a statement's position
         self._program, self._given = program, given
         self._seen: set[tuple[str, int]] = set()
-        self._entered: set[str] = set()
         self._body = functools.cache(self._read_body)
         self._bindings = functools.cache(lambda module: list(map(_binding, self._body(module))))
 
     def _read_body(self, module: str) -> Sequence[ast.stmt]:
         if not module:
-            return self._program.statements
+            return self._with_scripts(self._program.statements, _MOST_NESTED)
         path, read = module.replace(".", "/"), self._program.read_module
         return statements_of(read(f"{path}.py") or read(f"{path}/__init__.py"))
+
+    def _with_scripts(self, statements: Sequence[ast.stmt], depth: int) -> list[ast.stmt]:
+        """With the code that `%run`, `%time` or `exec` runs in the place of that command."""
+        expanded = []
+        for statement in statements:
+            code = _code_run_by(statement, self._program.read_module) if depth else []
+            expanded += self._with_scripts(code, depth - 1) or [statement]
+        return expanded
 
     def follow(self, module: str, name: str, before: int) -> list[str]:
         """Queue the statements that make `name` what it is. Returns what it may be imported as."""
         imported, makers = [], []
         for position in reversed(range(before)):
             binding = self._bindings(module)[position]
-            imported += [f"{star}.{name}" for star in binding.imports.get("*", [])]
+            for star in binding.imports.get("*", []):
+                # Of the libraries, only NumPy puts names of its own in the place of built-ins.
+                if not hasattr(builtins, name) or star == "numpy" or self._body(star):
+                    imported.append(f"{star}.{name}")
             imported += binding.imports.get(name, [])
             if name in binding.names:
                 makers.append((module, position))
@@ -95,23 +114,24 @@ class _Search:
             if binding.replaces and (name in binding.names or name in binding.imports):
                 break
         else:
-            imported.append(name)  # perhaps a built-in
+            if hasattr(builtins, name) or not (imported or makers):
+                imported.append(name)
         self.pending += [maker for maker in makers if maker not in self._seen]
         self._seen.update(makers)
-        for dotted in imported:
-            self._enter(dotted)
         return imported
 
-    def _enter(self, dotted: str) -> None:
-        """Follow a name into a module that lies beside the notebook."""
+    def note(self, dotted: str, owner: str) -> None:
+        """Record a name, or follow it if it is in a module that lies beside the notebook."""
         words = dotted.split(".")
-        for split in range(1, len(words)):
-            module = ".".join(words[:split])
-            if self._body(module) and dotted not in self._entered:
-                self._entered.add(dotted)
-                for inner in self.follow(module, words[split], len(self._body(module))):
-                    if "." in inner:
-                        self.reach.names.setdefault(".".join([inner, *words[split + 1 :]]), "")
+        splits = [n for n in range(1, len(words)) if words[0] and self._body(".".join(words[:n]))]
+        if not splits:
+            self.reach.names.setdefault(dotted, owner)
+        elif dotted not in self.reach.own_names and len(words) < _MOST_WORDS:
+            self.reach.own_names[dotted] = owner
+            module, (name, *attributes) = ".".join(words[: splits[-1]]), words[splits[-1] :]
+            for inner in self.follow(module, name, len(self._body(module))) or [""]:
+                if inner != name or attributes:
+                    self.note(".".join([inner, *attributes]), owner)
 
     def visit(self, module: str, position: int) -> None:
         """Note one statement's syntax and names, and queue what it names."""
@@ -122,15 +142,19 @@ class _Search:
         owner = statement.name if isinstance(statement, DEFINITIONS) else ""
         own_imports = _imports(ast.walk(statement))
         inside_a_chain = set()  # `a.b.c` is one name, and its `a.b` and `a` are no others.
-        for node, scope in walk_with_scopes(statement):
+        for node, scope in _walk_through_eval(statement):
             self.reach.nodes.append((node, owner))
+            if _text_run_by(node) is _PUT_TOGETHER:
+                self.reach.unread = owner
             if link := _last_link(node):
                 inside_a_chain.add(link[0])
-            if node in inside_a_chain or not (link or isinstance(node, ast.Name)):
+            if node in inside_a_chain or not (link or isinstance(node, ast.Name | ast.Call)):
                 continue
             base, attributes = _chain(node)
             heads = [""]
-            if isinstance(base, ast.Name) and base.id in own_imports:
+            if imported := _module_imported_by(base):
+                heads = [imported]
+            elif isinstance(base, ast.Name) and base.id in own_imports:
                 heads = own_imports[base.id]
             elif isinstance(base, ast.Name) and base.id in scope.local:
                 heads = [] if base.id == "self" else [""]
@@ -138,10 +162,78 @@ class _Search:
                 before = len(body) if scope.in_function else position
                 heads = self.follow(module, base.id, before) or [""]
             for head in heads:
-                dotted = ".".join([head, *attributes])
-                self.reach.names.setdefault(dotted, owner)
-                if head:
-                    self._enter(dotted)
+                self.note(".".join([head, *attributes]), owner)
+
+
+def _text_run_by(node: ast.AST) -> str | None:
+    """What a call of `eval` or `exec` runs, which is `_PUT_TOGETHER` unless it is written out."""
+    match node:
+        case ast.Call(ast.Name("eval" | "exec"), [ast.Constant(str(text)), *_]):
+            return text.strip()
+        case ast.Call(ast.Name("eval" | "exec")):
+            return _PUT_TOGETHER
+    return None
+
+
+def _walk_through_eval(tree: ast.AST) -> Iterator[tuple[ast.AST, Scope]]:
+    for node, scope in walk_with_scopes(tree):
+        yield node, scope
+        for statement in statements_of(_text_run_by(node)):
+            for inner, own in _walk_through_eval(statement):
+                yield inner, Scope(scope.local | own.local, scope.in_function or own.in_function)
+
+
+def _module_imported_by(node: ast.AST) -> str:
+    match node:
+        case ast.Call(ast.Name("__import__"), [ast.Constant(str(module))]):
+            return module.partition(".")[0]
+        case ast.Call(
+            ast.Name("import_module") | ast.Attribute(_, "import_module"),
+            [ast.Constant(str(module))],
+        ):
+            return module
+    return ""
+
+
+def _code_run_by(statement: ast.stmt, read: Callable[[str], str | bytes | None]) -> list[ast.stmt]:
+    """IPython has turned its commands into calls."""
+    match statement.value if isinstance(statement, ast.Expr) else None:
+        case ast.Call(
+            ast.Attribute(_, "run_line_magic"), [ast.Constant("run"), ast.Constant(str(line))]
+        ):
+            words = [word.strip("'\"") for word in line.split() if not word.startswith("-")]
+            path = posixpath.normpath(words[0]) if words else ""
+            if path.endswith(".ipynb"):
+                return _statements_of_notebook(read(path))
+            return statements_of(read(path) or read(f"{path}.py"))
+        case ast.Call(
+            ast.Attribute(_, "run_line_magic" | "run_cell_magic"),
+            [ast.Constant("time" | "capture"), *_, ast.Constant(str(code))],
+        ):
+            return statements_of(code)
+        case ast.Call(ast.Name("exec"), [ast.Constant(str(code))]):
+            return statements_of(code)
+        case ast.Call(
+            ast.Name("exec"),
+            [
+                ast.Call(
+                    ast.Attribute(ast.Call(ast.Name("open"), [ast.Constant(str(path))]), "read")
+                )
+            ],
+        ):
+            return statements_of(read(posixpath.normpath(path)))
+    return []
+
+
+def _statements_of_notebook(content: str | bytes | None) -> list[ast.stmt]:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    try:
+        cells = [cell for cell in json.loads(content or "")["cells"] if cell["cell_type"] == "code"]
+        sources = [TransformerManager().transform_cell("".join(cell["source"])) for cell in cells]
+    except (ValueError, LookupError, TypeError, RuntimeError, SyntaxError):  # Nor could it run.
+        return []
+    return [statement for source in sources for statement in statements_of(source)]
 
 
 @dataclass(frozen=True)
@@ -186,7 +278,8 @@ def _imports(nodes: Iterator[ast.AST]) -> dict[str, list[str]]:
         elif isinstance(node, ast.ImportFrom):
             for alias in node.names:
                 full = f"{node.module}.{alias.name}".removesuffix(".*")
-                found.setdefault(alias.asname or alias.name, []).append(full)
+                meant = _PYLAB if full in ("pylab", "matplotlib.pylab") else [full]
+                found.setdefault(alias.asname or alias.name, []).extend(meant)
     return found
 
 

@@ -11,7 +11,10 @@ GIVEN = "def given(X):\n    return [np.linalg.lstsq(X, row) for row in X]"
 MODULES = {
     "aid.py": "from numpy import linalg\ndef fit(X): return linalg.lstsq(X)\ndef fine(X): return X",
     "relay.py": "from numpy.linalg import lstsq\nimport relay",
+    "own.py": "import numpy as np\ndef mean(x): return sum(x) / len(x)",
+    "tools.ipynb": '{"cells": [{"cell_type": "code", "source": ["fit = np.linalg.lstsq"]}]}',
 }
+RUN = "get_ipython().run_line_magic('run', '{}')\ndef f(X): return {}(X)"
 LSTSQ, LOOPS = Without("np.linalg.lstsq"), NoLoops()
 
 
@@ -43,6 +46,19 @@ def is_broken(rule, code):
         (LSTSQ, "from numpy.linalg import lstsq as f"),
         (Without("scipy.stats.*"), "from scipy import stats\ndef f(x): return stats.norm.pdf(x)"),
         (Without("var"), "def f(x): return (2 * x).var()"),
+        (LSTSQ, "from pylab import *\ndef f(X): return lstsq(X)"),
+        (LSTSQ, "from numpy import *\ndef f(X): return linalg.lstsq(X)"),
+        (LSTSQ, "from aid import *\ndef f(X): return fit(X)"),
+        (LSTSQ, "from relay import *\ndef f(X): return lstsq(X)"),
+        (LSTSQ, "import own\ndef f(X): return own.np.linalg.lstsq(X)"),
+        (LSTSQ, RUN.format("-i ./aid.py", "fit")),
+        (LSTSQ, RUN.format("tools.ipynb", "fit")),
+        (LSTSQ, "exec(open('aid.py').read())\nf = fit"),
+        (LSTSQ, "def f(X): return eval('np.linalg.lstsq(X)')"),
+        (LSTSQ, "def f(X): return eval('np.linalg.' + 'lstsq')(X)"),
+        (LSTSQ, "def f(X): return __import__('numpy').linalg.lstsq(X)"),
+        (Without("own.mean"), "from own import mean as f"),
+        (Without("np.sum"), "from numpy import *\ndef f(x): return sum(x)"),
         (Without("sum"), "def f(x): return sum(x)"),
         (LOOPS, "def g(x):\n    while x: x -= 1\ndef f(x): return g(x)"),
         (LOOPS, "def f(x): return sum(a for a in x)"),
@@ -74,6 +90,12 @@ def test_breaches(rule, code):
             Without("var"),
             "class f:\n    def fit(self, x):\n        self.var = x\n        return self.var",
         ),
+        (LSTSQ, RUN.format("aid", "fine")),
+        (LSTSQ, "def f(X): return eval('X + 1')"),
+        (Without("mean"), "import own\ndef f(x): return own.mean(x)"),
+        (Without("mean"), "from own import mean\ndef f(x): return mean(x)"),
+        (Without("mean"), "from own import *\ndef f(x): return mean(x)"),
+        (Without("scipy.stats"), "from scipy.stats import *\ndef f(x): return len(x)"),
         (Without("var"), "var = 3\nf = var.real"),
         (LOOPS, "def f(x): return f(x[1:]) + given(x)\nfor x in data:\n    print(f(x))"),
         (LOOPS, "def f(x, y): return [np.asarray(a) for a in (x, y)]"),

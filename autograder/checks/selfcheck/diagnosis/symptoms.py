@@ -67,7 +67,9 @@ def symptom(expectations: Expectations, wrong: Sequence[Trial], tried: Sequence[
         if any(right):
             verdicts = zip(expectations.parts, right, strict=True)
             return " ".join(f"The {name} is {'right' if ok else 'wrong'}." for name, ok in verdicts)
-    explained = expectations.kind.explain(got.value, case.expected, case.rtol, case.atol)
+    kind = expectations.kind
+    actual, model = (kind.summarised(v, case.input.arguments) for v in (got.value, case.expected))
+    explained = kind.explain(actual, model, case.rtol, case.atol)
     if explained is not None:
         return explained
     if expectations.sealed:

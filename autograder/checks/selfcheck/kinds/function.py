@@ -49,6 +49,10 @@ class Kind:
         """What the reference, or a known mistake, gives for one input."""
         return self.read(model, arguments)
 
+    def summarised(self, results: Value, arguments: Callable[[], Sequence[Any]]) -> Value:
+        """What `agrees` and `explain` are given of a value that `read` gave."""
+        return results
+
     def agrees(self, part: int, actual: Value, expected: Value, rtol: float, atol: float) -> bool:
         """Whether one part of a result is right. `actual` may be any value at all."""
         return close(actual, expected, rtol, atol)

@@ -118,7 +118,7 @@ class Expectations:
     def measured(self, value: Value, case: Case) -> Value:
         """What is compared: the value itself or, if several are right, what it achieves."""
         if not self.measure:
-            return value
+            return self.kind.summarised(value, case.input.arguments)
         value = unlabelled(value)
         if not isinstance(value, float | np.ndarray | list):
             return value

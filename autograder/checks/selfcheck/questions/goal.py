@@ -10,8 +10,8 @@ import numpy as np
 
 from ..values.arguments import call
 from ..values.comparing import form_difference, refilled
-from ..values.labelled import by_label, unlabelled
-from ..values.plain import Labelled, Value, plain
+from ..values.labelled import natural
+from ..values.plain import Labelled, Value
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Goal:
             return math.nan
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-                return float(call(self.measure, arguments, _natural(actual, expected)))
+                return float(call(self.measure, arguments, natural(actual, expected)))
         except Exception:  # an odd result can fail in any way
             return math.nan
 
@@ -75,23 +75,3 @@ def blanked(value: Value) -> Value:
     if isinstance(value, list):
         return [blanked(item) for item in value]
     return "" if isinstance(value, str) else refilled(value, np.zeros(np.size(np.asarray(value))))
-
-
-def _natural(actual: Value, expected: Value) -> Any:
-    """A result as arrays and dicts, shaped as the reference's is so that nothing broadcasts."""
-    if isinstance(expected, Labelled) and (items := by_label(actual, expected)) is not None:
-        inner = _natural(items, expected.items)
-        return inner if expected.kind == "Series" else dict(zip(expected.keys, inner, strict=True))
-    actual = unlabelled(actual)
-    if isinstance(actual, Labelled):
-        return dict(zip(actual.keys, _natural(actual.items, None), strict=True))
-    if isinstance(actual, list):
-        if all(isinstance(item, str) for item in actual):
-            return np.array(actual)
-        is_alike = isinstance(expected, list) and len(expected) == len(actual)
-        models = expected if isinstance(expected, list) and is_alike else [None] * len(actual)
-        return [_natural(item, model) for item, model in zip(actual, models, strict=True)]
-    if isinstance(actual, np.ndarray) and isinstance(expected, float | np.ndarray):
-        fits = actual.squeeze().shape == np.squeeze(expected).shape
-        return plain(actual.reshape(np.shape(expected))) if fits else actual
-    return actual

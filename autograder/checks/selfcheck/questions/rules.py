@@ -28,7 +28,10 @@ class Rule:
 
 @dataclass(frozen=True, init=False)
 class Without(Rule):
-    """Forbids a function (`np.linalg.lstsq`), a package (`sklearn`) or any name (`var`)."""
+    """Forbids a function (`np.linalg.lstsq`), a package (`sklearn`) or any name (`var`).
+
+    An answer that uses one keeps the share `credit` of what it earned.
+    """
 
     names: Sequence[str]
 
@@ -43,6 +46,9 @@ class Without(Rule):
             if (owner := _user_of(name, reach)) is not None:
                 text = f"It uses `{name}`{_inside(owner, answer)}, which this question rules out."
                 return f"uses {name}", text
+        if reach.unread is not None:
+            where = _inside(reach.unread, answer)
+            return "uses eval", f"It runs text as code{where}, which this question rules out."
         return None
 
 
@@ -77,6 +83,9 @@ def _is_loop(node: ast.AST) -> bool:
 def _user_of(forbidden: str, reach: Reach) -> str | None:
     head, dot, rest = forbidden.partition(".")
     full = _USUAL_NAMES.get(head, head) + dot + rest
+    for name, owner in reach.own_names.items():  # A student's own `helpers.mean` is no `mean`.
+        if f"{name}.".startswith(f"{full}."):
+            return owner
     for name, owner in reach.names.items():
         if f".{full}." in f".{name}.":
             return owner

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -144,3 +145,23 @@ def _named(noun: str, labels: list[str]) -> str:
     if len(labels) == 1:
         return f"{noun} {shown}"
     return f"{noun}s {shown}" + (f" and {len(labels) - 4} more" if len(labels) > 4 else "")
+
+
+def natural(actual: Value, expected: Value) -> Any:
+    """A result as arrays and dicts, shaped as the reference's is so that nothing broadcasts."""
+    if isinstance(expected, Labelled) and (items := by_label(actual, expected)) is not None:
+        inner = natural(items, expected.items)
+        return inner if expected.kind == "Series" else dict(zip(expected.keys, inner, strict=True))
+    actual = unlabelled(actual)
+    if isinstance(actual, Labelled):
+        return dict(zip(actual.keys, natural(actual.items, None), strict=True))
+    if isinstance(actual, list):
+        if all(isinstance(item, str) for item in actual):
+            return np.array(actual)
+        is_alike = isinstance(expected, list) and len(expected) == len(actual)
+        models = expected if isinstance(expected, list) and is_alike else [None] * len(actual)
+        return [natural(item, model) for item, model in zip(actual, models, strict=True)]
+    if isinstance(actual, np.ndarray) and isinstance(expected, float | np.ndarray):
+        fits = actual.squeeze().shape == np.squeeze(expected).shape
+        return plain(actual.reshape(np.shape(expected))) if fits else actual
+    return actual

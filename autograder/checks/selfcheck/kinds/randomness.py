@@ -1,0 +1,198 @@
+"""A function that draws at random, which is judged by many of its results together."""
+
+import copy
+import math
+import random
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from ..values.arguments import Call, call
+from ..values.comparing import close
+from ..values.labelled import natural, unlabelled
+from ..values.plain import Array, Labelled, Other, Value, cells, has_too_many_items, plain
+from .function import Kind, function_from, source_of
+
+FALSE_ALARM = 1e-8  # at most, for each input
+MOST_INPUTS = 50  # so that a whole question stays below one in a million
+
+_PLACES = 12  # the first numbers of an array, each of which is compared by itself
+_NEVER_DRAWS = (
+    "It gives the same result on every call. It must draw at random, and must not set a seed of "
+    "its own."
+)
+
+
+@dataclass(frozen=True)
+class Random(Kind):
+    """The answer is called `repeats` times on each input, and may draw in any way.
+
+    With neither function, its results must have the distribution of the reference's. Write each
+    with `def`, using only `np`. Students can read them.
+
+    Parameters
+    ----------
+    holds : `holds(result, *arguments)` must be true of every result.
+    summary : `summary(result, *arguments)` gives the numbers whose distribution is compared.
+    repeats : More of them tell smaller differences, and take longer.
+    seed : The position or keyword of an argument that is a whole-number seed. It is counted up.
+    """
+
+    holds: Callable[..., Any] | str = ""
+    summary: Callable[..., Any] | str = ""
+    _: KW_ONLY
+    repeats: int = 300
+    seed: int | str | None = None
+
+    is_numeric = False
+
+    def __post_init__(self) -> None:
+        if self.repeats < 200:
+            raise ValueError("with fewer than 200 repeats, a constant could pass for a draw")
+        object.__setattr__(self, "holds", source_of(self.holds))
+        object.__setattr__(self, "summary", source_of(self.summary))
+
+    def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
+        return self._results(answer, arguments, stream=0)
+
+    def read_model(self, model: Any, arguments: Sequence[Any]) -> Value:
+        """From another stream, since the rate of false alarms is that of independent samples."""
+        return self._results(model, arguments, stream=1)
+
+    def _results(self, function: Any, arguments: Sequence[Any], stream: int) -> Value:
+        given = arguments if isinstance(arguments, Call) else Call(*arguments)
+        states = np.random.get_state(), random.getstate()  # noqa: NPY002
+        np.random.seed(stream)  # noqa: NPY002
+        random.seed(stream)
+        try:
+            numbers = range(stream * self.repeats, (stream + 1) * self.repeats)
+            results = [plain(call(function, self._reseeded(given, n)), 1) for n in numbers]
+        finally:
+            np.random.set_state(states[0])  # noqa: NPY002
+            random.setstate(states[1])
+        return Other("result too large to repeat") if has_too_many_items(results) else results
+
+    def _reseeded(self, given: Call, number: int) -> Call:
+        def fresh(argument: Any) -> Any:
+            if isinstance(argument, np.random.Generator):
+                return np.random.default_rng([number, int(copy.deepcopy(argument).integers(2**32))])
+            return copy.deepcopy(argument)
+
+        copied = given.changed(fresh)
+        positional = list(copied)
+        if isinstance(self.seed, str):
+            copied.keywords[self.seed] += number
+        elif self.seed is not None:
+            positional[self.seed] += number
+        return Call(*positional, **copied.keywords)
+
+    def summarised(self, results: Value, arguments: Callable[[], Sequence[Any]]) -> Value:
+        """Which pairs of results differ, whether all have the property, and their statistics."""
+        if not isinstance(results, list) or len(results) != self.repeats:
+            return None
+        given = arguments()
+        holds = not self.holds or all(
+            close(_applied(self.holds, each, given), 1.0, 0, 0) for each in results
+        )
+        compared = [] if self.holds else results
+        if self.summary:
+            compared = [_applied(self.summary, each, given) for each in results]
+        rows = [list(_statistics(each)) for each in compared]
+        statistics = np.array(rows) if len(set(map(len, rows))) == 1 else np.empty((0, 0))
+        return [_differing(results), float(holds), statistics]
+
+    def unusable(self, expected: Value, arguments: Callable[[], Sequence[Any]]) -> str:
+        """Why the reference's results could tell no answer from another, if they could not."""
+        summarised = self.summarised(expected, arguments)
+        assert isinstance(summarised, list)
+        _, holds, statistics = map(np.asarray, summarised)
+        if not holds:
+            return "`holds` is not true of every result of the reference."
+        if (self.summary or not self.holds) and not np.isfinite(statistics[:, :1]).any():
+            return "`summary` must give numbers, in the same form for each result of the reference."
+        return ""
+
+    def agrees(self, part: int, actual: Value, expected: Value, rtol: float, atol: float) -> bool:
+        return not self.explain(actual, expected, rtol, atol)
+
+    def explain(self, actual: Value, expected: Value, rtol: float, atol: float) -> str:
+        if not isinstance(actual, list) or not isinstance(expected, list):
+            return "Its results cannot be read."
+        differing, holds, statistics = map(np.asarray, actual)
+        right_differing, right_holds, right_statistics = map(np.asarray, expected)
+        chance = FALSE_ALARM / 2
+        varies_alike = _are_alike(differing, right_differing, chance, 0, 0)
+        if not differing.any() and not varies_alike:
+            return _NEVER_DRAWS
+        if holds != right_holds:
+            return "Some of its results lack a property that the question asks for."
+        if statistics.shape != right_statistics.shape:
+            return "Its results have the wrong shape or type."
+        for one, other in zip(statistics.T, right_statistics.T, strict=True):
+            if not _are_alike(one, other, chance / statistics.shape[1], rtol, atol):
+                return "Over many calls, its results do not have the right distribution."
+        return ""
+
+    def outline(self, expected: Value) -> Value:
+        """Whether the results clearly vary."""
+        return float(isinstance(expected, list) and _differing(expected).mean() > 0.3)
+
+    def form_fault(self, actual: Value, expected: Value) -> str:
+        if not isinstance(actual, list) or any(cell is None for cell in cells(actual)):
+            return self.when_none
+        must_vary = isinstance(expected, float) and expected
+        return _NEVER_DRAWS if must_vary and not _differing(actual).any() else ""
+
+
+def _applied(function: Callable[..., Any] | str, result: Value, given: Sequence[Any]) -> Any:
+    try:
+        with np.errstate(all="ignore"):
+            return plain(call(function_from(source_of(function)), given, natural(result, result)))
+    except Exception:  # a result of the wrong form can fail in any way
+        return None
+
+
+def _differing(results: list[Value]) -> Array:
+    pairs = zip(results[::2], results[1::2], strict=False)
+    return np.array([not close(one, other, 0, 0) for one, other in pairs], float)
+
+
+def _statistics(result: Value) -> Iterator[float]:
+    """The first numbers of each array, and what tells a resample from a shuffle."""
+    result = unlabelled(result)
+    if isinstance(result, Labelled):
+        entries = sorted(zip(result.keys, result.items, strict=False), key=lambda entry: entry[0])
+        result = [plain(item) for _, item in entries]
+    if isinstance(result, list) and not all(isinstance(item, str) for item in result):
+        for item in result:
+            yield from _statistics(item)
+        return
+    flat = np.array([_number(cell) for cell in cells(result)])
+    yield from np.resize(flat, _PLACES)
+    with np.errstate(all="ignore"):
+        spread = [flat.min(), flat.max(), flat.mean(), flat.std()] if len(flat) else [0] * 4
+    yield from [len(flat), len(np.unique(flat)), *spread]
+
+
+def _number(cell: Value) -> float:
+    if isinstance(cell, str):
+        return zlib.crc32(cell.encode(errors="replace"))
+    return cell if isinstance(cell, float) else math.nan
+
+
+def _are_alike(one: Array, other: Array, chance: float, rtol: float, atol: float) -> bool:
+    """The two-sample Kolmogorov-Smirnov test, with the tolerance as slack between the samples.
+
+    Two samples of n from one distribution differ by more than d with a chance of at most
+    e * exp(-n * d**2).
+    """
+    one, other = (np.sort(np.nan_to_num(each, nan=-1e300)) for each in (one, other))
+    count, lead = len(one), 0
+    for ahead, behind in ((one, other), (other, one)):
+        with np.errstate(all="ignore"):
+            reached = np.searchsorted(behind, ahead + atol + rtol * np.abs(ahead), side="right")
+        lead = max(lead, (np.arange(1, count + 1) - reached).max())
+    return bool(lead / count <= math.sqrt((1 - math.log(chance)) / count))

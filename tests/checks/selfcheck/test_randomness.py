@@ -1,0 +1,70 @@
+"""A random answer passes however it draws, and fails if it draws something else or nothing."""
+
+import math
+
+import numpy as np
+import pytest
+
+from autograder.checks import Call, Cases, Mistake, Random
+from autograder.checks.selfcheck.kinds.randomness import _are_alike
+from autograder.checks.selfcheck.questions.examples import read_examples, write_examples
+from autograder.errors import CourseError
+from tests.checks.judged import expect, judged, named, said
+
+SAMPLES = [Cases("samples", examples=[(np.arange(9.0) ** 2, np.random.default_rng(1))])]
+
+
+def resample(x, rng):
+    return rng.choice(x, len(x))
+
+
+@pytest.fixture(scope="module")
+def resampling():
+    shuffles = Mistake("shuffles", lambda x, rng: rng.permutation(x), "Put each back.")
+    return expect(resample, SAMPLES, kind=Random(), mistakes=[shuffles])
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (lambda x, rng: [x[int(rng.random() * len(x))] for _ in x], ""),
+        (lambda x, rng: np.random.choice(x, len(x)), ""),  # noqa: NPY002
+        (lambda x, rng: rng.choice(x, len(x), replace=False), "Put each back."),
+        (lambda x, rng: rng.choice(x[:-1], len(x)), "distribution"),
+        (lambda x, rng: resample(x, np.random.default_rng(0)), "same result on every call"),
+    ],
+)
+def test_a_resample(resampling, answer, words):
+    verdict = judged(answer, resampling)
+    assert verdict.fraction == (0 if words else 1)
+    assert words in said(verdict)
+
+
+def test_selfcheck_tells_an_answer_that_never_draws(resampling):
+    released = read_examples(write_examples([resampling]))["f"]
+    assert [judged(f, released).fraction for f in (resample, lambda x, rng: x)] == [1, 0]
+
+
+def test_a_formula_does_not_pass_for_a_bootstrap():
+    def error(x, *, seed):
+        return np.random.default_rng(seed).choice(x, (50, len(x))).mean(axis=1).std()
+
+    def by_columns(x, seed):
+        return x[np.random.RandomState(seed).randint(len(x), size=(len(x), 50))].mean(0).std()
+
+    cases = [Cases("samples", fixed=[Call(np.arange(9.0), seed=4)])]
+    question = expect(error, cases, kind=Random(seed="seed"))
+    assert judged(by_columns, question).fraction == 1
+    formula = judged(lambda x, seed: x.std() / 3, question)
+    assert (formula.fraction, named(formula)) == (0, [])
+    with pytest.raises(CourseError, match="hardly varies"):
+        expect(error, cases, kind=Random())
+
+
+@pytest.mark.parametrize("count", [100, 300, 1000])
+@pytest.mark.parametrize("chance", [5e-9, 1e-10])
+def test_the_rate_of_false_alarms_is_within_its_bound(count, chance):
+    """Two samples of n lead by k or more with a chance below 2 C(2n, n - k) / C(2n, n)."""
+    sample = np.arange(float(count))
+    lead = next(k for k in range(count) if not _are_alike(sample, sample + k, chance, 0, 0))
+    assert 2 * math.comb(2 * count, count - lead) / math.comb(2 * count, count) <= chance
