@@ -12,10 +12,12 @@ import numpy as np
 import pytest
 from nbgrader.api import Gradebook
 
+from autograder.checks.capturing import collect_checks
 from autograder.releasing.audited_release import is_current, release_assignments
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files, write_files
 from autograder.workspace.zips import unzipped
+from tests.checks.judged import expect, judged
 from tests.courses import (
     REPO,
     answer,
@@ -41,6 +43,10 @@ CENTRE += "    def transform(s, x): return x - {}"
 PLOT = "def plot_errors(n, e):\n    "
 WORDS = "xlabel='Size', ylabel='Loss'"
 TEST_SET = "x = np.loadtxt('data/test.csv')\n"
+SUMMARY = "def summary(t, digits=3):\n    g = t.groupby('group').value\n    "
+ERROR = "def bootstrap_error(x, rng): return "
+SPLIT = "def split(n, seed):\n    np.random.seed(seed)\n"
+SPLIT += "    test = np.random.choice(n, n // 4, replace=False)\n    return "
 FIT = "def least_squares(X, y): return "
 # By question: an answer, its score, and words of its feedback.
 ANSWERS = {
@@ -57,6 +63,29 @@ ANSWERS = {
         ("chance_of_two_sixes = 1 / 6", 0, "This is not the right value."),
         ("chance_of_two_sixes = [1 / 36, 1 / 6]", 0, "where one number should be"),
     ],
+    "summary": [
+        (SUMMARY + "return g.agg(['std', 'mean']).round(digits).reset_index()[::-1]", 2, ""),
+        (SUMMARY + "return g.agg(mean='mean', std='var').round(digits).reset_index()", 1, "`std`"),
+    ],
+    "doubles": [
+        ("doubles = [6, 0.1667]", 2, ""),
+        ("doubles = (6, 16.67)", 1.8, "per cent"),
+        ("doubles = (6, 0.5)", 1, "The chance is wrong."),
+    ],
+    "remedies": [
+        ("remedies = 'C and A'", 2, ""),
+        ("remedies = ['a']", 1, "wrong about `c`"),
+        ("remedies = list('abcd')", 0, "not the right choice"),
+    ],
+    "bootstrap_error": [
+        (ERROR + "x[rng.integers(len(x), size=(len(x), 50))].mean(axis=0).std()", 2, ""),
+        (ERROR + "x.std() / len(x) ** 0.5", 0, "same result on every call"),
+    ],
+    "split": [
+        (SPLIT + "np.setdiff1d(range(n), test), np.sort(test)", 2, ""),
+        (SPLIT + "np.arange(n), test", 0, "lack a property"),
+        (SPLIT + "range(n // 4, n), range(n // 4)", 0, "same result on every call"),
+    ],
     "unbiased": [
         ("unbiased = '(B)'", 1, ""),
         ("unbiased = 'a'", 0, "need not be unbiased"),
@@ -66,6 +95,7 @@ ANSWERS = {
     "estimate": [
         ("k, n = sp.symbols('k n')\nestimate = 1 - (n - k) / n", 1, ""),
         ("k, n = sp.symbols('k n')\nestimate = n / k", 0.5, "reciprocal"),
+        ("estimate = sp.Symbol('t') / 2", 0, "Use only `k`, `n`."),
     ],
     "Centre": [
         (CENTRE.format("object", "return s", "s.m"), 2, ""),
@@ -152,6 +182,15 @@ def test_score_and_feedback(questions, name, student):
     assert words in said
     is_named = any(finding.mistake for finding in question.findings)
     assert is_named or question.behaviour or score > 0
+
+
+def test_the_example_with_pytorch():
+    torch = pytest.importorskip("torch")
+    (check,) = collect_checks(re.search(r"```py\n(.*?)\n```", PAGE, re.DOTALL)[1], "softmax")
+    question = expect(lambda scores: torch.softmax(scores, 0), check.cases)
+    assert judged(lambda s: [each.exp() / s.exp().sum() for each in s], question).fraction == 1
+    assert judged(lambda s: torch.sigmoid(s), question).fraction == 0
+    assert judged(lambda s: s.detach().sub_(1).softmax(0), question).fraction == 0.75
 
 
 def test_the_source_needs_no_selfcheck_folder(root):

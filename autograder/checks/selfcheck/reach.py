@@ -59,7 +59,7 @@ def fingerprint(statement: ast.stmt) -> str:
 def reach_of(name: str, program: Program, given: Collection[str]) -> Reach:
     """Follow `name` through the program, except into statements with the fingerprints `given`."""
     search = _Search(program, given)
-    for imported in search.follow("", name, len(program.statements)):
+    for imported in search.follow("", name, len(search.body(""))):
         search.note(imported, "")
     while search.pending:
         search.visit(*search.pending.pop())
@@ -80,8 +80,8 @@ class _Search:
         self.pending: list[tuple[str, int]] = []  # a module's name and a statement's position
         self._program, self._given = program, given
         self._seen: set[tuple[str, int]] = set()
-        self._body = functools.cache(self._read_body)
-        self._bindings = functools.cache(lambda module: list(map(_binding, self._body(module))))
+        self.body = functools.cache(self._read_body)
+        self._bindings = functools.cache(lambda module: list(map(_binding, self.body(module))))
 
     def _read_body(self, module: str) -> Sequence[ast.stmt]:
         if not module:
@@ -104,7 +104,7 @@ class _Search:
             binding = self._bindings(module)[position]
             for star in binding.imports.get("*", []):
                 # Of the libraries, only NumPy puts names of its own in the place of built-ins.
-                if not hasattr(builtins, name) or star == "numpy" or self._body(star):
+                if not hasattr(builtins, name) or star == "numpy" or self.body(star):
                     imported.append(f"{star}.{name}")
             imported += binding.imports.get(name, [])
             if name in binding.names:
@@ -123,19 +123,19 @@ class _Search:
     def note(self, dotted: str, owner: str) -> None:
         """Record a name, or follow it if it is in a module that lies beside the notebook."""
         words = dotted.split(".")
-        splits = [n for n in range(1, len(words)) if words[0] and self._body(".".join(words[:n]))]
+        splits = [n for n in range(1, len(words)) if words[0] and self.body(".".join(words[:n]))]
         if not splits:
             self.reach.names.setdefault(dotted, owner)
         elif dotted not in self.reach.own_names and len(words) < _MOST_WORDS:
             self.reach.own_names[dotted] = owner
             module, (name, *attributes) = ".".join(words[: splits[-1]]), words[splits[-1] :]
-            for inner in self.follow(module, name, len(self._body(module))) or [""]:
+            for inner in self.follow(module, name, len(self.body(module))) or [""]:
                 if inner != name or attributes:
                     self.note(".".join([inner, *attributes]), owner)
 
     def visit(self, module: str, position: int) -> None:
         """Note one statement's syntax and names, and queue what it names."""
-        body = self._body(module)
+        body = self.body(module)
         statement = body[position]
         if self._given and fingerprint(statement) in self._given:
             return
