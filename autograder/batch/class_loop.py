@@ -7,17 +7,18 @@ after an interruption at any point the next run does it again.
 import contextlib
 import logging
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from autograder.batch.graders import Finished, Graders, Job, Options
 from autograder.batch.locks import only_grader
 from autograder.errors import CourseError
+from autograder.gradebook.intake.claimed_ids import review_claimed_ids
 from autograder.gradebook.intake.from_exchange import take_earlier_deliveries
-from autograder.gradebook.intake.people import strangers_among
+from autograder.gradebook.intake.people import known_people, strangers_among
 from autograder.gradebook.intake.placing import finish_placing
 from autograder.gradebook.marks.answer_texts import replaced_answers, save_replaced_answers
-from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
+from autograder.gradebook.marks.marksheets import Marksheet, open_marksheets, save_marksheets
 from autograder.gradebook.marks.regrading import (
     Change,
     follow_questions,
@@ -133,6 +134,8 @@ class ClassRun:
         self._unsaved: dict[str, Record] = {}
         self._replaced: dict[str, str] = {}
         self.term = Term(course, self._students, remember=not dry_run)
+        has_ids = assignment.has_own_numbers and not dry_run
+        self._people = known_people(course, self._name) if has_ids else None
 
     def bring_up_to_date(
         self, chosen: Collection[str], progress: Progress = lambda done, total: None
@@ -164,6 +167,10 @@ class ClassRun:
                 for s in result.graded
             ]
             self._grade(sorted(jobs, key=lambda job: job.team), progress)
+            self.term.forget_marks()
+        elif self._people is not None:  # The roster or the teams may have changed.
+            with transaction(self._course) as db:
+                self._show(review_claimed_ids(db, self._name, self._people))
             self.term.forget_marks()
         if not self._dry_run:
             found, warnings = totals_of(self.term, self._name, list(result.scorecards.values()))
@@ -272,8 +279,16 @@ class ClassRun:
                 save_marksheets(db, self._name, marksheets.values())
                 save_replaced_answers(db, self._name, replaced)
                 _log.info("%s: saving %d to the gradebook", self._name, len(batch))
-        for student in batch:  # only now, since saving gives an answer the mark of its group
+                if self._people is not None:
+                    marksheets |= review_claimed_ids(db, self._name, self._people)
+        self._show(marksheets, batch)  # only now, since saving gives an answer its group's mark
+
+    def _show(self, marksheets: Mapping[str, Marksheet], graded: Collection[str] = ()) -> None:
+        """Put these marksheets in the result."""
+        scorecards = self._result.scorecards
+        for student in marksheets.keys() & scorecards.keys():
             old = scorecards[student]
-            scorecards[student] = scorecard_of(
-                marksheets[student], old.name, old.submitted_at, True
-            )
+            if student in graded or old.current:
+                scorecards[student] = scorecard_of(
+                    marksheets[student], old.name, old.submitted_at, True
+                )

@@ -1,21 +1,26 @@
 """Learning what a hidden test passes to `judge`, by running it with no answer to judge."""
 
 import linecache
+from collections.abc import Mapping
 from contextvars import ContextVar
+from typing import Any
 
 from autograder.checks.specification import Check
 
 _collected: ContextVar[list[Check] | None] = ContextVar("collected", default=None)
 
 
-def collect_checks(hidden_source: str, origin: str) -> list[Check]:
-    """Run the hidden part of a test cell, and return the checks that it passes to `judge`."""
+def collect_checks(hidden_source: str, origin: str, visible: Mapping[str, Any]) -> list[Check]:
+    """Run the hidden part of a test cell, and return the checks that it passes to `judge`.
+
+    It sees the variables in `visible`, and what it defines does not reach them.
+    """
     # `inspect` finds a measure's source through linecache.
     linecache.cache[origin] = (0, None, hidden_source.splitlines(keepends=True), origin)
     checks: list[Check] = []
     token = _collected.set(checks)
     try:
-        exec(compile(hidden_source, origin, "exec"), {"__name__": "hidden_test"})
+        exec(compile(hidden_source, origin, "exec"), {**visible, "__name__": "hidden_test"})
     finally:
         _collected.reset(token)
     return checks

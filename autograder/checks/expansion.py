@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.example_text import example_text
-from autograder.checks.key import KeyAnswer
 from autograder.checks.selfcheck.kinds import Expression, Kind, MultipleChoice, Random, Variable
 from autograder.checks.selfcheck.kinds.choice import is_collection
 from autograder.checks.selfcheck.kinds.function import source_of
@@ -45,8 +44,6 @@ _NO_INPUT = Cases("this question", fixed=[()])
 
 def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) -> Expectations:
     """Draw the inputs, and run the reference and the known mistakes on them."""
-    if isinstance(check.reference, KeyAnswer):
-        check = replace(check, reference=check.reference.restored())
     kind = _kind_of(check)
     groups = check.cases or [_NO_INPUT]
     cases = []

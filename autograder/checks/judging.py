@@ -150,15 +150,12 @@ def _judge_here(check: Check, namespace: dict[str, Any]) -> float:
 def _expectations_here(check: Check, namespace: dict[str, Any]) -> Expectations:
     # A student's process imports this package too, and has no use for the course's folders.
     from autograder.checks.loading import in_running_notebook
-    from autograder.workspace.settings import SETTINGS_FILE
-    from autograder.workspace.settings_file import load_settings
+    from autograder.workspace.settings_file import settings_around
 
-    here = Path.cwd()
-    roots = (folder for folder in (here, *here.parents) if (folder / SETTINGS_FILE).exists())
     given_code: list[str] = []
     if check.reference is None or check.rules:
         check, given_code = in_running_notebook(check, namespace)
-    return build_expectations(check, load_settings(next(roots, here)).seed, given_code)
+    return build_expectations(check, settings_around(Path.cwd()).seed, given_code)
 
 
 def points_earned(points: float, fraction: float) -> float:

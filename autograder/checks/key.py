@@ -2,23 +2,36 @@
 
 import ast
 import contextlib
+import functools
 import io
 import os
 import sys
 import tempfile
+import types
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from autograder.checks.selfcheck.reach import fingerprint
+from autograder.checks.selfcheck.seeding import generator_for
 from autograder.errors import CourseError
-from autograder.notebooks.cells import Cell, Template
+from autograder.notebooks.cells import Template
 from autograder.notebooks.syntax import magic_of, parse
-from autograder.workspace.assignment import Assignment
-from autograder.workspace.files import write_files
-from autograder.workspace.given import link_shared_data
+from autograder.workspace import stand_in
+from autograder.workspace.assignment import TERM_FILE, Assignment
+from autograder.workspace.files import Files, write_files
+from autograder.workspace.given import DataFiles, link_shared_data
+
+
+@dataclass(frozen=True)
+class KeyAtTest:
+    """The key's variables, as they stood at one test."""
+
+    names: dict[str, Any]  # the key's globals, which later cells go on to change
+    names_then: dict[str, Any]
+    errors: list[str]  # those that earlier cells raised
 
 
 @dataclass(frozen=True)
@@ -26,42 +39,43 @@ class KeyAnswer:
     """One of the key's answers, as it stood at its test."""
 
     name: str
-    names: dict[str, Any]  # the key's globals, which later cells go on to change
-    names_then: dict[str, Any]
-    errors: list[str]  # those that earlier cells raised
+    key: KeyAtTest
 
     def restored(self) -> Any:
         """The answer, with the globals that it reads put back as they were."""
-        if self.name not in self.names_then:
-            cause = f" {self.errors[-1]}" if self.errors else ""
+        key = self.key
+        if self.name not in key.names_then:
+            cause = f" {key.errors[-1]}" if key.errors else ""
             raise CourseError(f"the answer key does not define `{self.name}` above it.{cause}")
-        self.names.update(self.names_then)
-        return self.names[self.name]
+        key.names.update(key.names_then)
+        return key.names[self.name]
 
 
-def key_answers(
-    template: Template, assignment: Assignment, names: dict[str, str]
-) -> dict[str, KeyAnswer]:
-    """Run the key as far as is needed. `names` gives the answer that each test wants, by its id."""
-    answers: dict[str, KeyAnswer] = {}
-    if not names:
-        return answers
-    namespace: dict[str, Any] = {"__name__": "answer_key", "display": print}
+def run_key(
+    template: Template, assignment: Assignment, tests: Collection[str], my_id: object = None
+) -> dict[str, KeyAtTest]:
+    """Run the key as far as the last of these tests, for its own id unless one is given."""
+    found: dict[str, KeyAtTest] = {}
+    if not tests:
+        return found
+    namespace: dict[str, Any] = {"__name__": "answer_key", "display": lambda *things: None}
     errors: list[str] = []
-    with _in_copy_of(assignment), quietly():
+    files = {**assignment.files, **assignment.solved_files}
+    with in_copy_of(files, assignment.data, assignment.links), quietly():
         for number, cell in enumerate(template.with_solutions, start=1):
-            if cell.grade_id in names:
-                found = KeyAnswer(names[cell.grade_id], namespace, dict(namespace), list(errors))
-                answers[cell.grade_id] = found
-                if len(answers) == len(names):
+            if cell.grade_id in tests:
+                found[cell.grade_id] = KeyAtTest(namespace, dict(namespace), list(errors))
+                if len(found) == len(tests):
                     break
+            elif cell.asks_for_id and my_id is not None:
+                namespace["my_id"] = my_id
             elif cell.cell_type == "code" and not cell.is_test:
                 try:
-                    _run(cell, namespace)
+                    exec(compile(plain_python(cell.source), "<answer key>", "exec"), namespace)
                 except Exception as error:  # As in grading, the cells after it still run.
                     where = cell.grade_id or number
                     errors.append(f"Cell {where} raises {type(error).__name__}: {error}")
-    return answers
+    return found
 
 
 def given_code(assignment: Assignment, template: Template) -> list[str]:
@@ -106,25 +120,49 @@ def _is_in_kernel() -> bool:
     return ipython is not None and ipython.get_ipython() is not None
 
 
-def _run(cell: Cell, namespace: dict[str, Any]) -> None:
-    """IPython's commands are left out, except that `%time` still runs its statement."""
-    for statement in (parse(cell.source) or ast.parse(cell.source)).body:
+def plain_python(source: str) -> str:
+    """A cell as a script. It leaves out IPython's commands, but for the statement of `%time`."""
+    tree = parse(source)
+    if tree is None:
+        return source  # Running it names the fault.
+    lines = []
+    for statement in tree.body:
         magic = magic_of(statement)
         if magic is None:
-            exec(compile(ast.Module([statement], []), "<answer key>", "exec"), namespace)
+            lines.append(ast.unparse(statement))
+            if statement is tree.body[-1] and isinstance(statement, ast.Expr):
+                lines[-1] = f"display(({lines[-1]}))"
         elif magic.name == "%time":
-            exec(magic.argument, namespace)
+            lines.append(magic.argument.strip())
+    return "\n".join(lines)
 
 
 @contextlib.contextmanager
-def _in_copy_of(assignment: Assignment) -> Iterator[None]:
+def in_copy_of(files: Files, data: DataFiles, links: Mapping[str, str]) -> Iterator[None]:
     """What the key writes must not land in `source/`, from where it would be released."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        work = link_shared_data(Path(folder), assignment.links)
-        data = {name: file.read() for name, file in assignment.data.items()}
-        write_files(work, {**data, **assignment.files, **assignment.solved_files})
-        with importing_from(work, assignment.files):
+        work = link_shared_data(Path(folder), links)
+        write_files(work, {**{name: file.read() for name, file in data.items()}, **files})
+        with importing_from(work, [*files, *data]), _drawing_numbers_for(files):
             yield
+
+
+@contextlib.contextmanager
+def _drawing_numbers_for(files: Files) -> Iterator[None]:
+    """Have `selfcheck` draw for the term that these files name. No course is at hand to ask."""
+    if TERM_FILE not in files:
+        yield
+        return
+    module = types.ModuleType("selfcheck")
+    own_numbers = functools.partial(generator_for, files[TERM_FILE].decode())
+    vars(module).update(selfcheck=stand_in.selfcheck, own_numbers=own_numbers)
+    before, sys.modules["selfcheck"] = sys.modules.get("selfcheck"), module
+    try:
+        yield
+    finally:
+        sys.modules.pop("selfcheck", None)
+        if before:
+            sys.modules["selfcheck"] = before
 
 
 @contextlib.contextmanager

@@ -8,7 +8,8 @@ from typing import Any
 
 from autograder.checks.capturing import collect_checks
 from autograder.checks.expansion import build_expectations
-from autograder.checks.key import KeyAnswer, given_code, importing_from, key_answers, quietly
+from autograder.checks.key import KeyAnswer, KeyAtTest, given_code, importing_from, quietly, run_key
+from autograder.checks.key_script import key_scripts
 from autograder.checks.selfcheck.kinds import Plot
 from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.specification import Check
@@ -23,10 +24,7 @@ def load_checks(course: Course, assignment: Assignment) -> dict[QuestionKey, Che
     """What each judged test passes to `judge`, with the key's answer where it gives no other."""
     checks: dict[QuestionKey, Check] = {}
     for template in assignment.templates:
-        written = _written_checks(course, assignment, template)
-        wanted = {test: check.name for test, check in written.items() if check.reference is None}
-        for test, answer in key_answers(template, assignment, wanted).items():
-            written[test] = replace(written[test], reference=answer)
+        written = _checks_of(course, assignment, template)
         checks |= {(template.name, test): check for test, check in written.items()}
     return checks
 
@@ -36,14 +34,26 @@ def expand_checks(
 ) -> dict[QuestionKey, Expectations]:
     """Draw each check's inputs from `seed`, and work out the results to expect."""
     templates = {template.name: template for template in assignment.templates}
+    scripts = key_scripts(course, assignment, checks) if assignment.has_own_numbers else {}
+    # What is right for the key's own id tells a student nothing, so none of it is released.
+    own = {(name, test) for name, script in scripts.items() for test in script.own_tests}
     expectations_by_test = {}
     for (notebook, grade_id), check in checks.items():
         given = given_code(assignment, templates[notebook]) if check.rules else []
         may_show = isinstance(check.kind, Plot) or isinstance(check.reference, KeyAnswer)
         muffling = quietly() if may_show else contextlib.nullcontext()
         with _as_instructor(course, assignment, grade_id), muffling:
-            expectations_by_test[notebook, grade_id] = build_expectations(check, seed, given)
+            expectations = build_expectations(_with_restored_key(check), seed, given)
+        if (notebook, grade_id) in own:
+            expectations = replace(expectations, sealed=True)
+        expectations_by_test[notebook, grade_id] = expectations
     return expectations_by_test
+
+
+def _with_restored_key(check: Check) -> Check:
+    if isinstance(check.reference, KeyAnswer):
+        return replace(check, reference=check.reference.restored())
+    return check
 
 
 def in_running_notebook(check: Check, namespace: dict[str, Any]) -> tuple[Check, list[str]]:
@@ -62,10 +72,10 @@ def in_running_notebook(check: Check, namespace: dict[str, Any]) -> tuple[Check,
             raise CourseError(f"`{check.name}` is not defined. Run the answer's cell first.")
         return replace(check, reference=namespace[check.name]), given
     for template in assignment.templates:
-        for test, written in _written_checks(course, assignment, template).items():
+        for test, written in _written_checks(course, assignment, template)[0].items():
             if written.name == check.name:
-                answer = key_answers(template, assignment, {test: check.name})[test]
-                return replace(check, reference=answer), given
+                key = run_key(template, assignment, [test], namespace.get("my_id"))[test]
+                return replace(check, reference=KeyAnswer(check.name, key).restored()), given
     raise CourseError(f"No test of {name} judges `{check.name}`.")
 
 
@@ -80,21 +90,39 @@ def _enclosing_assignment() -> tuple[Course, str]:
     raise CourseError(f"This test needs the answer key, but {here} is in no assignment's folder.")
 
 
-def _written_checks(course: Course, assignment: Assignment, template: Template) -> dict[str, Check]:
-    """Run the hidden part of each judged test, to learn what it passes to `judge`."""
-    checks = {}
+def _checks_of(course: Course, assignment: Assignment, template: Template) -> dict[str, Check]:
+    checks, keys = _written_checks(course, assignment, template)
+    wanting = [test for test, check in checks.items() if check.reference is None]
+    keys = keys or run_key(template, assignment, wanting)
+    for test in wanting:
+        checks[test] = replace(checks[test], reference=KeyAnswer(checks[test].name, keys[test]))
+    return checks
+
+
+def _written_checks(
+    course: Course, assignment: Assignment, template: Template
+) -> tuple[dict[str, Check], dict[str, KeyAtTest]]:
+    """Run the hidden part of each judged test, to learn what it passes to `judge`.
+
+    With own numbers it sees the key's variables, so the key is run first, and is returned too.
+    """
+    tests = {}
     for cell in template.with_hidden_tests:
-        test = split_judged_test(cell, course.config)
-        if test is None:
-            continue
-        with _as_instructor(course, assignment, cell.grade_id):
-            found = collect_checks(
-                test.hidden, f"{assignment.name}/{template.name}/{cell.grade_id}"
-            )
+        if test := split_judged_test(cell, course.config):
+            tests[cell.grade_id] = test.hidden
+    keys = run_key(template, assignment, tests) if template.has_own_numbers else {}
+    checks = {}
+    for grade_id, hidden in tests.items():
+        key = keys.get(grade_id, KeyAtTest({}, {}, []))
+        if key.errors:
+            raise CourseError(f"The answer key of {assignment.name} cannot run. {key.errors[0]}")
+        with _as_instructor(course, assignment, grade_id):
+            origin = f"{assignment.name}/{template.name}/{grade_id}"
+            found = collect_checks(hidden, origin, key.names_then)
             if len(found) != 1:
                 raise CourseError(f"it calls judge {len(found)} times, and must call it once.")
-        checks[cell.grade_id] = found[0]
-    return checks
+        checks[grade_id] = found[0]
+    return checks, keys
 
 
 @contextlib.contextmanager

@@ -7,7 +7,7 @@ from autograder.execution.protocol.messages import RunCell
 from autograder.grading.passes import Pass
 from autograder.grading.programs import program_of
 from autograder.grading.scoring import score_test
-from autograder.grading.steps import Step
+from autograder.grading.steps import SecondTry, Step
 from autograder.notebooks.cells import Cell, Template
 from autograder.repair.statements import Statement, bound_by, statements, text_of, used_by
 from autograder.workspace.files import Files
@@ -25,7 +25,7 @@ del _builtins, _key
 def follow_through(
     session: Session, template: Template, notebook: Sequence[Step], files: Files
 ) -> None:
-    """Give each wrong answer that uses an earlier wrong one its `Step.second_try`.
+    """Give each wrong answer that uses an earlier wrong one a second try.
 
     The notebook runs again. After its test, each of those earlier answers is replaced by the key's.
     """
@@ -45,7 +45,7 @@ def follow_through(
             twin.program = program_of(code_so_far, files)
             this_pass.score(twin)
             twin.shown_public = twin.public  # None of its findings is shown.
-            step.second_try, step.put_right = twin, causes[place]
+            step.second_tries.append(SecondTry(twin, causes[place]))
         name = step.expectations.name
         if name in to_put_right and _is_wrong(twin if place in causes else step):
             code = _keys_code(template, step, notebook[place + 1 :])

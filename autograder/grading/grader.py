@@ -1,5 +1,6 @@
 """Grading one submission: from its bytes to a result, touching no file of the course."""
 
+import functools
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from traceback import format_exc
@@ -18,7 +19,9 @@ from autograder.execution.parent.imports import (
 from autograder.execution.parent.launchers import Launcher
 from autograder.fingerprint import digest
 from autograder.grading.answer_key import as_submission, failed_tests, note_key_replies
+from autograder.grading.carried_values import carry_values
 from autograder.grading.elsewhere import doubts_from_elsewhere
+from autograder.grading.key_process import KeyProcess
 from autograder.grading.marked_work import with_shown_digests
 from autograder.grading.own_files import (
     Settled,
@@ -27,6 +30,13 @@ from autograder.grading.own_files import (
     resting_on,
     settle_files,
     work_among,
+)
+from autograder.grading.own_numbers import (
+    doubts_about,
+    plan_for,
+    record_of,
+    tied_to_numbers,
+    variants_of,
 )
 from autograder.grading.pictures import missing_pictures, with_linked_pictures
 from autograder.grading.plan import GradingPlan
@@ -49,6 +59,8 @@ from autograder.repair.submission import repair_submission
 from autograder.wording import encodable, points
 from autograder.workspace.files import Files
 
+_KEY_SECONDS = 600
+
 
 @dataclass(frozen=True)
 class Graded:
@@ -66,6 +78,7 @@ class Grader:
     def __init__(self, plan: GradingPlan, launcher: Launcher) -> None:
         self.plan = plan
         self.launcher = launcher
+        self._key = KeyProcess(plan.key, launcher.limits.submission_seconds or _KEY_SECONDS)
         self._key_run: Run | None = None
         self._key_failures: set[QuestionKey] | None = None
         launcher.preload(needed_by_all(plan.templates, plan.files))
@@ -146,7 +159,13 @@ class Grader:
             launcher.load_for_submission(safe_to_load(sources))
         scratch = launcher.scratch
         scratch.data, scratch.private, scratch.links = plan.data, plan.private_files, plan.links
-        return run_submission(plan, launcher, repaired.notebooks, files)
+        variants = variants_of(plan, repaired, self._key)
+        run = run_submission(plan_for(plan, variants), launcher, repaired.notebooks, files)
+        ids = {variant.notebook: variant.my_id for variant in variants}
+        for name in run.steps.keys() & plan.key_scripts.keys():
+            work = functools.partial(self._key.work, name, ids.get(name, ""))
+            carry_values(plan.key_scripts[name], run.steps[name], work)
+        return replace(run, variants=variants)
 
     def _sources_run(self, repaired: RepairedSubmission) -> list[str]:
         """The code that the student's process may run. A judged test's hidden part is not."""
@@ -167,6 +186,7 @@ def refuse(plan: GradingPlan, cause: str) -> Graded:
 def _conclude(
     plan: GradingPlan, repaired: RepairedSubmission, run: Run, key_failures: Collection[QuestionKey]
 ) -> Graded:
+    plan = plan_for(plan, run.variants)
     beside = beside_notebooks(plan, repaired.files, run.files)
     made = {name: content for name, content in beside.items() if name not in plan.files}
     steps = with_linked_pictures(run.steps, {**made, **repaired.files})
@@ -188,6 +208,11 @@ def _conclude(
                 question = msgspec.structs.replace(question, doubted=True)
             questions.append(resting_on(code, question, template.released))
         doubts = [*doubts, *doubts_from_elsewhere(template.name, steps[template.name])]
+    own_numbers = []
+    for variant in run.variants:
+        script, notebook = plan.key_scripts[variant.notebook], variant.notebook
+        doubts += doubts_about(variant, script, repaired.notebooks[notebook], questions)
+        own_numbers.append(record_of(variant, script, steps[notebook]))
     questions, open_doubts = apply_doubts(questions, doubts)
     answers = [a for t in plan.templates for a in answers_in(t, steps.get(t.name, []))]
     steps = with_linked_pictures(steps, plan.files)  # A given picture is shown, but is no work.
@@ -203,9 +228,10 @@ def _conclude(
         answers=answers,
         enclosures=digest(repaired.files) if repaired.files else "",
         imports=packages_among(imported_by(sources_in(cells, {**plan.files, **code}))),
+        own_numbers=own_numbers,
     )
     pages: Pages = {t.name: cells_for_student(t, steps.get(t.name, [])) for t in plan.templates}
-    record = with_shown_digests(record, pages)
+    record = tied_to_numbers(with_shown_digests(record, pages))
     # A notebook that the code wrote has not been sanitised, and nbgrader would take it for work.
     autograded = {name: content for name, content in beside.items() if not name.endswith(".ipynb")}
     notes = [*record.doubts, *record.repairs, *record.notes]
@@ -216,8 +242,8 @@ def _conclude(
             Step(cell, slot, cell.source, None)
             for slot, cell in enumerate(template.with_hidden_tests)
         )
-        notebook = notebook_for_marker(
+        for_marker = notebook_for_marker(
             template, steps.get(template.name) or list(blank), own, notes, plan.show_schemes
         )
-        autograded[f"{template.name}.ipynb"] = notebook
+        autograded[f"{template.name}.ipynb"] = for_marker
     return Graded(record, msgspec.msgpack.encode(pages), autograded, encodable(repaired.traceback))

@@ -1,6 +1,7 @@
 """All that is needed to grade an assignment, as plain data that can go to another machine."""
 
 import functools
+import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
@@ -9,16 +10,21 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from autograder.errors import CourseError
 from autograder.fingerprint import digest, same_everywhere
 from autograder.grading.surroundings import shared_data_digest
 from autograder.notebooks.cells import QuestionKey, Template
-from autograder.workspace.assignment import Assignment, edited_by_students
+from autograder.workspace.assignment import TERM_FILE, Assignment, edited_by_students
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, read_files
-from autograder.workspace.given import DataFile, DataFiles, digests
+from autograder.workspace.given import SELFCHECK_ARCHIVE, DataFile, DataFiles, digests
+from autograder.workspace.zips import unzipped
 
 if TYPE_CHECKING:
+    from autograder.checks.key_script import AnswerKey
     from autograder.checks.selfcheck.questions.expectations import Expectations
+    from autograder.checks.specification import Check
+    from autograder.checks.working import KeyScript
 
 SCORING_RULES = "4"
 """Raise this when the engine would score the same work differently, so that `grade` redoes it."""
@@ -38,6 +44,8 @@ class GradingPlan:
     data: DataFiles = field(default_factory=dict)  # the large given files
     private_files: DataFiles = field(default_factory=dict)  # for plain hidden tests
     links: Mapping[str, str] = field(default_factory=dict)  # "../../data" and where that leads
+    key_scripts: "Mapping[str, KeyScript]" = field(default_factory=dict)  # by notebook
+    key_files: DataFiles = field(default_factory=dict)  # the private ones, for those scripts
 
     def self_contained(self) -> "GradingPlan":
         """The plan with its data in it, for a machine that does not share our disk."""
@@ -45,7 +53,20 @@ class GradingPlan:
         def embedded(files: DataFiles) -> dict[str, DataFile]:
             return {n: msgspec.structs.replace(f, content=f.read()) for n, f in files.items()}
 
-        return replace(self, data=embedded(self.data), private_files=embedded(self.private_files))
+        return replace(
+            self,
+            data=embedded(self.data),
+            private_files=embedded(self.private_files),
+            key_files=embedded(self.key_files),
+        )
+
+    @property
+    def key(self) -> "AnswerKey":
+        """What is needed to work the key through for one student."""
+        from autograder.checks.key_script import AnswerKey
+
+        files = {**self.files, **self.solved_files}
+        return AnswerKey(self.key_scripts, files, {**self.data, **self.key_files}, self.links)
 
     @functools.cached_property
     def watched_names(self) -> dict[str, dict[str, list[str]]]:
@@ -59,16 +80,34 @@ def prepare_plan(course: Course, assignment: Assignment) -> GradingPlan:
     """Work out each judged test's inputs and expected results, once for the whole class."""
     from autograder.checks.loading import expand_checks, load_checks
 
-    expectations_by_test = expand_checks(
-        course, assignment, load_checks(course, assignment), course.settings.seed
-    )
-    return plan_with(course, assignment, expectations_by_test)
+    _refuse_if_seed_changed(course, assignment)
+    checks = load_checks(course, assignment)
+    expectations_by_test = expand_checks(course, assignment, checks, course.settings.seed)
+    return plan_with(course, assignment, checks, expectations_by_test)
+
+
+def _refuse_if_seed_changed(course: Course, assignment: Assignment) -> None:
+    released = course.folder("release", assignment.name) / SELFCHECK_ARCHIVE
+    if not assignment.has_own_numbers or not zipfile.is_zipfile(released):
+        return
+    if unzipped(released.read_bytes()).get(TERM_FILE) not in (None, assignment.files[TERM_FILE]):
+        raise CourseError(
+            f"{assignment.name} was released with another `seed` than course.toml now has, so "
+            "everyone's numbers would differ from those that they were given. Put the seed back. "
+            f"If no student has it yet, run `mle-course release {assignment.name}` instead."
+        )
 
 
 def plan_with(
-    course: Course, assignment: Assignment, expectations_by_test: "dict[QuestionKey, Expectations]"
+    course: Course,
+    assignment: Assignment,
+    checks: "Mapping[QuestionKey, Check]",
+    expectations_by_test: "dict[QuestionKey, Expectations]",
 ) -> GradingPlan:
     """The plan for judged tests that have been expanded already."""
+    from autograder.checks.key_script import key_scripts
+
+    scripts = key_scripts(course, assignment, checks)
     own = {*edited_by_students(course, assignment.name), *assignment.solved_files}
     # nbgrader's own feedback would copy a scheme from autograded/ to the student.
     safe = "autograder." in str(course.option("GenerateFeedback", "exporter_class", ""))
@@ -83,6 +122,8 @@ def plan_with(
         data=assignment.data,
         private_files={} if assignment.judged else assignment.private_files,
         links=assignment.links,
+        key_scripts=scripts,
+        key_files=assignment.private_files if scripts else {},
     )
 
 

@@ -25,7 +25,7 @@ def score_notebook(template: Template, steps: Sequence[Step]) -> tuple[list[Ques
     after_question = False
     for step in steps:
         cell = step.cell
-        if step.is_students and cell.cell_type == "code":
+        if step.is_students and cell.cell_type == "code" and not cell.asks_for_id:
             if after_question:
                 work, after_question = [], False
             work.append(step)

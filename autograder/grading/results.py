@@ -66,6 +66,33 @@ Pages = dict[str, list[ShownCell]]
 """By notebook name. A notebook that could not be read has no cells."""
 
 
+class OwnValue(msgspec.Struct, frozen=True, array_like=True):
+    """A value that depends on the student's numbers."""
+
+    name: str
+    right: list[float]
+    given: list[float]  # empty unless the student gave numbers
+    rtol: float
+    atol: float
+
+
+class OwnNumbers(msgspec.Struct, frozen=True):
+    """What the key gave for the id in one notebook. None of it comes from the student's process."""
+
+    notebook: str
+    my_id: str  # empty if none could be read
+    shown: dict[int, str]  # by slot, in Markdown: a prompt, the working or a written model answer
+    tests: list[str]  # the grade ids of those that depend on the id
+    values: dict[str, OwnValue]  # by the test's grade id
+
+
+class IdDoubt(msgspec.Struct, frozen=True):
+    """What the class adds to a record, kept apart so that it can be taken back."""
+
+    cause: str
+    doubted: list[QuestionKey]  # the questions that nothing else had put in doubt
+
+
 class Record(msgspec.Struct, frozen=True):
     student: str
     fingerprint: str  # of the submission, the tests, the reference and the settings
@@ -79,6 +106,8 @@ class Record(msgspec.Struct, frozen=True):
     imports: list[str] = []  # the packages that its code names
     packages: str = ""  # a digest of how those were installed
     enclosures: str = ""  # a digest of the student's own files other than notebooks, if any
+    own_numbers: list[OwnNumbers] = []
+    id_doubt: IdDoubt | None = None  # that the id in it is not this student's alone
 
     @property
     def score(self) -> float | None:

@@ -11,6 +11,7 @@ from autograder.execution.parent.session import Abandoned, Session
 from autograder.execution.protocol.messages import Watch
 from autograder.grading.cheats import may_define_comparisons
 from autograder.grading.follow_through import follow_through
+from autograder.grading.own_numbers import Variant
 from autograder.grading.passes import CELLS_OF_OUTPUT, Pass
 from autograder.grading.plan import GradingPlan
 from autograder.grading.programs import attach_programs
@@ -33,6 +34,7 @@ class Run:
     steps: Steps
     given_up: str = ""  # why it did not reach the end
     files: Files = field(default_factory=dict)  # what the open pass left in the working folder
+    variants: Sequence[Variant] = ()  # of the notebooks that have own numbers
 
 
 def run_submission(

@@ -19,7 +19,7 @@ from autograder.execution.protocol.messages import CellReply, Raised
 from autograder.fingerprint import digest
 from autograder.grading.cheats import tampering
 from autograder.grading.results import Finding
-from autograder.grading.steps import Step
+from autograder.grading.steps import SecondTry, Step
 from autograder.repair.statements import statements
 
 _DEPENDS_ON_EARLIER_TESTS = (
@@ -39,19 +39,28 @@ class Score:
 
 
 def score_test(step: Step) -> Score:
-    """Score a test cell that has run, whether plain or judged, by the better of its tries."""
-    first = _score_of_one_try(step)
-    if step.second_try is None:
-        return first
-    second = _score_of_one_try(step.second_try).value or 0
-    if second <= (first.value or 0):
-        return first
-    names = " and ".join(f"`{name}`" for name in step.put_right)
-    start = f"It uses {names}, which lost marks above. A slip is charged once, so it was judged"
-    if second == step.cell.points:
-        return Score(second, [Finding(f"{start} again with that put right, and is then right.")])
-    note = Finding(f"{start} again with that put right, and then earns part of its points.")
-    return Score(second, [note, *first.findings])
+    """Score a test cell that has run, whether plain or judged, by the best of its tries."""
+    first = best = _score_of_one_try(step)
+    for again in step.second_tries:
+        value = _score_of_one_try(again.step).value or 0
+        if value > (best.value or 0):
+            is_right = value == step.cell.points
+            note = Finding(_charged_once(again, is_right=is_right))
+            best = Score(value, [note] if is_right else [note, *first.findings])
+    return best
+
+
+def _charged_once(again: SecondTry, *, is_right: bool) -> str:
+    names = " and ".join(f"`{name}`" for name in again.names)
+    result = "is then right" if is_right else "then earns part of its points"
+    if again.is_from_own_values:
+        return (
+            f"A slip is charged once, so it was worked again from your own {names}, and {result}."
+        )
+    return (
+        f"It uses {names}, which lost marks above. A slip is charged once, so it was judged "
+        f"again with that put right, and {result}."
+    )
 
 
 def _score_of_one_try(step: Step) -> Score:

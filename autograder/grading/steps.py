@@ -33,8 +33,7 @@ class Step:
     shown: list[Output] = field(default_factory=list)  # the outputs that the student may see
     shown_public: Sequence[Outcome] | Halt | None = None  # and the results
     program: Program | None = None  # the code above a test that has rules
-    second_try: "Step | None" = None  # the test again, with earlier wrong answers put right
-    put_right: Sequence[str] = ()  # the names of those
+    second_tries: "list[SecondTry]" = field(default_factory=list)
 
     def not_yet_run(self) -> "Step":
         """The same cell, for another run whose results are kept apart."""
@@ -82,6 +81,15 @@ class Step:
                 {"output_type": "error", "ename": "Stopped", "evalue": text, "traceback": [text]}
             ]
         return self.reply.outputs if self.reply else []
+
+
+@dataclass(frozen=True)
+class SecondTry:
+    """A test again, so that a slip in the earlier answers `names` is not charged twice."""
+
+    step: Step
+    names: Sequence[str]
+    is_from_own_values: bool = False  # the key went on from them; otherwise they were put right
 
 
 Steps = dict[str, list[Step]]

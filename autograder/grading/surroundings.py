@@ -38,7 +38,8 @@ class Packages:
         Work that is in review may have failed for lack of a package that another one wanted, so
         any change counts for it.
         """
-        everything = sorted(self.distributions) if record.doubts else []
+        doubts_of_its_run = len(record.doubts) - bool(record.id_doubt)
+        everything = sorted(self.distributions) if doubts_of_its_run else []
         return digest(*map(self._stamp, record.imports), *everything)
 
     def are_as_for(self, record: Record) -> bool:

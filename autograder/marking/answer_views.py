@@ -147,6 +147,9 @@ def _view(desk: Desk, db: sql.Connection, marksheet: Marksheet, pile: str) -> Vi
         "context": _context_html(work, guide),
         "files": files_view({name: path for name, path in files.items() if name not in listed}),
     }
+    for own in record.own_numbers:
+        if own.notebook == question.notebook and own.my_id:
+            view["asked"] = guide.for_numbers(own)
     if CANNOT_BE_SHOWN in view["context"] + view["questions"][0]["html"]:
         view["downloads"] = sorted(work.handed_in)
     if view["group"]:

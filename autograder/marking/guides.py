@@ -1,5 +1,7 @@
 """What a marker is shown of a question, whoever answered it: the prompt and the model answer."""
 
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -8,6 +10,7 @@ from msgspec.structs import replace
 from autograder.gradebook.marks.rubrics import Rubric, first_rubric
 from autograder.gradebook.marks.schemes import read_scheme, split_scheme
 from autograder.grading.marked_work import has_heading, section_start
+from autograder.grading.results import OwnNumbers
 from autograder.marking.board import pile_name
 from autograder.notebooks.cells import Cell, QuestionKey, Template
 from autograder.notebooks.hidden_tests import split_judged_test
@@ -34,6 +37,7 @@ class MarkingGuide:
     advice: str
     rubric: Rubric  # until one is stored
     typesetter: Typesetter  # it knows the notebook's macros
+    for_numbers: Callable[[OwnNumbers], dict[str, str]]  # gives one student's prompt and model
 
 
 def read_guides(course: Course, assignment: Assignment) -> dict[str, MarkingGuide]:
@@ -82,7 +86,38 @@ class _GuideWriter:
             advice=str(markdown_html(advice, self.typesetter, trusted=True)),
             rubric=first_rubric(scheme, cell.points, is_test=cell.is_test),
             typesetter=self.typesetter,
+            for_numbers=functools.partial(self._for_numbers, slot, asking, models),
         )
+
+    def _for_numbers(
+        self, slot: int, asking: list[Cell], models: list[Cell], own: OwnNumbers
+    ) -> dict[str, str]:
+        cells = self.template.with_solutions
+        heading = max((n for n in range(slot + 1) if has_heading(cells[n])), default=0)
+        given = [n for n in sorted(own.shown) if n < slot and not cells[n].is_answer]
+        given = [n for n in given if n > heading] or given[-1:]
+        prompt, model = [], []
+        for place, cell in enumerate(cells[: slot + 1]):
+            shown = Cell("markdown", own.shown.get(place, ""), attachments=cell.attachments)
+            if place in given:
+                prompt.append(self._own_html(shown))
+            elif cell in asking:
+                prompt.append(self._html(cell))
+            elif cell in models and cell.cell_type == "code":
+                model += [self._own_html(shown), self._html(cell)]
+            elif cell in models:
+                model.append(self._own_html(shown) if shown.source else self._html(cell))
+        if value := own.values.get(cells[slot].grade_id):
+            right = ", ".join(f"{number:.6g}" for number in value.right)
+            model.insert(
+                0, Markup("<p><code>{}</code> is <b>{}</b>.</p>").format(value.name, right)
+            )
+        return {"prompt": "".join(prompt), "model": "".join(model)}
+
+    def _own_html(self, cell: Cell) -> Markup:
+        """It is not trusted, since it may quote the id that the student typed."""
+        cell = replace(cell, source=split_scheme(cell.source, self.config)[0])
+        return source_html(cell, self.typesetter, self.files.get, trusted=False)
 
     def _html(self, cell: Cell) -> Markup:
         cell = replace(cell, source=split_scheme(cell.source, self.config)[0])

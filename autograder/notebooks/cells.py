@@ -38,6 +38,11 @@ class Cell(msgspec.Struct, frozen=True):
         return bool(self.nbgrader.get("solution"))
 
     @property
+    def asks_for_id(self) -> bool:
+        """Whether it is the cell whose `my_id` gives the student their own numbers."""
+        return self.is_answer and self.cell_type == "code" and self.grade_id == "my_id"
+
+    @property
     def is_task(self) -> bool:
         return bool(self.nbgrader.get("task"))
 
@@ -63,6 +68,10 @@ class Template(msgspec.Struct, frozen=True):
     with_solutions: list[Cell]  # the answer key: model answers and hidden tests
     with_hidden_tests: list[Cell]  # stubs and hidden tests: what the gradebook stores
     released: list[Cell]  # stubs and visible tests: what students got
+
+    @property
+    def has_own_numbers(self) -> bool:
+        return any(cell.asks_for_id for cell in self.released)
 
 
 def write_notebook(cells: Sequence[Cell], metadata: Mapping[str, Any]) -> bytes:

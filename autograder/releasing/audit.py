@@ -17,6 +17,7 @@ from autograder.releasing.breaking import breakage_faults
 from autograder.releasing.folder import as_handed_out, released_files
 from autograder.releasing.judged_tests import cell_faults, example_faults, mistake_faults
 from autograder.releasing.leaks import find_leaks, how_to_accept, stray_marks
+from autograder.releasing.many_ids import IDS, own_number_faults
 from autograder.releasing.mutation import mutate_key
 from autograder.releasing.prose import points_faults, section_faults
 from autograder.wording import points
@@ -43,7 +44,7 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> Audit:
     seeds = range(course.settings.seed, course.settings.seed + (SEEDS if checks else 1))
     by_seed = [expand_checks(course, assignment, checks, seed) for seed in seeds]
     files = released_files(course, assignment, by_seed[0].values())
-    plans = [plan_with(course, assignment, expectations) for expectations in by_seed]
+    plans = [plan_with(course, assignment, checks, expectations) for expectations in by_seed]
 
     _log.info("%s: searching the release for answers", assignment.name)
     faults = stray_marks(assignment) or find_leaks(files, [assignment])
@@ -64,6 +65,9 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> Audit:
         _log.info("%s: grading the answer key, %d of %d", assignment.name, number, len(graders))
         faults += _answer_key_faults(grader)
         faults += mistake_faults(grader.plan.expectations_by_test)
+    if assignment.has_own_numbers and not faults:
+        _log.info("%s: working the key through for %d ids", assignment.name, IDS)
+        faults += own_number_faults(graders[0])
     _log.info("%s: grading a blank notebook", assignment.name)
     faults += _blank_faults(graders[0])
     faults += example_faults(by_seed[0])

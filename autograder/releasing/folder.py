@@ -16,7 +16,7 @@ from autograder.grading.plan import GradingPlan
 from autograder.notebooks.cells import Template
 from autograder.notebooks.hidden_tests import split_judged_test
 from autograder.notebooks.syntax import parse
-from autograder.workspace.assignment import Assignment
+from autograder.workspace.assignment import TERM_FILE, Assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, read_files
 from autograder.workspace.given import SELFCHECK_ARCHIVE, SELFCHECK_LOADER, digests, is_selfcheck
@@ -53,6 +53,8 @@ def _package(
     files[_EXAMPLES] = write_examples(expectations_by_test).encode()
     files[f"selfcheck/{OUTLINE_FILE}"] = write_outline(assignment.released_notebooks).encode()
     files[_SECONDS] = f"{course.limits.cell_seconds:g}\n".encode()
+    if assignment.has_own_numbers:
+        files[TERM_FILE] = assignment.files[TERM_FILE]
     # The examples' last digits depend on the machine, so `matches_source` compares this.
     tests = [each for t in assignment.templates for each in _sources_of_examples(course, t)]
     version = digest(*tests, digests(assignment.private_files))
@@ -63,7 +65,12 @@ def as_handed_out(plan: GradingPlan, templates: list[Template], files: Files) ->
     """The plan for running a folder that students get, with nothing of the source's at hand."""
     small = {name: content for name, content in files.items() if name not in plan.data}
     return dataclasses.replace(
-        plan, templates=templates, files=small, expectations_by_test={}, private_files={}
+        plan,
+        templates=templates,
+        files=small,
+        expectations_by_test={},
+        private_files={},
+        key_scripts={},
     )
 
 

@@ -1,15 +1,19 @@
 """The model answers for students: solved and run, without hidden tests or marking schemes."""
 
+import functools
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
+from autograder.checks.key_script import typed_id
 from autograder.errors import CourseError
 from autograder.execution.parent.launchers import Launcher
 from autograder.grading.answer_key import as_submission
 from autograder.grading.grader import Grader
+from autograder.grading.own_numbers import Variant, plan_for
 from autograder.grading.plan import GradingPlan, prepare_plan
 from autograder.grading.results import Pages
 from autograder.notebooks.cells import Cell, Template, write_notebook
@@ -17,10 +21,13 @@ from autograder.notebooks.links import linked_attachments, linked_files
 from autograder.releasing.audited_release import instructors_launcher
 from autograder.releasing.folder import as_handed_out, released_files
 from autograder.releasing.leaks import has_mark
+from autograder.releasing.practice import practice_notebook, practice_package
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, replace_folder
+from autograder.workspace.given import SELFCHECK_ARCHIVE
 from autograder.workspace.options import refuse_unsupported
+from autograder.workspace.zips import unzipped, zipped
 
 # For each kind of region: its preprocessor, its word in that one's options, and its usual mark.
 _SOLUTION = ("ClearSolutions", "solution", "SOLUTION")
@@ -40,16 +47,40 @@ def write_solutions(course: Course, name: str) -> Path:
         text = _for_students(course, code.decode(errors="surrogateescape"))
         _refuse_mark(text, file_name)
         files[file_name] = text.encode(errors="surrogateescape")
-    templates = [_solved(course, template) for template in assignment.templates]
+    templates = [_solved(course, template) for template in _with_own_numbers(plan).templates]
     files |= _linked_model_files(assignment, templates)
     with instructors_launcher(course) as launcher:
         pages = _run(plan, templates, files, launcher)
     for template in templates:
         cells = list(_with_outputs(template, pages))
         files[f"{template.name}.ipynb"] = write_notebook(cells, template.metadata)
+    if assignment.has_own_numbers:
+        files |= _practice_files(course, assignment, plan, files[SELFCHECK_ARCHIVE])
     folder = course.folder("solution", name)
     replace_folder(folder, files)
     return folder
+
+
+def _practice_files(
+    course: Course, assignment: Assignment, plan: GradingPlan, archive: bytes
+) -> Files:
+    package = dict(unzipped(archive))
+    package |= practice_package(plan.key_scripts.values(), functools.partial(_for_students, course))
+    files = {SELFCHECK_ARCHIVE: zipped(package, zipfile.ZIP_STORED)}
+    for template in assignment.templates:
+        if template.has_own_numbers:
+            files[f"{template.name}_practice.ipynb"] = practice_notebook(template)
+    return files
+
+
+def _with_own_numbers(plan: GradingPlan) -> GradingPlan:
+    """Its written model answers hold the numbers of the key's own id."""
+    variants = []
+    for template in plan.templates:
+        for cell in template.with_solutions:
+            if cell.asks_for_id and (my_id := typed_id(cell.source)):
+                variants.append(Variant(template.name, my_id, plan.key.work(template.name, my_id)))
+    return plan_for(plan, variants)
 
 
 def _solved(course: Course, template: Template) -> Template:

@@ -14,6 +14,7 @@ from autograder.grading.results import Pages
 from autograder.notebooks.markup import code_html, comment_html
 from autograder.notebooks.maths import Typesetter
 from autograder.reporting.at_risk import at_risk
+from autograder.reporting.borrowed_values import borrowed_values
 from autograder.reporting.class_summary import (
     AnswerGroup,
     commonest_first,
@@ -95,6 +96,7 @@ def _page(
         revisit=sections_to_revisit(graded, cited_sections(assignment)),
         linked=SectionLinks(course).html,
         evidence=gather_evidence(course, assignment, list(late)),
+        borrowed=borrowed_values([each.record for each in graded if each.record]),
         notes=sorted(notes.items(), key=lambda note: -len(note[1])),
         most_samples=MOST_SAMPLES,
         sample=lambda group: _sample(group, load_pages(course, name, group.students[0])),

@@ -27,6 +27,9 @@ from autograder.workspace.prepared import PreparedNotebooks
 PRIVATE_FOLDER = "private"
 """A folder of an assignment that is for hidden tests alone. It is never released."""
 
+SEEDING_MODULE = "selfcheck/seeding.py"
+TERM_FILE = "selfcheck/term.txt"
+
 
 @dataclass(frozen=True)
 class Assignment:
@@ -43,6 +46,10 @@ class Assignment:
     accepted: Sequence[str]  # findings of the search for leaks that the instructor means
     prepared: PreparedNotebooks
 
+    @property
+    def has_own_numbers(self) -> bool:
+        return TERM_FILE in self.files
+
 
 def load_assignment(
     course: Course, name: str, prepared: PreparedNotebooks | None = None
@@ -58,6 +65,8 @@ def load_assignment(
     judged = any(split_judged_test(cell, course.config) for cell in cells)
     if judged:
         files |= selfcheck_stand_in()  # A release replaces it.
+    if any(template.has_own_numbers for template in prepared.templates):
+        files |= _stand_in_with_own_numbers(course.settings.term_code)
     settings = course.settings.assignments.get(name)
     return Assignment(
         name,
@@ -78,6 +87,16 @@ def load_assignment(
 def selfcheck_stand_in() -> Files:
     """A package `selfcheck` that checks nothing, for where the hidden tests do its work."""
     return {"selfcheck/__init__.py": Path(__file__).with_name("stand_in.py").read_bytes()}
+
+
+def _stand_in_with_own_numbers(term_code: str) -> Files:
+    (stand_in,) = selfcheck_stand_in().values()
+    seeding = Path(__file__).parents[1] / "checks" / SEEDING_MODULE
+    return {
+        "selfcheck/__init__.py": stand_in + b"\nfrom .seeding import own_numbers\n",
+        SEEDING_MODULE: seeding.read_bytes(),
+        TERM_FILE: term_code.encode(),
+    }
 
 
 def load_given(course: Course, name: str) -> GivenContent:

@@ -130,6 +130,8 @@ def _preprocess(course: Course, assignment: str, path: Path) -> tuple[Template, 
             preprocessor = step(config=copy.deepcopy(course.config), log=_SILENT)
             if preprocessor.enabled or issubclass(step, _HIDING):
                 notebook, resources = preprocessor.preprocess(notebook, resources)
+            if issubclass(step, ClearSolutions):
+                _ask_for_id(notebook)
             if issubclass(step, _HIDING):
                 _drop_unshown_attachments(notebook)
     released = _cells(notebook)
@@ -145,6 +147,13 @@ def _preprocess(course: Course, assignment: str, path: Path) -> tuple[Template, 
     metadata = msgspec.to_builtins(notebook.metadata)
     template = Template(path.stem, metadata, with_solutions, with_hidden_tests, released)
     return template, nbformat.writes(notebook) + "\n"
+
+
+def _ask_for_id(notebook: nbformat.NotebookNode) -> None:
+    """The cell for the student's id gets a gap to fill, in place of nbgrader's stub."""
+    for cell, read in zip(notebook.cells, _cells(notebook), strict=True):
+        if read.asks_for_id:
+            cell.source = 'my_id = ""  # Type your id between the quotes, and run this cell.'
 
 
 def _drop_unshown_attachments(notebook: nbformat.NotebookNode) -> None:

@@ -1,6 +1,7 @@
 """What `course.toml` can say. docs/settings.md and docs/syllabus.md describe each setting."""
 
 import difflib
+import hashlib
 from collections.abc import Iterable
 from datetime import datetime, time
 from typing import Annotated, Literal
@@ -114,6 +115,11 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    @property
+    def term_code(self) -> str:
+        """What a release says of the seed: enough to draw own numbers, and not hidden inputs."""
+        return hashlib.sha256(f"own numbers {self.seed}".encode()).hexdigest()[:16]
 
     def week(self, name: str) -> WeekSettings:
         """One assignment's settings, with the course's where it has none of its own."""

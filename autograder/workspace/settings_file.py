@@ -55,6 +55,14 @@ def load_settings(root: Path) -> Settings:
     return settings
 
 
+def settings_around(folder: Path) -> Settings:
+    """Those of the course that holds this folder."""
+    for root in (folder, *folder.parents):
+        if (root / SETTINGS_FILE).exists():
+            return load_settings(root)
+    return Settings()
+
+
 def _parse(text: str) -> dict[str, Any]:
     if _KEY_OF_MANY_PARTS.search(text):
         raise ValueError(_TOO_DEEP)

@@ -7,6 +7,10 @@ import os
 import sys
 from typing import Any
 
+from .seeding import own_numbers
+
+__all__ = ["own_numbers", "selfcheck"]
+
 
 def selfcheck(name: str | None = None) -> None:
     """Try the notebook's answer called `name` on its public examples.
@@ -16,7 +20,7 @@ def selfcheck(name: str | None = None) -> None:
     from .notebook import live
 
     namespace = sys._getframe(1).f_globals
-    if _is_judged_in_this_cell(namespace):
+    if _is_judged_in_this_cell(namespace) or namespace.get("__name__") == "answer_key":
         return
     if name is None:
         live.check_all(namespace)

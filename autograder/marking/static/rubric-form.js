@@ -1,6 +1,6 @@
 // The pane in which one answer is marked: its score, the rubric and the comment.
 
-import { answerPane, pane, signature } from "./answer.js";
+import { answerPane, pane, questionPane, signature } from "./answer.js";
 import { markdownBox } from "./comment.js";
 import { button, el, fill, kbd, rich } from "./dom.js";
 import { groupView } from "./group.js";
@@ -159,7 +159,8 @@ export function rubricForm(screen, card) {
     screen.footer());
   form.tabIndex = -1;
   const work = answerPane(answer, screen, group.element);
-  return { panes: [screen.asked, work, form], keys, update, check: () => draft.fault };
+  const asked = answer.asked ? questionPane({ ...screen.question, ...answer.asked }) : screen.asked;
+  return { panes: [asked, work, form], keys, update, check: () => draft.fault };
 }
 
 function stateText(draft, rubric) {

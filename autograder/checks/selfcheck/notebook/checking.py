@@ -22,7 +22,9 @@ from .history import CellHistory, CellRun, missing_name
 from .limits import Printed, TimeLimit, cell_seconds
 from .nearby_files import SavedNotebook
 from .outline import ReleasedQuestion
+from .own_id import id_fault
 from .placement import Below, below_check
+from .practice import judged_for_practice
 from .reports import AnswerState, CheckResult
 
 _RERUN = "After you edit an answer, run its cell again (Shift+Enter), and then this check."
@@ -59,6 +61,10 @@ class Checker:
                 or self._out_of_date(name, home, below)
                 or self._judge(name, home, with_figure)
             )
+        if self.questions[name].form_only:
+            if fault := id_fault(self.namespace):
+                return CheckResult(name, AnswerState.DOUBTFUL, "was not checked", [Hint(fault)])
+            report = judged_for_practice(report, self.namespace)
         if report.missing_name in self._given_in_stubs():  # a slip, and nothing to be moved
             return replace(report, missing_name="")
         if report.missing_name and (move := below.hint_on(report.missing_name)):

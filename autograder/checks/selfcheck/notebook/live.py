@@ -16,8 +16,10 @@ from .history import CellHistory, CheckRun
 from .limits import cell_seconds
 from .nearby_files import packed_text, saved_notebook
 from .outline import OUTLINE_FILE, read_outline
+from .own_id import id_fault
+from .practice import written_model_answers
 from .reports import AnswerState, report_html, table_html, table_text
-from .showing import is_watched_by_a_person, jupyter_shell, show, show_note
+from .showing import is_watched_by_a_person, jupyter_shell, show, show_folded, show_note
 from .table import closing_lines, table_rows, warning_on
 from .watching import CellWatcher
 
@@ -51,6 +53,7 @@ def check_one(name: str, namespace: dict[str, Any]) -> None:
     if not report.passes and not is_watched_by_a_person():
         raise NotYetRight(str(report))
     show(str(report), report_html(report))
+    show_folded("The working for your numbers", report.working)
 
 
 def check_all(namespace: dict[str, Any]) -> None:
@@ -60,9 +63,13 @@ def check_all(namespace: dict[str, Any]) -> None:
     checker = _checker(namespace)
     rows = table_rows(checker)
     closing = list(closing_lines(rows, checker.saved))
+    if fault := id_fault(namespace):
+        closing.insert(0, fault)
     show(table_text(rows, closing), table_html(rows, closing))
     if warning := warning_on(rows, _history):
         show_note(AnswerState.DOUBTFUL, [warning])
+    if not fault:
+        show_folded("Model answers to the written questions", written_model_answers(namespace))
 
 
 def watch_cells() -> None:

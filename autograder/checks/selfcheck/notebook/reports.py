@@ -41,6 +41,7 @@ class CheckResult:
     run_at: float = 0
     is_repeated: bool = False  # the last check judged that very run
     figure: bytes = b""  # a PNG
+    working: str = ""  # of a practice problem, in Markdown
 
     @property
     def passes(self) -> bool:

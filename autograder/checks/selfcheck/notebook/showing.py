@@ -25,6 +25,17 @@ def show_note(state: AnswerState, sentences: list[str]) -> None:
         show("\n".join(sentences), note_html(state, sentences))
 
 
+def show_folded(title: str, markdown: str) -> None:
+    """Show text with formulas, which the reader opens when they are ready for it."""
+    if markdown and is_watched_by_a_person():
+        from IPython.display import display
+
+        folded = f"<details><summary>{title}</summary>\n\n{markdown}\n\n</details>"
+        display({"text/plain": markdown, "text/markdown": folded}, raw=True)
+    elif markdown:
+        print(markdown)
+
+
 def show(text: str, markup: str) -> None:
     """Show one of the two. A notebook saves both."""
     if is_watched_by_a_person():
