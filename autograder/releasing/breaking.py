@@ -9,13 +9,13 @@ from autograder.checks.key import KeyAnswer
 from autograder.checks.loading import expand_checks
 from autograder.checks.selfcheck.diagnosis.verdict import assess
 from autograder.checks.selfcheck.kinds import Kind, Plot, Random, Variable
+from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.specification import Check, Mistake
 from autograder.notebooks.cells import QuestionKey
 from autograder.releasing.distortions import (
     Inapplicable,
     filled,
-    remove_last_drawn,
     repackaged,
     without_last_column,
     without_last_part,
@@ -34,7 +34,6 @@ _PARTS_REMOVED: dict[str, _Change] = {
     "the key's result without its last column": without_last_column,
 }
 _REPACKAGED = "the key's result, in lists and with another rounding error,"
-_DRAWN = {"lines": "line", "collections": "set of points", "patches": "bar", "images": "image"}
 
 
 @dataclass(frozen=True)
@@ -53,6 +52,11 @@ def breakage_faults(
     """Each wrong answer that earns full marks, and each right one that does not."""
     for key, check in checks.items():
         expectations = expectations_by_test[key]
+        for part in _unnoticed_parts(expectations):
+            yield (
+                f"{key[1]}: the key's figure without {part} earns full marks. Leave that out of "
+                "the reference, add inputs on which it stands apart, or mark this question by hand."
+            )
         attempts = list(_attempts(check, expectations))
         # As mistakes, they are run on the same inputs and among the same files as the reference.
         mistakes = [Mistake(each.description, each.answer, "") for each in attempts]
@@ -76,6 +80,19 @@ def breakage_faults(
                 )
 
 
+def _unnoticed_parts(expectations: Expectations) -> Iterator[str]:
+    """What could be left out of the key's figure at no cost, as where two curves coincide."""
+    kind, cases = expectations.kind, expectations.cases
+    if not isinstance(kind, Plot):
+        return
+    lesser = [kind.with_a_part_removed(case.expected) for case in cases]
+    for part in sorted(set().union(*lesser)):
+        pairs = zip(lesser, cases, strict=True)
+        outcomes = [Outcome(figures.get(part, case.expected)) for figures, case in pairs]
+        if all(all(expectations.right_parts(*each)) for each in enumerate(outcomes)):
+            yield part
+
+
 def _attempts(check: Check, expectations: Expectations) -> Iterator[_Attempt]:
     for number, solution in enumerate(check.also_right, start=1):
         yield _Attempt(f"solution {number} of `also_right`", solution, is_right=True)
@@ -84,11 +101,7 @@ def _attempts(check: Check, expectations: Expectations) -> Iterator[_Attempt]:
         reference = reference.restored()
     # Where only a property counts, a result may be as good with a part left out.
     wrong = _JUNK if check.goal or check.measure else _JUNK | _PARTS_REMOVED
-    if isinstance(kind, Plot):
-        for part, noun in _DRAWN.items():
-            remove = functools.partial(_remove_after_drawing, reference, part)
-            yield _Attempt(f"the key's figure without its last {noun}", remove)
-    elif isinstance(kind, Variable):
+    if isinstance(kind, Variable):
         for description, change in (*wrong.items(), (_REPACKAGED, repackaged)):
             try:
                 yield _Attempt(description, change(reference), is_right=change is repackaged)
@@ -105,12 +118,6 @@ def _attempts(check: Check, expectations: Expectations) -> Iterator[_Attempt]:
 
 def _change_result(function: Any, change: _Change, /, *arguments: Any, **keywords: Any) -> Any:
     return change(function(*arguments, **keywords))
-
-
-def _remove_after_drawing(function: Any, part: str, /, *arguments: Any, **keywords: Any) -> Any:
-    result = function(*arguments, **keywords)
-    remove_last_drawn(part)
-    return result
 
 
 def _first_argument(*arguments: Any, **keywords: Any) -> Any:

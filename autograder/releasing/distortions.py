@@ -1,7 +1,6 @@
 """Changes to a right result: some that make it wrong, and one that leaves its meaning alone."""
 
 import numbers
-import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -78,22 +77,3 @@ def _for_each_item(change: Callable[[Any], Any], result: Any) -> Any:
     if isinstance(result, list | tuple):
         return [_for_each_item(change, item) for item in result]
     return change(result)
-
-
-def remove_last_drawn(part: str) -> None:
-    """Take the last of the figure's `lines`, `collections`, `patches` or `images` out of it."""
-    pyplot = sys.modules.get("matplotlib.pyplot")
-    panels = pyplot.gcf().axes if pyplot and pyplot.get_fignums() else []
-    for panel in panels:
-        drawn = [each for each in getattr(panel, part) if _shows_something(each)]
-        if drawn and panel.get_label() != "<colorbar>":
-            drawn[-1].remove()
-            return
-    raise Inapplicable
-
-
-def _shows_something(artist: Any) -> bool:
-    """A line with no points or a bar with no height may stand for a legend or an empty bin."""
-    if hasattr(artist, "get_xydata"):
-        return len(artist.get_xydata()) > 0
-    return not hasattr(artist, "get_height") or bool(artist.get_height() and artist.get_width())

@@ -13,7 +13,7 @@ def release(root, *questions):
     cells = [given("setup", "import numpy as np\nfrom selfcheck import selfcheck")]
     for name, body, options in questions:
         test = (
-            "import numpy as np\nfrom autograder.checks import judge\n"
+            "import numpy as np\nfrom autograder.checks import Plot, judge\n"
             f"judge('{name}', points=1, {INPUTS}, {options})"
         )
         cells.append(answer(name, solved(f"{name}(x)", body)))
@@ -28,6 +28,11 @@ BROKEN = {
     "loose": ("return x.sum() + 30", "atol=99", "junk of the right form earns full marks"),
     "ordered": ("return np.sort(x)", "", "the input, returned unchanged, earns full marks"),
     "strict": ("return x.sum() / 7", "rtol=1e-17, atol=0", "another rounding error, loses marks"),
+    "twice": (
+        "import matplotlib.pyplot as plt\n    plt.plot(x**2)\n    plt.plot(x * x)",
+        "kind=Plot()",
+        "without its last line earns full marks",
+    ),
     "other": ("return x.sum()", "also_right=[sum, max]", "solution 2 of `also_right` loses marks"),
 }
 

@@ -5,9 +5,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from autograder.checks import Cases, Mistake, Plot
 from autograder.checks.selfcheck.questions.examples import write_examples
+from autograder.errors import CourseError
 from tests.checks.judged import expect, judged, named, said
 
 matplotlib.use("agg")
@@ -85,7 +87,8 @@ def test_a_figure_is_judged_however_it_was_drawn(name):
     reference, rights, wrongs = FIGURES[name]
     expectations = expect(reference, [SAMPLES], kind=Plot())
     fractions = [judged(answer, expectations).fraction for answer in rights + wrongs]
-    assert fractions == [1] * len(rights) + [0] * len(wrongs)
+    assert fractions[: len(rights)] == [1] * len(rights)
+    assert max(fractions[len(rights) :]) <= 0.5
     assert not plt.get_fignums()
 
 
@@ -99,7 +102,7 @@ def powers(x, first=lambda n: n**2, second=np.sqrt, across=lambda n: n, draw=plt
     [
         ({"first": lambda n: 3 * n**2}, 0.5, ["constant factor"], "Otherwise its results are"),
         ({"second": lambda n: n**0.5 - 1}, 0.5, ["constant shift"], "constant shift"),
-        ({"across": np.log10, "draw": plt.plot}, 0.64, ["logs for a log axis"], "log scale"),
+        ({"across": np.log10, "draw": plt.plot}, 0.8, ["logs for a log axis"], "log scale"),
         ({"first": np.cos}, 0.5, [], "One line is missing"),
         ({"first": np.sqrt}, 0.5, [], "One line is missing"),
         ({"first": np.cos, "second": np.sin}, 0, [], "2 lines are missing"),
@@ -135,3 +138,33 @@ def test_a_mistake_in_a_figure_is_named_though_a_label_is_missing_too():
     )
     assert judged(histogram, density).fraction == 0.5
     assert named(judged(lambda x: plt.hist(x, 4), density)) == ["counts"]
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda x: plt.pie(np.abs(x) + 1),
+        lambda x: plt.hexbin(x, x, gridsize=3),
+        lambda x: plt.quiver(x, x),
+        lambda x: plt.polar(x),
+        lambda x: plt.scatter(x, x, s=x**2),
+        lambda x: plt.gca().add_patch(plt.Circle((0, 0), 1)),
+        lambda x: plt.figure().add_subplot(projection="3d").plot(x, x, x),
+    ],
+)
+def test_a_key_that_holds_what_cannot_be_read_is_refused(draw):
+    with pytest.raises(CourseError, match=r"cannot be compared.*by hand"):
+        expect(lambda x: (draw(x), plt.figure(), plt.plot(x)), [SAMPLES], kind=Plot())
+
+
+def test_judging_draws_no_pixels(monkeypatch):
+    def answer(x):
+        plt.semilogy(x**2 + 1, label="squares")
+        plt.bar(["a", "b"], [1, 2])
+        plt.text(0, 1, "1")
+        plt.legend()
+        plt.show()
+
+    monkeypatch.delattr(FigureCanvasAgg, "get_renderer")
+    monkeypatch.delattr(plt.Figure, "draw")
+    assert judged(answer, expect(answer, [SAMPLES], kind=Plot())).fraction == 1

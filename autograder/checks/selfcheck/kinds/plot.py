@@ -4,21 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from ..values.plain import Labelled, Value
-from .drawing import BARS, EDGE, POINTS, SERIES, Mark, figures_of, marks_of, panels_of, words_of
-from .function import PACKAGING_CREDIT, SLIP_CREDIT, Kind, NearMiss
-from .plotted_data import is_rescaled, missing_from, raised, turned
+from ..values.plain import Value, has_too_many_items
+from .figures.captions import are_exchanged, caption_faults
+from .figures.pairing import Pair, paired
+from .figures.panel import POINTS, STRAIGHT, Panel, as_value, panels_in
+from .figures.redrawing import FIGURE_SLIPS
+from .figures.showing import shown_panels
+from .function import SLIP_CREDIT, Kind, NearMiss
 
 _DATA, _LABELS, _SCALES = range(3)
 _WEIGHTS = (0.6, 0.2, 0.2)
-_PLACES = {
-    "x": "label on the x axis",
-    "y": "label on the y axis",
-    "title": "title",
-    "legend": "legend",
-}
+_TOO_MUCH = "too much drawn"
 
 Words = str | Sequence[str]
 
@@ -27,7 +23,7 @@ Words = str | Sequence[str]
 class Plot(Kind):
     """A function that draws, or a variable that holds a figure.
 
-    It must show every mark of the reference, and may show more. It needs axis labels and a legend
+    It must show all that the reference shows, and may show more. It needs axis labels and a legend
     where the reference has them. A label that is named here must hold one of the given words.
     """
 
@@ -40,12 +36,17 @@ class Plot(Kind):
     is_numeric = False
 
     def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
-        panels = panels_of(figures_of(answer, arguments))
-        if not panels:
-            return "nothing drawn"
-        data: list[Value] = [marks_of(axes) for axes in panels]
-        labels: list[Value] = [words_of(axes) for axes in panels]
-        return [data, labels, [f"{axes.get_xscale()} {axes.get_yscale()}" for axes in panels]]
+        return self._value_of(shown_panels(answer, arguments))
+
+    def with_a_part_removed(self, figure: Value) -> dict[str, Value]:
+        """For the audit: the figure without each trace in turn, by a description of that trace."""
+        panels, lesser = self._panels(figure), {}
+        for index, panel in enumerate(panels):
+            where = f" in panel {index + 1}" if len(panels) > 1 else ""
+            for description, rest in panel.without_each_trace():
+                changed = [*panels[:index], rest, *panels[index + 1 :]]
+                lesser[description + where] = self._value_of(changed)
+        return lesser
 
     def agrees(self, part: int, actual: Value, expected: Value, rtol: float, atol: float) -> bool:
         return not self._fault(part, actual, expected, rtol, atol)
@@ -56,8 +57,17 @@ class Plot(Kind):
         return 1 - lost if shares[_DATA] else 0
 
     def form_fault(self, actual: Value, expected: Value) -> str:
-        is_figure = isinstance(actual, list) and len(actual) == len(self.parts)
-        return "" if is_figure else "It gives no Matplotlib figure with anything drawn on it."
+        for panel in self._panels(expected):
+            if panel.unread:
+                return (
+                    f"The figure holds {panel.unread[0]}, which cannot be compared. "
+                    "Leave that out of the reference, or mark the question by hand."
+                )
+        if isinstance(actual, str) and actual == _TOO_MUCH:
+            return "It draws too many separate lines or panels to compare."
+        if not self._panels(actual):
+            return "It gives no Matplotlib figure with anything drawn on it."
+        return ""
 
     def explain(self, actual: Value, expected: Value, rtol: float, atol: float) -> str:
         if fault := self.form_fault(actual, expected):
@@ -73,119 +83,93 @@ class Plot(Kind):
     def near_miss(
         self, actual: Value, expected: Value, rtol: float, atol: float
     ) -> NearMiss | None:
-        """One slip in the data, the same in each panel that is wrong."""
-        if self.form_fault(actual, expected):
+        """One slip in the data, the same in each wrong panel, or else the share that is right."""
+        figure = self._panels(actual)
+        if not figure:
             return None
         assert isinstance(actual, list) and isinstance(expected, list)
-        parts = [actual[_DATA], expected[_DATA], actual[_SCALES], expected[_SCALES]]
-        panels = [part if isinstance(part, list) else [] for part in parts]
-        if len(set(map(len, panels))) > 1:
+        pairs = paired(actual[_DATA], expected[_DATA], rtol, atol)
+        if not any(map(_data_fault, pairs)):
             return None
-        found = set()
-        for drawn, wanted, scales, right_scales in zip(*panels, strict=True):
-            if _data_fault(_marks(drawn), _marks(wanted), rtol, atol):
-                pairs = zip([*str(scales).split(), "", ""], str(right_scales).split(), strict=False)
-                logs = [pair == ("linear", "log") for pair in pairs]
-                found.add(_slip_in(_marks(drawn), _marks(wanted), logs, rtol, atol))
-        if len(found) != 1 or (slip := found.pop()) is None:
-            return None
-        return NearMiss(*slip, mended=[expected[_DATA], *actual[_LABELS:]])
+        for slip in FIGURE_SLIPS:
+            mended = [slip.mended(p, figure) if _data_fault(p) else p.drawn for p in pairs]
+            if not all(mended):
+                continue
+            redrawn: Value = [as_value(panel) for panel in mended if panel]
+            parts = [expected[_DATA]]
+            # A label or a scale that went wrong with the slip is not charged a second time.
+            for part in (_LABELS, _SCALES):
+                is_mended = self.agrees(part, redrawn, expected[part], rtol, atol)
+                parts.append(redrawn if is_mended else actual[part])
+            return NearMiss(slip.name, slip.text, slip.credit, parts)
+        if share := _share_shown(pairs):
+            text = self._fault(_DATA, actual[_DATA], expected[_DATA], rtol, atol)
+            return NearMiss("", text, min(SLIP_CREDIT, share), [expected[_DATA], *actual[_LABELS:]])
+        return None
+
+    def _value_of(self, panels: list[Panel]) -> Value:
+        """Each part holds all the panels, since labels and scales pair up by their panel's data."""
+        if not panels:
+            return "nothing drawn"
+        parts: Value = [[as_value(panel) for panel in panels]] * len(self.parts)
+        return _TOO_MUCH if has_too_many_items(parts) else parts
+
+    def _panels(self, figure: Value) -> list[Panel]:
+        is_figure = isinstance(figure, list) and len(figure) == len(self.parts)
+        return panels_in(figure[_DATA]) if is_figure else []  # type: ignore[index]
 
     def _fault(self, part: int, actual: Value, expected: Value, rtol: float, atol: float) -> str:
-        if not isinstance(actual, list) or not isinstance(expected, list):
+        pairs = paired(actual, expected, rtol, atol)
+        if not pairs:
             return "Nothing is drawn."
-        if len(actual) != len(expected):
-            return f"It draws on too {'few' if len(actual) < len(expected) else 'many'} axes."
-        for number, (drawn, wanted) in enumerate(zip(actual, expected, strict=True), start=1):
-            if part == _DATA:
-                fault = _data_fault(_marks(drawn), _marks(wanted), rtol, atol)
-            elif part == _LABELS:
-                fault = self._label_fault(_texts(drawn), _texts(wanted))
-            else:
-                fault = _scale_fault(str(drawn), str(wanted))
-            if fault:
-                return f"Panel {number}: {fault}" if len(expected) > 1 else fault
+        check = (_data_fault, self._label_fault, _scale_fault)[part]
+        for number, pair in enumerate(pairs, start=1):
+            if fault := check(pair):
+                return f"Panel {number}: {fault}" if len(pairs) > 1 else fault
+        if part == _LABELS and len(pairs) > 1 and not any(map(_data_fault, pairs)):
+            titles = [pair.drawn.title for pair in pairs]
+            if are_exchanged(titles, [pair.reference.panel.title for pair in pairs]):
+                return "A title stands over the wrong panel."
         return ""
 
-    def _label_fault(self, drawn: dict[str, str], wanted: dict[str, str]) -> str:
-        faults = []
-        for place, noun in _PLACES.items():
+    def _label_fault(self, pair: Pair) -> str:
+        asked = {}
+        for place in ("x", "y", "title", "legend"):
             words = getattr(self, place)
-            words = [words] if isinstance(words, str) else words
-            text = drawn.get(place, "").casefold()
-            is_needed = bool(words or (wanted.get(place) and place != "title"))
-            if is_needed and not text:
-                faults.append(f"It has no {noun}.")
-            elif words and not any(word.casefold() in text for word in words):
-                faults.append(f'The {noun} does not mention "{words[0]}".')
-        return " ".join(faults)
+            asked[place] = [words] if isinstance(words, str) else words
+        return " ".join(caption_faults(pair, asked))
 
 
-def _texts(panel: Value) -> dict[str, str]:
-    if not isinstance(panel, Labelled):
-        return {}
-    pairs = zip(panel.labels, panel.items, strict=False)
-    return {place: text for place, text in pairs if isinstance(text, str)}
-
-
-def _marks(panel: Value) -> list[Mark]:
-    """The marks that are well formed: the student's process could have sent anything."""
-    if not isinstance(panel, Labelled):
-        return []
-    return [
-        (sort, data)
-        for sort, data in zip(panel.labels, panel.items, strict=False)
-        if isinstance(data, np.ndarray)
-        and data.size
-        and (sort not in SERIES or data.shape[1:] == (2,))
-    ]
-
-
-def _scale_fault(drawn: str, wanted: str) -> str:
-    scales = zip("xy", [*drawn.split(), "", ""], wanted.split(), strict=False)
-    return " ".join(
-        f"The {axis} axis should have a {right} scale."
-        for axis, given, right in scales
-        if given != right
-    )
-
-
-def _data_fault(drawn: list[Mark], wanted: list[Mark], rtol: float, atol: float) -> str:
-    missing = missing_from(drawn, wanted, rtol, atol)
-    if not missing:
+def _data_fault(pair: Pair) -> str:
+    if pair.is_shared:
+        return "It draws on too few axes."
+    if not pair.missing:
         return ""
-    sort = missing[0][0]
-    count = sum(other == sort for other, _ in missing)
-    if sort in (POINTS, BARS):
-        return f"The {sort} are missing, or not where the data put them."
-    if sort == EDGE:
-        return "The band is missing, or its edges are not where the data put them."
-    if count > 1:
-        return f"{count} {sort}s are missing, or not where the data put them."
-    return f"One {sort} is missing, or not where the data put it."
+    sort = pair.missing[0].sort
+    count = sum(trace.sort == sort for trace in pair.missing)
+    if count == 1:
+        return f"One {sort} is missing, or not where the data put it."
+    first, of, rest = sort.partition(" of ")
+    return f"{count} {first}s{of}{rest} are missing, or not where the data put them."
 
 
-def _slip_in(
-    drawn: list[Mark], wanted: list[Mark], logs: list[bool], rtol: float, atol: float
-) -> tuple[str, str, float] | None:
-    """The name, text and credit of what spoils a panel. `logs` are the axes left linear."""
-    missing = missing_from(drawn, wanted, rtol, atol)
-    if not missing:
-        return None
-    if not missing_from(turned(drawn), missing, rtol, atol):
-        return "axes exchanged", "The x and y values have changed places.", SLIP_CREDIT
-    for base in (10, np.e) if any(logs) else ():
-        if not missing_from(raised(drawn, base, logs), missing, rtol, atol):
-            text = "It draws the logarithms of the values. Draw the values themselves."
-            return "logs for a log axis", text, PACKAGING_CREDIT
-    # One right curve must not pass for another that is parallel to it.
-    spare = missing_from(wanted, drawn, rtol, atol)
-    for shifted, change in ((False, "factor"), (True, "shift")):
-        if all(is_rescaled(mark, spare, rtol, atol, shifted=shifted) for mark in missing):
-            text = f"Some of the heights are off by a constant {change}."
-            return f"constant {change}", text, SLIP_CREDIT
-    # A straight line for reference is too easily drawn to earn anything.
-    needed, lacking = (sum(sort in SERIES for sort, _ in marks) for marks in (wanted, missing))
-    if lacking == needed:
-        return None
-    return "", _data_fault(drawn, wanted, rtol, atol), min(SLIP_CREDIT, 1 - lacking / needed)
+def _scale_fault(pair: Pair) -> str:
+    faults = []
+    for side in "xy":
+        right = getattr(pair.reference.panel, side).scale
+        if getattr(pair.drawn, side).scale != right:
+            faults.append(f"The {side} axis should have a {right} scale.")
+    return " ".join(faults)
+
+
+def _share_shown(pairs: list[Pair]) -> float:
+    """Each sort of trace counts alike. A mere guide line is too easily drawn to count."""
+    by_sort: dict[str, list[bool]] = {}
+    for pair in pairs:
+        for trace, found in pair.shown.items():
+            if trace.sort != STRAIGHT and (
+                len(trace.data) > 2 or trace.sort == POINTS or not found
+            ):
+                by_sort.setdefault(trace.sort, []).append(bool(found))
+    shares = [sum(each) / len(each) for each in by_sort.values()]
+    return sum(shares) / len(shares) if shares else 0
