@@ -19,6 +19,8 @@ from autograder.notebooks.hidden_tests import split_judged_test
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course, open_course
 
+_SPARE_SEED = 1_000_000
+
 
 def load_checks(course: Course, assignment: Assignment) -> dict[QuestionKey, Check]:
     """What each judged test passes to `judge`, with the key's answer where it gives no other."""
@@ -48,6 +50,27 @@ def expand_checks(
             expectations = replace(expectations, sealed=True)
         expectations_by_test[notebook, grade_id] = expectations
     return expectations_by_test
+
+
+def spare_inputs(
+    course: Course,
+    assignment: Assignment,
+    checks: dict[QuestionKey, Check],
+    expectations_by_test: dict[QuestionKey, Expectations],
+) -> dict[QuestionKey, Expectations]:
+    """More ordinary inputs, which no score rests on, so that a student may be shown one."""
+    wanted = {}
+    for key, check in checks.items():
+        if not expectations_by_test[key].sealed and check.cases[0].draw:
+            ordinary = replace(check.cases[0], examples=(), fixed=())
+            wanted[key] = replace(check, cases=[ordinary], mistakes=(), rules=())
+    spares = {}
+    seed = abs(course.settings.seed) + _SPARE_SEED
+    for key, spare in expand_checks(course, assignment, wanted, seed).items():
+        hidden = {case.input for case in expectations_by_test[key].cases}
+        if cases := [case for case in spare.cases if case.input not in hidden]:
+            spares[key] = replace(spare, cases=cases)
+    return spares
 
 
 def _with_restored_key(check: Check) -> Check:

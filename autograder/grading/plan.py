@@ -44,6 +44,7 @@ class GradingPlan:
     data: DataFiles = field(default_factory=dict)  # the large given files
     private_files: DataFiles = field(default_factory=dict)  # for plain hidden tests
     links: Mapping[str, str] = field(default_factory=dict)  # "../../data" and where that leads
+    spares: "Mapping[QuestionKey, Expectations]" = field(default_factory=dict)  # to show
     key_scripts: "Mapping[str, KeyScript]" = field(default_factory=dict)  # by notebook
     key_files: DataFiles = field(default_factory=dict)  # the private ones, for those scripts
 
@@ -78,12 +79,13 @@ class GradingPlan:
 
 def prepare_plan(course: Course, assignment: Assignment) -> GradingPlan:
     """Work out each judged test's inputs and expected results, once for the whole class."""
-    from autograder.checks.loading import expand_checks, load_checks
+    from autograder.checks.loading import expand_checks, load_checks, spare_inputs
 
     _refuse_if_seed_changed(course, assignment)
     checks = load_checks(course, assignment)
     expectations_by_test = expand_checks(course, assignment, checks, course.settings.seed)
-    return plan_with(course, assignment, checks, expectations_by_test)
+    plan = plan_with(course, assignment, checks, expectations_by_test)
+    return replace(plan, spares=spare_inputs(course, assignment, checks, expectations_by_test))
 
 
 def _refuse_if_seed_changed(course: Course, assignment: Assignment) -> None:

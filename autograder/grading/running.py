@@ -1,6 +1,7 @@
 """Running a submission: once as it was released, for the student, and once in full, for scores."""
 
 import ast
+import contextlib
 import functools
 import itertools
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,7 @@ from autograder.execution.parent.session import Abandoned, Session
 from autograder.execution.protocol.messages import Watch
 from autograder.grading.cheats import may_define_comparisons
 from autograder.grading.follow_through import follow_through
+from autograder.grading.fresh_examples import find_fresh_examples
 from autograder.grading.own_numbers import Variant
 from autograder.grading.passes import CELLS_OF_OUTPUT, Pass
 from autograder.grading.plan import GradingPlan
@@ -57,6 +59,10 @@ def run_submission(
         for template, notebook, start in zip(templates, code, starts, strict=False):
             with Session(launcher, start) as session:  # It starts no process until one is needed.
                 follow_through(session, template, notebook, {**files, **left})
+            spares = {test: each for (n, test), each in plan.spares.items() if n == template.name}
+            shown = files if template is templates[0] else left  # which no hidden test has touched
+            with contextlib.suppress(Abandoned), Session(launcher, shown) as session:
+                find_fresh_examples(session, notebook, spares)
     except Abandoned as reason:
         attach_programs(steps, files)
         return Run(steps, str(reason))

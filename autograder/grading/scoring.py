@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import msgspec
 import numpy as np
 
 from autograder.checks.judging import points_earned
@@ -125,7 +126,7 @@ def _statement_at(source: str, line: int) -> str:
 def _judged(
     step: Step, expectations: Expectations, public: Sequence[Outcome], hidden: Sequence[Outcome]
 ) -> Score:
-    outcomes = _in_order(expectations, public, hidden)
+    outcomes = step.in_order(public, hidden)
     verdict = assess(expectations, outcomes, step.program)
     findings = _findings(step, expectations, verdict, hidden)
     unrecognised = verdict.wrong and not any(finding.mistake for finding in findings)
@@ -140,13 +141,6 @@ def _judged(
     return Score(points_earned(step.cell.points, verdict.fraction), findings, behaviour=behaviour)
 
 
-def _in_order(
-    expectations: Expectations, public: Sequence[Outcome], hidden: Sequence[Outcome]
-) -> list[Outcome]:
-    remaining = {True: iter(public), False: iter(hidden)}
-    return [next(remaining[bool(case.input.text)]) for case in expectations.cases]
-
-
 def _findings(
     step: Step, expectations: Expectations, verdict: Verdict, hidden: Sequence[Outcome]
 ) -> list[Finding]:
@@ -155,11 +149,16 @@ def _findings(
     if verdict.hints and pickle.dumps(shown) != pickle.dumps(step.public):
         if not isinstance(shown, Sequence):
             return [Finding(_DEPENDS_ON_EARLIER_TESTS)]
-        as_shown = assess(expectations, _in_order(expectations, shown, hidden), step.program)
+        as_shown = assess(expectations, step.in_order(shown, hidden), step.program)
         if as_shown.fraction != verdict.fraction:
             return [Finding(_DEPENDS_ON_EARLIER_TESTS)]
         verdict = as_shown
-    return [Finding(hint.text, hint.mistake, hint.section, hint.example) for hint in verdict.hints]
+    findings = [
+        Finding(each.text, each.mistake, each.section, each.example) for each in verdict.hints
+    ]
+    if findings and step.fresh_example:
+        findings[0] = msgspec.structs.replace(findings[0], example=step.fresh_example)
+    return findings
 
 
 def _rounded(value: Value) -> str:

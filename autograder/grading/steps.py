@@ -33,6 +33,7 @@ class Step:
     shown: list[Output] = field(default_factory=list)  # the outputs that the student may see
     shown_public: Sequence[Outcome] | Halt | None = None  # and the results
     program: Program | None = None  # the code above a test that has rules
+    fresh_example: str = ""  # on which the answer fails, where no public example shows that
     second_tries: "list[SecondTry]" = field(default_factory=list)
 
     def not_yet_run(self) -> "Step":
@@ -71,6 +72,12 @@ class Step:
         """A judged test's public examples, or its hidden inputs."""
         cases = self.expectations.cases if self.expectations else []
         return [case.input for case in cases if bool(case.input.text) == public]
+
+    def in_order(self, public: Sequence[Outcome], hidden: Sequence[Outcome]) -> list[Outcome]:
+        """The outcomes of both kinds of input, one for each case."""
+        remaining = {True: iter(public), False: iter(hidden)}
+        cases = self.expectations.cases if self.expectations else []
+        return [next(remaining[bool(case.input.text)]) for case in cases]
 
     @property
     def outputs(self) -> list[Output]:

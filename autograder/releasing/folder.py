@@ -71,6 +71,7 @@ def as_handed_out(plan: GradingPlan, templates: list[Template], files: Files) ->
         expectations_by_test={},
         private_files={},
         key_scripts={},
+        spares={},
     )
 
 

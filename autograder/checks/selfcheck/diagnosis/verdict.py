@@ -81,7 +81,9 @@ def _by_form(expectations: Expectations, trials: list[Trial]) -> Verdict:
     for index, (case, got) in enumerate(trials):
         fault = failure(expectations, got) or expectations.kind.form_fault(got.value, case.expected)
         if fault:
-            return Verdict(0, [Hint(fault, example=_example(expectations, [(case, got)]))], [index])
+            return Verdict(
+                0, [Hint(fault, example=failing_example(expectations, [(case, got)]))], [index]
+            )
     return Verdict(1, [], [])
 
 
@@ -105,7 +107,7 @@ def _by_goal(expectations: Expectations, goal: Goal, trials: list[Trial]) -> Ver
             is_harmless = bool(case.input.text or got.error) or not case.input.arguments().all()
             text = fault if is_harmless else "Its shape or type is wrong."
             return Verdict(
-                fraction, [Hint(text, example=_example(expectations, [(case, got)]))], wrong
+                fraction, [Hint(text, example=failing_example(expectations, [(case, got)]))], wrong
             )
     group = expectations.groups[short[0]]
     where = f"It falls short for {group.label}. " if len(means) > 1 else ""
@@ -133,7 +135,7 @@ def _by_results(expectations: Expectations, trials: list[Trial], *, find_slips: 
     # An answer that is wrong for ordinary inputs is wrong for the others for the same reason.
     for group in failed[:1] if 0 in failed else failed:
         missed = [trials[index] for index in wrong if expectations.cases[index].group == group]
-        example = _example(expectations, missed)
+        example = failing_example(expectations, missed)
         number = recognise(expectations, trials, group, failed)
         if number is None:
             if find_slips and (slip := find_slip(expectations, trials, group)):
@@ -235,7 +237,8 @@ def _general_hint(
     return Hint(text, section=expectations.section, example=example)
 
 
-def _example(expectations: Expectations, missed: list[Trial]) -> str:
+def failing_example(expectations: Expectations, missed: list[Trial]) -> str:
+    """The first of these trials that is public: the call, what it should give and what it gave."""
     for case, got in missed:
         if not case.input.text or got.error in UNANSWERED:
             continue
