@@ -9,7 +9,7 @@ from .figures.captions import are_exchanged, caption_faults
 from .figures.pairing import Pair, paired
 from .figures.panel import POINTS, STRAIGHT, Panel, as_value, panels_in
 from .figures.redrawing import FIGURE_SLIPS
-from .figures.showing import shown_panels
+from .figures.showing import shown_figures
 from .function import SLIP_CREDIT, Kind, NearMiss
 
 _DATA, _LABELS, _SCALES = range(3)
@@ -36,7 +36,8 @@ class Plot(Kind):
     is_numeric = False
 
     def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
-        return self._value_of(shown_panels(answer, arguments))
+        figures = shown_figures(answer, arguments)
+        return self._value_of([panel for panels in figures.values() for panel in panels])
 
     def with_a_part_removed(self, figure: Value) -> dict[str, Value]:
         """For the audit: the figure without each trace in turn, by a description of that trace."""

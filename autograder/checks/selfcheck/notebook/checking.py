@@ -12,7 +12,7 @@ from typing import Any
 
 from ..diagnosis.verdict import Hint, assess
 from ..kinds import MultipleChoice, Plot
-from ..kinds.drawing import figures_of
+from ..kinds.figures.showing import shown_figures
 from ..questions.calls import try_answer
 from ..questions.expectations import Expectations
 from ..reach import running_program, statements_of
@@ -257,6 +257,6 @@ def _picture(answer: Any, arguments: Sequence[Any]) -> bytes:
     """What the answer draws, as a PNG. It is empty if that cannot be rendered."""
     image = io.BytesIO()
     with contextlib.suppress(Exception), contextlib.redirect_stdout(Printed()):
-        drawn = [figure for figure in figures_of(answer, arguments) if figure.axes]
+        drawn = list(shown_figures(answer, arguments))
         drawn[-1].savefig(image, format="png", dpi=_FIGURE_DPI, bbox_inches="tight")
     return image.getvalue()

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from ...values.arguments import Call, call
 from .panel import Panel
 from .reading import read_figure
 
 
-def shown_panels(answer: Any, arguments: Sequence[Any]) -> list[Panel]:
-    """The panels of the figure that a variable holds, or of those that a function draws."""
+def shown_figures(answer: Any, arguments: Sequence[Any]) -> dict[Any, list[Panel]]:
+    """The figure that a variable holds, or those that a function draws, each with its panels."""
     given = _texts_in(arguments)
     seen: dict[Any, list[Panel]] = {}
 
@@ -18,15 +19,15 @@ def shown_panels(answer: Any, arguments: Sequence[Any]) -> list[Panel]:
         if not seen.get(figure):  # What is added once it has been shown is never seen.
             seen[figure] = read_figure(figure, given)
 
-    held = _run(lambda: answer(*arguments), look_at) if callable(answer) else answer
+    held = _run(lambda: call(answer, arguments), look_at) if callable(answer) else answer
     for figure in _held_figures(held):
         look_at(figure)
-    return [panel for panels in seen.values() for panel in panels]
+    return {figure: panels for figure, panels in seen.items() if panels}
 
 
 def _texts_in(arguments: Sequence[Any]) -> set[str]:
     texts: set[str] = set()
-    for argument in arguments:
+    for argument in arguments.all() if isinstance(arguments, Call) else arguments:
         is_text_array = isinstance(argument, np.ndarray) and argument.dtype.kind in "UO"
         if is_text_array or isinstance(argument, list | tuple | dict):
             items = argument.flat if is_text_array else argument
