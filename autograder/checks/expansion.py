@@ -168,6 +168,10 @@ def _case(check: Check, kind: Kind, group: Cases, number: int, given: Input) -> 
         except Exception:  # It need not take inputs that the instructor did not give.
             return None
 
+    def is_integer() -> bool:
+        result = call(check.reference, given.arguments()) if type(kind) is Kind else check.reference
+        return isinstance(result, int | np.integer)
+
     right = outcome_of(kind.read_model, check.reference, given)
     fault = f"raises {right.error}: {right.message}" if right.error else ""
     if fault := fault or _unusable(check, kind, right.value):
@@ -177,7 +181,11 @@ def _case(check: Check, kind: Kind, group: Cases, number: int, given: Input) -> 
     rtol, atol = stated(group.rtol, check.rtol), stated(group.atol, check.atol)
     is_compared_as_it_is = not (check.measure or kind.parts or isinstance(kind, Random))
     if rtol is None:
-        rtol = default_rtol(right.value, given.arguments()) if is_compared_as_it_is else RTOL
+        rtol = (
+            default_rtol(right.value, given.arguments(), is_integer)
+            if is_compared_as_it_is
+            else RTOL
+        )
     if atol is None and is_compared_as_it_is:
         atol = default_atol(right.value, given.arguments(), len(check.parts), result_on)
     elif atol is None:

@@ -99,16 +99,22 @@ def _marked(results: Sequence[Value], tables: list[_Table], ordered: bool | None
     in_order = [] if ordered is False else _columns_in_order(tables, names, carried, bool(ordered))
     is_unchanged = all(_has_only_the_inputs_cells(table) for table in tables)
     typed = [name for name in names if _is_converted(tables, name, is_unchanged)]
+    makes_dated_labels = _makes_dated_labels(tables[0])
     marked: list[Value] = []
     for result, table in zip(results, tables, strict=True):
         assert isinstance(result, Labelled)
         is_numbered = _has_row_numbers(table, result.kind)
         by_position = is_numbered and bool(in_order) and not row_key
-        columns: list[Value] = []
-        for column in _each_column(result):
-            is_ordered = column.name in in_order or by_position
-            flags = {"numbered": is_numbered, "ordered": is_ordered, "typed": column.name in typed}
-            columns.append(replace(column, **flags))  # type: ignore[arg-type]
+        columns: list[Value] = [
+            replace(
+                column,
+                numbered=is_numbered,
+                ordered=column.name in in_order or by_position,
+                typed=column.name in typed,
+                label_dtype=DATES if makes_dated_labels else "",
+            )
+            for column in _each_column(result)
+        ]
         if result.kind == SERIES:
             marked.append(columns[0])
             continue
@@ -144,6 +150,12 @@ def _has_row_numbers(table: _Table, kind: str) -> bool:
     return table.first.numbered and (is_from_a_table or not table.first.labels)
 
 
+def _makes_dated_labels(table: _Table) -> bool:
+    """Whether the input's dates were text, and the key has put them in the index."""
+    had_dates = any(DATES in (each.dtype, each.label_dtype) for each in table.source.values())
+    return table.first.label_dtype == DATES and bool(table.source) and not had_dates
+
+
 def _is_converted(tables: list[_Table], name: str, is_unchanged: bool) -> bool:
     """Whether the key made dates, or gave the same cells another type."""
     column, source = tables[0].result[name], tables[0].source
@@ -161,7 +173,9 @@ def _columns_in_order(
     tables: list[_Table], names: list[str], carried: list[str], is_asked: bool
 ) -> list[str]:
     """The columns whose order counts: those by which the key sorts, so that ties are free."""
-    groups = [name for name in carried if _names_groups(tables, name)]
+    leading = list(itertools.takewhile(carried.__contains__, names))
+    candidates = [[name] for name in carried] + [leading[:n] for n in range(2, len(leading) + 1)]
+    groups = next((each for each in candidates if _names_groups(tables, each)), [])
     unasked = [] if is_asked else [*groups, *_COUNTS]
     sorted_by: list[str] = []
     while found := [n for n in names if n not in sorted_by and _is_sorted(tables, n, sorted_by)]:
@@ -173,9 +187,9 @@ def _columns_in_order(
     return sorted_by if tables[0].first.numbered or _has_ranked_labels(tables) else []
 
 
-def _names_groups(tables: list[_Table], name: str) -> bool:
+def _names_groups(tables: list[_Table], names: list[str]) -> bool:
     """Whether the result has one row for each value that the input repeats, as `groupby` gives."""
-    pairs = [table.cells(name) for table in tables]
+    pairs = [(rows_of(table.result, names), rows_of(table.source, names)) for table in tables]
     is_repeated = any(before.count(cell) > 1 for after, before in pairs for cell in after[:20])
     return is_repeated and all(len(set(after)) == len(after) for after, _ in pairs)
 

@@ -17,11 +17,13 @@ _ROUNDING = 1e-14  # of the largest number, beside which anything smaller is los
 _NUDGE, _NUDGES = 1e-12, 6
 
 
-def default_rtol(expected: Value, arguments: Call) -> float:
-    """Never so wide that a whole number could pass for the next."""
+def default_rtol(expected: Value, arguments: Call, is_integer: Callable[[], bool]) -> float:
+    """Never so wide that a whole number could pass for the next, as far as a float can tell."""
     sizes = _sizes(expected)
     if _is_single_precision(sizes, arguments):
         return SINGLE_RTOL
+    if sizes.max(initial=0) >= 2**53 and is_integer():  # Every float this large is whole.
+        return _ROUNDING
     whole = sizes[(sizes == np.round(sizes)) & (sizes < 2**53)]
     return float(np.clip(0.25 / whole.max(initial=1), _ROUNDING, RTOL))
 

@@ -230,7 +230,7 @@ def test_selfcheck_in_the_released_folder(root):
     )
     assert done.returncode == 0, done.stderr
     rows = {name: next(row for row in done.stdout.splitlines() if name in row) for name in wrong}
-    assert ["right form" in row for row in rows.values()] == [True] * 3 + [False] * 3
+    assert ["cannot be judged" in row for row in rows.values()] == [True] * 3 + [False] * 3
     assert ["not right yet" in row for row in rows.values()] == [False] * 3 + [True] * 3
 
 

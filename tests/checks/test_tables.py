@@ -23,6 +23,7 @@ TABLES = [Cases("tables", draw, count=3, examples=[TABLE])]
 RESET = ".reset_index(drop=True)"
 MEANS = "t.groupby('g').x.mean()"
 SUMMARY = "t.groupby('g', as_index=False).agg(m=('x', 'mean'), s=('x', {!r}))"
+BY_TWO = "t.groupby(['g', 'k'], sort={}).x.sum().reset_index()"
 DATED = "t.assign(d=pd.to_datetime(t.d))"
 
 
@@ -67,6 +68,9 @@ def question(key):
         ("t.g.value_counts()", "t.groupby('g').size()[::-1]", 1),
         (MEANS + ".idxmax()", MEANS + ".idxmin()", 0),
         (DATED, "t", 0),
+        ("t.set_index(pd.to_datetime(t.d)).x", "t.set_index('d').x", 0),
+        (BY_TWO.format(True), BY_TWO.format(False), 1),
+        ("t.groupby('g').x.max().sort_values()", "t.groupby('g').x.max()", 0.5),
         (DATED, "t.assign(d=pd.to_datetime(t.d).dt.date)", 1),
         ("pd.to_datetime(t.d)", "t.d", 0),
         ("t.astype({'g': 'category'})", "t", 0),

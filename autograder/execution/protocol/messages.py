@@ -103,6 +103,7 @@ class _Labelled(msgspec.Struct, array_like=True, tag=True):
     labels: list[Annotated[str, msgspec.Meta(max_length=MAX_LABEL)]]
     items: _Array | _Items
     dtype: Short = ""
+    label_dtype: Short = ""
 
 
 _Packed = float | Short | _Array | _Items | _Labelled | _Other | None
@@ -145,7 +146,7 @@ def _pack(value: Value) -> _Packed:
         return _Items([_pack(item) for item in value])
     if isinstance(value, Labelled):
         labels = [encodable(label) for label in value.labels]
-        return _Labelled(value.kind, labels, _pack(value.items), value.dtype)  # type: ignore[arg-type]
+        return _Labelled(value.kind, labels, _pack(value.items), value.dtype, value.label_dtype)  # type: ignore[arg-type]
     if isinstance(value, Other):
         return _Other(value.kind[:200])
     return encodable(value) if isinstance(value, str) else value
@@ -166,5 +167,7 @@ def _unpack(packed: _Packed, depth: int) -> Value:
         is_flat = isinstance(items, list) or items.ndim == 1
         if not is_flat or (packed.labels and len(packed.labels) != len(items)):
             raise ValueError("not one item for each label")
-        return Labelled(packed.kind, packed.labels, items, dtype=packed.dtype)
+        return Labelled(
+            packed.kind, packed.labels, items, dtype=packed.dtype, label_dtype=packed.label_dtype
+        )
     return Other(packed.kind) if isinstance(packed, _Other) else packed

@@ -82,6 +82,7 @@ def test_any_form_of_the_right_number_passes(wrap):
         (lambda x: x.var() + 3, 0.5, "constant shift", "shift of +3"),
         (lambda x: x.std(), 0.5, "square root", "square root"),
         (lambda x: round(x.var(), 4), 0.8, "rounded", "rounded"),
+        (0.5, 0, "", "is no function"),
         (lambda x: None, 0, "", "`None`"),
         (lambda x: x, 0, "", "3 numbers where one number"),
         (lambda x: "0.5", 0, "", "text where"),

@@ -14,8 +14,8 @@ from ..questions.expectations import Case, Expectations, Trial
 from ..questions.reruns import BROADCAST, GLOBAL
 from ..values import shapes
 from ..values.comparing import close, close_numbers, numbers
-from ..values.labelled import unlabelled
-from ..values.plain import Array, Labelled, Value, cells, label_of, plain
+from ..values.labelled import rows_in, unlabelled
+from ..values.plain import Array, Labelled, Value, plain
 from .arithmetic import COUNT, Formula, Numbers, undoing
 from .relations import Relation, pair_of, relation_in
 
@@ -191,13 +191,10 @@ def packagings(tried: Sequence[Trial], parts: Sequence[str]) -> Iterator[Slip]:
 
 
 def unsorted(expectations: Expectations, trial: Trial) -> Iterator[Slip]:
-    """The right rows in the wrong order, unless to order them was all that there was to do."""
+    """The right rows in the wrong order, unless they are merely the rows of the input."""
     case, got = trial
-    if expectations.sealed or not isinstance(got.value, Labelled):
-        return
-    held = set(map(label_of, cells(got.value)))
-    given = (set(map(label_of, cells(plain(each)))) for each in case.input.arguments().all())
-    if not any(held <= each for each in given):
+    given = [rows_in(plain(argument)) for argument in case.input.arguments().all()]
+    if not expectations.sealed and rows_in(got.value) not in (0, *given):
         text = "The rows are not in the order that is asked for."
         yield Slip("rows in another order", text, SLIP_CREDIT, _unpacking(shapes.rows_reordered))
 

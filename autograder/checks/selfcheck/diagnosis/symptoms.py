@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..questions.calls import UNDEFINED, Outcome
+from ..questions.calls import NO_FUNCTION, UNDEFINED, Outcome
 from ..questions.expectations import Expectations, Trial
 from ..values.comparing import close, is_finite, numbers
 from ..values.plain import Labelled
@@ -37,6 +37,8 @@ def failure(expectations: Expectations, got: Outcome) -> str:
             f"`{expectations.name}` is not defined. Its cell was left unanswered, was not run, "
             "stopped with an error, or uses another name."
         )
+    if got.error == NO_FUNCTION:
+        return f"`{expectations.name}` is no function. Does a cell assign something to that name?"
     if got.error == "NotImplementedError":
         return "It still reaches `raise NotImplementedError()`: put your answer in its place."
     if got.error:

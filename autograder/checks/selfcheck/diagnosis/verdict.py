@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..kinds.function import PACKAGING_CREDIT
-from ..questions.calls import NO_ARGUMENTS, UNANSWERED, Outcome
+from ..questions.calls import NO_ARGUMENTS, NO_FUNCTION, UNANSWERED, Outcome
 from ..questions.expectations import Expectations, Trial
 from ..questions.goal import Goal
 from ..reach import Program, reach_of
@@ -240,7 +240,7 @@ def _general_hint(
 def failing_example(expectations: Expectations, missed: list[Trial]) -> str:
     """The first of these trials that is public: the call, what it should give and what it gave."""
     for case, got in missed:
-        if not case.input.text or got.error in UNANSWERED:
+        if not case.input.text or got.error in (*UNANSWERED, NO_FUNCTION):
             continue
         has_arguments = case.input.text != NO_ARGUMENTS
         call = expectations.kind.example(

@@ -57,5 +57,7 @@ class Variable(Kind):
 def _folded(value: Value) -> Value:
     """A table's texts stay as they are, since tidying them may be the task."""
     if isinstance(value, Labelled) and value.kind == DICT and isinstance(value.items, list):
-        return replace(value, items=[_folded(item) for item in value.items])
+        return replace(value, items=list(map(_folded, value.items)))
+    if isinstance(value, list):
+        return [_folded(item) for item in value]
     return value.strip().casefold() if isinstance(value, str) else value

@@ -12,13 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from ..kinds import Kind
+from ..kinds import Kind, Random
 from ..values.arguments import Call
 from ..values.comparing import close
 from ..values.plain import Value, is_pandas, is_tensor, plain
 from .reruns import mended_versions
 
 UNDEFINED = "undefined"
+NO_FUNCTION = "no function"
 UNANSWERED = (UNDEFINED, "NotImplementedError")
 NO_ARGUMENTS = "*()"
 """The text of a public input that has no arguments, since an empty text marks a hidden one."""
@@ -97,6 +98,8 @@ def try_answer(
     if probe.name not in namespace:
         return [Outcome(error=UNDEFINED)] * len(inputs)
     answer = namespace[probe.name]
+    if type(probe.kind) in (Kind, Random) and not callable(answer):
+        return [Outcome(error=NO_FUNCTION)] * len(inputs)
     outcomes = [outcome_of(probe.kind.read, answer, given, on_error) for given in inputs]
     if probe.sample is None or not inputs or outcomes[0].error in UNANSWERED:
         return outcomes

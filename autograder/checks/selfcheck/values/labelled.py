@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .plain import DICT, FRAME, SERIES, Array, Labelled, Value, label_of, plain
+from .plain import DATES, DICT, FRAME, SERIES, TEXT, Array, Labelled, Value, label_of, plain
 
 OUT_OF_ORDER = "Its rows or columns are not in the order that is asked for."
 
@@ -17,7 +17,7 @@ def by_label(actual: Value, expected: Labelled) -> "Array | list[Value] | None":
     actual = with_rows_matched(_as_table_like(actual, expected), expected)
     if not isinstance(actual, Labelled) or len(actual.items) != len(expected.items):
         return None
-    if expected.typed and actual.dtype not in ("", expected.dtype):
+    if _type_difference(actual, expected):
         return None
     if actual.labels == expected.labels:
         return actual.items
@@ -60,6 +60,11 @@ def columns_of(table: Value) -> dict[str, Labelled]:
     columns = [column for column in table.items if isinstance(column, Labelled)]
     is_whole = len(columns) == len(table.items) and len({len(c.items) for c in columns}) == 1
     return dict(zip(table.keys, columns, strict=True)) if is_whole else {}
+
+
+def rows_in(table: Value) -> int:
+    """The length of a Series or a DataFrame. Anything else has no rows."""
+    return next((len(column.items) for column in columns_of(table).values()), 0)
 
 
 def rows_of(columns: dict[str, Labelled], names: Sequence[str]) -> list[str]:
@@ -125,9 +130,8 @@ def unlabelled(value: Value) -> Value:
 
 def label_difference(actual: Labelled, expected: Labelled) -> str:
     """One sentence on why `by_label` finds no match."""
-    if expected.typed and actual.dtype not in ("", expected.dtype):
-        where = f"The {_named('column', [expected.name])}" if expected.name else "It"
-        return f"{where} does not hold {expected.dtype}."
+    if fault := _type_difference(actual, expected):
+        return fault
     if len(actual.items) != len(expected.items) and (expected.numbered and expected.kind == SERIES):
         return f"It has {len(actual.items)} rows where {len(expected.items)} should be."
     noun = {DICT: "key", SERIES: "label", FRAME: "column"}[expected.kind]
@@ -138,6 +142,15 @@ def label_difference(actual: Labelled, expected: Labelled) -> str:
     if extra := list(given - wanted):
         faults.append(f"should not have the {_named(noun, extra)}")
     return f"It {', and '.join(faults)}." if faults else OUT_OF_ORDER
+
+
+def _type_difference(actual: Labelled, expected: Labelled) -> str:
+    if expected.typed and actual.dtype not in ("", expected.dtype):
+        where = f"The {_named('column', [expected.name])}" if expected.name else "It"
+        return f"{where} does not hold {expected.dtype}."
+    if expected.label_dtype == DATES and actual.label_dtype == TEXT:
+        return "Its index holds text, where dates should be."
+    return ""
 
 
 def _named(noun: str, labels: list[str]) -> str:

@@ -21,7 +21,7 @@ MAX_LABEL = 200  # characters
 MAX_TEXT = 1000
 
 DICT, SERIES, FRAME = "dict", "Series", "DataFrame"
-DATES, FLOATS = "dates", "floats"
+DATES, FLOATS, TEXT = "dates", "floats", "text"
 _DTYPES = {  # by the words of `pandas.api.types.infer_dtype`
     "datetime64": DATES,
     "datetime": DATES,
@@ -30,7 +30,7 @@ _DTYPES = {  # by the words of `pandas.api.types.infer_dtype`
     "integer": "integers",
     "boolean": "truth values",
     "categorical": "categories",
-    "string": "text",
+    "string": TEXT,
 }
 
 
@@ -51,6 +51,7 @@ class Labelled:
     # Of a Series:
     name: str = ""
     dtype: str = ""  # what its cells are, such as "dates"
+    label_dtype: str = ""  # and its labels. In a key's result: empty unless it counts
     numbered: bool = False  # its labels are whole numbers with no name, as row numbers are
     # Set only in a key's result:
     ordered: bool = False  # the order of the items counts
@@ -181,9 +182,14 @@ def _labelled(thing: Any, depth: int) -> Value:
         _labels(thing.index),
         items,
         name="" if thing.name is None else label_of(thing.name),
-        dtype=_DTYPES.get(sys.modules["pandas"].api.types.infer_dtype(thing), "objects"),
+        dtype=_dtype(thing),
+        label_dtype=_dtype(thing.index),
         numbered=thing.index.name is None and thing.index.dtype.kind in "iu",
     )
+
+
+def _dtype(column: Any) -> str:
+    return _DTYPES.get(sys.modules["pandas"].api.types.infer_dtype(column), "objects")
 
 
 def _labels(index: Any) -> list[str]:

@@ -126,6 +126,12 @@ def from_dict(actual: Value, expected: Value) -> Value:
 
 def with_labels(actual: Value, expected: Value) -> Value:
     """Bare values, or merely numbered ones, under the expected labels."""
+    if len(set(map(label_of, cells(actual)))) < 2:
+        return None  # Then the labels would be the whole answer.
+    return _under_labels(actual, expected)
+
+
+def _under_labels(actual: Value, expected: Value) -> Value:
     if not isinstance(expected, Labelled) or expected.typed:
         return None
     if isinstance(actual, Labelled) and actual.labels:
@@ -137,7 +143,7 @@ def with_labels(actual: Value, expected: Value) -> Value:
     if items is None:
         return None
     inner = [
-        with_labels(item, model) if isinstance(model, Labelled) else item
+        _under_labels(item, model) if isinstance(model, Labelled) else item
         for item, model in zip(items, expected.items, strict=True)
     ]
     return Labelled(expected.kind, expected.labels, inner)
