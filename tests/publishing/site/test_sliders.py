@@ -108,6 +108,10 @@ def test_a_lecturer_moves_a_slider_and_goes_on_by_remote_control(browser, course
         assert wcag_violations(page) == []
         page.keyboard.press("PageDown")
         expect(page.locator(".present .body")).to_have_text("After.")
+        page.keyboard.press("PageUp")
+        page.set_viewport_size(PHONE)
+        page.wait_for_function("Reveal.getScale() < 0.3")
+        assert page.get_by_role("slider", name="level").bounding_box()["height"] >= 40
         assert seen.problems == []
 
 
