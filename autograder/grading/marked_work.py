@@ -11,6 +11,7 @@ from autograder.fingerprint import digest
 from autograder.grading.results import LISTED_FILE, Pages, Record, ShownCell, answer_digest
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.markup import MARKDOWN
+from autograder.notebooks.sanitise import CANNOT_BE_SHOWN
 
 _MEMORY_ADDRESS = re.compile(rb" at 0x[0-9a-f]+>")  # in Python's default repr, and never the same
 
@@ -20,15 +21,25 @@ def with_shown_digests(record: Record, pages: Pages) -> Record:
     questions = []
     for question in record.questions:
         cells = pages.get(question.notebook, [])
-        parts = [answer_digest(shown.cell for shown in answer_cells(cells, question.grade_id))]
+        answer = answer_cells(cells, question.grade_id)
+        parts = [answer_digest(shown.cell for shown in answer)]
         if question.answered:
-            for shown in [
-                *section_cells(cells, question.grade_id),
-                *answer_cells(cells, question.grade_id),
-            ]:
+            on_screen = [*section_cells(cells, question.grade_id), *answer]
+            for shown in on_screen:
                 parts += _prose_and_outputs(shown)
+            if lacks_an_output(on_screen):  # It is marked in Jupyter, from the whole notebook.
+                parts.append(answer_digest(shown.cell for shown in cells if is_own(shown)))
         questions.append(replace(question, shown=digest(*parts)))
     return replace(record, questions=questions)
+
+
+def lacks_an_output(cells: Sequence[ShownCell]) -> bool:
+    """Whether a note stands in place of an output that only Jupyter can show."""
+    for shown in cells:
+        for output in shown.cell.outputs:
+            if CANNOT_BE_SHOWN in output.get("data", {}).get("text/plain", ""):
+                return True
+    return False
 
 
 def _prose_and_outputs(shown: ShownCell) -> Iterator[str]:

@@ -12,7 +12,7 @@ from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.marks.rubrics import Rubric
 from autograder.gradebook.storage.facts import load_fact
 from autograder.gradebook.storage.grade_rows import read_names
-from autograder.grading.marked_work import answer_cells, section_cells
+from autograder.grading.marked_work import answer_cells, lacks_an_output, section_cells
 from autograder.grading.results import LISTED_FILE, Question
 from autograder.marking.board import REVIEWS, alone, is_under_review, pile_name, unit_of
 from autograder.marking.desk import Desk, Refusal
@@ -22,7 +22,6 @@ from autograder.marking.saving import seen_digest, version_of
 from autograder.marking.work import StudentWork, changes_html, files_view
 from autograder.notebooks.markup import comment_html, message_html
 from autograder.notebooks.maths import Typesetter
-from autograder.notebooks.sanitise import CANNOT_BE_SHOWN
 
 View = dict[str, Any]
 """JSON for the page. A value is HTML only if the page's code says so; all else is set as text."""
@@ -150,7 +149,7 @@ def _view(desk: Desk, db: sql.Connection, marksheet: Marksheet, pile: str) -> Vi
     for own in record.own_numbers:
         if own.notebook == question.notebook and own.my_id:
             view["asked"] = guide.for_numbers(own)
-    if CANNOT_BE_SHOWN in view["context"] + view["questions"][0]["html"]:
+    if lacks_an_output([*section_cells(cells, question.grade_id), *answer]):
         view["downloads"] = sorted(work.handed_in)
     if view["group"]:
         view["texts"] = _texts(desk, db, guide, [student, *(m for m in members if m != student)])

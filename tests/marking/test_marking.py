@@ -8,7 +8,17 @@ from autograder.gradebook.opening.database import transaction
 from autograder.gradebook.storage.facts import Teams, save_fact
 from autograder.reporting.class_summary import summarise_questions
 from autograder.workspace.course import open_course
-from tests.courses import answer, grade, prose, set_limits, solved, submit, write_source, written
+from tests.courses import (
+    answer,
+    given,
+    grade,
+    prose,
+    set_limits,
+    solved,
+    submit,
+    write_source,
+    written,
+)
 from tests.marking.conftest import CLASS
 from tests.marking.desks import Refused, desk_in_thread, question_score, scorecard
 
@@ -99,14 +109,16 @@ def test_a_groups_mark_goes_only_to_texts_that_its_marker_saw(root, markers):
     (joiner,) = ana.deal(CODE, more=5)["answers"]
     assert (joiner["student"], joiner["alike"]) == ("hal", 1)
     assert joiner["questions"][0]["offer"]["score"] == 1.5
-    ana.save(joiner, accepts=True)
+    ana.save(joiner, comment="Hm.", keeps_score=True)
+    assert question_score(root, "hal", "test_variance").waiting
+    ana.mark(CODE, "hal", accepts=True)
     assert not question_score(root, "hal", "test_variance").waiting
 
     ana.mark(CODE, "bob", keeps_score=True, members={"texts": [], "removed": [cats]})
     submit(root, "ivy", CLASS["cat"])
     grade(root)
-    given = scores(root, "bob", "cat", "hal", "ivy", grade_id="test_variance")
-    assert given == [1.5, automatic, automatic, automatic]
+    found = scores(root, "bob", "cat", "hal", "ivy", grade_id="test_variance")
+    assert found == [1.5, automatic, automatic, automatic]
 
 
 def test_a_member_who_is_left_out_stays_out(root, markers):
@@ -140,6 +152,18 @@ def test_a_mark_is_held_when_what_was_shown_with_its_answer_changes(tmp_path):
     set_limits(tmp_path, cell_seconds=7)  # The same files are graded again.
     assert hand_in("os.urandom(8)") == [0.5, 0.5, 0.5]
     assert hand_in("1") == [1, 1, 0.5]
+
+
+def test_a_mark_beside_a_chart_that_cannot_be_shown_is_held_when_any_code_changes(tmp_path):
+    chart = given("chart", "display({'application/vnd.plotly.v1+json': {'y': f()}}, raw=True)")
+    cells = [answer("f", solved("f()", "pass")), prose("a", "# A"), chart, written("why", 3)]
+    write_source(tmp_path, cells)
+    submit(tmp_path, "ada", {"f": "f = lambda: 1", "why": "As it shows."})
+    grade(tmp_path)
+    with desk_in_thread(tmp_path) as (ana, _):
+        ana.mark(WHY, "ada", score=3)
+    submit(tmp_path, "ada", {"f": "f = lambda: 2", "why": "As it shows."})
+    assert grade(tmp_path).scorecards["ada"].marks[0].waiting
 
 
 def test_a_formgrader_page_that_shows_an_older_mark_cannot_save(root, markers):

@@ -225,3 +225,8 @@ def test_the_command_does_not_wait_for_nbgrader_to_load(root, command):
     imports = subprocess.run(timed, cwd=root, capture_output=True, text=True, check=True).stderr
     assert "jinja2" in imports
     assert not any(f" {slow}" in imports for slow in ("nbgrader", "nbformat", "nbconvert"))
+
+
+def test_the_summary_gives_a_blank_answer_its_reason(browser, root):
+    with visit(browser, page_of(root, "prying")) as seen:
+        assert seen.page.inner_text("tr.blank .why") == "Not answered."

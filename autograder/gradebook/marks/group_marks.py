@@ -41,7 +41,8 @@ def load_group_marks(
     found = {}
     for each in selects:
         for row in db.execute(each) if db else []:
-            if marks := msgspec.json.decode(row.mark, type=list[Mark]):
+            marks = msgspec.json.decode(row.mark, type=list[Mark])
+            if not all(mark.is_empty for mark in marks):
                 found[(row.notebook, row.grade_id), row.alike] = marks
     return found
 

@@ -226,22 +226,27 @@ def _join_marked_groups(
 def _find_offers(
     db: sql.Connection | None, assignment: str, marksheets: Iterable[Marksheet]
 ) -> None:
-    """Note the group's mark beside each unmarked answer in a marked group.
+    """Note the group's mark beside each answer in a marked group that nobody has scored.
 
-    If that mark has a score, the answer waits for a person, since it may deserve the same.
+    If that mark has a score, the answer waits for a person, since it may deserve the same. A
+    comment of its own does not settle that.
     """
     unmarked = []
     for marksheet in marksheets:
         marksheet.offers = {}
         for key, cell in marksheet.cells.items():
             own = marksheet.own_mark(key)
-            if cell.group and (own is None or own.is_empty):
+            if cell.group and (own is None or (own.score is None and not own.accepts)):
                 unmarked.append((marksheet, cell))
     marks = load_group_marks(db, assignment, {cell.group for _, cell in unmarked})
     for marksheet, cell in unmarked:
-        if given := marks.get((cell.key, cell.group)):
-            scored = [mark for mark in given if mark.score is not None]
-            marksheet.offers[cell.key] = (scored or given)[-1]
+        given = marks.get((cell.key, cell.group), [])
+        scored = [mark for mark in given if mark.score is not None]
+        own = marksheet.own_mark(cell.key)
+        if scored:
+            marksheet.offers[cell.key] = scored[-1]
+        elif given and (own is None or own.is_empty):
+            marksheet.offers[cell.key] = given[-1]
 
 
 def save_marksheets(

@@ -1,7 +1,7 @@
 // The two reading panes: what was asked, and what the student made of it.
 
 import { ask, fileAddress } from "./api.js";
-import { button, dialog, el, fill, folded, label, rich, toast } from "./dom.js";
+import { button, dialog, el, fill, folded, label, reachable, rich, toast } from "./dom.js";
 import { count, points, when, who } from "./words.js";
 
 export const names = { shown: false };
@@ -55,16 +55,16 @@ export function findings(question) {
   if (question.automatic === null || !question.findings.length) return null;
   return el(".notice.plain",
     el("b", `The test gave ${points(question.automatic)} of ${points(question.out_of)}.`),
-    question.findings.map(({ html, example }) => [rich("p", html), example && el("pre", example)]));
+    question.findings.map(({ html, example }) => [rich("p", html), example && reachable(el("pre", example))]));
 }
 
 const isGlance = (size, html) => size < 5000 || html.startsWith("<img");
 
 export function files({ student, files }, isOpen) {
   return files.map(({ name, size, html }) => {
-    const download = el("a", { href: fileAddress(student, name), download: "" }, "Download");
-    const title = [el("code", name), el("span.soft", ` ${Math.ceil(size / 1000)} kB `), download];
-    return html ? folded(title, rich(".work.file", html), isOpen(size, html)) : el("p", title);
+    const download = el("a", { href: fileAddress(student, name), download: "", "aria-label": `Download ${name}` }, "Download");
+    const title = [el("code", name), el("span.soft", ` ${Math.ceil(size / 1000)} kB`)];
+    return el(".handed-in", html ? folded(title, rich(".work.file", html), isOpen(size, html)) : el("p", title), download);
   });
 }
 

@@ -1,7 +1,7 @@
 // A box for Markdown, with a live preview of how the student will see it.
 
 import { ask } from "./api.js";
-import { el, fill, rich } from "./dom.js";
+import { el, fill, reachable, rich } from "./dom.js";
 
 const PREVIEW_DELAY_MS = 120;
 const LONGEST = 20_000;
@@ -9,7 +9,7 @@ const MARKUP = /[$\\*_`[<#|]|^\s*(-|\d+\.) /m;
 
 export function markdownBox(pile, properties, onInput = () => {}) {
   const input = el("textarea", { rows: 2, maxLength: LONGEST, ...properties });
-  const preview = el(".preview", { "aria-label": "Preview" });
+  const preview = reachable(el(".preview", { role: "group", "aria-label": "Preview" }));
   let timer;
 
   async function showPreview() {

@@ -21,13 +21,30 @@ export function fill(element, ...children) {
   return element;
 }
 
+// A box that scrolls must be within the keyboard's reach, and one that does not is no stop for Tab.
+const scrollers = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    const overflows = target.scrollWidth > target.clientWidth || target.scrollHeight > target.clientHeight;
+    if (!overflows || !getComputedStyle(target).overflow.includes("auto")) continue;
+    target.tabIndex = 0;
+    target.classList.add("scroller");
+  }
+});
+
+export function reachable(element) {
+  scrollers.observe(element);
+  return element;
+}
+
 /** HTML that the server has sanitised. A link in it opens apart, so that the desk stays open. */
 export function rich(description, html) {
   const element = Object.assign(el(description), { innerHTML: html });
   for (const link of element.querySelectorAll("a[href]")) {
     Object.assign(link, { target: "_blank", rel: "noopener noreferrer" });
   }
-  return element;
+  for (const image of element.querySelectorAll("img:not([alt])")) image.alt = "A picture without a description";
+  element.querySelectorAll("pre, .cell, .rich, math[display=block]").forEach(reachable);
+  return reachable(element);
 }
 
 export const kbd = (key) => el("kbd", key);

@@ -59,9 +59,11 @@ export class Draft {
     this.#give(rubric, this.question.out_of);
   }
 
-  /** Drop what was said before, in favour of the automatic score or of another answer's mark. */
+  /** Take the automatic score, or another answer's mark. A comment stays, unless it came with a held mark. */
   take(mark) {
-    const { items = [], adjustment = null, comment = "" } = mark ?? {};
+    const { items = [], adjustment = null } = mark ?? {};
+    const isOutdated = this.question.mark?.held && this.comment === this.saved.comment;
+    const comment = (!isOutdated && this.comment) || (mark?.comment ?? "");
     Object.assign(this, { items: items.map((item) => item.id), adjustment, comment, misread: "", confirmed: true });
   }
 

@@ -40,6 +40,7 @@ export function listen(currentKeys) {
     if (isTyping && (!WHILE_TYPING.includes(name) || event.shiftKey)) return;
     // Enter presses a button or link that was reached by Tab, but not one that was clicked.
     if (name === "Enter" && event.target.matches(":is(a, button, summary):focus-visible")) return;
+    if (name.startsWith("Arrow") && event.target.matches(".scroller:focus-visible")) return;
     const action = isTyping && name === "Escape" ? () => event.target.blur() : currentKeys()[name];
     if (!action) return;
     event.preventDefault();

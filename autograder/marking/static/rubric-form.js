@@ -14,6 +14,7 @@ export function rubricForm(screen, card) {
   const { question } = screen;
   const { out_of, automatic, mark, offer } = draft.question;
   const isGroup = answer.alike > 1 && Boolean(answer.group);
+  const isOffered = () => offer && (draft.saved.waits || !draft.saved.isMine);
   const change = (action) => () => {
     action(question.rubric);
     screen.update();
@@ -56,7 +57,7 @@ export function rubricForm(screen, card) {
   }
 
   function accept() {
-    if (offer && !draft.isHeld(question.rubric) && !draft.saved.isMine) draft.take(offer);
+    if (isOffered() && !draft.isHeld(question.rubric)) draft.take(offer);
     else draft.confirmed = draft.saved.waits && draft.score(question.rubric) !== null;
     if (draft.confirmed) screen.next();
   }
@@ -76,7 +77,9 @@ export function rubricForm(screen, card) {
     i: () => editItem(question, question.rubric, { id: 0, text: "" }, added),
     e: () => editRubric(question, (rubric) => screen.takeRubric(rubric)),
     j: () => adjustment.focus(),
-    o: change(() => isGroup && (members.alone = !members.alone)),
+    o: change(() => {
+      if (isGroup) members.alone = !members.alone;
+    }),
     g: group.focusNext,
     t: takeAutomatic,
     a: accept,
@@ -109,7 +112,7 @@ export function rubricForm(screen, card) {
     }
     score.placeholder = points(automatic);
     score.classList.toggle("held", draft.isHeld(listed));
-    fill(subtotal, draft.given(listed) !== null && `Items: ${points(draft.subtotal(listed))}`);
+    fill(subtotal, draft.given(listed) !== null && `Subtotal: ${points(draft.subtotal(listed))}`);
     comment.set(draft.comment);
     keep.hidden = !draft.comment.trim();
     fill(fault, draft.fault);
@@ -127,7 +130,7 @@ export function rubricForm(screen, card) {
       return el(".notice.warn", `The mark of ${points(mark.score ?? mark.extra)} by ${mark.marker} ${mark.held}. `,
         button("Keep it", "A", accept, "link"), take);
     }
-    if (!offer || draft.saved.isMine) return null;
+    if (!isOffered()) return null;
     return el(".notice.warn", `Others of its group got ${offer.score === null ? "a comment" : points(offer.score)} from ${offer.marker}. `,
       offer.comment && rich(".prose", offer.comment_html), button("Give the same", "A", accept, "link"), take);
   }
