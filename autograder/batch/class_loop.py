@@ -26,6 +26,7 @@ from autograder.gradebook.marks.regrading import (
     take_result,
     withdraw_scores,
 )
+from autograder.gradebook.marks.rubrics import load_rubrics
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import follow_renaming, refuse_if_gradebook_was_lost
 from autograder.gradebook.opening.registering import register, removals
@@ -269,13 +270,16 @@ class ClassRun:
             renamed: dict[QuestionKey, QuestionKey] = {}
             for student, record in batch.items():
                 renamed |= renamed_questions(marksheets[student].record, record)
+            if db and not self._dry_run:
+                follow_questions(db, self._name, renamed)
+            rubrics = load_rubrics(db, self._name)
+            for student, record in batch.items():
                 handed_in = scorecards[student].submitted_at
                 resubmitted = marked_at.get(student, handed_in) != handed_in
                 self._result.changes += take_result(
-                    marksheets[student], record, resubmitted=resubmitted
+                    marksheets[student], record, resubmitted=resubmitted, rubrics=rubrics
                 )
             if db and not self._dry_run:
-                follow_questions(db, self._name, renamed)
                 save_marksheets(db, self._name, marksheets.values())
                 save_replaced_answers(db, self._name, replaced)
                 _log.info("%s: saving %d to the gradebook", self._name, len(batch))

@@ -13,9 +13,10 @@ from autograder.errors import CourseError
 from autograder.fingerprint import digest
 from autograder.gradebook.intake.people import enrol
 from autograder.gradebook.intake.placing import finish_placing, place_attempts
+from autograder.gradebook.intake.regrouping import change_teams
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
-from autograder.gradebook.storage.facts import Collected, Teams, load_fact, save_fact
+from autograder.gradebook.storage.facts import Collected, load_fact, save_fact
 from autograder.gradebook.students.attempt_folders import Arrival, Displace, folders_of, store
 from autograder.gradebook.students.attempts import History, in_utc, load_histories, save_histories
 from autograder.gradebook.students.identity import Identity, slug
@@ -128,8 +129,7 @@ def collect(
     with transaction(course) as db:  # The whole download is collected here, or none of it.
         save_fact(db, assignment, source)
         save_histories(db, assignment, done.histories)
-        team_of = load_fact(db, assignment, Teams).team_of | done.teams
-        save_fact(db, assignment, Teams(_shared_only(team_of)))
+        change_teams(db, assignment, done.teams)
     place_attempts(course, assignment, done.histories)
     done.collected -= done.refused.keys()
     submitted = set(course.students(assignment))
@@ -199,11 +199,6 @@ def _collect_one(
             f"{student}: the roster's time {member.row.handed_in!r} cannot be read for sure. "
             "Give the worksheet as the LMS wrote it, or write times as 2027-01-18 17:00."
         )
-
-
-def _shared_only(team_of: Mapping[str, str]) -> dict[str, str]:
-    sizes = Counter(team_of.values())
-    return {student: team for student, team in team_of.items() if sizes[team] > 1}
 
 
 def _notebooks(course: Course, assignment: str) -> list[str]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from autograder.gradebook.marks.group_marks import move_group_marks
 from autograder.gradebook.marks.marks import Mark, Markable, last_for_each_answer, markables
 from autograder.gradebook.marks.marksheets import Marksheet, open_marksheets, save_marksheets
-from autograder.gradebook.marks.rubrics import move_rubric
+from autograder.gradebook.marks.rubrics import Rubric, move_rubric
 from autograder.gradebook.storage.grade_rows import read_student_rows
 from autograder.gradebook.storage.tables import update
 from autograder.grading.results import Record
@@ -26,7 +26,13 @@ class Change:
     after: float | None
 
 
-def take_result(marksheet: Marksheet, record: Record, *, resubmitted: bool) -> list[Change]:
+def take_result(
+    marksheet: Marksheet,
+    record: Record,
+    *,
+    resubmitted: bool,
+    rubrics: Mapping[QuestionKey, Rubric] | None = None,
+) -> list[Change]:
     """Make `record` the marksheet's result. Returns the automatic scores that this changes.
 
     `resubmitted` is the only evidence on marks that were given before mle-course graded the work.
@@ -34,7 +40,11 @@ def take_result(marksheet: Marksheet, record: Record, *, resubmitted: bool) -> l
     changes = _changes(marksheet, record)
     before, after = marksheet.cells, markables(record)
     for mark, cell in _renamed(marksheet, before, after):
-        marksheet.add(replace(mark, id=0, notebook=cell.key[0], grade_id=cell.key[1]))
+        moved = replace(mark, id=0, notebook=cell.key[0], grade_id=cell.key[1])
+        if rubrics and cell.key in rubrics and mark.key not in rubrics:
+            # Its rubric took the new name with another student, and may have changed since.
+            moved = rubrics[cell.key].revised(moved, rubrics[cell.key])
+        marksheet.add(moved)
     for key in before.keys() & after.keys():
         old, new = before[key], after[key]
         is_resubmitted = old.answer != new.answer or (
@@ -126,7 +136,7 @@ def _could_replace(cell: Markable, mark: Mark, old: Markable | None) -> bool:
 
 
 def renamed_questions(before: Record | None, after: Record) -> dict[QuestionKey, QuestionKey]:
-    """The new name of each question that is gone, if one has come that has the same answer.
+    """The new name of each question that is gone, if one has come with its answer or its place.
 
     Blank answers prove nothing, since those to different questions are alike.
     """
@@ -142,6 +152,11 @@ def renamed_questions(before: Record | None, after: Record) -> dict[QuestionKey,
             new = next((each for each in same if each.grade_id == old.grade_id), same[0])
             arrived.remove(new)
             renamed[old.key] = new.key
+    if len(before.questions) == len(after.questions):
+        for old, new in zip(before.questions, after.questions, strict=True):
+            is_alike = (old.points, old.automatic) == (new.points, new.automatic)
+            if is_alike and new in arrived and old.key not in new_keys:
+                renamed.setdefault(old.key, new.key)
     return renamed
 
 
