@@ -1,0 +1,56 @@
+"""Totals depend on what happened, and not on how commands were ordered, repeated or interrupted."""
+
+import pytest
+
+from tests.gradebook.machine import faults
+from tests.gradebook.machine.machine import (
+    ANA,
+    BOB,
+    CY,
+    EVERY_STEP,
+    TermMachine,
+    counts,
+    run_terms,
+    term_begun,
+)
+from tests.gradebook.machine.model import TEXTS, Work
+
+FIRST, OTHER = Work("x + x", TEXTS[0]), Work("x + x", TEXTS[1])
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _term(tmp_path_factory):
+    with term_begun(tmp_path_factory.mktemp("term")):
+        yield
+
+
+def test_random_terms_come_to_what_the_model_says():
+    run_terms(1, terms=5, steps=15)
+
+
+@pytest.mark.parametrize("kind", faults.KINDS)
+def test_a_collect_that_stops_at_any_step_keeps_both_attempts(kind):
+    term, before = TermMachine(), counts["interruptions"]
+    term.reweight("plain", 10, "best")
+    term.collect_folder({ANA: "x"}, fault=(kind, EVERY_STEP))
+    assert counts["interruptions"] - before > 5
+    term.grade("plain")
+    assert term.weeks["plain"].allowed(ANA) == {2}
+
+
+def test_a_mark_goes_to_the_team_of_the_day_whether_or_not_a_command_saw_it():
+    term = TermMachine()
+    term.mark_in_formgrader("lms", ANA, "text", 0.25)
+    term.resubmit([ANA, CY], FIRST, days=0)  # Bob keeps that mark, and Cy gains it.
+    term.resubmit([CY], FIRST, days=0)
+    term.grade("lms")
+    assert {*term.weeks["lms"].allowed(BOB), *term.weeks["lms"].allowed(CY)} == {2.025}
+
+
+def test_a_mark_follows_a_rubric_that_was_renamed_and_changed_before_its_student_was_graded():
+    term = TermMachine()
+    term.rename_question("hub", "text", 1)
+    term.submit_and_watch([(BOB, OTHER)])
+    term.change_rubric("hub", 3)
+    term.grade("hub")
+    assert term.weeks["hub"].allowed(ANA) == {0.8}
