@@ -48,7 +48,6 @@ def _copy(source, target):
 
 class TermMachine(RuleBasedStateMachine):
     start = None  # the model of the course that is in ../start
-    sweeps_every = 0  # Of so many faults, one is tried at every step of its command.
 
     def __init__(self):
         super().__init__()
@@ -58,7 +57,7 @@ class TermMachine(RuleBasedStateMachine):
             _copy(Path("../start"), Path())
         open_exchange(Path.cwd(), self.exchange, "hub")
         self.weeks = copy.deepcopy(self.start)
-        self.hour, self.has_begun = 0, False
+        self.hour, self.has_begun, self.is_renaming = 0, False, False
         self.downloads = [{}]  # what the LMS has had, after each hand-in
         self.pressed = []  # what waits in the exchange
         self.typed = set()  # in formgrader, and not yet seen by a command
@@ -112,7 +111,8 @@ class TermMachine(RuleBasedStateMachine):
         def finish(interrupted):
             if interrupted:
                 counts["interruptions"] += 1
-                self.compare(name, before)
+                if not self.is_renaming:
+                    self.compare(name, before)
                 command()
             self.compare(name)
             if check:
@@ -122,10 +122,7 @@ class TermMachine(RuleBasedStateMachine):
             command()
             return finish(False)
         kind, step = fault
-        counts["faults"] += 1
-        if step != EVERY_STEP and not (
-            self.sweeps_every and counts["faults"] % self.sweeps_every == 0
-        ):
+        if step != EVERY_STEP:
             return finish(faults.Fault(kind, step).interrupt(command))
         counts["commands interrupted at every step"] += 1
         _copy(Path(), Path("../before"))
@@ -285,11 +282,9 @@ class TermMachine(RuleBasedStateMachine):
         old, week.folder = week.folder, f"{name}_2" if week.folder == name else name
         real.rename_folders(old, week.folder)
         real.write_settings(self.weeks)
-        if fault:  # Until `grade` has followed the new name, nothing gives out a total.
-            counts["interruptions"] += faults.Fault(*fault).interrupt(
-                lambda: mle("grade", week.folder)
-            )
-        self.grade(name)
+        self.is_renaming = True  # Until `grade` has followed, the gradebook refuses to be read.
+        self.grade(name, fault)
+        self.is_renaming = False
 
     def _set(self, name):
         real.write_settings(self.weeks)
@@ -378,10 +373,27 @@ def run_terms(number, terms, steps):
     run_state_machine_as_test(seed(number)(lambda: TermMachine()), settings=options)
 
 
+def _interrupt_each_command_at_every_step(kind):
+    term, fault, work = TermMachine(), (kind, EVERY_STEP), Work("2 * x", model.TEXTS[1])
+    term.mark_in_formgrader("lms", BOB, "code", 0.25)
+    term.resubmit([ANA, CY], work, 1, fault)
+    term.collect_folder({ANA: "x", CY: "x"}, False, fault)
+    term.rename_question("lms", "text", 1)
+    term.grade("lms", fault)
+    term.mark_at_desk("lms", CY, "text", ITEM, fault)
+    term.change_rubric("lms", 2, fault)
+    term.export("lms", fault)
+    term.submit_and_watch([(ANA, work), (CY, work)], fault)
+    term.rename_week("plain", fault)
+    term.teardown()
+
+
 def _long_run(seconds, first_seed):
-    TermMachine.sweeps_every = 30
     end = time.monotonic() + seconds
     with tempfile.TemporaryDirectory() as folder, term_begun(Path(folder)):
+        for kind in faults.KINDS:
+            _interrupt_each_command_at_every_step(kind)
+            print(f"After a {kind} at every step: {dict(counts)}", flush=True)
         for number in itertools.count(first_seed):
             if time.monotonic() > end:
                 break

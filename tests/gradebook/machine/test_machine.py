@@ -25,7 +25,7 @@ def _term(tmp_path_factory):
 
 
 def test_random_terms_come_to_what_the_model_says():
-    run_terms(1, terms=5, steps=15)
+    run_terms(1, terms=8, steps=15)
 
 
 @pytest.mark.parametrize("kind", faults.KINDS)
