@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from autograder.checks.selfcheck.values.comparing import close
 from autograder.checks.selfcheck.values.labelled import columns_of, rows_of
 from autograder.checks.selfcheck.values.plain import (
     DATES,
@@ -69,7 +70,13 @@ def worked_columns(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) ->
     if len(labelled) < len(results) or len({(e.kind, *e.keys) for e in labelled}) > 1:
         return []
     if labelled[0].kind == DICT:
-        return labelled[0].keys
+        # What is the same for every input can be given by rote.
+        entries = zip(labelled[0].keys, *(each.items for each in labelled), strict=True)
+        return [
+            key
+            for key, first, *others in entries
+            if not others or not all(close(other, first, 0, 0) for other in others)
+        ]
     if labelled[0].kind != FRAME or not all(inputs) or not all(map(columns_of, results)):
         return []  # With no input, nobody can tell what was there to begin with.
     tables = _tables(results, inputs)

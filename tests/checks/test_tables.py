@@ -79,6 +79,7 @@ def question(key):
         ("t[['d', 'k', 'x', 'g']]", "t", 0),
         (SUMMARY.format("sum"), SUMMARY.format("size"), 0.5),
         (SUMMARY.format("sum"), SUMMARY.format("sum") + ".assign(m=0, s=0)", 0),
+        ("{'n': len(t), 'm': t.x.mean()}", "{'n': 12, 'm': 0}", 0),
         ("t.assign(y=t.x * t.k)", "t.assign(y=t.x + t.k)", 0),
     ],
 )

@@ -61,6 +61,23 @@ def test_a_formula_does_not_pass_for_a_bootstrap():
         expect(error, cases, kind=Random())
 
 
+def stay_in_step(result, x, y, rng):
+    return all(result[2] == 2 * result[0]) and all(result[3] == 2 * result[1])
+
+
+@pytest.mark.parametrize("holds", ["", stay_in_step])
+def test_a_split_of_two_arrays_keeps_them_in_step(holds):
+    def split(x, y, rng, is_in_step=True):
+        rows = rng.permutation(len(x))
+        other = rows if is_in_step else rng.permutation(len(x))
+        return x[rows[2:]], x[rows[:2]], y[other[2:]], y[other[:2]]
+
+    cases = [Cases("data", fixed=[(np.arange(6), 2 * np.arange(6), np.random.RandomState(0))])]
+    question = expect(split, cases, kind=Random(holds))
+    assert judged(split, question).fraction == 1
+    assert judged(lambda *given: split(*given, False), question).fraction == 0
+
+
 @pytest.mark.parametrize("count", [100, 300, 1000])
 @pytest.mark.parametrize("chance", [5e-9, 1e-10])
 def test_the_rate_of_false_alarms_is_within_its_bound(count, chance):

@@ -1,6 +1,7 @@
 """A function that draws at random, which is judged by many of its results together."""
 
 import copy
+import itertools
 import math
 import random
 import zlib
@@ -79,6 +80,8 @@ class Random(Kind):
         def fresh(argument: Any) -> Any:
             if isinstance(argument, np.random.Generator):
                 return np.random.default_rng([number, int(copy.deepcopy(argument).integers(2**32))])
+            if isinstance(argument, np.random.RandomState):
+                return np.random.RandomState([number, copy.deepcopy(argument).randint(2**31)])
             return copy.deepcopy(argument)
 
         copied = given.changed(fresh)
@@ -166,6 +169,7 @@ def _statistics(result: Value) -> Iterator[float]:
     if isinstance(result, Labelled):
         entries = sorted(zip(result.keys, result.items, strict=False), key=lambda entry: entry[0])
         result = [plain(item) for _, item in entries]
+    yield from itertools.starmap(_covariance, itertools.combinations(_arrays_in(result), 2))
     if isinstance(result, list) and not all(isinstance(item, str) for item in result):
         for item in result:
             yield from _statistics(item)
@@ -175,6 +179,23 @@ def _statistics(result: Value) -> Iterator[float]:
     with np.errstate(all="ignore"):
         spread = [flat.min(), flat.max(), flat.mean(), flat.std()] if len(flat) else [0] * 4
     yield from [len(flat), len(np.unique(flat)), *spread]
+
+
+def _arrays_in(result: Value) -> list[Array]:
+    """Those of a short tuple. If they are alike in shape, it has become one array."""
+    if isinstance(result, list):
+        return [item for item in result[:4] if isinstance(item, np.ndarray)]
+    is_pair = isinstance(result, np.ndarray) and result.ndim > 1 and len(result) == 2
+    return list(np.asarray(result)) if is_pair else []
+
+
+def _covariance(one: Array, other: Array) -> float:
+    """Of their rows' sums, which shows whether two arrays were drawn in step."""
+    if len(one) != len(other) or not one.size or not other.size:
+        return 0
+    with np.errstate(all="ignore"):
+        a, b = (each.reshape(len(each), -1).sum(axis=1) for each in (one, other))
+        return float(np.mean((a - a.mean()) * (b - b.mean())))
 
 
 def _number(cell: Value) -> float:

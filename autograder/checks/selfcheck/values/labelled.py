@@ -165,7 +165,8 @@ def natural(actual: Value, expected: Value) -> Any:
     if isinstance(expected, Labelled) and (items := by_label(actual, expected)) is not None:
         inner = natural(items, expected.items)
         return inner if expected.kind == "Series" else dict(zip(expected.keys, inner, strict=True))
-    actual = unlabelled(actual)
+    if not (isinstance(actual, list) and isinstance(expected, list)):
+        actual = unlabelled(actual)
     if isinstance(actual, Labelled):
         return dict(zip(actual.keys, natural(actual.items, None), strict=True))
     if isinstance(actual, list):

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 MAX_NUMBERS = 200_000
 MAX_ITEMS = 1000  # in a sequence whose items differ in shape
+MAX_REPEATED_ITEMS = 5000  # in all the results of a random answer on one input
 MAX_TEXTS = 50_000  # with the single numbers among them
 MAX_DEPTH = 6
 MAX_LABEL = 200  # characters
@@ -209,10 +210,10 @@ def _sequence(things: Iterable[Any], depth: int) -> Value:
 
 
 def _within_limits(value: Value) -> Value:
-    return Other("very long sequence") if has_too_many_items(value) else value
+    return Other("very long sequence") if has_too_many_items(value, MAX_ITEMS) else value
 
 
-def has_too_many_items(value: Value) -> bool:
+def has_too_many_items(value: Value, most: int = MAX_REPEATED_ITEMS) -> bool:
     """Whether comparing it item by item would take too long."""
     pending, simple, compound = [value], 0, 0
     while pending:
@@ -224,7 +225,7 @@ def has_too_many_items(value: Value) -> bool:
             simple += len(item) - len(inner)
             compound += len(inner)
             pending += inner
-        if simple > MAX_TEXTS or compound > MAX_ITEMS:
+        if simple > MAX_TEXTS or compound > most:
             return True
     return False
 
