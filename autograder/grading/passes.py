@@ -21,8 +21,9 @@ _PAST_THE_LIMIT = "[This notebook's output is past the limit, and was left out.]
 class Pass:
     """Fills in the steps of one notebook with what running them in the session gives."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, session: Session, *, is_seen: bool = False) -> None:
+        """Unless the student is to see this pass, only the figures of tests are drawn."""
+        self._session, self._is_seen = session, is_seen
         self._room = CELLS_OF_OUTPUT * session.limits.output_mb * MEGABYTE
 
     def show(self, step: Step) -> None:
@@ -56,7 +57,8 @@ class Pass:
             source = without_online_commands(source)  # the instructor's own `%pip install`
         if not source.strip() or (step.expectations and _only_calls_selfcheck(source)):
             return CellReply()
-        reply = self._session.run(RunCell(source, step.is_given, step.watch))
+        is_seen = self._is_seen or step.cell.is_test  # by a marker
+        reply = self._session.run(RunCell(source, step.is_given, step.watch, is_seen=is_seen))
         if isinstance(reply, Halt) or not reply.outputs:
             return reply
         if self._room <= 0:

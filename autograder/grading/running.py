@@ -76,7 +76,7 @@ def _open_pass(launcher: Launcher, notebooks: _Notebooks, files: Files) -> Files
     seconds = 0.0
     for notebook in notebooks:
         with Session(launcher, files, seconds) as session:
-            this_pass = Pass(session)
+            this_pass = Pass(session, is_seen=True)
             for step in notebook:
                 this_pass.show(step)
             files, seconds = session.files(), session.seconds_used
@@ -109,7 +109,7 @@ def _single_pass(launcher: Launcher, notebook: Sequence[Step], files: Files) -> 
     """
     rest = _from_first_secret(notebook)
     with Session(launcher, files) as session:
-        this_pass = Pass(session)
+        this_pass = Pass(session, is_seen=True)
         for step in notebook[: len(notebook) - len(rest)]:
             this_pass.score(step)
             step.shown, step.shown_public = step.outputs, step.public

@@ -53,7 +53,7 @@ def mutate_key(plan: GradingPlan, launcher: Launcher, seconds: float = SECONDS) 
                 if not left:
                     return found
                 if cell.cell_type == "code" and not cell.is_test:
-                    session.run(RunCell(without_online_commands(cell.source)))
+                    session.run(RunCell(without_online_commands(cell.source), is_seen=False))
                 if cell.cell_type == "code" and cell.is_answer:
                     answers |= dict.fromkeys(bound_by(statements(cell.source)), cell.source)
                 expectations = left.pop((template.name, cell.grade_id), None)

@@ -10,6 +10,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from autograder.execution.parent.session import Session
+from autograder.execution.protocol.messages import RunCell
 from autograder.execution.student.figures import tight_png
 
 
@@ -121,3 +123,16 @@ def test_a_see_through_figure_stays_so():
     labelled(figure)
     picture = Image.open(io.BytesIO(base64.b64decode(tight_png(figure))))
     assert picture.getpixel((0, 0))[3] == 0
+
+
+def test_a_figure_that_nobody_sees_is_not_drawn_but_is_laid_out_for_later_code(launch):
+    draw = (
+        "import matplotlib.pyplot as plt\naxes = plt.figure(layout='tight').subplots()\nplt.show()"
+    )
+    results = []
+    for is_seen in (True, False):
+        with Session(launch(), {}) as session:
+            (shown,) = session.run(RunCell(draw, is_seen=is_seen)).outputs
+            assert ("image/png" in shown["data"]) == is_seen
+            results.append(session.run(RunCell("round(axes.get_position().x0, 4)")).result)
+    assert results[0] == results[1] != "np.float64(0.125)"

@@ -39,6 +39,7 @@ class RunCell(msgspec.Struct, frozen=True, tag=True):
     given: bool = False  # the instructor wrote it
     test: Watch | None = None
     statements: int | None = None  # run only so many: the next one has killed a process
+    is_seen: bool = True  # False: nobody will look at its figures
     compiled: bytes = b""  # the source's code, if the grader has it
 
 

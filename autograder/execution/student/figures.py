@@ -1,8 +1,11 @@
 """Rendering a figure as the inline backend does, but drawing it once instead of twice."""
 
 import base64
+import contextlib
+import gc
 import io
 import math
+import weakref
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +23,30 @@ USUAL_OPTIONS = {"fmt": "png", "base64": True, "bbox_inches": "tight"}
 
 _MARGIN_INCHES = 0.1
 _QUICK_PNG: dict[str, Any] = {"compress_level": 1}
+
+
+class UnseenFigures:
+    """Figures that were shown where nobody looks, and so have not been drawn.
+
+    Drawing lays a figure out, which later code can tell only if it can still reach the figure.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: weakref.WeakSet[Figure] = weakref.WeakSet()
+
+    def add(self, figure: "Figure") -> None:
+        """Put off drawing it."""
+        self._waiting.add(figure)
+
+    def lay_out_reachable(self) -> None:
+        """Leave each one that is not garbage as drawing it would have."""
+        if not self._waiting:
+            return
+        gc.collect()
+        for figure in list(self._waiting):
+            with contextlib.suppress(Exception), ticks_placed_once(figure):
+                figure.draw_without_rendering()
+        self._waiting.clear()
 
 
 def tight_png(figure: "Figure") -> str | None:

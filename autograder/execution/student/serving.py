@@ -128,6 +128,8 @@ def _try(shell: NotebookShell, request: TryAnswer) -> list[Outcome]:
             machines.add(type(error).__name__)
 
     probe = _ProbeReader(io.BytesIO(request.probe)).load()
+    shell.unseen_figures.lay_out_reachable()
+    shell.request = RunCell("", is_seen=False)
     figures = _open_figures()
     outcomes = try_answer(shell.user_ns, probe, request.inputs, note)
     for number in _open_figures() - figures:  # else they would show under the next cell

@@ -32,7 +32,7 @@ from autograder.execution.protocol.messages import (
 from autograder.execution.student.authors import CELL_FILE, Authors
 from autograder.execution.student.cell_results import is_about_the_machine, stated_value
 from autograder.execution.student.compiling import cell_file, may_be_a_magic
-from autograder.execution.student.figures import USUAL_OPTIONS, tight_png
+from autograder.execution.student.figures import USUAL_OPTIONS, UnseenFigures, tight_png
 from autograder.execution.student.outputs import Outputs, Stream
 from autograder.execution.student.tampering import equal_to_anything, origin_of
 from autograder.execution.student.tolerance import ComparedValues
@@ -74,11 +74,16 @@ class _ResultHook(DisplayHook):
 
 
 class _Formatter(DisplayFormatter):
+    parent: "NotebookShell"
+
     def format(self, obj: Any, include: Any = None, exclude: Any = None) -> Any:
         figure = getattr(sys.modules.get("matplotlib.figure"), "Figure", ())
         if isinstance(obj, figure):
             printer = self.formatters["image/png"].type_printers.get(figure)
             if getattr(printer, "keywords", None) == USUAL_OPTIONS:
+                if not self.parent.request.is_seen:
+                    self.parent.unseen_figures.add(obj)
+                    return {"text/plain": repr(obj)}, {}
                 with contextlib.suppress(Exception):  # the usual way will report it
                     if picture := tight_png(obj):
                         return {"text/plain": repr(obj), "image/png": picture}, {}
@@ -108,6 +113,7 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
     compile: _Compiler
     outputs: Outputs
     authors: Authors
+    unseen_figures: UnseenFigures
     progress: mmap.mmap | None = None  # tells the grader, after a crash, which statement did it
     result_text: str | None = None
     # ipywidgets, tqdm and others look for a kernel to learn that they are in a notebook.
@@ -210,6 +216,7 @@ class NotebookShell(WithoutOutputHistory, InteractiveShell):
         return False
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
+        self.unseen_figures.lay_out_reachable()
         self._begun += 1
         if self.request.given and code_obj.co_filename.startswith(CELL_FILE):
             self.authors.given_cells.add(code_obj.co_filename)
@@ -316,6 +323,7 @@ def start_shell(output_limit: int) -> NotebookShell:
     )
     shell.outputs = Outputs(output_limit)
     shell.authors = Authors()
+    shell.unseen_figures = UnseenFigures()
     shell.capture_streams()
     shell.run_line_magic("load_ext", "storemagic")  # as the kernel does, for `%store`
     builtins.get_ipython = shell.get_ipython  # type: ignore[attr-defined]
