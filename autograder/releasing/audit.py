@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from autograder.checks.loading import expand_checks, load_checks
+from autograder.execution.parent.imports import needed_by_all
 from autograder.execution.parent.launchers import Launcher
 from autograder.grading.answer_key import advice_on_data_outside, as_submission
 from autograder.grading.grader import Grader
@@ -40,6 +41,7 @@ class Audit(NamedTuple):
 def audit(course: Course, assignment: Assignment, launcher: Launcher) -> Audit:
     """Grade the key, a blank, each known mistake and a few answers made to break the tests."""
     _log.info("%s: preparing the tests", assignment.name)
+    launcher.preload(needed_by_all(assignment.templates, assignment.files))
     checks = load_checks(course, assignment)
     seeds = range(course.settings.seed, course.settings.seed + (SEEDS if checks else 1))
     by_seed = [expand_checks(course, assignment, checks, seed) for seed in seeds]

@@ -12,6 +12,7 @@ from autograder.execution.parent.launchers import Launcher, open_launcher, why_n
 from autograder.gradebook.opening.registering import register
 from autograder.releasing.audit import audit
 from autograder.releasing.folder import matches_source
+from autograder.releasing.last_audit import notes_of_last_audit, remember_audit
 from autograder.tracebacks import explain_error
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
@@ -32,12 +33,10 @@ def release_assignments(course: Course, names: Sequence[str]) -> Iterator[Releas
     """Audit and release each assignment in turn. A faulty one does not stop the rest."""
     refuse_unsupported(course.config, "release")
     for name in names:
-        # Each has a warm parent of its own, since what one assignment loads must not reach another.
-        with instructors_launcher(course.for_assignment(name)) as launcher:
-            try:
-                yield _release(course.for_assignment(name), name, launcher)
-            except CourseError as error:
-                yield ReleaseResult(name, faults=[explain_error(error)])
+        try:
+            yield _release(course.for_assignment(name), name)
+        except CourseError as error:
+            yield ReleaseResult(name, faults=[explain_error(error)])
 
 
 def instructors_launcher(course: Course) -> "contextlib.closing[Launcher]":
@@ -46,15 +45,22 @@ def instructors_launcher(course: Course) -> "contextlib.closing[Launcher]":
     return contextlib.closing(open_launcher(sandbox_for(course, confined=not obstacle)))
 
 
-def _release(course: Course, name: str, launcher: Launcher) -> ReleaseResult:
+def _release(course: Course, name: str) -> ReleaseResult:
     assignment = load_assignment(course, name)
-    files, faults, notes = audit(course, assignment, launcher)
-    if faults:
-        return ReleaseResult(name, faults=faults)
+    notes, files = notes_of_last_audit(course, assignment), None
+    if notes is None:
+        # Each has a warm parent of its own, since what one assignment loads must not reach another.
+        with instructors_launcher(course) as launcher:
+            files, faults, notes = audit(course, assignment, launcher)
+        if faults:
+            return ReleaseResult(name, faults=faults)
     _log.info("%s: passed the audit; registering its questions in the gradebook", name)
     with only_grader(course, name):
-        notes += register(course, assignment)
-        replace_folder(course.folder("release", name), files)
+        on_registering = register(course, assignment)
+        if files is not None:
+            replace_folder(course.folder("release", name), files)
+            remember_audit(course, assignment, notes)
+    notes += on_registering
     if assignment.model_files:
         notes.append(
             f"Kept back, as only a model answer links it: {', '.join(assignment.model_files)}."

@@ -7,6 +7,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from autograder.releasing import audited_release
 from autograder.releasing.audited_release import is_current, release_assignments
 from autograder.releasing.leaks import find_leaks
 from autograder.workspace import files as files_module
@@ -189,3 +190,21 @@ def test_leaks_are_found_in_pages_notebooks_and_zips(tmp_path):
         "kit.zip/a.ipynb holds the hidden test test_variance of ps1.",
         "page.html holds the solution variance of ps1.",
     ]
+
+
+def test_an_unchanged_week_is_not_audited_again(tmp_path, monkeypatch):
+    audited, audit = [], audited_release.audit
+    monkeypatch.setattr(audited_release, "audit", lambda *a: audited.append(1) or audit(*a))
+    source = write_source(tmp_path)
+    released = tmp_path / "release/ps1/ps1.ipynb"
+
+    def release():
+        (result,) = audited_release.release_assignments(open_course(tmp_path), ["ps1"])
+        return len(audited), bool(result.faults)
+
+    assert release() == release() == (1, False)
+    released.unlink()
+    assert release() == (2, False)
+    assert released.exists()
+    source.write_text(source.read_text().replace("2 * x", "3 * x"))
+    assert release() == (3, True)
