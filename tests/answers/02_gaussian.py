@@ -138,7 +138,8 @@ def plot_waits(waits, edges, theta):
     from scipy import stats
     figure, axes = plt.subplots()
     axes.hist(waits, edges, density=True, log=True, alpha=0.5, label="waits")
-    axes.plot(edges, stats.expon(scale=1 / theta).pdf(edges), "k--", label="model")
+    grid = np.linspace(edges[0], edges[-1], 200)
+    axes.plot(grid, stats.expon(scale=1 / theta).pdf(grid), "k--", label="model")
     axes.set(xlabel="years", ylabel="density")
     axes.legend()
     return figure
