@@ -110,7 +110,7 @@ def plot_likelihoods(few, many, thetas):
         ("- ell(data.mean())", "", "no factorials, peak not taken off"),
         ("ell(data.mean())", "ell(many.mean())", "constant shift"),
         ("plt.legend()", "plt.legend"),
-        ("plt.plot(thetas, ", "plt.plot("),
+        ("plt.plot(thetas, ", "plt.plot(", "positions for x"),
     ],
     "plausible_rates": [
         """

@@ -186,7 +186,7 @@ def test_score_and_feedback(questions, name, student):
 
 def test_the_example_with_pytorch():
     torch = pytest.importorskip("torch")
-    (check,) = collect_checks(re.search(r"```py\n(.*?)\n```", PAGE, re.DOTALL)[1], "softmax")
+    (check,) = collect_checks(re.search(r"```py\n(.*?)\n```", PAGE, re.DOTALL)[1], "softmax", {})
     question = expect(lambda scores: torch.softmax(scores, 0), check.cases)
     assert judged(lambda s: [each.exp() / s.exp().sum() for each in s], question).fraction == 1
     assert judged(lambda s: torch.sigmoid(s), question).fraction == 0

@@ -19,7 +19,7 @@ class BlankId(ValueError):
         return [str(self)]
 
 
-def own_numbers(my_id: object, part: str = "") -> np.random.RandomState:
+def own_numbers(my_id: object, part: str = "") -> "np.random.RandomState":
     """A generator for one student's data. Call it in each cell that draws.
 
     The same `my_id` and `part` always give the same draws, whatever the id's letter case or spaces.
@@ -29,7 +29,7 @@ def own_numbers(my_id: object, part: str = "") -> np.random.RandomState:
     return generator_for(term, my_id, part)
 
 
-def generator_for(term: str, my_id: object, part: str = "") -> np.random.RandomState:
+def generator_for(term: str, my_id: object, part: str = "") -> "np.random.RandomState":
     """`own_numbers`, for a known term. NumPy keeps this generator's stream in every version."""
     student = plain_id(my_id)
     if not student:
