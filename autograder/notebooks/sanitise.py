@@ -24,6 +24,9 @@ _INLINE_PICTURE = r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+
 _PICTURE_FILE = r"(?:\./)?(?:[\w-]+/){0,5}[\w-][\w.-]*\.(?:png|PNG|jpe?g|JPE?G|gif)"
 _WEB_ADDRESS = r"(?:https?://|mailto:)"
 _BARE_TAGS = "b|i|u|s|em|strong|sub|sup|br|hr|p|code|kbd|mark|ul|ol|li|table|thead|tbody|tr|th|td"
+# As the cleaner writes them. A tag is matched whole, so nothing in a value is taken for one.
+_QUOTED = re.compile(r'"[^"]*"')
+_CLEAN_TAG = re.compile(rf'<(?:[^>"]|{_QUOTED.pattern})++>')
 _MATHJAX_HTML = r"\\(?=(?:href|require|style|class|cssId|data|mmlToken|unicode)(?![A-Za-z]))"
 
 # Markdown parsers disagree on where maths and code end, so nothing here depends on that. Each
@@ -68,7 +71,15 @@ _CLEANER = nh3.Cleaner(
 
 def clean_html(html: str) -> str:
     """Keep text, tables, web links and embedded pictures: nothing that runs, loads or restyles."""
-    return _CLEANER.clean(html)
+    return _CLEAN_TAG.sub(_with_alt, _CLEANER.clean(html))
+
+
+def _with_alt(tag: re.Match[str]) -> str:
+    """Screen readers would spell out the address of a picture that has no description."""
+    name, *attributes = _QUOTED.sub("", tag[0][1:-1]).split()
+    if name == "img" and "alt=" not in attributes:
+        return f'{tag[0][:-1]} alt="A picture">'
+    return tag[0]
 
 
 def defuse_markdown(source: str, attachments: Collection[str] = ()) -> str:

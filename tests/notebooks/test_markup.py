@@ -2,6 +2,7 @@ import re
 from html import unescape
 
 import pytest
+from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -182,3 +183,9 @@ def test_a_comment_keeps_its_line_breaks():
 def test_an_instructor_s_escaped_dollar_loses_its_backslash_except_in_code():
     html = markdown_html(r"From \\$5 to \$6, as `\$7`", Typesetter(), trusted=True)
     assert text_of(html).strip() == r"From $5 to $6, as \$7"
+
+
+def test_only_a_picture_with_no_description_is_given_one():
+    typed = '<img width=" alt="> <img alt="<img x>">'
+    pictures = BeautifulSoup(markdown_html(typed, Typesetter(), trusted=True), "html.parser")("img")
+    assert [picture["alt"] for picture in pictures] == ["A picture", "<img x>"]

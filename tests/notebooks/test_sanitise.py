@@ -94,7 +94,7 @@ def test_figures_tables_and_maths_survive():
     figure = shown({"image/png": [PIXEL, "\n"], "text/plain": "<Figure>"}, size)
     assert figure["data"] == {"image/png": PIXEL, "text/plain": "<Figure>"}
     assert figure["metadata"] == size
-    table = '<table><tbody><tr><td colspan="2">1</td></tr></tbody></table>'
+    table = '<table tabindex="0"><tbody><tr><td colspan="2">1</td></tr></tbody></table>'
     assert shown({"text/html": f"<style>td {{}}</style>{table}"})["data"] == {"text/html": table}
     assert shown({"text/latex": r"$\frac{k}{n}$"})["data"] == {"text/latex": r"$\frac{k}{n}$"}
     drawing = shown({"image/svg+xml": SVG})["data"]["text/html"]
