@@ -46,6 +46,11 @@ def _copy(source, target):
     shutil.copytree(source, target, dirs_exist_ok=True)
 
 
+def _kept(notebooks):
+    """All of them, and which is the latest. Without times, the earlier ones have no order."""
+    return sorted(notebooks), notebooks[-1:]
+
+
 class TermMachine(RuleBasedStateMachine):
     start = None  # the model of the course that is in ../start
 
@@ -94,13 +99,13 @@ class TermMachine(RuleBasedStateMachine):
             for each in filter(None, (week, before)):
                 allowed |= each.allowed(student)
                 attempts = each.attempts.get(student, [])
-                histories.append([real.notebook(name, attempt.work) for attempt in attempts])
+                histories.append(_kept([real.notebook(name, a.work) for a in attempts]))
             assert totals.get(student) in (allowed | {None} if before else allowed), (
                 student,
                 totals,
                 allowed,
             )
-            assert notebooks.get(student, []) in histories, student
+            assert _kept(notebooks.get(student, [])) in histories, student
 
     def run(self, name, command, change, fault=None, check=None):
         """Make a change to the model, and run its command. One that is interrupted is run again."""
