@@ -30,8 +30,13 @@ def bundle(
     assignment: AssignmentName,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The .zip file to write.")],
     show: Annotated[
-        ShowResults, typer.Option(case_sensitive=False, help="When students see their results.")
-    ] = ShowResults.AFTER_DUE_DATE,
+        ShowResults | None,
+        typer.Option(
+            case_sensitive=False,
+            help="When students see their results. Default: after-due-date, or for a quiz "
+            "after-published.",
+        ),
+    ] = None,
     package: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Install this too; repeatable.")
     ] = None,
@@ -42,9 +47,12 @@ def bundle(
     """Write an autograder to upload to Gradescope."""
     from autograder.lms.bundle.packing import write_bundle
     from autograder.workspace.course import open_course
+    from autograder.workspace.quizzes import is_quiz
 
     course = open_course()
     name = course.find_assignment(assignment)
+    if show is None:
+        show = ShowResults.AFTER_PUBLISHED if is_quiz(course, name) else ShowResults.AFTER_DUE_DATE
     outline = write_bundle(course, name, out, _VISIBILITY[show], package or (), 60 * timeout)
     say(f"Wrote {out}. It holds the answers, so give it to Gradescope alone.")
     say(f"Set the assignment's autograder points to {points(outline.automatic_points)}.")

@@ -36,6 +36,7 @@ def init(
         create_course(folder)
         say(f"Your course is in {folder}. It holds the answers, so keep it private.")
     say("Set its title and dates in course.toml. Until a week has a release date, all are out.")
+    say("A quiz stays back until it has dates, and needs `mle-course release` for your seed.")
     say(f"  cd {shlex.quote(str(folder))}")
     if last_term:
         say("  mle-course upgrade   # for our newer lectures and assignments, if you want them")

@@ -38,7 +38,8 @@ def publish(
     done = publish_course(course, out, moment, say)
     names = ", ".join(week.name for week in done.out) or "nothing is released yet"
     say(f"Published {count(len(done.out), 'week')}: {names}.")
-    if len(done.out) > 1 and not any(week.dates.release for week in done.out + done.withheld):
+    later = [week for week in done.withheld if not week.is_quiz]
+    if len(done.out) > 1 and not any(week.dates.release for week in done.out + later):
         say(
             "That is the whole course, with every assignment, because no week has a release date."
             "\nTo hold a week back, and those after it, add this to course.toml and publish again:"
@@ -47,10 +48,15 @@ def publish(
         example = assignments[1] if len(assignments) > 1 else done.out[-1]
         say(f'  [assignments."{example.name}"]')
         say(f"  release = {moment + timedelta(weeks=1):%Y-%m-%d} 09:00:00")
-    if done.withheld:
-        dates = [week.dates.release for week in done.withheld if week.dates.release]
-        held = count(len(done.withheld), "week")
+    if later:
+        dates = [week.dates.release for week in later if week.dates.release]
+        held = count(len(later), "week")
         say(f"Held back {held}. The next is released on {min(dates):%Y-%m-%d at %H:%M %Z}.")
+    for quiz in (week for week in done.withheld if week.is_quiz):
+        when = "until it has `release` and `due` in course.toml"
+        if quiz.dates.window:
+            when = f"until it opens, on {quiz.dates.release:%Y-%m-%d at %H:%M %Z}"
+        say(f"Held back the quiz {quiz.name}, {when}.")
     say(f"  Site and slides: {out / 'index.html'}")
     say(f"  Student kit:     {out / KIT}.zip, and the folder {out / KIT}")
     for note in done.notes:

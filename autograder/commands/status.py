@@ -61,8 +61,11 @@ def _next_step(course: "Course", name: str, everyone: "dict[str, Total]") -> str
         return f"mle-course mark {quoted}"
     if "time unknown" in states:
         return f"add the missing times: see mle-course status {quoted}"
+    from autograder.gradebook.term.quiz_windows import why_scores_wait
     from autograder.reporting.page_check import pages_are_current
 
+    if cause := why_scores_wait(course, name):
+        return f"wait: {cause}"
     if not pages_are_current(course, name, everyone):
         return f"mle-course feedback {quoted}"
     return f"mle-course export {quoted} --out FILE"

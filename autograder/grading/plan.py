@@ -1,7 +1,6 @@
 """All that is needed to grade an assignment, as plain data that can go to another machine."""
 
 import functools
-import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
@@ -14,11 +13,10 @@ from autograder.errors import CourseError
 from autograder.fingerprint import digest, same_everywhere
 from autograder.grading.surroundings import shared_data_digest
 from autograder.notebooks.cells import QuestionKey, Template
-from autograder.workspace.assignment import TERM_FILE, Assignment, edited_by_students
+from autograder.workspace.assignment import TERM_FILE, Assignment, edited_by_students, released_term
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, read_files
-from autograder.workspace.given import SELFCHECK_ARCHIVE, DataFile, DataFiles, digests
-from autograder.workspace.zips import unzipped
+from autograder.workspace.given import DataFile, DataFiles, digests
 
 if TYPE_CHECKING:
     from autograder.checks.key_script import AnswerKey
@@ -89,10 +87,10 @@ def prepare_plan(course: Course, assignment: Assignment) -> GradingPlan:
 
 
 def _refuse_if_seed_changed(course: Course, assignment: Assignment) -> None:
-    released = course.folder("release", assignment.name) / SELFCHECK_ARCHIVE
-    if not assignment.has_own_numbers or not zipfile.is_zipfile(released):
+    if not assignment.has_own_numbers:
         return
-    if unzipped(released.read_bytes()).get(TERM_FILE) not in (None, assignment.files[TERM_FILE]):
+    released = released_term(course.folder("release", assignment.name))
+    if released not in (None, assignment.files[TERM_FILE]):
         raise CourseError(
             f"{assignment.name} was released with another `seed` than course.toml now has, so "
             "everyone's numbers would differ from those that they were given. Put the seed back. "

@@ -12,6 +12,7 @@ from autograder.gradebook.storage.records import graded_students
 from autograder.gradebook.students.attempts import load_histories
 from autograder.gradebook.students.teams import teams_by_member
 from autograder.gradebook.term.moved_days import note_export
+from autograder.gradebook.term.quiz_windows import require_closed
 from autograder.gradebook.term.term import Term
 from autograder.gradebook.term.totals import Total, show_in_formgrader, totals_in
 from autograder.lms.columns import Column
@@ -78,6 +79,7 @@ class _Target:
 
 def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
     """Write an assignment's marks, and a zip of feedback if its LMS takes one."""
+    require_closed(course, name)
     lms = lms_named(_sources(course)[name].lms)
     _check(course, request, lms)
     assignment = load_assignment(course, name)
@@ -86,6 +88,7 @@ def export_marks(course: Course, name: str, request: ExportRequest) -> Export:
     sheet = read_sheet(request.sheet, name) if request.sheet else None
     # This comes first, since the totals depend on the due dates that the sheet gives.
     target = _take_sheet(course, assignment, request, sheet, students, done) if sheet else None
+    require_closed(course, name)  # Those dates may keep a window open.
     term = Term(course, students)
     everyone, done.summary = totals_in(term, assignment, students)
     if target:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from autograder.errors import CourseError
 from autograder.gradebook.intake.people import known_people
 from autograder.gradebook.students.identity import Identity, hub_namesakes
+from autograder.gradebook.term.quiz_windows import why_scores_wait
 from autograder.gradebook.term.term import Term
 from autograder.gradebook.term.term_totals import TermTotal, term_totals
 from autograder.workspace.course import Course
@@ -45,7 +46,9 @@ def term_sheet(course: Course) -> TermSheet:
         " and ".join(pair) for pair in sorted(pairs)
     ]
     warnings = list(found.warnings)
-    if later := [name for name in course.assignments() if name not in found.assignments]:
+    waiting = {name: why_scores_wait(course, name) for name in course.assignments()}
+    warnings += [f"Left out: {cause}" for cause in waiting.values() if cause]
+    if later := [name for name in waiting if name not in found.assignments and not waiting[name]]:
         warnings.append(f"Left out, as neither due nor collected: {', '.join(later)}.")
     complete = sum(total.total is not None for total in found.students.values())
     return TermSheet(rows, complete, lists, warnings)

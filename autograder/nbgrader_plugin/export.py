@@ -10,6 +10,7 @@ from nbgrader.plugins import ExportPlugin
 
 from autograder.errors import CourseError
 from autograder.gradebook.intake.people import known_people
+from autograder.gradebook.term.quiz_windows import why_scores_wait
 from autograder.gradebook.term.totals import Total, totals_by_assignment
 from autograder.workspace.course import Course, open_course
 from autograder.workspace.files import replace_file
@@ -49,6 +50,9 @@ class ExportTotals(ExportPlugin):  # type: ignore[misc]
             for warning in warnings:
                 self.log.warning("%s", warning)
             absent = "not submitted" if name in with_source else "not in source/"
+            if cause := why_scores_wait(course, name):
+                self.log.warning("%s", cause)
+                found, absent = {}, "quiz not over"
             due, maximum = (
                 _utc(course.settings.week(name).due or assignment.duedate),
                 course.settings.week(name).full_marks or assignment.max_score,

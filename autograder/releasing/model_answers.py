@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from autograder.checks.key_script import typed_id
 from autograder.errors import CourseError
 from autograder.execution.parent.launchers import Launcher
+from autograder.gradebook.term.quiz_windows import require_closed
 from autograder.grading.answer_key import as_submission
 from autograder.grading.grader import Grader
 from autograder.grading.own_numbers import Variant, plan_for
@@ -40,6 +41,7 @@ _SECRET = (
 def write_solutions(course: Course, name: str) -> Path:
     """Write `solution/NAME`, which stands alone as a release does. Returns the folder."""
     refuse_unsupported(course.config, "solutions")
+    require_closed(course, name)
     course, assignment = course.for_assignment(name), load_assignment(course, name)
     plan = prepare_plan(course, assignment)
     files = dict(released_files(course, assignment, plan.expectations_by_test.values()))

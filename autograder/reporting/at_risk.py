@@ -26,6 +26,8 @@ def at_risk(
     """Who is failing, the lowest first, and who has not submitted. The excused are neither."""
     people = known_people(course, assignment)
     schedule = Term(course, []).coursework(assignment).schedule
+    if schedule.settings.quiz and not schedule.settings.window:  # It has not been set.
+        return [], []
     failing, absent = [], []
     for student in sorted(people.keys() - course.excluded_students - schedule.excused):
         who, total = people[student], totals.get(student)

@@ -9,6 +9,7 @@ from pathlib import Path
 from autograder.errors import CourseError
 from autograder.gradebook.storage.records import load_pages
 from autograder.gradebook.term.lateness import Lateness
+from autograder.gradebook.term.quiz_windows import require_closed
 from autograder.gradebook.term.scorecards import Scorecard
 from autograder.gradebook.term.totals import Total, totals
 from autograder.grading.results import Pages
@@ -125,6 +126,7 @@ def _comments(scorecard: Scorecard) -> dict[QuestionKey, str]:
 
 def write_feedback(course: Course, assignment: str, student: str | None = None) -> FeedbackRun:
     """Write the pages of the class, or of one student, and remove any that is out of date."""
+    require_closed(course, assignment)
     source = load_assignment(course, assignment)
     total_of, _ = totals(course, source)
     everyone = [total.scorecard for total in total_of.values()]

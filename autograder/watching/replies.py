@@ -110,7 +110,7 @@ def receipt_pages(
 def _standing(
     term: Term, name: str, student: str, attempt: FiledAttempt, used: AttemptCount
 ) -> str:
-    allowed = term.course.settings.week(name).scored_attempts
+    allowed = term.coursework(name).schedule.settings.scored_attempts
     return f"{used.sentence(allowed)} {_which_counts(term, name, student, attempt, used)}"
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from autograder.notebooks.hidden_tests import split_judged_test
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, replace_file
 from autograder.workspace.given import (
+    SELFCHECK_ARCHIVE,
     DataFile,
     DataFiles,
     GivenContent,
@@ -23,6 +25,7 @@ from autograder.workspace.given import (
     small_files,
 )
 from autograder.workspace.prepared import PreparedNotebooks
+from autograder.workspace.zips import unzipped
 
 PRIVATE_FOLDER = "private"
 """A folder of an assignment that is for hidden tests alone. It is never released."""
@@ -97,6 +100,12 @@ def _stand_in_with_own_numbers(term_code: str) -> Files:
         SEEDING_MODULE: seeding.read_bytes(),
         TERM_FILE: term_code.encode(),
     }
+
+
+def released_term(folder: Path) -> bytes | None:
+    """The term for which a released folder draws own numbers. None if it draws none."""
+    archive = folder / SELFCHECK_ARCHIVE
+    return unzipped(archive.read_bytes()).get(TERM_FILE) if zipfile.is_zipfile(archive) else None
 
 
 def load_given(course: Course, name: str) -> GivenContent:

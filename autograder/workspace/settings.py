@@ -3,7 +3,7 @@
 import difflib
 import hashlib
 from collections.abc import Iterable
-from datetime import datetime, time
+from datetime import UTC, datetime, time, timedelta
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
@@ -66,7 +66,8 @@ class TermSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class StudentSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """An accommodation that holds all term."""
 
-    extra_days: Days = 0
+    extra_days: Days = 0  # for each assignment but a quiz
+    extra_time_percent: Annotated[float, msgspec.Meta(ge=0, le=1000)] = 0  # of a quiz's window
     late_days: Number | None = None  # in place of the term's
 
 
@@ -75,6 +76,7 @@ class WeekSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     release: datetime | None = None
     due: datetime | None = None
+    quiz: bool | None = None  # None: as its notebook says
     extensions: dict[str, datetime | Days] = {}  # by student: a new due date, or more days
     # By student, where the download has no time or a wrong one: one time, or times by attempt.
     handed_in: dict[str, datetime | dict[int, datetime]] = {}
@@ -92,6 +94,13 @@ class WeekSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     scored_attempts: Number | None = None
     late: LateRule | None = None
     limits: Limits | None = None
+
+    @property
+    def window(self) -> timedelta | None:
+        """The time from `release` to `due`, if both are set."""
+        if not (self.release and self.due):
+            return None
+        return self.due.astimezone(UTC) - self.release.astimezone(UTC)
 
 
 class SiteSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

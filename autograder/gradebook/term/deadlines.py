@@ -1,5 +1,6 @@
 """When each student's work was due, and when each of their attempts came."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -17,7 +18,8 @@ from autograder.gradebook.students.filed import (
 )
 from autograder.gradebook.students.given_times import Times, tie_times, with_times
 from autograder.workspace.course import Course
-from autograder.workspace.settings import SETTINGS_FILE, StudentSettings, WeekSettings
+from autograder.workspace.quizzes import rules_of
+from autograder.workspace.settings import SETTINGS_FILE, Settings, StudentSettings, WeekSettings
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def read_schedule(
     course: Course, assignment: str, students: Collection[str], *, more_may_come: bool = False
 ) -> Schedule:
     """The schedule, with the attempts of those among `students` who have any."""
-    week, zone = course.settings.week(assignment), course.settings.zone
+    week, zone = rules_of(course, assignment), course.settings.zone
     if week.times:
         from autograder.workspace.times_sheet import with_times_sheet
 
@@ -95,9 +97,9 @@ def read_schedule(
     for student in {*accommodations, *extensions, *nbgraders.extensions, *from_lms}:
         offers = [Deadline(due)]
         if due:
-            extra_days = accommodations.get(student, StudentSettings()).extra_days
+            accommodated = _accommodated(due, week, accommodations.get(student, StudentSettings()))
             extension = extensions.get(student, nbgraders.extensions.get(student))
-            offers += _extended(due, extra_days, extension)
+            offers += _extended(due, accommodated, extension)
         if student in from_lms:
             until = in_utc(from_lms[student], zone).astimezone(zone)
             offers.append(Deadline(until, "their date in the LMS"))
@@ -128,12 +130,32 @@ def save_given_times(course: Course, assignment: str, schedule: Schedule) -> Non
         save_fact(db, assignment, GivenTimes({s: t for s, t in everyones.items() if t}))
 
 
+def last_close(schedule: Schedule, settings: Settings) -> datetime:
+    """When nobody's work is due any more, counting students whom the course has yet to meet."""
+    due, week = schedule.due, schedule.settings
+    assert due
+    accommodated = [_accommodated(due, week, own) for own in settings.students.values()]
+    longest = max([due, *accommodated], key=datetime.timestamp)
+    deadlines = [Deadline(longest), *schedule.own_deadlines.values()]
+    for extension in week.extensions.values():
+        deadlines += _extended(due, longest, extension)
+    return max((each.due for each in deadlines if each.due), key=datetime.timestamp)
+
+
+def _accommodated(due: datetime, week: WeekSettings, own: StudentSettings) -> datetime:
+    """A quiz's window grows by a share of its length, up to a whole minute. Others gain days."""
+    if not week.quiz:
+        return due + timedelta(own.extra_days)
+    extra = (week.window or timedelta()) * own.extra_time_percent / 100
+    until = due.astimezone(UTC) + timedelta(minutes=math.ceil(extra / timedelta(minutes=1)))
+    return until.astimezone(due.tzinfo)
+
+
 def _extended(
-    due: datetime, extra_days: float, extension: datetime | timedelta | float | None
+    due: datetime, accommodated: datetime, extension: datetime | timedelta | float | None
 ) -> list[Deadline]:
     """The due dates that a student may claim. More days come on top of an accommodation."""
-    reasons = ["their accommodation"] if extra_days else []
-    accommodated = due + timedelta(extra_days)
+    reasons = ["their accommodation"] if accommodated != due else []
     offers = [Deadline(accommodated, "".join(reasons))]
     both = " and ".join([*reasons, "an extension"])
     if isinstance(extension, datetime):

@@ -10,6 +10,7 @@ from typing import Any
 from autograder.errors import CourseError
 from autograder.wording import count
 from autograder.workspace.course import Course
+from autograder.workspace.quizzes import rules_of
 from autograder.workspace.settings import LateRule
 
 _HOUR = timedelta(hours=1)
@@ -63,6 +64,8 @@ class _ByRule(Penalty):
 
     def how_late(self, when: datetime, due: datetime) -> str:
         rule = self._rule
+        if rule.cutoff_days == 0 and _over(when, due) <= _HOUR:
+            return count(math.ceil(_over(when, due) / timedelta(minutes=1)), "minute")
         if rule.percent_per_hour or rule.cutoff_hours or any(step.hours for step in rule.steps):
             return count(math.ceil(_over(when, due) / _HOUR), "hour")
         return super().how_late(when, due)
@@ -121,7 +124,7 @@ class _ByPlugin(Penalty):
 
 def penalty_for(course: Course, assignment: str) -> Penalty:
     """The rule of `course.toml`, or else nbgrader's, which by default takes nothing."""
-    if rule := course.settings.week(assignment).late:
+    if rule := rules_of(course, assignment).late:
         return _ByRule(rule)
     if course.option("AssignLatePenalties", "plugin_class", None):
         return _ByPlugin(course)

@@ -8,6 +8,7 @@ from autograder.errors import CourseError
 from autograder.gradebook.students.filed import FiledAttempt
 from autograder.gradebook.term.allocation import Allocation, Part, allocate
 from autograder.gradebook.term.coursework import Coursework
+from autograder.gradebook.term.quiz_windows import why_scores_wait
 from autograder.grading.surroundings import Packages
 from autograder.workspace.course import Course
 from autograder.workspace.settings import SETTINGS_FILE
@@ -41,9 +42,10 @@ class Term:
 
     @functools.cached_property
     def collected(self) -> list[Coursework]:
-        """The assignments that anybody has handed in."""
+        """The assignments that anybody has handed in, but no quiz that is not over."""
         course = self.course
-        return [self.coursework(name) for name in course.assignments() if course.students(name)]
+        names = [name for name in course.assignments() if course.students(name)]
+        return [self.coursework(name) for name in names if not why_scores_wait(course, name)]
 
     def forget_marks(self) -> None:
         """Read the marks again when they are next needed, as after grading."""

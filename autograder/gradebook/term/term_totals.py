@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from autograder.gradebook.term.coursework import Coursework
 from autograder.gradebook.term.lateness import when_text
+from autograder.gradebook.term.quiz_windows import why_scores_wait
 from autograder.gradebook.term.term import Term
 from autograder.gradebook.term.totals import Total, totals_in
 from autograder.workspace.assignment import load_assignment
@@ -60,7 +61,7 @@ class TermTotals:
 
 
 def term_totals(term: Term, students: Sequence[str]) -> TermTotals:
-    """An assignment counts once anybody has handed it in, or once it is due."""
+    """An assignment counts once anybody has handed it in or it is due, and a quiz once over."""
     course = term.course
     counting = [term.coursework(name) for name in course.assignments() if _counts(course, name)]
     by_assignment, warnings = {}, []
@@ -79,6 +80,8 @@ def term_totals(term: Term, students: Sequence[str]) -> TermTotals:
 
 
 def _counts(course: Course, name: str) -> bool:
+    if why_scores_wait(course, name):
+        return False
     due = course.settings.week(name).due
     return bool(due and due < datetime.now(UTC)) or bool(course.students(name))
 

@@ -27,6 +27,7 @@ from autograder.workspace.assignment import Assignment, load_assignment, selfche
 from autograder.workspace.course import Course
 from autograder.workspace.files import read_files, replace_file
 from autograder.workspace.given import list_source
+from autograder.workspace.quizzes import is_quiz
 
 _HERE = Path(__file__).resolve().parent
 _SCRIPTS = ("setup.sh", "run_autograder")
@@ -54,6 +55,11 @@ def write_bundle(
 ) -> Outline:
     """Pack one assignment with the grader. The same course always gives the same bytes."""
     _check_destination(course, name, out)
+    if is_quiz(course, name) and visibility != "after_published":
+        raise CourseError(
+            f"{name} is a quiz, and some windows may close after Gradescope's due date. Leave out "
+            "--show, and publish the grades there once all have closed."
+        )
     course = course.for_assignment(name)
     assignment = load_assignment(course, name)
     prepare_plan(course, assignment)  # A broken hidden test should be found here, not there.

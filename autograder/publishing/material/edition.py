@@ -20,6 +20,7 @@ from autograder.releasing.audited_release import is_current
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import LECTURE_FOLDER, Course
 from autograder.workspace.files import Files, read_files
+from autograder.workspace.quizzes import rules_of
 from autograder.workspace.settings import SiteSettings, WeekSettings
 
 _WEEK_MARK = re.compile(r"^[ \t]*<!--\s*week\s*:\s*(.*?)\s*-->[ \t]*\n?", re.MULTILINE | re.I)
@@ -110,7 +111,7 @@ def _open(course: Course, week: Week, lecture: Notebook | None) -> OpenWeek:
         for name, content in files.items()
         if name.endswith(".ipynb") and "/" not in name
     ]
-    imports, attempts = _key_imports(course, week), course.settings.week(week.name).scored_attempts
+    imports, attempts = _key_imports(course, week), rules_of(course, week.name).scored_attempts
     return OpenWeek(week.name, week.dates, lecture, notebooks, files, imports, attempts or 0)
 
 

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from autograder.errors import CourseError
 from autograder.workspace.course import LECTURE_FOLDER, Course
+from autograder.workspace.quizzes import is_quiz
 from autograder.workspace.settings import DATE_ADVICE, END_OF_DAY, WeekSettings, suggest
 
 
@@ -19,6 +20,7 @@ class Week:
     lecture: Path | None
     has_assignment: bool
     dates: WeekSettings
+    is_quiz: bool = False
 
 
 def list_weeks(course: Course) -> list[Week]:
@@ -29,11 +31,12 @@ def list_weeks(course: Course) -> list[Week]:
         if not path.name.startswith(".")
     }
     assignments = course.assignments()
-    dates = course.settings.assignments
-    return [
-        Week(name, lectures.get(name), name in assignments, dates.get(name, WeekSettings()))
-        for name in sorted({*lectures, *assignments}, key=_teaching_order)
-    ]
+    weeks = []
+    for name in sorted({*lectures, *assignments}, key=_teaching_order):
+        dates = course.settings.assignments.get(name, WeekSettings())
+        lecture, has_assignment = lectures.get(name), name in assignments
+        weeks.append(Week(name, lecture, has_assignment, dates, is_quiz(course, name)))
+    return weeks
 
 
 def find_week(weeks: list[Week], typed: str) -> Week:
@@ -58,12 +61,20 @@ def read_moment(typed: str, zone: ZoneInfo) -> datetime:
 
 
 def weeks_out(weeks: list[Week], moment: datetime) -> list[Week]:
-    """A week with no release date is out as soon as every week before it is."""
-    out: list[Week] = []
-    for earlier, week in enumerate(weeks):
+    """A week with no release date is out as soon as every week before it is.
+
+    A quiz is out once its window has really opened, and holds no other week back.
+    """
+    out, all_earlier_are_out = [], True
+    for week in weeks:
         release = week.dates.release
-        if release <= moment if release else len(out) == earlier:
+        if week.is_quiz:
+            if release and week.dates.window and release <= min(moment, datetime.now(UTC)):
+                out.append(week)
+        elif release <= moment if release else all_earlier_are_out:
             out.append(week)
+        else:
+            all_earlier_are_out = False
     return out
 
 

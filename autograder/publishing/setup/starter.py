@@ -1,12 +1,14 @@
 """A new course folder: a copy of the course that comes with the package, or of last term's."""
 
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import get_args
 
 from autograder.errors import CourseError
 from autograder.publishing.setup.new_settings import for_a_new_term
 from autograder.publishing.setup.shipped import RECORD_FILE, fingerprints, record_of, shipped_files
+from autograder.workspace.assignment import released_term
 from autograder.workspace.course import CONFIG_FILE, LECTURE_FOLDER, Course, Stage, open_course
 from autograder.workspace.exchange_folder import exchange_root
 from autograder.workspace.files import write_files
@@ -21,6 +23,7 @@ def create_course(target: Path) -> None:
     files = shipped_files()
     files[SETTINGS_FILE] = for_a_new_term(files[SETTINGS_FILE].decode()).encode()
     write_files(target, files | {RECORD_FILE: record_of(fingerprints(files))})
+    _remove_old_numbers(target.glob("release/*/"))
 
 
 def start_new_term(target: Path, old: Course) -> list[str]:
@@ -35,12 +38,20 @@ def start_new_term(target: Path, old: Course) -> list[str]:
         settings = old.root / SETTINGS_FILE
         text = settings.read_text(encoding="utf-8-sig") if settings.exists() else ""
         write_files(target, {SETTINGS_FILE: for_a_new_term(text, _student_names(old)).encode()})
-        open_course(target)
+        new = open_course(target)
+        _remove_old_numbers(new.folder("release", ".").glob("*/"))
     except (CourseError, OSError):  # Half a course would only stand in the way of another try.
         shutil.rmtree(target)
         raise
     left = [path.name for path in old.root.glob("[!.]*") if not (target / path.name).exists()]
     return [*notes, f"Not copied: {', '.join(sorted(left))}."] if left else notes
+
+
+def _remove_old_numbers(releases: Iterable[Path]) -> None:
+    """A release with own numbers holds the old seed's, which the grader would not expect."""
+    for folder in list(releases):
+        if released_term(folder):
+            shutil.rmtree(folder)
 
 
 def _require_empty(target: Path) -> None:
