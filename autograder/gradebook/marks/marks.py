@@ -124,9 +124,9 @@ def markables(record: Record) -> dict[QuestionKey, Markable]:
             question.points,
             question.doubted,
             reviewed,
-            _group(question, record.enclosures),
+            _group(question, _also_shown(question, record)),
             question.answer_id,
-            shown=digest(question.shown, "" if question.automatic else record.enclosures),
+            shown=digest(question.shown, _also_shown(question, record)),
             work=record.work,
         )
     for cell in record.answers:
@@ -135,16 +135,24 @@ def markables(record: Record) -> dict[QuestionKey, Markable]:
     return found
 
 
-def _group(question: Question, enclosures: str) -> str:
+def _also_shown(question: Question, record: Record) -> str:
+    """What an answer is judged by beyond its notebook: its files, and whose numbers it is for."""
+    found = "" if question.automatic else record.enclosures
+    for own in record.own_numbers:
+        may_differ = not question.automatic or question.grade_id in own.tests
+        if own.notebook == question.notebook and question.answered and may_differ:
+            found += own.my_id
+    return found
+
+
+def _group(question: Question, also_shown: str) -> str:
     """Blank answers are alike, and so are identical ones, and wrong code of equal behaviour.
 
-    Two students who both write "see my PDF" are not, so there the other files must be equal too.
+    Two students who both write "see my PDF" are not, so what is also shown must be equal too.
     """
     if question.doubted or not question.answer_digest:
         return ""
-    worth = f"{question.score}/{question.points}"
-    if not question.automatic:
-        worth += enclosures
+    worth = f"{question.score}/{question.points}{also_shown}"
     if not question.answered:
         return f"blank {digest(worth)}"
     if question.automatic and question.behaviour:

@@ -10,11 +10,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from nbgrader.api import Gradebook, MissingEntry
 
-from autograder.gradebook.marks.marks import load_marks, new_mark
+from autograder.gradebook.marks.marks import load_marks, markables, new_mark
 from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.marks.regrading import take_result
 from autograder.gradebook.opening.database import reading
-from autograder.grading.results import Question, Record
+from autograder.grading.results import OwnNumbers, Question, Record
 from autograder.workspace.course import open_course
 from tests import courses
 from tests.lms import downloads as lms
@@ -200,3 +200,12 @@ def test_a_mark_stands_only_for_an_answer_that_its_marker_saw(events):
         assert marksheet.waits(question.key) == (question.answer_digest not in latest)
         if question.answer_digest in latest:
             assert mark.score == latest[question.answer_digest]
+
+
+def test_equal_words_about_different_numbers_are_different_answers():
+    question = Question("nb", "why", 1, False, None, answer_digest="x")
+    cells = []
+    for my_id in ("ada", "bob"):
+        numbers = [OwnNumbers("nb", my_id, {}, [], {})]
+        cells.append(markables(Record("s", "", [question], own_numbers=numbers))[question.key])
+    assert cells[0].group != cells[1].group and cells[0].text != cells[1].text
