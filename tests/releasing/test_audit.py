@@ -105,7 +105,7 @@ FAULTY = {
         short('examples=[""], fixed=[1]'),
         "test_variance of empty_example cannot run: for the example '', the reference raises Type",
     ),
-    "bad_example": (short('examples=["x=1"], fixed=[1]'), "the example 'x=1' is not what stands"),
+    "bad_example": (short('examples=["x="], fixed=[1]'), "the example 'x=' is not what stands"),
     "no_inputs": (short(""), "`variance` is a function, so it needs inputs"),
     "by_rote": (short('examples=["[1]", "[1, 2]"]'), "Add hidden inputs"),
     "typo": (short("mistake=[]"), "judge takes no `mistake`. Did you mean `mistakes`?"),
