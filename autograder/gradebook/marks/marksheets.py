@@ -145,7 +145,7 @@ def _share_within_teams(marksheets: Iterable[Marksheet]) -> None:
             theirs = [
                 mark
                 for mate in marksheet.teammates
-                if (mark := mate.mark(key)) and mark.is_for(cell)
+                if (mark := mate.own_mark(key)) and mark.is_for(cell)
                 if own is None or (not mark.id and mark.time > own.time)
             ]
             if theirs and (own is None or own.id or own in marksheet.shared):

@@ -54,3 +54,14 @@ def test_a_mark_follows_a_rubric_that_was_renamed_and_changed_before_its_student
     term.change_rubric("hub", 3)
     term.grade("hub")
     assert term.weeks["hub"].allowed(ANA) == {0.8}
+
+
+def test_a_new_member_brings_no_mark_of_their_earlier_work_to_a_team():
+    term = TermMachine()
+    term.mark_at_desk("lms", BOB, "code", 0.5)
+    term.resubmit([BOB], Work("x", TEXTS[0]), days=0)
+    term.grade("lms")
+    term.resubmit([BOB, CY], Work("x", TEXTS[0]), days=3)  # too late, so Cy's own work counts
+    term.grade("lms")
+    term.mark_at_desk("lms", CY, "text", 1)
+    assert term.weeks["lms"].allowed(CY) == {2.7}
