@@ -31,7 +31,12 @@ from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import follow_renaming, refuse_if_gradebook_was_lost
 from autograder.gradebook.opening.registering import register, removals
 from autograder.gradebook.storage.grade_rows import read_submission_times
-from autograder.gradebook.storage.records import PAGES_FILE, graded_students, save_attempt_records
+from autograder.gradebook.storage.records import (
+    PAGES_FILE,
+    graded_students,
+    load_records,
+    save_attempt_records,
+)
 from autograder.gradebook.students.attempt_folders import keep
 from autograder.gradebook.students.attempts import load_histories, save_histories
 from autograder.gradebook.students.teams import teams_by_member, with_teammates
@@ -270,7 +275,11 @@ class ClassRun:
             renamed: dict[QuestionKey, QuestionKey] = {}
             for student, record in batch.items():
                 renamed |= renamed_questions(marksheets[student].record, record)
-            if db and not self._dry_run:
+            if db and renamed and not self._dry_run:
+                # A rubric may be under a name that only other students were graded under.
+                todays = next(iter(batch.values()))
+                for other in load_records(db, self._name).values():
+                    renamed = renamed_questions(other, todays) | renamed
                 follow_questions(db, self._name, renamed)
             rubrics = load_rubrics(db, self._name)
             for student, record in batch.items():

@@ -52,7 +52,8 @@ def test_a_mark_follows_a_rubric_that_was_renamed_and_changed_before_its_student
     term.rename_question("hub", "text", 1)
     term.submit_and_watch([(BOB, OTHER)])
     term.change_rubric("hub", 3)
-    term.grade("hub")
+    term.rename_question("hub", "text", 2)
+    term.submit_and_watch([(ANA, FIRST._replace(code="x"))])
     assert term.weeks["hub"].allowed(ANA) == {0.8}
 
 
