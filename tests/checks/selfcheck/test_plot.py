@@ -66,6 +66,21 @@ FIGURES = {
             lambda x: (plt.plot(*curve(2)), plt.axvline(x.mean())),
         ],
     ),
+    "steps": (
+        lambda x: plt.step(np.sort(x), np.arange(1, len(x) + 1) / len(x), where="post"),
+        [lambda x: plt.ecdf(x)],
+        [lambda x: plt.step(np.sort(x), np.arange(1, len(x) + 1) / len(x))],
+    ),
+    "curve over data": (
+        lambda x: (plt.scatter([-1.6, 0, 1.6], x[:3]), plt.plot(*curve(200))),
+        [lambda x: (plt.scatter([-1.6, 0, 1.6], x[:3]), plt.plot(*np.array(curve(77))[:, 15:-15]))],
+        [lambda x: (plt.scatter([-1.6, 0, 1.6], x[:3]), plt.plot(*np.array(curve(77))[:, 25:]))],
+    ),
+    "centres": (
+        lambda x: (plt.scatter(x, x**2), plt.scatter(x[:3], x[:3] - 9, c="r")),
+        [lambda x: (plt.scatter(x, x**2), plt.scatter(x[:3], x[:3] - 9, c=[0, 1, 2]))],
+        [lambda x: plt.scatter([*x, *x[:3]], [*x**2, *x[:3] - 9])],
+    ),
     "band": (
         lambda x: plt.fill_between(range(len(x)), x - 1, x + 1),
         [

@@ -27,6 +27,7 @@ from .panel import (
 
 _ROUNDING = 1e-12  # of the largest value on an axis
 _VISIBLE = 0.01  # of the span of an axis
+_SHORT_END, _EMPTY_END = 0.1, 0.25  # of a curve's width
 _VISIBLE_SHADE = 0.05  # of the span of a surface's values
 
 
@@ -113,8 +114,15 @@ class Reference:
                 return bool(np.all(agreeing, axis=1).any())
         frame = self._placed(wanted)
         ours, theirs = (_within(frame, self._placed(each)) for each in (wanted, drawn))
-        is_own_grid = not self._holds(wanted[:, :1], drawn[:, :1], "x")
-        return paths.is_same_curve(theirs, ours, may_stop_short=is_own_grid)
+        if self._holds(wanted[:, :1], drawn[:, :1], "x"):
+            return paths.is_same_curve(theirs, ours, reach=(1e-6, 1 - 1e-6))
+        # On a grid of its own it may stop short, and more so where there are no data.
+        low, high = _SHORT_END, 1 - _SHORT_END
+        if data := [trace.data[:, :2] for trace in _of(self.traces, POINTS, BARS)]:
+            places = _within(frame, self._placed(np.concatenate(data)))[:, 0]
+            low = float(np.clip(places.min(), low, _EMPTY_END))
+            high = float(np.clip(places.max(), 1 - _EMPTY_END, high))
+        return paths.is_same_curve(theirs, ours, reach=(low, high))
 
     def _boundary(self, wanted: Trace, drawn: list[Trace]) -> list[Trace]:
         """It counts where the data lie, since each drawing chooses its own margin around them."""
@@ -151,10 +159,10 @@ class Reference:
         return [trace for trace, cover in zip(strokes, covers, strict=True) if cover.any()]
 
     def _points(self, wanted: Trace, drawn: Sequence[Trace]) -> list[Trace]:
-        """Where the reference tells sets of points apart, each must have one look of its own."""
+        """Where the reference tells sets of points apart, no two of them may share a look."""
         dots = _of(drawn, POINTS, MARKERS)
         if self.sorts.count(POINTS) > 1:
-            return [trace for trace in dots if self.has_same_points(trace.data, wanted.data)]
+            return self._covering(wanted, dots, wanted.data)
         shaded = [Trace(POINTS, trace.data[:, :2]) for trace in _of(drawn, SHADED_POINTS)]
         return self._covering(wanted, dots + shaded, wanted.data)
 

@@ -6,7 +6,6 @@ from ...values.plain import Array
 
 _ON_PATH = 0.005  # how far a computed point may lie from the other drawing
 _CUT_CORNER = 0.02  # how far a straight piece between two such points may
-_SHORT_END = 0.1  # how much of its width a curve through other points may leave off each end
 _SAMPLES = 300
 _COARSEST_CELL = 0.04
 
@@ -16,23 +15,26 @@ def pieces_of(path: Array) -> Array:
     return np.hstack([path[:-1], path[1:]])
 
 
-def is_same_curve(drawn: Array, wanted: Array, *, may_stop_short: bool) -> bool:
-    """Whether two paths through different points coincide. The graph of a function may go on."""
+def is_same_curve(drawn: Array, wanted: Array, *, reach: tuple[float, float]) -> bool:
+    """Whether two paths coincide. The graph of a function must span `reach`, and may go on."""
     steps = np.diff(wanted[:, 0])
     is_graph = (steps >= 0).all() or (steps <= 0).all() or _is_straight(wanted)
     low, high = -np.inf, np.inf
     if is_graph:
         low, high = max(0, drawn[:, 0].min()), min(1, drawn[:, 0].max())
-        if max(low, 1 - high) > (_SHORT_END if may_stop_short else 1e-6):
+        if low > reach[0] or high < reach[1]:
             return False
 
     def lies_on(points: Array, path: Array, gap: float) -> bool:
         inside = (low - 1e-9 <= points[:, 0]) & (points[:, 0] <= high + 1e-9)
         return _are_near(points[inside], pieces_of(path), gap)
 
+    # A step function may go on straight up or down from either end.
+    inner = _along(pieces_of(drawn))
+    inner = inner[(low + 1e-9 < inner[:, 0]) & (inner[:, 0] < high - 1e-9)]
     return (
         lies_on(_along(pieces_of(wanted)), drawn, _CUT_CORNER)
-        and lies_on(_along(pieces_of(drawn)), wanted, _CUT_CORNER)
+        and lies_on(inner, wanted, _CUT_CORNER)
         and (
             (lies_on(drawn, wanted, _ON_PATH) and len(drawn) > 2)
             or lies_on(wanted, drawn, _ON_PATH)
