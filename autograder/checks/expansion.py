@@ -11,7 +11,14 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.example_text import example_text
-from autograder.checks.selfcheck.kinds import Expression, Kind, MultipleChoice, Random, Variable
+from autograder.checks.selfcheck.kinds import (
+    Expression,
+    Kind,
+    MultipleChoice,
+    Plot,
+    Random,
+    Variable,
+)
 from autograder.checks.selfcheck.kinds.choice import is_collection
 from autograder.checks.selfcheck.kinds.function import source_of
 from autograder.checks.selfcheck.kinds.randomness import MOST_INPUTS
@@ -58,6 +65,9 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
     columns: list[str] = []
     if isinstance(kind, Random):
         _check_random(kind, cases)
+    elif isinstance(kind, Plot):
+        is_sorted = kind.ordered or kind.sorts_its_bars([case.expected for case in cases])
+        kind = replace(kind, ordered=is_sorted if check.ordered is None else check.ordered)
     elif not kind.parts:
         cases, columns = _with_tables_marked(check, cases)
     return Expectations(

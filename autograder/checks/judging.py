@@ -91,7 +91,7 @@ def judge(
     measure : `measure(result, *arguments)` is compared in place of a result that is not unique.
     goal : A `Goal` to reach, in place of a comparison.
     rules : `Without(...)` and `NoLoops()`.
-    ordered : Whether the order of a table's rows counts. By default it does if the key sorts them.
+    ordered : Whether the order of rows or named bars counts. It does if the key sorts them.
     rtol, atol : Each number must be within `atol + rtol * abs(right)`. Either may be a function of
         the arguments. By default 1e-7 and 1e-9, or less for whole and for tiny numbers.
 

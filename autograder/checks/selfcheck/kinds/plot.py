@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..values.plain import Value, has_too_many_items
+from .figures.bar_order import are_in_order, are_sorted_by_height
 from .figures.captions import are_exchanged, caption_faults
 from .figures.pairing import Pair, paired
 from .figures.panel import POINTS, STRAIGHT, Panel, as_value, panels_in
@@ -31,6 +32,7 @@ class Plot(Kind):
     y: Words = ()
     title: Words = ()
     legend: Words = ()
+    ordered: bool = False  # whether the order of named bars counts; `judge` sets it
 
     parts = ("data", "labels", "scales")
     is_numeric = False
@@ -38,6 +40,10 @@ class Plot(Kind):
     def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
         figures = shown_figures(answer, arguments)
         return self._value_of([panel for panels in figures.values() for panel in panels])
+
+    def sorts_its_bars(self, figures: Sequence[Value]) -> bool:
+        """Whether the reference, which drew these, puts named bars in the order of their height."""
+        return are_sorted_by_height([self._panels(figure) for figure in figures])
 
     def with_a_part_removed(self, figure: Value) -> dict[str, Value]:
         """For the audit: the figure without each trace in turn, by a description of that trace."""
@@ -127,6 +133,9 @@ class Plot(Kind):
         for number, pair in enumerate(pairs, start=1):
             if fault := check(pair):
                 return f"Panel {number}: {fault}" if len(pairs) > 1 else fault
+        is_order_judged = part == _LABELS and self.ordered and not any(map(_data_fault, pairs))
+        if is_order_judged and not are_in_order(panels_in(actual), panels_in(expected)):
+            return "The bars are not in the order that was asked for."
         if part == _LABELS and len(pairs) > 1 and not any(map(_data_fault, pairs)):
             titles = [pair.drawn.title for pair in pairs]
             if are_exchanged(titles, [pair.reference.panel.title for pair in pairs]):

@@ -9,6 +9,7 @@ import numpy as np
 from ...values.plain import MAX_NUMBERS, Array
 from .artists import UNREAD, traces_of
 from .bars import bar_traces, find_boxes, outline_bars
+from .dates import by_date
 from .looks import is_seen, look_of, named
 from .panel import (
     BARS,
@@ -76,6 +77,7 @@ def _panel(axes: Any, legends: list[Any], given_texts: set[str]) -> Panel:
         given_names=[entry for entry in entries if entry in given_texts],
         unread=unread,
     )
+    panel = by_date(panel, axes)
     sides = [axes.xaxis, axes.yaxis]
     if is_sideways:
         panel, sides = panel.turned(), sides[::-1]

@@ -1,0 +1,45 @@
+"""The order of named bars, which counts where the key's work lies in it."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...values.plain import Array
+from .panel import BARS, Panel
+
+_CHANCE = 0.02  # that bars which nobody sorted stand in order on every input
+
+
+def are_sorted_by_height(figures: Sequence[Sequence[Panel]]) -> bool:
+    """Whether the named bars of all these figures rise or fall, more often than by chance."""
+    chance = 1.0
+    for heights in (each for panels in figures for each in _named_heights(panels)):
+        steps = np.diff(heights)
+        if (steps > 0).any() and (steps < 0).any():
+            return False
+        chance *= min(1, 2 / math.factorial(min(20, len(set(heights)))))
+    return chance < _CHANCE
+
+
+def are_in_order(drawn: Sequence[Panel], wanted: Sequence[Panel]) -> bool:
+    """Bars of one height may change places, and they may run from either end."""
+    candidates = [order for heights in _named_heights(drawn) for order in (heights, heights[::-1])]
+    for heights in _named_heights(wanted):
+        same_size = [each for each in candidates if each.shape == heights.shape]
+        ranks = np.unique(heights.round(9), return_inverse=True)[1]
+        if same_size and not any(_rises_with(each, ranks) for each in same_size):
+            return False
+    return True
+
+
+def _rises_with(heights: Array, ranks: Array) -> bool:
+    return bool((np.diff(heights[np.lexsort((heights, ranks))]) >= 0).all())
+
+
+def _named_heights(panels: Sequence[Panel]) -> Iterator[Array]:
+    """From left to right, for each panel that has one set of bars over named categories."""
+    for panel in panels:
+        bars = [trace.data for trace in panel.traces if trace.sort == BARS]
+        if panel.x.names and len(bars) == 1:
+            yield bars[0][np.argsort(bars[0][:, 0]), 1]
