@@ -42,6 +42,7 @@ benchmark: .venv-dev/installed
 	.venv-dev/bin/python -m tests.benchmarks.markers
 	.venv-dev/bin/python -m tests.benchmarks.bundle
 	.venv-dev/bin/python -m tests.benchmarks.watching
+	.venv-dev/bin/python -m tests.benchmarks.quiz
 	.venv-dev/bin/python -m tests.benchmarks.features
 	.venv-dev/bin/python -m tests.benchmarks.similarity
 	.venv-dev/bin/python -m tests.benchmarks.numerics

@@ -8,7 +8,8 @@ from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from tests.courses import REPO
 
-NAMES = sorted(path.name for path in (REPO / "source").iterdir() if path.is_dir())
+QUIZZES = ["quiz_1", "quiz_2"]
+NAMES = sorted(path.name for path in (REPO / "source").glob("*/") if path.name not in QUIZZES)
 
 
 def copy_bare(root, names=NAMES):

@@ -95,7 +95,8 @@ class _GuideWriter:
         cells = self.template.with_solutions
         heading = max((n for n in range(slot + 1) if has_heading(cells[n])), default=0)
         given = [n for n in sorted(own.shown) if n < slot and not cells[n].is_answer]
-        given = [n for n in given if n > heading] or given[-1:]
+        # A test belongs to the part above it, while a written answer may look back on any part.
+        given = [n for n in given if n > heading] or (given[-1:] if cells[slot].is_test else given)
         prompt, model = [], []
         for place, cell in enumerate(cells[: slot + 1]):
             shown = Cell("markdown", own.shown.get(place, ""), attachments=cell.attachments)

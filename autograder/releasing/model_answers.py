@@ -44,7 +44,8 @@ def write_solutions(course: Course, name: str) -> Path:
     require_closed(course, name)
     course, assignment = course.for_assignment(name), load_assignment(course, name)
     plan = prepare_plan(course, assignment)
-    files = dict(released_files(course, assignment, plan.expectations_by_test.values()))
+    released = released_files(course, assignment, plan.expectations_by_test.values())
+    files = dict(released)
     for file_name, code in assignment.solved_files.items():
         text = _for_students(course, code.decode(errors="surrogateescape"))
         _refuse_mark(text, file_name)
@@ -57,21 +58,25 @@ def write_solutions(course: Course, name: str) -> Path:
         cells = list(_with_outputs(template, pages))
         files[f"{template.name}.ipynb"] = write_notebook(cells, template.metadata)
     if assignment.has_own_numbers:
-        files |= _practice_files(course, assignment, plan, files[SELFCHECK_ARCHIVE])
+        files |= _practice_files(course, assignment, plan, released)
     folder = course.folder("solution", name)
     replace_folder(folder, files)
     return folder
 
 
 def _practice_files(
-    course: Course, assignment: Assignment, plan: GradingPlan, archive: bytes
+    course: Course, assignment: Assignment, plan: GradingPlan, released: Files
 ) -> Files:
-    package = dict(unzipped(archive))
+    package = dict(unzipped(released[SELFCHECK_ARCHIVE]))
     package |= practice_package(plan.key_scripts.values(), functools.partial(_for_students, course))
-    files = {SELFCHECK_ARCHIVE: zipped(package, zipfile.ZIP_STORED)}
+    given = {
+        n: content for n, content in released.items() if n not in assignment.released_notebooks
+    }
+    given[SELFCHECK_ARCHIVE] = zipped(package, zipfile.ZIP_STORED)
+    files = {}
     for template in assignment.templates:
         if template.has_own_numbers:
-            files[f"{template.name}_practice.ipynb"] = practice_notebook(template)
+            files[f"{template.name}_practice.ipynb"] = practice_notebook(template, given)
     return files
 
 

@@ -18,7 +18,9 @@ from autograder.checks.working import KeyCell, KeyScript
 from autograder.notebooks.cells import Cell, Template, write_notebook
 from autograder.notebooks.syntax import imported_modules
 from autograder.workspace.assignment import PRIVATE_FOLDER
+from autograder.workspace.carried_files import cell_that_carries
 from autograder.workspace.files import Files
+from autograder.workspace.given import is_selfcheck
 
 _KEPT_BACK = {"mle_helpers", PRIVATE_FOLDER}
 _SOLVING = ("expected", "reference", "also_right")
@@ -34,10 +36,16 @@ _INTRODUCTION = (
 )
 
 
-def practice_notebook(template: Template) -> bytes:
-    """The released notebook, under a word on how to use it."""
+def practice_notebook(template: Template, files: Files) -> bytes:
+    """The released notebook as one file, under a word on how to use it.
+
+    Data that is too large to carry must lie beside it.
+    """
+    checks = {name: content for name, content in files.items() if is_selfcheck(name)}
+    setup = cell_that_carries(files, checks) or cell_that_carries(checks, checks)
+    assert setup
     introduction = Cell("markdown", _INTRODUCTION, id="practice-introduction")
-    return write_notebook([introduction, *template.released], template.metadata)
+    return write_notebook([introduction, setup, *template.released], template.metadata)
 
 
 def practice_package(scripts: Iterable[KeyScript], for_students: Callable[[str], str]) -> Files:

@@ -8,10 +8,12 @@ from nbformat.v4 import new_output
 
 from autograder.checks.selfcheck.seeding import BlankId, generator_for
 from autograder.errors import CourseError
+from autograder.notebooks.setup_cell import archives_in
 from autograder.releasing.audited_release import release_assignments
 from autograder.releasing.model_answers import write_solutions
 from autograder.reporting.borrowed_values import borrowed_values
 from autograder.workspace.course import open_course
+from autograder.workspace.zips import unzipped
 from tests import courses
 from tests.courses import REPO, answer, given, graded, prose, written
 
@@ -239,5 +241,6 @@ def test_practice_judges_any_new_id_at_once(root):
     assert f"{k}/{n} = {k / n:.3f}" in shown["test_p_hat"]
     assert "spread is right" in shown["test_spread"]
     assert "slope is right" in shown["test_slope"]
-    assert b"import mle_helpers" not in (folder / "selfcheck.zip").read_bytes()
+    (carried,) = archives_in(nbformat.read(folder / "ps1_practice.ipynb", 4).cells[1].source)
+    assert b"import mle_helpers" not in unzipped(carried)["apart/selfcheck.zip"]
     assert "{{" not in (folder / "ps1.ipynb").read_text()

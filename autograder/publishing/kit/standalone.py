@@ -6,16 +6,13 @@ from msgspec.structs import replace
 
 from autograder.notebooks.cells import Cell, write_notebook
 from autograder.notebooks.reading import Notebook
-from autograder.notebooks.setup_cell import APART, BESIDE, setup_cell
 from autograder.publishing.material.edition import Edition, OpenWeek
 from autograder.publishing.material.support import needed_to_read
+from autograder.workspace.carried_files import MOST_PACKED_MB, cell_that_carries
 from autograder.workspace.files import Files
 from autograder.workspace.given import is_selfcheck
-from autograder.workspace.settings import MEGABYTE
-from autograder.workspace.zips import zipped
 
 STANDALONE = "standalone"
-MOST_PACKED_MB = 5  # The cell is sent to the kernel at each run, and written at each save.
 
 
 def lecture_path(week: OpenWeek) -> str:
@@ -52,18 +49,13 @@ def build_standalone(edition: Edition) -> tuple[Files, list[str]]:
 
 
 def with_files(notebook: Notebook, files: Files, apart: Collection[str]) -> bytes | None:
-    """The notebook with a set-up cell that holds the files, or None if they are too large.
-
-    Those named in `apart` are modules, which are not unpacked into the student's folder.
-    """
+    """The notebook with a set-up cell that holds the files, or None if they are too large."""
     if not files:
         return notebook.content
-    archive = zipped(
-        {f"{APART if name in apart else BESIDE}/{name}": files[name] for name in files}
-    )
-    if len(archive) > MOST_PACKED_MB * MEGABYTE:
+    setup = cell_that_carries(files, apart)
+    if setup is None:
         return None
-    return write_notebook(_with_ids([setup_cell(archive), *notebook.cells]), notebook.metadata)
+    return write_notebook(_with_ids([setup, *notebook.cells]), notebook.metadata)
 
 
 def _with_ids(cells: list[Cell]) -> list[Cell]:

@@ -9,10 +9,10 @@ import pytest
 
 from autograder.notebooks.cells import write_notebook
 from autograder.notebooks.setup_cell import setup_cell
-from autograder.publishing.kit import standalone
 from autograder.publishing.material.markdown import parse_html
 from autograder.releasing.audited_release import release_assignments
 from autograder.releasing.leaks import find_leaks
+from autograder.workspace import carried_files
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files, write_files
@@ -48,7 +48,7 @@ def test_lectures_share_a_folder_and_replace_no_file(root, tmp_path):
 
 
 def test_too_much_data_is_left_to_the_zip(root, monkeypatch):
-    monkeypatch.setattr(standalone, "MOST_PACKED_MB", 0.0001)
+    monkeypatch.setattr(carried_files, "MOST_PACKED_MB", 0.0001)
     assert "standalone/week1_lecture.ipynb was left out" in publish(root).notes[0]
     assert list(read_files(root / "public/standalone")) == ["week1.ipynb"]
     assert offered(root, "lectures/week1.html") == ["../student-kit.zip"]
