@@ -7,6 +7,7 @@ from typing import NoReturn
 import sqlalchemy as sql
 
 from autograder.errors import CourseError
+from autograder.fingerprint import digest
 from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.opening.database import gradebook_name, reading, transaction
 from autograder.gradebook.opening.registering import remove_assignment
@@ -14,9 +15,10 @@ from autograder.gradebook.storage.facts import Registered, facts_by_assignment
 from autograder.gradebook.storage.grade_rows import students_with_rows
 from autograder.gradebook.storage.records import PAGES_FILE, graded_students, load_records
 from autograder.gradebook.storage.tables import SCHEMA
+from autograder.gradebook.students.attempts import load_histories
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
-from autograder.workspace.submissions import read_submission
+from autograder.workspace.submissions import SECRET_FILE, read_submission
 
 _WITNESSES = 20  # submissions that are compared, to tell whether two assignments are one
 
@@ -68,13 +70,18 @@ def follow_renaming(course: Course, assignment: Assignment) -> list[str]:
 
 def _same_work(course: Course, db: sql.Connection, old: str, assignment: Assignment) -> bool:
     """Grade ids prove nothing, as many courses use q1, q2, ... every week. Equal files do."""
-    records = load_records(db, old)
+    records, histories = load_records(db, old), load_histories(db, old)
     both = [student for student in course.students(assignment.name) if student in records]
-    submissions = (
-        (student, read_submission(course, assignment.name, student, assignment))
-        for student in both[:_WITNESSES]
-    )
-    same = sum(bool(work.files) and records[s].work == work.digest for s, work in submissions)
+    same = 0
+    for student in both[:_WITNESSES]:
+        work = read_submission(course, assignment.name, student, assignment)
+        # The attempt that was graded may be an earlier one than the latest, which is here.
+        secret = {name: work.receipt[name] for name in work.receipt.keys() & {SECRET_FILE}}
+        latest = histories[student].current.digest if student in histories else ""
+        is_known = records[student].work == work.digest or latest == digest(
+            {**work.files, **secret}
+        )
+        same += bool(work.files) and is_known
     # One student may hand in an old notebook by mistake, but not a fifth of the class.
     return same > len(both[:_WITNESSES]) // 5
 

@@ -232,7 +232,7 @@ class TermMachine(RuleBasedStateMachine):
     def mark_at_desk(self, name, student, question, mark, fault=None):
         week = self.weeks[name]
         question = "text" if mark == ITEM else question
-        if student not in week.graded or week.graded_ids(student) != week.grade_ids:
+        if not week.is_at_desk(student):
             return  # The desk asks for `grade` first.
         if mark != week.mark_shown(student, question):
             self.run(
@@ -247,7 +247,7 @@ class TermMachine(RuleBasedStateMachine):
     )
     def mark_in_formgrader(self, name, student, question, score):
         week = self.weeks[name]
-        if student not in week.graded:
+        if student not in week.graded or student in week.left_behind:
             return
         # nbgrader stores no time, so of two scores that no command has seen, neither is the later.
         if any(
@@ -264,7 +264,7 @@ class TermMachine(RuleBasedStateMachine):
     @rule(name=marked_weeks, points=st.integers(1, 3), fault=a_fault)
     def change_rubric(self, name, points, fault=None):
         week = self.weeks[name]
-        if all(week.graded_ids(student) != week.grade_ids for student in week.graded):
+        if not any(map(week.is_at_desk, STUDENTS)):
             return
         self.run(
             name,

@@ -43,6 +43,7 @@ class Week:
     order_in_doubt: set = field(default_factory=set)
     scored: dict = field(default_factory=dict)  # by student, the work that `watch` gave a score
     graded: dict = field(default_factory=dict)  # by student, the work and all that it rested on
+    left_behind: set = field(default_factory=set)  # when others were graded under new grade ids
     marks: dict = field(default_factory=dict)  # by student and question, and then by answer
 
     @property
@@ -74,8 +75,12 @@ class Week:
         return f"This is scored attempt {len(scored)} of"
 
     def grade(self, students):
+        for student in self.graded:
+            if self.graded_ids(student) != self.grade_ids:
+                self.left_behind.add(student)
         for student in students:
             self.graded[student] = self._basis(student)
+            self.left_behind.discard(student)
         self.share_within_teams()
 
     def _basis(self, student):
@@ -84,6 +89,11 @@ class Week:
 
     def graded_ids(self, student):
         return self.graded[student][2]
+
+    def is_at_desk(self, student):
+        """Whether the desk has this student's answers under today's grade ids."""
+        is_graded = student in self.graded and student not in self.left_behind
+        return is_graded and self.graded_ids(student) == self.grade_ids
 
     def shown(self, student, question):
         """The answer that a marker sees: the one that was last graded."""
@@ -145,7 +155,8 @@ class Week:
 
     def allowed(self, student):
         """What may be shown as the total. It may be blank while there is something to grade."""
-        if student in self.attempts and self.graded.get(student) != self._basis(student):
+        is_stale = student in self.attempts and self.graded.get(student) != self._basis(student)
+        if is_stale or student in self.left_behind:
             return {self.total(student), None}
         return {self.total(student)}
 

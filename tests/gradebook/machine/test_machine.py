@@ -66,3 +66,11 @@ def test_a_new_member_brings_no_mark_of_their_earlier_work_to_a_team():
     term.grade("lms")
     term.mark_at_desk("lms", CY, "text", 1)
     assert term.weeks["lms"].allowed(CY) == {2.7}
+
+
+def test_a_renamed_week_is_known_though_only_earlier_attempts_were_graded():
+    term = TermMachine()
+    for team in ([ANA, BOB], [CY]):
+        term.resubmit(team, OTHER, days=3)
+    term.rename_week("lms")
+    assert term.weeks["lms"].allowed(ANA) == {4.5}
