@@ -50,7 +50,7 @@ def questions(seed=None):
 @functools.cache
 def folder_of(question):
     """Where the data of a question's assignment can be read."""
-    notebooks = (REPO / "source").glob("*/*.ipynb")
+    notebooks = (REPO / "source").glob("[0-9]*/*.ipynb")
     return next(path.parent for path in notebooks if f'"test_{question}"' in path.read_text())
 
 

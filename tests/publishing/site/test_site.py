@@ -16,6 +16,7 @@ from autograder.publishing.material.sliders import draw_sliders
 from autograder.publishing.setup.starter import create_course
 from autograder.releasing.audited_release import is_current, release_assignments
 from autograder.workspace.course import open_course
+from tests import shipped
 from tests.browser import visit, wcag_violations
 from tests.courses import REPO
 from tests.publishing.small import code, picture, publish, refresh, write_lecture
@@ -23,7 +24,7 @@ from tests.publishing.small import code, picture, publish, refresh, write_lectur
 PHONE = {"width": 390, "height": 780}
 LAPTOP = {"width": 1366, "height": 768}
 LECTURES = sorted(path.stem for path in (REPO / "course").glob("*.ipynb"))
-ASSIGNMENTS = sorted({path.parent.name for path in (REPO / "source").glob("*/*.ipynb")})
+ASSIGNMENTS = shipped.NAMES  # The quizzes have no dates, and so are not published.
 SLIDING = "01_bernoulli"
 PAGES = [
     *("index.html", "search.html"),
