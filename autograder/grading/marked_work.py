@@ -89,7 +89,8 @@ def _code_before(cells: Sequence[ShownCell]) -> list[ShownCell]:
     for shown in reversed(cells):
         if shown.cell.carries_points and found:
             break
-        if is_own(shown) and shown.cell.cell_type == "code":
+        # The id answers no question, and would tell a marker whose work this is.
+        if is_own(shown) and shown.cell.cell_type == "code" and not shown.cell.asks_for_id:
             found.append(shown)
     return found[::-1]
 

@@ -104,8 +104,6 @@ class _GuideWriter:
                 prompt.append(self._own_html(shown))
             elif cell in asking:
                 prompt.append(self._html(cell))
-            elif cell in models and cell.cell_type == "code":
-                model += [self._own_html(shown), self._html(cell)]
             elif cell in models:
                 model.append(self._own_html(shown) if shown.source else self._html(cell))
         if value := own.values.get(cells[slot].grade_id):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from autograder.grading.results import OwnValue, Record
+from autograder.grading.results import OwnValue, Question, Record
 from autograder.notebooks.cells import QuestionKey
 
 
@@ -27,11 +27,18 @@ def borrowed_values(records: Sequence[Record]) -> list[BorrowedValues]:
         for own in record.own_numbers:
             for grade_id, value in own.values.items():
                 by_question[own.notebook, grade_id][record.student] = value
+    explained = {
+        (record.student, question.key)
+        for record in records
+        for question in record.questions
+        if _is_explained(question)
+    }
     students = np.array([record.student for record in records])
     fits: dict[str, list[tuple[OwnValue, np.ndarray]]] = defaultdict(list)
-    for values in by_question.values():
+    for key, values in by_question.items():
         for student, is_right_for in _fits_of_wrong_values(values, students):
-            fits[student].append((values[student], is_right_for))
+            if (student, key) not in explained:
+                fits[student].append((values[student], is_right_for))
     found = []
     for student, wrong in fits.items():
         counts = np.sum([is_right_for for _, is_right_for in wrong], axis=0)
@@ -41,6 +48,11 @@ def borrowed_values(records: Sequence[Record]) -> list[BorrowedValues]:
             classmates = students[np.all([mask for _, mask in fitting], axis=0)].tolist()
             found.append(BorrowedValues(student, [v for v, _ in fitting], classmates, len(wrong)))
     return sorted(found, key=lambda each: (-len(each.values), len(each.classmates), each.student))
+
+
+def _is_explained(question: Question) -> bool:
+    """Whether the value comes from the student's own numbers, by a named mistake or carried on."""
+    return question.score == question.points or any(each.mistake for each in question.findings)
 
 
 def _fits_of_wrong_values(

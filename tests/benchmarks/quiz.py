@@ -43,6 +43,8 @@ def fix_numbers(root):
             values = "".join(f"{name} = {names[name]!r}\n" for name in used)
             imports = "import numpy as np\nfrom numpy import array\n"
             cell.source = cell.source.replace(BEGIN, BEGIN + imports + values)
+        elif cell.id == "closing_table":
+            continue
         elif cell.cell_type == "code":
             exec(cell.source, names)
             names["show"] = lambda *paragraphs: None
@@ -89,6 +91,8 @@ def main(size, folder):
     fix_numbers(fixed)
     students, with_own = take(own, size)
     _, with_fixed = take(fixed, size)
+    with reading(open_course(fixed)) as db:
+        assert np.median([record.score for record in load_records(db, QUIZ).values()]) == 17
     print("| numbers | wall | CPU |\n| --- | --- | --- |")
     print("| own | {:.1f} s | {:.1f} s |".format(*with_own))
     print("| fixed | {:.1f} s | {:.1f} s |".format(*with_fixed))

@@ -17,6 +17,7 @@ from autograder.workspace.course import open_course
 from tests import courses
 from tests.course import quiz_class
 from tests.course.quiz_class import QUIZ, Paper, by_hand
+from tests.marking.desks import desk_in_thread
 from tests.shipped import QUIZZES, copy_bare
 
 
@@ -51,8 +52,17 @@ def test_a_class_gets_the_totals_that_were_worked_out_by_hand(root, students, re
 
 def test_the_report_names_the_copier_and_their_source(students, records):
     (copier,) = (student for student in students if student.role == "copier")
-    strongest = borrowed_values(list(records.values()))[0]
-    assert (strongest.student, strongest.classmates) == (copier.login, [copier.source])
+    (found,) = borrowed_values(list(records.values()))
+    assert (found.student, found.classmates) == (copier.login, [copier.source])
+
+
+def test_the_desk_shows_the_students_numbers_and_not_their_id(root, students, records):
+    copier = next(student.login for student in students if student.role == "copier")
+    given = Paper(root).numbers(copier)
+    with desk_in_thread(root, ["marker"], QUIZ) as (marker,):
+        shown = marker.open(f"{QUIZ}/test_theta_hat", copier)
+    assert f"<b>{given.packets / given.tries:g}</b>" in str(shown)
+    assert "my_id" not in str(shown)
 
 
 def test_the_bundle_grades_alike_and_shows_no_score(root, students, records, tmp_path):
