@@ -1,4 +1,4 @@
-"""nbgrader's settings for this course: see docs/jupyterlab.md.
+"""nbgrader's settings for this course: see docs/how-to/jupyterlab.md.
 
 Every mle-course command reads this file too, so import nothing slow here.
 """

@@ -182,7 +182,7 @@ def test_help_imports_nothing_heavy():
 def test_the_manual_names_every_command_and_option():
     from typer.main import get_command
 
-    page = (REPO / "docs/commands.md").read_text()
+    page = (REPO / "docs/reference/commands.md").read_text()
     for name, command in get_command(app).commands.items():
         options = [o for parameter in command.params for o in parameter.opts if o.startswith("--")]
         assert all(word in page for word in (f"`{name}", *options)), name
@@ -201,7 +201,7 @@ def anchors(page):
 
 
 def test_links_in_the_docs_lead_somewhere():
-    pages = [REPO / "README.md", REPO / "CHANGELOG.md", *(REPO / "docs").glob("*.md")]
+    pages = [REPO / "README.md", REPO / "CHANGELOG.md", *(REPO / "docs").rglob("*.md")]
     links = [
         (page, urlsplit(token.attrGet("href") or token.attrGet("src")))
         for page in pages

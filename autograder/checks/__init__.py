@@ -1,4 +1,4 @@
-"""What a hidden test calls. docs/adding-a-question.md walks through it."""
+"""What a hidden test calls. docs/how-to/adding-a-question.md walks through it."""
 
 from autograder.checks.judging import judge
 from autograder.checks.selfcheck.kinds import Plot, Random, Usage

@@ -85,7 +85,10 @@ def mark(
         desks.desk(name or graded[-1])
         _print_links(course, marker or [], address)
         if host not in _LOOPBACK and not address.startswith("https:"):
-            say("The network can read these links and the marks. See docs/marking.md for a tunnel.")
+            say(
+                "The network can read these links and the marks. "
+                "See docs/how-to/marking.md for a tunnel."
+            )
         say(
             "The desk is open. Each link is a password: send it to that marker alone. Ctrl+C stops."
         )

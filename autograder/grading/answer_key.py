@@ -49,7 +49,7 @@ def failed_tests(assignment: str, key_run: Run) -> set[QuestionKey]:
             raise CourseError(
                 f"The answer key of {assignment} fails {tests[0]}, since students' processes "
                 "cannot import mle_helpers. Compare with it through `judge`: "
-                "see docs/adding-a-question.md."
+                "see docs/how-to/adding-a-question.md."
             )
         if tests and (advice := advice_on_data_outside(key_run)):
             raise CourseError(f"Nobody was graded in {assignment}. {advice}")

@@ -1,4 +1,7 @@
-"""Telling which LMS a download is from, and so whose work each file is. See docs/lms.md."""
+"""Telling which LMS a download is from, and so whose work each file is.
+
+See docs/reference/lms.md.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence

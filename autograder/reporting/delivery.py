@@ -23,7 +23,7 @@ def feedback_outbox(course: Course) -> Path:
         raise CourseError(
             f"`watch` needs nbgrader's shared folder, and students here submit through {package}. "
             "Run `nbgrader collect`, `mle-course grade` and `nbgrader release_feedback`, which "
-            "work through it. See docs/jupyterhub.md."
+            "work through it. See docs/how-to/jupyterhub.md."
         )
     root = exchange_root(course)
     if not (course.course_id and root.is_dir()):

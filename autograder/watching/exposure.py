@@ -30,7 +30,7 @@ def refuse_if_exposed(course: Course) -> None:
             if readable := _readable_by_others(path.resolve(), staff_group):
                 raise CourseError(
                     f"The exchange {exchange_root(course)} is shared, and other accounts can read "
-                    f"{what}, such as {readable}. {advice} See docs/jupyterhub.md."
+                    f"{what}, such as {readable}. {advice} See docs/how-to/jupyterhub.md."
                 )
     _refuse_if_work_is_open(course, staff_group)
 
@@ -42,14 +42,14 @@ def _refuse_if_work_is_open(course: Course, staff_group: bool) -> None:
         if folder.is_dir() and _grants(folder, stat.S_IROTH, staff_group):
             raise CourseError(
                 f"Other accounts can list {folder}, and so read each other's work. Close it with "
-                f"`chmod go-r {folder}`. See docs/jupyterhub.md."
+                f"`chmod go-r {folder}`. See docs/how-to/jupyterhub.md."
             )
     for folder in filter(Path.exists, inbound.parents):
         if _grants(folder, stat.S_IWOTH, staff_group) and not folder.stat().st_mode & stat.S_ISVTX:
             raise CourseError(
                 f"Other accounts can rename what is in {folder}, and so have the class submit to "
                 f"a folder of their own. Prevent it with `chmod +t {folder}`. "
-                "See docs/jupyterhub.md."
+                "See docs/how-to/jupyterhub.md."
             )
 
 

@@ -1,4 +1,7 @@
-"""What `course.toml` can say. docs/settings.md and docs/syllabus.md describe each setting."""
+"""What `course.toml` can say.
+
+docs/reference/settings.md and docs/how-to/syllabus.md describe each setting.
+"""
 
 import difflib
 import hashlib

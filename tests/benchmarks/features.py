@@ -50,7 +50,7 @@ def term(root, size):
 
 
 def kinds(root, size):
-    """The assignment of docs/kinds-of-answer.md. A third of the answers are wrong."""
+    """The assignment of docs/reference/kinds-of-answer.md. A third of the answers are wrong."""
     write_page(root)
     rng = random.Random(4)
     for student in range(size):

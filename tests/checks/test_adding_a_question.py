@@ -1,4 +1,4 @@
-"""docs/adding-a-question.md, followed in an instructor's own copy."""
+"""docs/how-to/adding-a-question.md, followed in an instructor's own copy."""
 
 import re
 
@@ -10,7 +10,7 @@ NAME = "02_gaussian"
 
 
 def test_the_page_can_be_followed(tmp_path):
-    page = (REPO / "docs/adding-a-question.md").read_text()
+    page = (REPO / "docs/how-to/adding-a-question.md").read_text()
     prompt, solution, test, command, fuller = re.findall(r"```\w+\n(.*?)\n```", page, re.DOTALL)[:5]
     run(tmp_path, "init", "mine")
     root = tmp_path / "mine"

@@ -1,4 +1,4 @@
-"""docs/kinds-of-answer.md as one assignment, released and graded by the real graders."""
+"""docs/reference/kinds-of-answer.md as one assignment, released and graded by the real graders."""
 
 import ast
 import json
@@ -30,7 +30,8 @@ from tests.courses import (
     write_source,
 )
 
-PAGE = (REPO / "docs/kinds-of-answer.md").read_text() + (REPO / "docs/figures.md").read_text()
+DOCS = REPO / "docs/reference"
+PAGE = (DOCS / "kinds-of-answer.md").read_text() + (DOCS / "figures.md").read_text()
 SETUP, *BLOCKS = re.findall(r"```python\n(.*?)\n```", PAGE, re.DOTALL)
 NAMES = [re.match(r'selfcheck\("(\w+)"\)', test)[1] for test in BLOCKS[1::2]]
 KEY = dict(zip(NAMES, BLOCKS[::2], strict=True))

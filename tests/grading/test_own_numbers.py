@@ -18,7 +18,7 @@ from tests import courses
 from tests.courses import REPO, answer, given, graded, prose, written
 
 ID, DATA, KEY, TEST = re.findall(
-    r"```python\n(.*?)\n```", (REPO / "docs/own-numbers.md").read_text(), re.S
+    r"```python\n(.*?)\n```", (REPO / "docs/how-to/own-numbers.md").read_text(), re.S
 )
 JUDGE = "from autograder.checks import Mistake, judge\n"
 

@@ -13,7 +13,7 @@ import pytest
 import mle_helpers as mle
 from tests.mle_helpers.calls import FUNCTIONS, arguments
 
-PAGE = Path(__file__).parents[2] / "docs" / "mle_helpers.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/mle_helpers.md"
 
 
 def spoilt(value):

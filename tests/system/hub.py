@@ -1,4 +1,4 @@
-"""A JupyterHub on loopback, set up by the commands of docs/jupyterhub.md inside one folder."""
+"""A JupyterHub on loopback, set up as docs/how-to/jupyterhub.md says, inside one folder."""
 
 import contextlib
 import json
@@ -19,7 +19,7 @@ from uv import find_uv_bin
 from tests.courses import REPO
 from tests.watching.exchange import wait_for
 
-GUIDE = MarkdownIt().parse((REPO / "docs/jupyterhub.md").read_text())
+GUIDE = MarkdownIt().parse((REPO / "docs/how-to/jupyterhub.md").read_text())
 ROLES = ("teacher", "ana", "wei")
 # Other accounts may be unable to reach the Python that runs the tests, so they use the system's.
 SYSTEM_PATH = "/usr/bin:/bin"

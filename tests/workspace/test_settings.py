@@ -51,7 +51,8 @@ def test_a_file_as_people_type_it(read):
 
 
 def test_every_setting_is_documented():
-    page = "".join((REPO / "docs" / name).read_text() for name in ("settings.md", "syllabus.md"))
+    pages = ("reference/settings.md", "how-to/syllabus.md")
+    page = "".join((REPO / "docs" / name).read_text() for name in pages)
     fields = {
         name
         for kind in (Settings, Limits, LateRule, WeekSettings, TermSettings, StudentSettings)

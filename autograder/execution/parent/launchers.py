@@ -350,7 +350,8 @@ def open_launcher(sandbox: Sandbox) -> Launcher:
 
 def _unconfinable(reason: str) -> CourseError:
     return CourseError(
-        f"Students' code cannot be confined here: {reason}. See docs/confinement.md, or pass "
+        f"Students' code cannot be confined here: {reason}. "
+        "See docs/reference/confinement.md, or pass "
         "--unconfined to let their code read and change whatever you can."
     )
 
