@@ -19,7 +19,8 @@ from typing import Any
 from autograder.batch.pool import Pool
 from autograder.errors import CourseError
 from autograder.execution.parent.launchers import Sandbox, open_launcher
-from autograder.grading.grader import Graded, Grader
+from autograder.grading.concluding import Graded
+from autograder.grading.grader import Grader
 from autograder.grading.plan import GradingPlan, package_digest
 from autograder.workspace.files import Files
 

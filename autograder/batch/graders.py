@@ -23,7 +23,7 @@ from autograder.workspace.submissions import Submission, read_submission
 
 if TYPE_CHECKING:  # a run with nothing to do never loads the engine
     from autograder.batch.pool import Pool
-    from autograder.grading.grader import Graded
+    from autograder.grading.concluding import Graded
 
 _log = logging.getLogger(__name__)
 
@@ -146,7 +146,7 @@ class Graders:
         return read_submission(self._course, plan.name, job.student, plan, folder)
 
     def _submit(self, key: tuple[str, str], submission: Submission) -> "Future[Graded]":
-        from autograder.grading.grader import refuse
+        from autograder.grading.concluding import refuse
 
         assert self._plan and self._pool
         if key in self._begun:

@@ -8,7 +8,8 @@ import msgspec
 
 from autograder.batch.capacity import allowed_cores
 from autograder.execution.parent.launchers import Sandbox, open_launcher
-from autograder.grading.grader import Graded, Grader
+from autograder.grading.concluding import Graded
+from autograder.grading.grader import Grader
 from autograder.grading.plan import GradingPlan
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files

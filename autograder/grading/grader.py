@@ -2,56 +2,34 @@
 
 import functools
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from traceback import format_exc
-
-import msgspec
 
 from autograder.errors import CourseError
 from autograder.execution.parent.imports import (
     asks_what_is_loaded,
     could_tell,
-    imported_by,
     needed_by_all,
     safe_to_load,
     sources_in,
 )
 from autograder.execution.parent.launchers import Launcher
-from autograder.fingerprint import digest
 from autograder.grading.answer_key import as_submission, failed_tests, note_key_replies
 from autograder.grading.carried_values import carry_values
-from autograder.grading.elsewhere import doubts_from_elsewhere
+from autograder.grading.concluding import Graded, conclude, refuse
 from autograder.grading.key_process import KeyProcess
-from autograder.grading.marked_work import with_shown_digests
 from autograder.grading.own_files import (
     Settled,
     beside_notebooks,
-    own_code,
-    resting_on,
     settle_files,
     work_among,
 )
 from autograder.grading.own_numbers import (
-    doubts_about,
     plan_for,
-    record_of,
-    tied_to_numbers,
     variants_of,
 )
-from autograder.grading.pictures import missing_pictures, with_linked_pictures
 from autograder.grading.plan import GradingPlan
-from autograder.grading.presenting import cells_for_student, notebook_for_marker
-from autograder.grading.questions import (
-    answers_in,
-    apply_doubts,
-    halts_in,
-    score_notebook,
-    ungraded,
-)
-from autograder.grading.results import Pages, Question, Record
 from autograder.grading.running import Run, run_submission
-from autograder.grading.steps import Step
-from autograder.grading.surroundings import packages_among
 from autograder.notebooks.cells import QuestionKey
 from autograder.repair.aligned import Doubt, RepairedSubmission
 from autograder.repair.log import listing
@@ -60,16 +38,6 @@ from autograder.wording import encodable, points
 from autograder.workspace.files import Files
 
 _KEY_SECONDS = 600
-
-
-@dataclass(frozen=True)
-class Graded:
-    """All that grading one submission gives, ready to be stored."""
-
-    record: Record  # without a student or a fingerprint
-    pages: bytes  # `Pages`, encoded
-    autograded: Files
-    traceback: str = ""  # of the grader's own failure, for the log
 
 
 class Grader:
@@ -105,7 +73,7 @@ class Grader:
         """A changed file that was overruled is a reason for review only if it would earn more."""
         repaired, key_failures = settled.repaired, self.key_failures
         run = self.run(repaired)
-        graded = _conclude(self.plan, repaired, run, key_failures)
+        graded = conclude(self.plan, repaired, run, key_failures)
         questions = graded.record.questions
         if not settled.overruled or all(q.score == q.points for q in questions if q.automatic):
             return graded
@@ -118,13 +86,13 @@ class Grader:
             f"{points(their_score)} and not {points(score)}. See whether the change is fair."
         )
         doubted = replace(repaired, doubts=[*repaired.doubts, doubt])
-        return _conclude(self.plan, doubted, run, key_failures)
+        return conclude(self.plan, doubted, run, key_failures)
 
     def grade_repaired(
         self, repaired: RepairedSubmission, key_failures: Collection[QuestionKey]
     ) -> Graded:
         """Run and score aligned notebooks. Failing one of `key_failures` means review."""
-        return _conclude(self.plan, repaired, self.run(repaired), key_failures)
+        return conclude(self.plan, repaired, self.run(repaired), key_failures)
 
     def run(self, repaired: RepairedSubmission) -> Run:
         """Run aligned notebooks without scoring them."""
@@ -176,74 +144,3 @@ class Grader:
             if (name, each.cell.grade_id) not in self.plan.expectations_by_test
         ]
         return sources_in(cells, {**self.plan.files, **repaired.files})
-
-
-def refuse(plan: GradingPlan, cause: str) -> Graded:
-    """The result for a submission that cannot be run at all."""
-    return _conclude(plan, RepairedSubmission({}), Run({}, cause), ())
-
-
-def _conclude(
-    plan: GradingPlan, repaired: RepairedSubmission, run: Run, key_failures: Collection[QuestionKey]
-) -> Graded:
-    plan = plan_for(plan, run.variants)
-    beside = beside_notebooks(plan, repaired.files, run.files)
-    made = {name: content for name, content in beside.items() if name not in plan.files}
-    steps = with_linked_pictures(run.steps, {**made, **repaired.files})
-    doubts = list(repaired.doubts)
-    if run.given_up:
-        doubts.append(Doubt(run.given_up))
-    questions: list[Question] = []
-    causes: list[str] = []
-    code = own_code(plan, repaired)
-    for template in plan.templates:
-        if template.name not in steps:
-            questions += ungraded(template)
-            continue
-        scored, odd_scores = score_notebook(template, steps[template.name])
-        causes += odd_scores
-        for question in scored:
-            if question.key in key_failures and question.score != question.points:
-                causes.append(f"The answer key fails {question.grade_id} too: check the test.")
-                question = msgspec.structs.replace(question, doubted=True)
-            questions.append(resting_on(code, question, template.released))
-        doubts = [*doubts, *doubts_from_elsewhere(template.name, steps[template.name])]
-    own_numbers = []
-    for variant in run.variants:
-        script, notebook = plan.key_scripts[variant.notebook], variant.notebook
-        doubts += doubts_about(variant, script, repaired.notebooks[notebook], questions)
-        own_numbers.append(record_of(variant, script, steps[notebook]))
-    questions, open_doubts = apply_doubts(questions, doubts)
-    answers = [a for t in plan.templates for a in answers_in(t, steps.get(t.name, []))]
-    steps = with_linked_pictures(steps, plan.files)  # A given picture is shown, but is no work.
-    cells = [step.cell for notebook in steps.values() for step in notebook]
-    halts = [note for notebook in steps.values() for note in halts_in(notebook)]
-    record = Record(
-        student="",
-        fingerprint="",
-        questions=questions,
-        repairs=repaired.repairs,
-        doubts=list(dict.fromkeys(open_doubts + causes)),
-        notes=[*halts, *missing_pictures(cells)],
-        answers=answers,
-        enclosures=digest(repaired.files) if repaired.files else "",
-        imports=packages_among(imported_by(sources_in(cells, {**plan.files, **code}))),
-        own_numbers=own_numbers,
-    )
-    pages: Pages = {t.name: cells_for_student(t, steps.get(t.name, [])) for t in plan.templates}
-    record = tied_to_numbers(with_shown_digests(record, pages))
-    # A notebook that the code wrote has not been sanitised, and nbgrader would take it for work.
-    autograded = {name: content for name, content in beside.items() if not name.endswith(".ipynb")}
-    notes = [*record.doubts, *record.repairs, *record.notes]
-    for template in plan.templates:
-        own = {q.grade_id: q for q in questions if q.notebook == template.name}
-        # An unreadable notebook is shown blank, so that the TA can still enter marks.
-        blank = (
-            Step(cell, slot, cell.source, None)
-            for slot, cell in enumerate(template.with_hidden_tests)
-        )
-        for_marker = notebook_for_marker(
-            template, steps.get(template.name) or list(blank), own, notes, plan.show_schemes
-        )
-        autograded[f"{template.name}.ipynb"] = for_marker
-    return Graded(record, msgspec.msgpack.encode(pages), autograded, encodable(repaired.traceback))

@@ -30,7 +30,7 @@ from autograder.workspace.course import Course
 from autograder.workspace.exchange_folder import Delivery
 
 if TYPE_CHECKING:
-    from autograder.grading.grader import Graded
+    from autograder.grading.concluding import Graded
 
 _MOST_AT_ONCE = 1000  # so that the pool's size is left to --jobs and the machine
 _QUEUED_PER_SLOT = 4

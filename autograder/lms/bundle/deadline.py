@@ -10,7 +10,8 @@ import time
 from msgspec.structs import replace
 
 from autograder.errors import CourseError
-from autograder.grading.grader import Graded, Grader
+from autograder.grading.concluding import Graded
+from autograder.grading.grader import Grader
 from autograder.grading.questions import apply_doubts
 from autograder.repair.aligned import Doubt
 from autograder.workspace.files import Files
