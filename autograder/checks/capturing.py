@@ -7,6 +7,7 @@ from typing import Any
 
 from autograder.checks.specification import Check
 
+_LENT = "_lent_by_the_answer_key"
 _collected: ContextVar[list[Check] | None] = ContextVar("collected", default=None)
 
 
@@ -24,6 +25,21 @@ def collect_checks(hidden_source: str, origin: str, visible: Mapping[str, Any]) 
     finally:
         _collected.reset(token)
     return checks
+
+
+def lend(names: Mapping[str, Any], namespace: dict[str, Any]) -> None:
+    """Let a hidden test in a student's kernel see the key's variables, until `take_back`."""
+    students = {name: namespace[name] for name in names if name in namespace}
+    namespace.update(names)
+    namespace[_LENT] = list(names), students
+
+
+def take_back(namespace: dict[str, Any]) -> None:
+    """Put the student's own variables back, if any of the key's were lent."""
+    lent, students = namespace.pop(_LENT, ([], {}))
+    for name in lent:
+        namespace.pop(name, None)
+    namespace.update(students)
 
 
 def hand_to_grader(check: Check) -> bool:

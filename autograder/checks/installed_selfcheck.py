@@ -3,15 +3,29 @@
 pyproject.toml moves this file there. The stand-in itself must stay, for the grader to read.
 """
 
+import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograder.workspace.stand_in import selfcheck
+from autograder.workspace import stand_in
 
 if TYPE_CHECKING:
     import numpy as np
 
 __all__ = ["own_numbers", "selfcheck"]
+
+
+def selfcheck(name: str | None = None) -> None:
+    """Check nothing. Under stock nbgrader, give the hidden test below the key's own numbers."""
+    stand_in.selfcheck(name)
+    namespace = sys._getframe(1).f_globals
+    if name and "my_id" in namespace and os.environ.get("NBGRADER_EXECUTION") == "autograde":
+        from autograder.checks.capturing import lend, take_back
+        from autograder.checks.loading import key_variables
+
+        take_back(namespace)
+        lend(key_variables(name, namespace["my_id"]), namespace)
 
 
 def own_numbers(my_id: object, part: str = "") -> "np.random.RandomState":

@@ -12,7 +12,7 @@ from typing import Any, ParamSpec
 
 import numpy as np
 
-from autograder.checks.capturing import hand_to_grader
+from autograder.checks.capturing import hand_to_grader, take_back
 from autograder.checks.expansion import build_expectations
 from autograder.checks.selfcheck.diagnosis.verdict import assess
 from autograder.checks.selfcheck.kinds import Kind
@@ -137,6 +137,7 @@ def judge(
 
 def _judge_here(check: Check, namespace: dict[str, Any]) -> float:
     """Under Jupyter, nbval or stock nbgrader, the answer lives in this very process."""
+    take_back(namespace)
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         expectations = _expectations_here(check, namespace)
         inputs = [case.input for case in expectations.cases]

@@ -102,6 +102,19 @@ def in_running_notebook(check: Check, namespace: dict[str, Any]) -> tuple[Check,
     raise CourseError(f"No test of {name} judges `{check.name}`.")
 
 
+def key_variables(answer: str, my_id: object) -> dict[str, Any]:
+    """Under stock nbgrader: what the hidden test of this answer sees, for the student's id."""
+    course, name = _enclosing_assignment()
+    assignment = load_assignment(course, name)
+    for template in (each for each in assignment.templates if each.has_own_numbers):
+        for test, written in _written_checks(course, assignment, template)[0].items():
+            if written.name == answer:
+                key = run_key(template, assignment, [test], my_id)[test]
+                names = {} if key.errors else key.names_then
+                return {n: value for n, value in names.items() if not n.startswith("__")}
+    return {}
+
+
 def _enclosing_assignment() -> tuple[Course, str]:
     here = Path.cwd()
     for root in here.parents:

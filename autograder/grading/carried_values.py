@@ -33,7 +33,9 @@ def carry_values(
     for step in wrong:
         carried = carried_by_test.get(step.cell.grade_id)
         used = {name: theirs[name] for name in earlier[step.cell.grade_id] if name in theirs}
-        if carried and _takes_work(carried, used) and _has_same_inputs(carried, step):
+        if not (carried and _takes_work(carried, used) and _has_same_inputs(carried, step)):
+            continue
+        if not _rewards_a_zero(carried, step):
             again = replace(step, expectations=carried, second_tries=[])
             step.second_tries.append(SecondTry(again, list(used), is_from_own_values=True))
 
@@ -83,6 +85,16 @@ def _takes_work(carried: Expectations, used: Mapping[str, Any]) -> bool:
         if assess(carried, [Outcome(plain(junk))] * len(carried.cases)).fraction == 1:
             return False
     return True
+
+
+def _rewards_a_zero(carried: Expectations, step: Step) -> bool:
+    """Whether carrying on makes 0 right for one of the answer's parts."""
+    assert step.expectations
+    if not carried.parts:
+        return False
+    zeros = Outcome(plain([0] * len(carried.parts)))
+    now, before = carried.right_parts(0, zeros), step.expectations.right_parts(0, zeros)
+    return sum(now) > sum(before)
 
 
 def _has_same_inputs(carried: Expectations, step: Step) -> bool:

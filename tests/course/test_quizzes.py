@@ -2,12 +2,14 @@
 
 import json
 import shutil
+import sys
 import zipfile
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from autograder.checks import installed_selfcheck
 from autograder.lms.bundle.entry_point import grade_submission
 from autograder.publishing.setup.starter import create_course, start_new_term
 from autograder.releasing.audited_release import is_current, release_assignments
@@ -75,6 +77,45 @@ def test_the_bundle_grades_alike_and_shows_no_score(root, students, records, tmp
     assert "score" not in receipt
     assert {each["visibility"] for each in others} == {"after_published"}
     assert sum(each["score"] for each in others) == 15
+
+
+def test_under_stock_nbgrader_a_hidden_test_sees_the_keys_variables(root, monkeypatch):
+    """The test of `interval` reads some that the student never defines."""
+    cells = nbformat.read(root / "source" / QUIZ / f"{QUIZ}.ipynb", 4).cells
+    (test,) = (cell.source for cell in cells if cell.id == "test_interval")
+    folder = root / "autograded/stock" / QUIZ
+    folder.mkdir(parents=True)
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    monkeypatch.setitem(sys.modules, "selfcheck", installed_selfcheck)
+    right = by_hand(Paper(root).numbers("ada"))["interval"]
+    for typed, points in [({"interval": right}, 2), ({"interval": (0, 1)}, 0), ({}, 0)]:
+        names = {"selfcheck": installed_selfcheck.selfcheck, "my_id": "ada"} | typed
+        exec(test.replace("\njudge(", "\nearned = judge("), names)
+        assert (names["earned"], names.get("interval")) == (points, typed.get("interval"))
+        assert "theta_hat" not in names
+
+
+def test_quiz_2_carries_slips_forward_but_gives_nothing_for_zeros(tmp_path):
+    """With seed 5, the id ab123 gets x = 0, 2, 3, 4, 6 and y = 34, 34, 32, 30, 22 in part A."""
+    root = copy_bare(tmp_path, ["quiz_2"])
+    (root / "course.toml").write_text("seed = 5")
+    values = {
+        "my_id": "ab123",
+        "gram": [[5, 15], [15, 55]],  # The last is 65.
+        "weights": [42.4, -4],
+        "noise_hat": 19.8,
+        "parabola": [16, 5, -1.5],  # The first is 20.
+        "valid_errors": [30.5, 0.5, 1.25],
+        "choice": (1, 8.5),
+        "w_map": 0,
+        "w_variance": 0,
+        "prediction": (0, 0),
+    }
+    typed = {name: f"{name} = {value!r}" for name, value in values.items()}
+    courses.submit(root, "ada", typed, "quiz_2")
+    scores = courses.scores(courses.grade(root, "quiz_2").scorecards["ada"])
+    assert list(scores.values()) == [0, 3, 2, 1, 3, 1, 0, 0, 0]
 
 
 def test_the_practice_notebook_works_alone(root, tmp_path):
