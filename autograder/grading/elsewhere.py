@@ -2,12 +2,15 @@
 
 There are two signs: the saved notebook shows that the cell ran, or the error is about the machine
 and not about the code's values. Either matters only for lost marks that can rest on that cell.
+A wrong result raises no error, so its sign is a saved check that passed on the same examples.
 """
 
 import builtins
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from autograder.checks.selfcheck.diagnosis.verdict import assess
 from autograder.checks.selfcheck.questions.calls import UNDEFINED, Outcome
 from autograder.execution.parent.session import Halt
 from autograder.execution.protocol.messages import CellReply, MachineOutcome, Raised
@@ -56,7 +59,36 @@ def doubts_from_elsewhere(notebook: str, steps: Sequence[Step]) -> Iterator[Doub
                 tests = frozenset(_affected(code, index, failure))
                 yield Doubt(cause, notebook, unless_full_marks=True, tests=tests)
                 break
+        else:
+            if _passed_for_the_student(code, index) and _fails_a_public_example(step):
+                cause = (
+                    f"In {step.cell.grade_id} the answer fails a public example, but the saved "
+                    "notebook shows that it passed them all. It may rest on a cell that is "
+                    "further down, or that was changed since."
+                )
+                tests = frozenset({step.cell.grade_id})
+                yield Doubt(cause, notebook, unless_full_marks=True, tests=tests)
     yield from _doubts_from_confinement(notebook, code)
+
+
+def _passed_for_the_student(code: Sequence[Step], index: int) -> bool:
+    """Whether a check or the closing table said so, in any cell, since the answer last ran."""
+    expectations = code[index].expectations
+    if expectations is None:
+        return False
+    passed = re.compile(rf"\b{re.escape(expectations.name)}`? {PASSED_SELFCHECK}")
+    answers = [earlier.cell for earlier in code[:index] if earlier.cell.is_answer]
+    answered_at = (answers[-1].execution_count or 0) if answers else 0
+    since = [step.cell for step in code if (step.cell.execution_count or 0) >= answered_at]
+    return any(passed.search(_text_of(output)) for cell in since for output in cell.outputs)
+
+
+def _fails_a_public_example(step: Step) -> bool:
+    expectations, public, hidden = step.expectations, step.public, step.hidden
+    if not (expectations and isinstance(public, Sequence) and isinstance(hidden, Sequence)):
+        return False
+    verdict = assess(expectations, step.in_order(public, hidden), step.program)
+    return any(expectations.cases[index].input.text for index in verdict.wrong)
 
 
 def _doubts_from_confinement(notebook: str, code: Sequence[Step]) -> Iterator[Doubt]:
@@ -133,8 +165,12 @@ def _ran_for_the_student(code: Sequence[Step], index: int, failure: _Failure) ->
 
 def _says_right(output: dict[str, object]) -> bool:
     """In Jupyter, `selfcheck` shows a failure and does not raise it."""
+    return PASSED_SELFCHECK in _text_of(output)
+
+
+def _text_of(output: dict[str, object]) -> str:
     data = output.get("data")
-    return PASSED_SELFCHECK in str(data.get("text/plain") if isinstance(data, dict) else output)
+    return str(data.get("text/plain") if isinstance(data, dict) else output.get("text"))
 
 
 def _affected(code: Sequence[Step], index: int, failure: _Failure) -> Iterator[str]:

@@ -276,10 +276,15 @@ def judged(tmp_path_factory):
     submit(root, "in a script", {"variance": "%run answers.py", "again": right})
     run(root, "release")
     paths = []
-    for name, body in (("at home", "x.var() if at_home else x.push()"), ("nowhere", "x.push()")):
-        path = submit(
-            root, name, {"variance": f"{AT_HOME}def variance(x): return {body}", "again": right}
-        )
+    head = f"{AT_HOME}ddof = 1\ndef variance(x): return "
+    for name, body, later in (
+        ("at home", "x.var() if at_home else x.push()", ""),
+        ("nowhere", "x.push()", ""),
+        ("passed further down", "x.var(ddof=ddof)", "ddof = 0\nselfcheck('variance')"),
+        ("never passed", "x.var(ddof=ddof)", "selfcheck('variance')"),
+        ("wrong when hidden", "x.var() + (len(x) == 1)", ""),
+    ):
+        path = submit(root, name, {"variance": head + body, "again": right + later})
         for checks in root.glob("release/ps1/selfcheck.*"):
             shutil.copy(checks, path.parent)
         paths.append(path)
@@ -305,3 +310,9 @@ def test_an_answer_in_a_script_that_is_missing_goes_to_review(judged):
 def test_a_saved_selfcheck_is_a_sign_only_if_it_passed(judged):
     assert "ran for the student" in judged["at home"].review[0]
     assert (lost(judged["nowhere"]), judged["nowhere"].review) == (["test_variance"], [])
+
+
+def test_a_wrong_result_goes_to_review_only_if_the_same_examples_were_seen_to_pass(judged):
+    assert "passed them all" in judged["passed further down"].review[0]
+    for name in ("never passed", "wrong when hidden"):
+        assert (lost(judged[name]), judged[name].review) == (["test_variance"], [])
