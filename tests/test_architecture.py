@@ -201,7 +201,7 @@ def anchors(page):
 
 
 def test_links_in_the_docs_lead_somewhere():
-    pages = [REPO / "README.md", REPO / "CHANGELOG.md", *(REPO / "docs").rglob("*.md")]
+    pages = [*REPO.glob("*.md"), *(REPO / "docs").rglob("*.md")]
     links = [
         (page, urlsplit(token.attrGet("href") or token.attrGet("src")))
         for page in pages

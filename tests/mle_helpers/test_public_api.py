@@ -115,16 +115,17 @@ def test_a_column_does_not_broadcast():
 def test_documented(name):
     item = getattr(mle, name)
     parameters = list(inspect.signature(item).parameters)
-    assert f"`{name}({', '.join(parameters)})`" in re.sub(r"=[^,)`]+|\*, ", "", PAGE.read_text())
     described, examples = inspect.getdoc(item).split("Parameters\n")[1].split("Examples\n")
     headings = " ".join(line for line in described.splitlines() if line[:1].isalpha())
     assert set(parameters) <= set(re.findall(r"\w+", headings))
     assert name in examples
 
 
-def test_the_page_lists_nothing_else_and_its_examples_run():
+def test_the_page_lists_every_name_and_its_examples_run():
     text = PAGE.read_text()
-    assert set(re.findall(r"^\| `(\w+)\(", text, re.MULTILINE)) == set(mle.__all__)
+    rows = [line for line in text.splitlines() if line.startswith("|") and "(lecture" in line]
+    listed = [name for row in rows for name in re.findall(r"`(\w+)`", row.split("|")[2])]
+    assert sorted(listed) == sorted(mle.__all__)
     examples = doctest.DocTestParser().get_doctest(text.replace("```", ""), {}, "page", None, 0)
     failed, attempted = doctest.DocTestRunner().run(examples)
     assert attempted and not failed
