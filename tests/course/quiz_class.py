@@ -128,7 +128,7 @@ def sit(root, size):
     paper = Paper(root)
     students = [Student(f"sim{n:03}", ROLES[n % len(ROLES)], n % 4) for n in range(size)]
     numbers = {student.login: paper.numbers(student.login) for student in students}
-    honest = [student.login for student in students if student.role != "copier"]
+    honest = [s.login for s in students if s.role not in ("copier", "mistyped", "borrower")]
     with zipfile.ZipFile(root / "download.zip", "w") as download:
 
         def hand_in(student, minutes, notebook):
