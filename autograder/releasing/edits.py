@@ -42,6 +42,17 @@ _CONFUSED_NAMES = [
     ("sqrt", "square"),
     ("any", "all"),
 ]
+# What a figure leaves to the student: Matplotlib's keywords and calls that only style it.
+_STYLING = {
+    *("alpha", "color", "colors", "cmap", "edgecolor", "facecolor", "hatch", "zorder"),
+    *("linestyle", "linestyles", "linewidth", "linewidths", "ls", "lw", "capsize"),
+    *("marker", "markersize", "ms", "s", "fontsize", "rotation", "ha", "va", "loc"),
+    "bbox_to_anchor",
+    *("figsize", "dpi", "layout", "sharex", "sharey", "tight_layout", "grid", "colorbar"),
+    *("xlim", "ylim", "set_xlim", "set_ylim"),
+}
+_REPACKAGING = {"array", "asarray", "list", "tuple", "float"}  # `judge` reads these alike
+_WHOLE = {"ceil", "floor", "round", "rint"}
 
 
 class Mutant(NamedTuple):
@@ -49,8 +60,11 @@ class Mutant(NamedTuple):
     change: str  # such as "line 3 with `n` for `n - 1`"
 
 
-def mutants(source: str, symbols: Sequence[str] = ()) -> Iterator[Mutant]:
-    """Change the solution in an answer cell. One argument, or symbol, may stand for another."""
+def mutants(source: str, symbols: Sequence[str] = (), *, draws: bool = False) -> Iterator[Mutant]:
+    """Change the solution in an answer cell. One argument, or symbol, may stand for another.
+
+    No change is made that only repackages a value or, in an answer that `draws`, only styles it.
+    """
     tree = copy.deepcopy(parse(source))
     if tree is None:
         return
@@ -58,16 +72,39 @@ def mutants(source: str, symbols: Sequence[str] = ()) -> Iterator[Mutant]:
     given_lines = next((number for number, line in lines if "BEGIN SOLUTION" in line), 0)
     names = symbols or [node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)]
     seen = {ast.unparse(tree)}
+    spared = set(_styling(tree)) if draws else set()
     for parent, field, index, node in list(_places(tree)):
-        if getattr(node, "lineno", 0) <= given_lines:
+        if getattr(node, "lineno", 0) <= given_lines or node in spared:
             continue
-        for variant in _variants(node, names):
+        for variant in _variants(node, names, spared):
             _put(parent, field, index, variant)
             text = ast.unparse(ast.fix_missing_locations(tree))
             _put(parent, field, index, node)
             if text not in seen:
                 seen.add(text)
                 yield Mutant(text, _describe(node, variant))
+
+
+def _styling(tree: ast.AST) -> Iterator[ast.AST]:
+    """The nodes that decide only how a figure looks, or in which order it is drawn."""
+    for node in ast.walk(tree):
+        if (node.arg if isinstance(node, ast.keyword) else _called(node)) in _STYLING:
+            yield from ast.walk(node)
+        elif isinstance(node, ast.For) and isinstance(node.iter, ast.Tuple):
+            yield node.iter
+
+
+def _called(node: ast.AST) -> str:
+    """The last name of the function that a node calls, if it is a call."""
+    match node:
+        case ast.Call(ast.Name(name) | ast.Attribute(_, name)):
+            return name
+    return ""
+
+
+def _only_repackages(call: ast.Call) -> bool:
+    name = _called(call)
+    return name in _REPACKAGING or (name == "int" and _called(call.args[0]) in _WHOLE)
 
 
 def _describe(node: ast.AST, variant: ast.AST) -> str:
@@ -100,7 +137,7 @@ def _put(parent: ast.AST, field: str, index: int | None, node: ast.AST) -> None:
         getattr(parent, field)[index] = node
 
 
-def _variants(node: ast.AST, names: Sequence[str]) -> Iterator[ast.AST]:
+def _variants(node: ast.AST, names: Sequence[str], spared: set[ast.AST]) -> Iterator[ast.AST]:
     if isinstance(node, ast.BinOp | ast.BoolOp | ast.AugAssign):
         for operator in _OPERATORS.get(type(node.op), []):
             changed = copy.copy(node)
@@ -125,8 +162,9 @@ def _variants(node: ast.AST, names: Sequence[str]) -> Iterator[ast.AST]:
         case ast.Name(name, ast.Load()) if name in names:
             yield from (ast.Name(other, ast.Load()) for other in names if other != name)
         case ast.Call(function, [first, *_] as arguments, keywords):
-            yield first
-            for dropped in keywords:
+            if not _only_repackages(node):
+                yield first
+            for dropped in (keyword for keyword in keywords if keyword not in spared):
                 yield ast.Call(function, arguments, [k for k in keywords if k is not dropped])
         case ast.Tuple([first, second], ast.Load()):
             yield ast.Tuple([second, first], ast.Load())

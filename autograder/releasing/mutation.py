@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import msgspec
 
 from autograder.checks.selfcheck.diagnosis.verdict import assess
+from autograder.checks.selfcheck.kinds.plot import Plot
 from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.execution.parent.launchers import Launcher
@@ -69,7 +70,8 @@ def _mutate_answer(
     session: Session, grade_id: str, key: str, expectations: Expectations, seconds: float
 ) -> Mutation:
     deadline = time.monotonic() + seconds
-    candidates = list(mutants(key, expectations.symbols))
+    draws = isinstance(expectations.kind, Plot)
+    candidates = list(mutants(key, expectations.symbols, draws=draws))
     mutation = Mutation(grade_id, len(candidates))
     usual_limits = session.limits
     session.limits = msgspec.structs.replace(

@@ -3,6 +3,7 @@
 import pytest
 
 from autograder.releasing.audited_release import release_assignments
+from autograder.releasing.edits import mutants
 from autograder.workspace.course import open_course
 from tests.courses import answer, given, graded, solved, write_source
 
@@ -61,3 +62,12 @@ def test_only_the_mutants_that_pass_are_named(tmp_path):
         "test_f still gives full marks to the key's line 3 with `x` for `abs(x)`."
     ]
     assert not any("k -= 1" in note for note in result.notes)
+
+
+def test_no_mutant_only_styles_or_repackages():
+    key = "fit(np.array(x), int(np.ceil(x)), int(x), alpha=0.3, label='a')"
+    changes = " ".join(mutant.change for mutant in mutants(key, draws=True))
+    assert "without `label='a'`" in changes and "`x` for `int(x)`" in changes
+    for harmless in ("without `alpha", "for `0.3`", "for `np.array(x)`", "for `int(np.ceil(x))`"):
+        assert harmless not in changes
+    assert any("without `alpha=0.3`" in mutant.change for mutant in mutants(key))

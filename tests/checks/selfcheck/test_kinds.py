@@ -56,6 +56,13 @@ def test_frames(answer, fraction, words):
     assert (verdict.fraction, words in said(verdict)) == (fraction, True), said(verdict)
 
 
+def test_labels_that_are_part_of_the_answer_are_not_made_up():
+    def best(table):
+        return means(table)["u"].nlargest(2)
+
+    assert judged(lambda t: best(t).to_numpy(), expect(best, [TABLES])).fraction == 0
+
+
 def test_row_numbers_do_not_count():
     tidy = expect(lambda t: means(t).reset_index(), [TABLES])
     assert judged(lambda t: means(t).reset_index().set_axis([7, 8, 9]), tidy).fraction == 1

@@ -183,3 +183,17 @@ def test_judging_draws_no_pixels(monkeypatch):
     monkeypatch.delattr(FigureCanvasAgg, "get_renderer")
     monkeypatch.delattr(plt.Figure, "draw")
     assert judged(answer, expect(answer, [SAMPLES], kind=Plot())).fraction == 1
+
+
+def test_a_legend_names_all_that_the_references_names():
+    def draw(x, labels=("observed", "trend")):
+        plt.scatter(x, x**2, label=labels[0])
+        plt.plot(np.sort(x), 3 * np.sort(x), label=labels[1])
+        plt.legend()
+
+    question = expect(draw, [SAMPLES], kind=Plot())
+    assert judged(lambda x: draw(x, ("data", "fit")), question).fraction == 1
+    for labels in (("data", None), (None, "fit")):
+        verdict = judged(lambda x, labels=labels: draw(x, labels), question)
+        assert verdict.fraction == pytest.approx(0.8)
+        assert "does not name all" in said(verdict)

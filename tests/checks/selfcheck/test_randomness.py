@@ -61,6 +61,30 @@ def test_a_formula_does_not_pass_for_a_bootstrap():
         expect(error, cases, kind=Random())
 
 
+def is_a_split(result, n, seed):
+    return len(result[1]) == 4 and sorted([*result[0], *result[1]]) == list(range(n))
+
+
+@pytest.mark.parametrize("n", [8, 13])
+def test_a_split_is_drawn_from_its_seed_and_not_merely_shuffled(n):
+    def split(n, seed):
+        rows = np.random.default_rng(seed).permutation(n)
+        return rows[4:], rows[:4]
+
+    def shuffled_afterwards(n, seed):
+        rng = np.random.default_rng(seed)
+        return rng.permutation(range(4, n)), rng.permutation(4)
+
+    question = expect(split, [Cases("sizes", fixed=[(n, 0)])], kind=Random(is_a_split, seed=1))
+    assert judged(lambda n, seed: list(map(sorted, split(n, seed))), question).fraction == 1
+    for answer, words in [
+        (lambda n, seed: split(n, None), "same seed gives different results"),
+        (shuffled_afterwards, "only their order is random"),
+    ]:
+        verdict = judged(answer, question)
+        assert (verdict.fraction, words in said(verdict)) == (0, True), said(verdict)
+
+
 def stay_in_step(result, x, y, rng):
     return all(result[2] == 2 * result[0]) and all(result[3] == 2 * result[1])
 

@@ -130,9 +130,13 @@ def test_packaging_of_arrays():
 
 
 def test_a_range_that_is_off_by_one():
-    for answer in (lambda X, y, w: (y - X @ w)[1:], lambda X, y, w: [*(y - X @ w)[:-1], 0]):
+    for answer, fraction in [
+        (lambda X, y, w: [7, *(y - X @ w)], 0.5),
+        (lambda X, y, w: (y - X @ w)[1:], 0),
+        (lambda X, y, w: [*(y - X @ w)[:-1], 0], 0),
+    ]:
         verdict = judged(answer, RESIDUALS)
-        assert (verdict.fraction, named(verdict)) == (0.5, ["off by one"])
+        assert (verdict.fraction, named(verdict)) == (fraction, ["off by one"])
 
 
 def test_doing_nothing_is_no_slip_where_the_task_is_to_reverse():

@@ -34,7 +34,7 @@ def find_slip(expectations: Expectations, trials: Sequence[Trial], group: int) -
     simple = list(slips.wrong_parts(expectations))
     if expectations.kind.is_numeric:
         simple += [*slips.reruns(tried), *slips.orders_of_parts(expectations)]
-        simple += [*slips.packagings(tried, expectations.parts), *slips.roundings(tried)]
+        simple += [*slips.packagings(expectations, tried), *slips.roundings(tried)]
         simple += slips.unsorted(expectations, tried[0])
     for slip in simple:
         if slip.alone and _leaves(expectations, tried, slip, [None]):

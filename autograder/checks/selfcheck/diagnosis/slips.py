@@ -52,7 +52,6 @@ _PACKAGING = (
     (shapes.from_per_cent, "per cent for a fraction", "It gives per cent, and not a fraction."),
     (shapes.to_per_cent, "fraction for per cent", "It gives a fraction, and not per cent."),
     (shapes.from_dict, "dict for a tuple", "It gives a dict where bare values are asked for."),
-    (shapes.with_labels, "no labels", "The values lack their labels."),
     (
         shapes.first_columns_as_labels,
         "labels in a column",
@@ -152,31 +151,42 @@ def off_by_one(tried: Sequence[Trial]) -> Iterator[Slip]:
     ):
         return
 
-    def undoing_at(position: int) -> Undo:
+    def without_entry(position: int) -> Undo:
         def undo(case: Case, got: Outcome) -> Value:
-            right, actual = case.expected, unlabelled(got.value)
+            flat = _flat(got.value)
+            return np.delete(flat, position) if len(flat) > 1 else None
+
+        return undo
+
+    def lacking_entry(position: int) -> Undo:
+        def undo(case: Case, got: Outcome) -> Value:
+            right = case.expected
             if not isinstance(right, np.ndarray) or right.ndim != 1 or not len(right):
                 return None
-            if not isinstance(actual, float | np.ndarray):
-                return None
-            flat, left_at_zero = np.ravel(actual), right.copy()
+            left_at_zero = right.copy()
             left_at_zero[position] = 0
-            comparisons = [(flat, left_at_zero), (flat, np.delete(right, position))]
-            if len(flat):
-                comparisons.append((np.delete(flat, position), right))
-            fits = any(close(a, e, case.rtol, case.atol) for a, e in comparisons)
+            lesser = (left_at_zero, np.delete(right, position))
+            fits = any(close(_flat(got.value), each, case.rtol, case.atol) for each in lesser)
             return right if fits else None
 
         return undo
 
     for position, end in ((0, "start"), (-1, "end")):
-        text = f"One entry at the {end} is missing, extra or left at 0. Is a range off by one?"
-        yield Slip("off by one", text, SLIP_CREDIT, undoing_at(position))
+        text = f"It has one entry too many at the {end}. Is a range off by one?"
+        yield Slip("off by one", text, SLIP_CREDIT, without_entry(position))
+        # Only the key could supply that entry, so this is told and earns nothing.
+        text = f"One entry at the {end} is missing or left at 0. Is a range off by one?"
+        yield Slip("off by one", text, 0, lacking_entry(position))
 
 
-def packagings(tried: Sequence[Trial], parts: Sequence[str]) -> Iterator[Slip]:
+def _flat(value: Value) -> Array:
+    bare = unlabelled(value)
+    return np.ravel(bare) if isinstance(bare, float | np.ndarray) else np.empty(0)
+
+
+def packagings(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[Slip]:
     """Each wrong packaging, of the whole result or of one of its items."""
-    case, _ = tried[0]
+    (case, _), parts = tried[0], expectations.parts
     if returns_an_argument(tried[0]):
         return
     names = [f"the {part}" for part in parts]
@@ -188,6 +198,42 @@ def packagings(tried: Sequence[Trial], parts: Sequence[str]) -> Iterator[Slip]:
             undo = _unpacking(shapes.in_item(unpack, position, len(names)))
             credit = 1 - (1 - PACKAGING_CREDIT) / max(1, len(parts))
             yield Slip(name, f"Look at {item}. {text}", credit, undo)
+    yield from _missing_labels(expectations, names)
+
+
+def _missing_labels(expectations: Expectations, names: Sequence[str]) -> Iterator[Slip]:
+    """Labels are packaging if the input gives them, or if they are the same for every input.
+
+    Any others, such as those of a ranking, are a part of the answer, and are not made up for it.
+    """
+
+    def undoing_in(position: int | None) -> Undo:
+        def undo(case: Case, got: Outcome) -> Value:
+            known = _known_labels(expectations, case)
+            unpack: shapes.Unpacking = functools.partial(shapes.with_labels, known=known)
+            if position is not None:
+                unpack = shapes.in_item(unpack, position, len(names))
+            return unpack(got.value, case.expected)
+
+        return undo
+
+    text = "The values lack their labels."
+    yield Slip("no labels", text, PACKAGING_CREDIT, undoing_in(None))
+    for position, item in enumerate(names):
+        credit = 1 - (1 - PACKAGING_CREDIT) / max(1, len(expectations.parts))
+        yield Slip("no labels", f"Look at {item}. {text}", credit, undoing_in(position))
+
+
+def _known_labels(expectations: Expectations, case: Case) -> list[list[str]]:
+    if not any(shapes.labels_in(case.expected)):
+        return []
+    known = []
+    for argument in map(plain, case.input.arguments().all()):
+        known += [*shapes.labels_in(argument), *shapes.groups_in(argument)]
+    if len(expectations.cases) > 1:
+        first, *others = (list(shapes.labels_in(each.expected)) for each in expectations.cases)
+        known += [labels for labels in first if all(labels in other for other in others)]
+    return known
 
 
 def unsorted(expectations: Expectations, trial: Trial) -> Iterator[Slip]:

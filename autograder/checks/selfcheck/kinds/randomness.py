@@ -21,6 +21,9 @@ FALSE_ALARM = 1e-8  # at most, for each input
 MOST_INPUTS = 50  # so that a whole question stays below one in a million
 
 _PLACES = 12  # the first numbers of an array, each of which is compared by itself
+_REPLAYS = 20  # the calls that are made again with the same seed
+_IGNORES_SEED = Other("result that its seed does not decide")
+_SEED_UNUSED = "The same seed gives different results. Every draw must come from the seed."
 _NEVER_DRAWS = (
     "It gives the same result on every call. It must draw at random, and must not set a seed of "
     "its own."
@@ -39,7 +42,8 @@ class Random(Kind):
     holds : `holds(result, *arguments)` must be true of every result.
     summary : `summary(result, *arguments)` gives the numbers whose distribution is compared.
     repeats : More of them tell smaller differences, and take longer.
-    seed : The position or keyword of an argument that is a whole-number seed. It is counted up.
+    seed : The position or keyword of an argument that is a whole-number seed. It is counted up,
+        and the same seed must give the same result.
     """
 
     holds: Callable[..., Any] | str = ""
@@ -71,6 +75,12 @@ class Random(Kind):
         try:
             numbers = range(stream * self.repeats, (stream + 1) * self.repeats)
             results = [plain(call(function, self._reseeded(given, n)), 1) for n in numbers]
+            if self.seed is not None:
+                for number, result in zip(numbers[-_REPLAYS:], results[-_REPLAYS:], strict=True):
+                    again = plain(call(function, self._reseeded(given, number)), 1)
+                    # A result that cannot be read does not even equal itself.
+                    if close(result, result, 0, 0) and not close(again, result, 1e-6, 1e-9):
+                        return _IGNORES_SEED
         finally:
             np.random.set_state(states[0])  # noqa: NPY002
             random.setstate(states[1])
@@ -93,9 +103,10 @@ class Random(Kind):
         return Call(*positional, **copied.keywords)
 
     def summarised(self, results: Value, arguments: Callable[[], Sequence[Any]]) -> Value:
-        """Which pairs of results differ, whether all have the property, and their statistics."""
+        """Which pairs differ, whether all have the property, statistics, and which pairs differ
+        in more than their order."""
         if not isinstance(results, list) or len(results) != self.repeats:
-            return None
+            return results if isinstance(results, Other) else None
         given = arguments()
         holds = not self.holds or all(
             close(_applied(self.holds, each, given), 1.0, 0, 0) for each in results
@@ -105,13 +116,16 @@ class Random(Kind):
             compared = [_applied(self.summary, each, given) for each in results]
         rows = [list(_statistics(each)) for each in compared]
         statistics = np.array(rows) if len(set(map(len, rows))) == 1 else np.empty((0, 0))
-        return [_differing(results), float(holds), statistics]
+        contents = [_without_order(each) for each in results]
+        return [_differing(results), float(holds), statistics, _differing(contents)]
 
     def unusable(self, expected: Value, arguments: Callable[[], Sequence[Any]]) -> str:
         """Why the reference's results could tell no answer from another, if they could not."""
         summarised = self.summarised(expected, arguments)
+        if _ignores_seed(summarised):
+            return "the reference gives different results for the same seed."
         assert isinstance(summarised, list)
-        _, holds, statistics = map(np.asarray, summarised)
+        _, holds, statistics, _ = map(np.asarray, summarised)
         if not holds:
             return "`holds` is not true of every result of the reference."
         if (self.summary or not self.holds) and not np.isfinite(statistics[:, :1]).any():
@@ -122,16 +136,20 @@ class Random(Kind):
         return not self.explain(actual, expected, rtol, atol)
 
     def explain(self, actual: Value, expected: Value, rtol: float, atol: float) -> str:
+        if _ignores_seed(actual):
+            return _SEED_UNUSED
         if not isinstance(actual, list) or not isinstance(expected, list):
             return "Its results cannot be read."
-        differing, holds, statistics = map(np.asarray, actual)
-        right_differing, right_holds, right_statistics = map(np.asarray, expected)
-        chance = FALSE_ALARM / 2
+        differing, holds, statistics, contents = map(np.asarray, actual)
+        right_differing, right_holds, right_statistics, right_contents = map(np.asarray, expected)
+        chance = FALSE_ALARM / 3
         varies_alike = _are_alike(differing, right_differing, chance, 0, 0)
         if not differing.any() and not varies_alike:
             return _NEVER_DRAWS
         if holds != right_holds:
             return "Some of its results lack a property that the question asks for."
+        if not contents.any() and not _are_alike(contents, right_contents, chance, 0, 0):
+            return "It picks the same items on every call, and only their order is random."
         if statistics.shape != right_statistics.shape:
             return "Its results have the wrong shape or type."
         for one, other in zip(statistics.T, right_statistics.T, strict=True):
@@ -144,6 +162,8 @@ class Random(Kind):
         return float(isinstance(expected, list) and _differing(expected).mean() > 0.3)
 
     def form_fault(self, actual: Value, expected: Value) -> str:
+        if _ignores_seed(actual):
+            return _SEED_UNUSED
         if not isinstance(actual, list) or any(cell is None for cell in cells(actual)):
             return self.when_none
         must_vary = isinstance(expected, float) and expected
@@ -156,6 +176,20 @@ def _applied(function: Callable[..., Any] | str, result: Value, given: Sequence[
             return plain(call(function_from(source_of(function)), given, natural(result, result)))
     except Exception:  # a result of the wrong form can fail in any way
         return None
+
+
+def _ignores_seed(results: Value) -> bool:
+    return isinstance(results, Other) and results == _IGNORES_SEED
+
+
+def _without_order(result: Value) -> Value:
+    """What each of a result's arrays holds. A tuple of like arrays has become one, by rows."""
+    result = result.items if isinstance(result, Labelled) else result
+    if isinstance(result, np.ndarray) and result.ndim > 1:
+        result = list(result)
+    is_tuple = isinstance(result, list) and not all(isinstance(item, str) for item in result)
+    arrays = result if isinstance(result, list) and is_tuple else [result]
+    return [np.sort([_number(cell) for cell in cells(array)]) for array in arrays]
 
 
 def _differing(results: list[Value]) -> Array:

@@ -4,7 +4,7 @@ The expected value lends its form. Every number and text that comes out is the s
 """
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -124,10 +124,33 @@ def from_dict(actual: Value, expected: Value) -> Value:
     return None
 
 
-def with_labels(actual: Value, expected: Value) -> Value:
-    """Bare values, or merely numbered ones, under the expected labels."""
+def labels_in(value: Value) -> Iterator[list[str]]:
+    """The labels of each table in a value, and of its columns."""
+    if isinstance(value, Labelled):
+        yield value.labels
+        value = value.items
+    if isinstance(value, list):
+        for item in value:
+            yield from labels_in(item)
+
+
+def groups_in(value: Value) -> Iterator[list[str]]:
+    """The distinct cells of each column in a value, in the order that grouping by it gives."""
+    items = value.items if isinstance(value, Labelled) else value
+    if isinstance(items, np.ndarray):
+        yield [label_of(number) for number in np.unique(items)]
+    elif isinstance(items, list):
+        yield sorted({item for item in items if isinstance(item, str)})
+        for item in items:
+            yield from groups_in(item)
+
+
+def with_labels(actual: Value, expected: Value, known: Sequence[list[str]]) -> Value:
+    """Bare values, or merely numbered ones, under labels that are `known` without any work."""
     if len(set(map(label_of, cells(actual)))) < 2:
         return None  # Then the labels would be the whole answer.
+    if any(labels and labels not in known for labels in labels_in(expected)):
+        return None
     return _under_labels(actual, expected)
 
 

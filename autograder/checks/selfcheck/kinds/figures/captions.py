@@ -88,7 +88,9 @@ def _legend_faults(pair: Pair) -> Iterator[str]:
         yield "The legend does not call the data by the names that were given."
     elif not _are_ticked(pair):
         entries = [(sort, names[name]) for name, sort in sorts.items()]
-        if len(set(entries)) < len(entries):
+        if not all(names.values()):
+            yield "The legend does not name all of the data."
+        elif len(set(entries)) < len(entries):
             yield "The legend does not tell the data apart."
 
 
