@@ -141,8 +141,8 @@ def track_mean(x, m, tau2, sigma2, q):
 def plot_belief(times, x, means, variances):
     axes = plt.subplots(figsize=(9, 3))[1]
     axes.fill_between(times, means + 2 * variances**0.5, means - 2 * variances**0.5, label="band")
-    axes.scatter(times, x)
-    axes.plot(times, means, "k--")
+    axes.scatter(times, x, label="data")
+    axes.plot(times, means, "k--", label="mean")
     axes.set(xlabel="t", ylabel="x")
     axes.legend()
 """,
@@ -150,8 +150,8 @@ def plot_belief(times, x, means, variances):
 def plot_belief(times, x, means, variances):
     low, high = means - 2 * np.sqrt(variances), means + 2 * np.sqrt(variances)
     plt.plot(times, low, times, high)
-    plt.fill_between(list(times), list(low), list(high))
-    plt.plot(times, x, "x", times, means, "-", label="belief")
+    plt.fill_between(list(times), list(low), list(high), label="spread")
+    plt.plot(times, x, "x", label="seen"), plt.plot(times, means, "-", label="belief")
     plt.xlabel("time"), plt.ylabel("inflation"), plt.legend(), plt.show()
 """,
     ],

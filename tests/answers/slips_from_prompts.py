@@ -979,7 +979,7 @@ def plot_belief(times, x, means, variances):
     s = 2 * variances**0.5
     _, ax = plt.subplots()
     ax.fill(np.r_[times, times[::-1]], np.r_[means + s, (means - s)[::-1]], label="band")
-    ax.plot(times, x, "k.", times, means, "-")
+    ax.plot(times, x, "k.", label="data"), ax.plot(times, means, "-", label="mean")
     ax.set(xlabel="t", ylabel="x")
     ax.legend()
     plt.show()
