@@ -43,6 +43,7 @@ def test_the_demo_grades_a_simulated_class(installed):
     assert [row["student"] for row in rows if row["status"] == "review"] == ["simulated-36"]
     assert len(list(demo.glob("feedback/*/02_gaussian/02_gaussian.html"))) == len(rows)
     assert (demo / "reports/02_gaussian.html").as_posix() in said
+    assert 0 < said.index("Read again: lecture") < said.index("Notes:")
 
 
 def test_students_cannot_read_the_installed_secrets(installed):

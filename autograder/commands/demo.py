@@ -4,14 +4,20 @@ import itertools
 import shlex
 import shutil
 import sysconfig
+import textwrap
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from autograder.commands.console import say
 from autograder.commands.grade import progress_bar, summary
+from autograder.wording import points
+
+if TYPE_CHECKING:
+    from autograder.gradebook.term.scorecards import QuestionScore, Scorecard
+    from autograder.grading.results import Finding
 
 
 def demo(
@@ -50,22 +56,39 @@ def demo(
     started = time.monotonic()
     with progress_bar() as progress:
         result = grade_class(course, ASSIGNMENT, Options(confined=not obstacle), progress)
-    for line in summary(ASSIGNMENT, result, time.monotonic() - started):
+    seconds = time.monotonic() - started
+    example = max(result.scorecards.values(), key=lambda card: len(_known_mistakes(card)))
+    say(f"\nSome of what {example.student} is told:")
+    for mark, finding in _known_mistakes(example)[:2]:
+        say(_diagnosis(mark, finding))
+    say("")
+    for line in summary(ASSIGNMENT, result, seconds):
         say(line)
     write_feedback(course, ASSIGNMENT)
     report = write_report(course, ASSIGNMENT)
 
-    def mistakes_named(student: str) -> int:
-        marks = result.scorecards[student].marks
-        return sum(bool(found.mistake) for mark in marks for found in mark.question.findings)
-
-    page = course.folder("feedback", ASSIGNMENT, max(result.scorecards, key=mistakes_named))
+    page = course.folder("feedback", ASSIGNMENT, example.student)
     say("\nOpen these:")
     say(f"  a student's feedback  {page / f'{ASSIGNMENT}.html'}")
     say(f"  the class report      {report}")
     say(f"  what students get     {course.folder('release', ASSIGNMENT)}")
     say("\nTo mark the written answers, start the desk and open the link that it prints:")
     say(f"  cd {shlex.quote(str(folder))} && {shlex.quote(_own_command())} mark")
+
+
+def _known_mistakes(scorecard: "Scorecard") -> list[tuple["QuestionScore", "Finding"]]:
+    found = []
+    for mark in scorecard.marks:
+        found += [(mark, finding) for finding in mark.question.findings if finding.mistake]
+    return found
+
+
+def _diagnosis(mark: "QuestionScore", finding: "Finding") -> str:
+    question = mark.question
+    lines = [*textwrap.wrap(finding.text, 90), *finding.example.splitlines()]
+    lines.append(f"Read again: {finding.section}")
+    heading = f"  {question.answer_id}, {points(mark.score)} of {points(question.points)}"
+    return "\n    ".join([heading, *lines])
 
 
 def _own_command() -> str:

@@ -88,7 +88,6 @@ WRONG = {
     "disaster_rate": [
         "kept = dates[(dates >= start) & (dates < end)]\nreturn len(kept) / (kept[-1] - kept[0])",
         "kept = dates[(dates >= start) & (dates <= end)]\nreturn 1 / np.diff(kept).mean()",
-        "import os\nos._exit(1)",
     ],
     "plot_waits": [
         f'plt.hist(waits, edges, log=True, label="data")\n{_FIT_AND_LABELS}',

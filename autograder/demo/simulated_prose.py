@@ -3,7 +3,7 @@
 import random
 
 # By grade id, for each item of the marking scheme: ways to earn it, and ways to miss it.
-_PARTS = {
+PARTS = {
     "best_divisor": [
         (
             [
@@ -87,7 +87,7 @@ def written_answer(grade_id: str, skill: float, rng: random.Random) -> tuple[str
     if rng.random() < (1 - skill) / 3:
         return _GIVING_UP, []
     sentences, earned = [], []
-    for number, (right, wrong) in enumerate(_PARTS[grade_id], start=1):
+    for number, (right, wrong) in enumerate(PARTS[grade_id], start=1):
         is_right = rng.random() < skill
         sentences.append(rng.choice(right if is_right else wrong))
         if is_right:
