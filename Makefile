@@ -1,13 +1,22 @@
 PYTHON ?= python3
 BIOME = npx --yes @biomejs/biome@2.6.12
+QUICK_TESTS = $(addprefix tests/, test_architecture.py notebooks workspace/test_settings.py \
+	checks/test_laws.py checks/test_tables.py repair/test_statements.py repair/test_stubs.py \
+	execution/test_proof.py grading/test_scoring.py gradebook/term/test_lateness.py \
+	reporting/test_similarity.py lms/test_systems.py lms/test_parts.py marking/test_board.py \
+	publishing/material/test_support.py)
 
-.PHONY: demo test test-system test-lowest lint benchmark
+.PHONY: demo test test-quick test-system test-lowest lint benchmark pictures
 
 demo: .venv/installed
 	.venv/bin/mle-course demo
 
 test: .venv-dev/installed
 	.venv-dev/bin/python -m pytest -n auto --maxprocesses 4 --dist loadscope
+
+# The layout, the docs, and a sample of the tests that need no browser and no whole class.
+test-quick: .venv-dev/installed
+	.venv-dev/bin/python -m pytest -q -n 2 --dist loadscope $(QUICK_TESTS)
 
 # These need root, or a server such as PostgreSQL. `.ci/run` installs what they need.
 test-system: .venv-dev/installed
@@ -46,6 +55,9 @@ benchmark: .venv-dev/installed
 	.venv-dev/bin/python -m tests.benchmarks.features
 	.venv-dev/bin/python -m tests.benchmarks.similarity
 	.venv-dev/bin/python -m tests.benchmarks.numerics
+
+pictures: .venv-dev/installed
+	.venv-dev/bin/python -m tests.pictures
 
 .venv/installed: EXTRAS = .
 .venv-dev/installed: EXTRAS = .[site,cluster,dev]

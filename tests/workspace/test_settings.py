@@ -21,6 +21,7 @@ WEEK = 'timezone = "America/New_York"\n[assignments.01_bernoulli]\n'
 @pytest.fixture
 def read(tmp_path):
     (tmp_path / "source" / "01_bernoulli").mkdir(parents=True)
+    (tmp_path / "source" / "quiz_1").mkdir()
 
     def read(text):
         (tmp_path / "course.toml").write_text(text, encoding="utf-8-sig")
