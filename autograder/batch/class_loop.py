@@ -275,9 +275,10 @@ class ClassRun:
             renamed: dict[QuestionKey, QuestionKey] = {}
             for student, record in batch.items():
                 renamed |= renamed_questions(marksheets[student].record, record)
-            if db and renamed and not self._dry_run:
+            todays = next(iter(batch.values()))
+            left_behind = load_rubrics(db, self._name).keys() - {q.key for q in todays.questions}
+            if db and (renamed or left_behind) and not self._dry_run:
                 # A rubric may be under a name that only other students were graded under.
-                todays = next(iter(batch.values()))
                 for other in load_records(db, self._name).values():
                     renamed = renamed_questions(other, todays) | renamed
                 follow_questions(db, self._name, renamed)

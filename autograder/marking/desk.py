@@ -12,13 +12,13 @@ import sqlalchemy as sql
 from autograder.errors import CourseError
 from autograder.gradebook.marks.markers import load_markers
 from autograder.gradebook.marks.marksheets import Marksheet, open_marksheets, save_marksheets
-from autograder.gradebook.marks.rubrics import Rubric, load_rubrics
+from autograder.gradebook.marks.rubrics import Rubric, load_rubrics, save_rubric
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
 from autograder.gradebook.storage.records import graded_students, last_revision
 from autograder.gradebook.storage.tables import MARKS, RESULTS
 from autograder.gradebook.term.deadlines import read_schedule
-from autograder.marking.board import Board
+from autograder.marking.board import Board, pile_name
 from autograder.marking.guides import MarkingGuide, read_guides
 from autograder.marking.leases import Leases
 from autograder.workspace.assignment import load_assignment
@@ -102,6 +102,18 @@ class Desk:
     def rubric(self, db: sql.Connection, guide: MarkingGuide) -> Rubric:
         """A question's rubric as it is now."""
         return load_rubrics(db, self.name).get(guide.key, guide.rubric)
+
+    def save_rubric(self, db: sql.Connection, guide: MarkingGuide, rubric: Rubric) -> None:
+        """Store a question's rubric, but start none while it may have one under an earlier name."""
+        stored = load_rubrics(db, self.name)
+        for key in stored if guide.key not in stored else ():
+            pile = self.board.piles.get(pile_name(key))
+            if pile and pile.entries and pile_name(key) not in self.guides:
+                raise Refusal(
+                    f"{key[1]} was renamed or removed, and its rubric may be this question's. "
+                    f"Run `mle-course grade {self.name}` first."
+                )
+        save_rubric(db, self.name, guide.key, rubric)
 
     def marksheets(self, db: sql.Connection, students: Sequence[str]) -> dict[str, Marksheet]:
         """These students' marksheets as they are now, which the board learns too."""

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from autograder.gradebook.marks.group_marks import load_group_marks, save_group_marks
 from autograder.gradebook.marks.marks import Item, Mark, last_for_each_answer, now
-from autograder.gradebook.marks.rubrics import Rubric, save_rubric
+from autograder.gradebook.marks.rubrics import Rubric
 from autograder.marking.desk import Desk, Refusal
 from autograder.marking.guides import MarkingGuide
 from autograder.marking.saving import LONGEST_COMMENT
@@ -35,7 +35,7 @@ def revise_rubric(desk: Desk, marker: str, revision: Revision) -> int:
         if not is_addition and old.version != revision.version:
             raise Refusal("Someone changed this rubric just now. Look at it, and try again.")
         new, item_id = _changed(old, guide, revision)
-        save_rubric(db, desk.name, guide.key, replace(new, version=old.version + 1))
+        desk.save_rubric(db, guide, replace(new, version=old.version + 1))
         if is_addition:
             return item_id
 

@@ -17,7 +17,7 @@ from autograder.gradebook.marks.marks import (
     with_comment,
 )
 from autograder.gradebook.marks.marksheets import Marksheet
-from autograder.gradebook.marks.rubrics import Rubric, has_points, load_rubrics, save_rubric
+from autograder.gradebook.marks.rubrics import Rubric, has_points, load_rubrics
 from autograder.marking.board import unit_of
 from autograder.marking.desk import Desk, Refusal
 from autograder.notebooks.cells import QuestionKey
@@ -102,7 +102,7 @@ def save_decisions(desk: Desk, marker: str, saving: Saving) -> dict[str, object]
                 raise Refusal(_conflict(old))
             _require_score_on_screen(mark, decision)
             if mark.items and key not in rubrics:
-                save_rubric(db, desk.name, key, rubric)
+                desk.save_rubric(db, guide, rubric)
             marksheet.add(mark)
             if is_for_group:
                 others = [marksheets[student] for student in members]

@@ -213,12 +213,49 @@ def test_equal_words_beside_different_files_are_not_one_answer(root, markers):
     assert (shown["alike"], [file["name"] for file in shown["files"]]) == (1, ["proof.pdf"])
 
 
-def test_a_team_is_dealt_once_and_shares_its_mark(root):
+def team_up(root):
     for member in ("bob", "cat"):
         submit(root, member, CLASS["bob"])
     grade(root)
     with transaction(open_course(root)) as db:
         save_fact(db, "ps1", Teams({"bob": "pair", "cat": "pair"}))
+
+
+def score_in_formgrader(root, **score_of):
+    with gradebook(root) as book:
+        for student, score in score_of.items():
+            row = book.find_grade("why", "ps1", "ps1", student)
+            row.manual_score, row.needs_manual_grade = score, score is None
+        book.db.commit()
+
+
+def test_a_teams_different_scores_in_formgrader_wait_for_a_person(root):
+    def waiting():
+        return [question_score(root, member).waiting for member in ("bob", "cat")]
+
+    team_up(root)
+    score_in_formgrader(root, bob=1, cat=1)
+    assert waiting() == [False, False]
+    score_in_formgrader(root, bob=0.5, cat=2)
+    grade(root)
+    assert waiting() == [True, True]
+    score_in_formgrader(root, cat=2)  # Resolve
+    grade(root)
+    assert (scores(root, "bob", "cat"), waiting()) == ([2, 2], [False, False])
+    score_in_formgrader(root, bob=None, cat=1.5)
+    assert waiting() == [True, True]
+
+
+def test_a_mark_at_the_desk_replaces_a_teammates_from_formgrader(root):
+    team_up(root)
+    with desk_in_thread(root) as (ana, _):
+        score_in_formgrader(root, bob=2)
+        ana.mark(WHY, "cat", items=[1], alone=True)
+    assert scores(root, "bob", "cat") == [1, 1]
+
+
+def test_a_team_is_dealt_once_and_shares_its_mark(root):
+    team_up(root)
     with desk_in_thread(root) as (ana, _):
         ana.mark(WHY, "cat", items=[1], alone=True)
         assert scores(root, "bob", "cat") == [1, 1]
@@ -291,6 +328,20 @@ def test_the_rubric_and_the_groups_follow_a_renamed_question(root, markers):
     ana.ask("overview")
     ana.revise(WHY, item={"id": added, "text": "is brief", "points": 0.5})
     assert scores(root, "bob", "hal") == [1, 1]
+
+
+def test_no_second_rubric_starts_between_a_renaming_and_the_regrade(root, markers):
+    markers[0].revise(WHY, item={"id": 0, "text": "is brief", "points": 0.25})
+    rename_question(root, "why", "reason")
+    item = {"id": 0, "text": "is rude", "points": -1}
+    with desk_in_thread(root) as (ana, _):
+        with pytest.raises(Refused, match="why was renamed or removed"):
+            ana.revise("ps1/reason", item=item)
+        submit(root, "hal", CLASS["bob"])
+        grade(root, students=["hal"])  # as `watch` grades a first submission
+        ana.revise("ps1/reason", item=item)
+        items = ana.ask("question", pile="ps1/reason")["rubric"]["items"]
+    assert [each["text"] for each in items[-2:]] == ["is brief", "is rude"]
 
 
 def test_excused_work_is_dealt_to_nobody_but_can_be_marked(root, markers):

@@ -43,6 +43,7 @@ FORMGRADER = "formgrader"
 """The marker of whatever is found in nbgrader's rows, which name nobody."""
 
 _UNCONFIRMED = "was given before the submission was last graded"
+_DISPUTED = "is one of several that the members of this team were given in formgrader"
 
 
 @dataclass
@@ -56,7 +57,7 @@ class Marksheet:
     offers: dict[QuestionKey, Mark] = field(default_factory=dict)  # see `_find_offers`
     # What `save_marksheets` needs to know of the time since the marksheet was opened.
     unsaved: list[Mark] = field(default_factory=list)
-    shared: list[Mark] = field(default_factory=list)  # those of them that are a teammate's
+    adopted: list[Mark] = field(default_factory=list)  # those of them that opening it found
     has_new_record: bool = False
     was_in_review: bool = False
     changed: set[QuestionKey] = field(default_factory=set)  # other than in formgrader
@@ -76,6 +77,10 @@ class Marksheet:
         self.unsaved.append(mark)
         if not from_rows:
             self.changed.add(mark.key)
+
+    def is_new(self, mark: Mark) -> bool:
+        """Whether one of its marks has just been given. While it is opened, formgrader's have."""
+        return not mark.id and mark not in self.adopted
 
     def waits(self, key: QuestionKey) -> bool:
         """Whether a person has yet to mark or confirm this question of the record."""
@@ -128,9 +133,34 @@ def open_marksheets(
         marksheets[student].teammates = [
             marksheets[mate] for mate in teams[student] if mate != student
         ]
+    _hold_disagreements(marksheets.values())
     _share_within_teams(marksheets.values())
+    for marksheet in marksheets.values():
+        marksheet.adopted = list(marksheet.unsaved)
     _find_offers(db, assignment, marksheets.values())
     return marksheets
+
+
+def _hold_disagreements(marksheets: Iterable[Marksheet]) -> None:
+    """Hold the scores that formgrader has for teammates' copies of one answer, if they differ.
+
+    It stores no time, so only a person can tell which of them was meant to replace the other.
+    """
+    held = []
+    for marksheet in marksheets:
+        theirs = [mark for mate in marksheet.teammates for mark in mate.unsaved]
+        for own in marksheet.unsaved:
+            cell = marksheet.cells.get(own.key)
+            for other in theirs:
+                is_copy = cell and other.key == own.key and own.is_for(cell) and other.is_for(cell)
+                if is_copy and (other.score, other.extra) != (own.score, own.extra):
+                    # A mark without a score cannot be held, and this member must wait too.
+                    scored = other if own.score is None and not own.extra else own
+                    mark = replace(own, score=scored.score, extra=scored.extra, hold=_DISPUTED)
+                    held.append((marksheet, mark))
+                    break
+    for marksheet, mark in held:
+        marksheet.add(mark)
 
 
 def _share_within_teams(marksheets: Iterable[Marksheet]) -> None:
@@ -146,14 +176,13 @@ def _share_within_teams(marksheets: Iterable[Marksheet]) -> None:
                 mark
                 for mate in marksheet.teammates
                 if (mark := mate.own_mark(key)) and mark.is_for(cell)
-                if own is None or (not mark.id and mark.time > own.time)
+                if own is None or (mate.is_new(mark) and mark.time > own.time)
             ]
-            if theirs and (own is None or own.id or own in marksheet.shared):
+            if theirs and (own is None or not marksheet.is_new(own)):
                 latest = max(theirs, key=lambda mark: mark.time)
                 shared.append((marksheet, replace(latest, id=0, student=marksheet.student)))
     for marksheet, mark in shared:
         marksheet.add(mark)
-        marksheet.shared.append(mark)
 
 
 def _typed_in_formgrader(marksheet: Marksheet, key: QuestionKey) -> Mark | None:
