@@ -23,6 +23,7 @@ from tests.marking.conftest import CLASS
 from tests.marking.desks import Refused, desk_in_thread, question_score, scorecard
 
 WHY, CODE = "ps1/why", "ps1/test_variance"
+LATE_RULE = "assignments.ps1.due = 2026-03-01\nlate.percent_per_day = 10"
 
 
 def scores(root, *students, grade_id="why"):
@@ -342,6 +343,19 @@ def test_no_second_rubric_starts_between_a_renaming_and_the_regrade(root, marker
         ana.revise("ps1/reason", item=item)
         items = ana.ask("question", pile="ps1/reason")["rubric"]["items"]
     assert [each["text"] for each in items[-2:]] == ["is brief", "is rude"]
+
+
+def test_the_best_attempt_is_not_passed_over_for_an_answer_that_nobody_read(root, markers):
+    ana, _ = markers
+    (root / "course.toml").write_text('term.counts = "best"\n' + LATE_RULE)
+    for text, score, time in [("No idea.", 0, "01 09:00"), ("It is biased.", 2, "02 09:00")]:
+        notebook = submit(root, "hal", CLASS["ada"] | {"why": text})
+        notebook.with_name("timestamp.txt").write_text(f"2026-03-{time}:00.000000 UTC")
+        grade(root)
+        assert question_score(root, "hal").waiting
+        ana.mark(WHY, "hal", score=score)
+    grade(root)
+    assert (scorecard(root, "hal").record.attempt, scores(root, "hal")) == (2, [2])
 
 
 def test_excused_work_is_dealt_to_nobody_but_can_be_marked(root, markers):

@@ -144,17 +144,17 @@ class Coursework:
 def _hoped_for(record: Record, marksheet: Marksheet) -> dict[str, float]:
     """A result's score by notebook, with the benefit of the doubt where a person has yet to look.
 
-    So an attempt is never passed over for a score that was not to be trusted. A written answer that
-    nobody has read is taken to earn what the student's last marked answer to that question did.
+    So an attempt is never passed over for a score that was not to be trusted, or for a written
+    answer that nobody has read.
     """
     scores: dict[str, float] = defaultdict(float)
     for key, cell in markables(record).items():
         if cell.out_of is None:
             continue
         mark = mark_in_force(marksheet.history.get(key, []), cell)
-        if mark and not mark.is_for(cell) and cell.automatic is not None:
+        if mark and not mark.is_for(cell):
             mark = None
-        if mark and mark.score is not None and (mark.is_for(cell) or not cell.is_test):
+        if mark and mark.score is not None:
             score = mark.score
         else:
             score = cell.out_of if is_waiting(mark, cell) else cell.automatic or 0
