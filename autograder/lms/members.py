@@ -36,7 +36,7 @@ def members(handins: Iterable[Handin], roster: Sequence[Row]) -> list[Member]:
                 group_work[row].append(handin)
         else:
             lasting_keys = frozenset(key for key in handin.who.keys if key[0] != "hint")
-            by_sender[lasting_keys or handin.who.name].append(handin)
+            by_sender[lasting_keys or handin.who.name, handin.who.login.casefold()].append(handin)
 
     own_work = list(by_sender.values())
     pairs = match([attempts[-1].who for attempts in own_work], [row.who for row in rows])

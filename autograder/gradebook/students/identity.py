@@ -117,8 +117,10 @@ def match(wanted: Sequence[Identity], known: Sequence[Identity]) -> dict[int, in
         pairs.update((a, b) for a, b in links if len(forward[a]) == len(backward[b]) == 1)
 
     for kind in KINDS:
+        if kind == "login":
+            pair_by(_login_as_spelled, _login_as_spelled, _are_no_lookalikes)
         keys = partial(_keys, kind)
-        pair_by(keys, keys, _same_name if kind == "moodle" else lambda *_: True)
+        pair_by(keys, keys, _same_name if kind == "moodle" else _are_no_lookalikes)
     pair_by(_folders, _aliases, _compatible)
     pair_by(_aliases, _folders, _compatible)
     pair_by(_exact_name, _exact_name, _compatible)
@@ -156,6 +158,17 @@ def _index(marks: Marks, people: Iterable[tuple[int, Identity]]) -> dict[object,
 
 def _keys(kind: str, who: Identity) -> set[Key]:
     return {key for key in who.keys if key[0].startswith(kind)}
+
+
+def _login_as_spelled(who: Identity) -> set[str]:
+    return {who.login.casefold()} - {""}
+
+
+def _are_no_lookalikes(one: Identity, other: Identity) -> bool:
+    """A spreadsheet turns the username 0041 into 41. Under two names, those are two people."""
+    spelled = _login_as_spelled(one) | _login_as_spelled(other)
+    differ_in_zeros = len(spelled) == 2 and len(set(map(canonical, spelled))) == 1
+    return not differ_in_zeros or _same_name(one, other)
 
 
 def _folders(who: Identity) -> set[str]:
@@ -200,7 +213,8 @@ def _same_name(one: Identity, other: Identity) -> bool:
 def _compatible(one: Identity, other: Identity, ignored: str = "folder") -> bool:
     """Whether no kind of key that both have tells them apart."""
     shared = {kind for kind, _ in one.keys} & {kind for kind, _ in other.keys}
-    return shared - {ignored, "hint"} <= {kind for kind, _ in one.keys & other.keys}
+    agreeing = {kind for kind, _ in one.keys & other.keys}
+    return shared - {ignored, "hint"} <= agreeing and _are_no_lookalikes(one, other)
 
 
 def _compatible_and_listed(one: Identity, other: Identity) -> bool:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...values.plain import Array
 from .panel import BARS, Panel
@@ -33,7 +34,7 @@ def are_in_order(drawn: Sequence[Panel], wanted: Sequence[Panel]) -> bool:
     return True
 
 
-def _rises_with(heights: Array, ranks: Array) -> bool:
+def _rises_with(heights: Array, ranks: NDArray[np.intp]) -> bool:
     return bool((np.diff(heights[np.lexsort((heights, ranks))]) >= 0).all())
 
 
