@@ -11,8 +11,9 @@ QUICK_TESTS = $(addprefix tests/, test_architecture.py notebooks workspace/test_
 demo: .venv/installed
 	.venv/bin/mle-course demo
 
+# Three workers, even on two cores, since many tests wait for a browser or a time limit.
 test: .venv-dev/installed
-	.venv-dev/bin/python -m pytest -n auto --maxprocesses 4 --dist loadscope
+	.venv-dev/bin/python -m pytest -n 3 --dist loadscope
 
 # The layout, the docs, and a sample of the tests that need no browser and no whole class.
 test-quick: .venv-dev/installed

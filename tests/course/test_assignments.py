@@ -8,6 +8,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 from autograder.checks.loading import load_checks
+from autograder.gradebook.opening.registering import register
 from autograder.releasing.audited_release import is_current, release_assignments
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
@@ -80,7 +81,9 @@ def test_stock_nbgrader_gives_the_same_scores(tmp_path):
     assert len(partial) == 3
     for student in ours.keys() - {"key", *partial}:
         (tmp_path / "submitted" / student).rename(tmp_path / student)
-    list(release_assignments(open_course(tmp_path), NAMES))
+    course = open_course(tmp_path)
+    for name in NAMES:
+        register(course, load_assignment(course, name))
     with Gradebook(f"sqlite:///{tmp_path}/gradebook.db") as book:
         for student in ours:
             book.remove_student(student)
