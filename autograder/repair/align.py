@@ -14,7 +14,7 @@ from autograder.repair.match import match_by_content, match_by_ids
 from autograder.repair.offline import switch_off_online_lines
 from autograder.repair.order import running_order
 from autograder.repair.splits import doubt_fragments, rejoin
-from autograder.repair.statements import bound_by, statements, used_by
+from autograder.repair.statements import bound_by, statements, statements_in, used_by
 from autograder.repair.stray_answers import gather_code_answers
 from autograder.repair.stubs import remove_leftovers, remove_stub_copies
 from autograder.repair.working_copy import WorkingCopy
@@ -96,18 +96,17 @@ def _doubt_changed_questions(working_copy: WorkingCopy) -> None:
     """The student may have answered a question that has since been changed."""
     if not working_copy.changed:
         return
-    written = [s for cell in working_copy.student_code() for s in statements(cell.source)]
+    written = statements_in(working_copy.student_code())
     defined = bound_by(written)
+    signatures = {(s.binds, s.parameters) for s in written}
     for slot, ask in working_copy.asks.items():
         if working_copy.is_untouched(slot) or not working_copy.changed & {slot - 1, slot, slot + 1}:
             continue
         stub = statements(working_copy.template.with_hidden_tests[slot].source)
-        counts = {(s.binds, s.parameters) for s in stub if s.binds & ask.functions}
-        differs = slot in working_copy.changed and counts - {
-            (s.binds, s.parameters) for s in written
-        }
+        asked = {(s.binds, s.parameters) for s in stub if s.binds & ask.functions}
+        differs = slot in working_copy.changed and not asked <= signatures
         if differs or ask.names - defined:
-            name = listing([working_copy.label(slot)])
+            name = working_copy.quoted(slot)
             working_copy.log.guess(
                 f"The answer to {name} seems to be for another version of the question."
             )
@@ -116,28 +115,25 @@ def _doubt_changed_questions(working_copy: WorkingCopy) -> None:
 def _doubt_lost_set_up(working_copy: WorkingCopy) -> None:
     """An unlocked cell keeps the student's text, though today's tests may need today's."""
     template_cells = working_copy.template.with_hidden_tests
-    edited = [slot for slot, _ in working_copy.edited_code() if not template_cells[slot].is_answer]
+    given = [template_cells[slot] for slot, _ in working_copy.edited_code()]
+    edited = [cell for cell in given if not cell.is_answer]
     if not edited:
         return
-    code = [
-        cell for cell in working_copy.cells if cell.cell_type == "code"
-    ] + working_copy.own_code()
-    lost = bound_by(s for slot in edited for s in statements(template_cells[slot].source))
-    lost -= bound_by(s for cell in code if not cell.is_test for s in statements(cell.source))
-    if lost := lost & used_by(s for cell in code for s in statements(cell.source)):
-        working_copy.log.guess(
-            f"A given cell was changed and no longer defines {listing(sorted(lost))}."
-        )
+    cells = working_copy.cells + working_copy.own_code()
+    still_defined = bound_by(statements_in(cell for cell in cells if not cell.is_test))
+    lost = bound_by(statements_in(edited)) - still_defined
+    if needed := lost & used_by(statements_in(cells)):
+        names = listing(sorted(needed))
+        working_copy.log.guess(f"A given cell was changed and no longer defines {names}.")
 
 
 def _with_ids(cells: list[AlignedCell]) -> list[AlignedCell]:
     """Make ids valid and unique. The template's cells have first claim to theirs."""
     holders: dict[str, int] = {}
-    for cell_index in sorted(
-        range(len(cells)), key=lambda cell_index: cells[cell_index].slot is None
-    ):
-        if _VALID_ID.fullmatch(cells[cell_index].cell.id):
-            holders.setdefault(cells[cell_index].cell.id, cell_index)
+    template_first = sorted(enumerate(cells), key=lambda pair: pair[1].slot is None)
+    for cell_index, item in template_first:
+        if _VALID_ID.fullmatch(item.cell.id):
+            holders.setdefault(item.cell.id, cell_index)
     for cell_index, item in enumerate(cells):
         if holders.get(item.cell.id) != cell_index:
             new = f"added-{cell_index}" if item.slot is None else f"given-{item.slot}"

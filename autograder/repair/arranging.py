@@ -62,13 +62,12 @@ def _gap_after(working_copy: WorkingCopy, slot: int) -> int:
     """Where own cells that follow a slot run: after restored set-up, before restored tests."""
     template_cells = working_copy.template.with_hidden_tests
     gap = slot + 1
-    if gap in working_copy.absent and (slot < 0 or not template_cells[slot].is_answer):
-        while (
-            gap in working_copy.absent
-            and not template_cells[gap].is_answer
-            and not template_cells[gap].is_test
-        ):
-            gap += 1
+    if slot >= 0 and template_cells[slot].is_answer:
+        return gap
+    while gap in working_copy.absent:
+        if template_cells[gap].is_answer or template_cells[gap].is_test:
+            break
+        gap += 1
     return gap
 
 
@@ -133,14 +132,14 @@ def _is_more_work(working_copy: WorkingCopy, slot: int, spare: Cell, kept: Cell)
     if not working_copy.template.with_hidden_tests[slot].is_answer:
         return True
     ask = working_copy.asks.get(slot)  # None for a written answer, whose copies are joined
-    if ask is None or _gists(spare) == _gists(kept):
+    if ask is None or _lines_by_statement(spare) == _lines_by_statement(kept):
         return False
     if bound_by(ask.work(spare.source)) & bound_by(ask.work(kept.source)):
         working_copy.log.guess(two_versions([working_copy.label(slot)]))
     return True
 
 
-def _gists(cell: Cell) -> list[tuple[str, ...]]:
+def _lines_by_statement(cell: Cell) -> list[tuple[str, ...]]:
     return [statement.code_lines for statement in statements(cell.source)]
 
 
@@ -167,11 +166,8 @@ def _note_labels(
         log.repair("The notebook is from an earlier release. Today's tests and points were used.")
     elif any(_other_settings(cell, given) for cell, given in labelled):
         log.repair("The grading metadata was out of date or edited and was restored.")
-    if copied := [
-        working_copy.label(s)
-        for s in sorted(claims)
-        if len(claims[s]) > 1 and working_copy.label(s)
-    ]:
+    duplicated = [working_copy.label(slot) for slot in sorted(claims) if len(claims[slot]) > 1]
+    if copied := list(filter(None, duplicated)):
         log.repair(f"There was more than one cell for {listing(copied)}. Only one counts as such.")
     strays = [cell for cell, slot in zip(cells, slots, strict=True) if slot is None]
     if unknown := [cell.grade_id for cell in strays if cell.grade_id]:

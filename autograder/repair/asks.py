@@ -36,7 +36,7 @@ class Ask:
 
 
 def asks_of(template: Template) -> dict[int, Ask]:
-    """By slot."""
+    """What each code answer asks for, by its slot."""
     return _asks(
         tuple(
             (solved.source, stub.source, stub.is_answer) if stub.cell_type == "code" else None

@@ -10,6 +10,7 @@ from autograder.repair.statements import (
     bound_by,
     code_lines,
     statements,
+    statements_in,
     text_of,
     used_by,
 )
@@ -29,7 +30,7 @@ def rescue_work(working_copy: WorkingCopy, edits: list[Edit]) -> None:
     """Move what the student added to locked cells, and needs, into cells of their own."""
     if not edits:
         return
-    needed = used_by(s for cell in working_copy.student_code() for s in statements(cell.source))
+    needed = used_by(statements_in(working_copy.student_code()))
     needed.add("*")  # as in `from math import *`
     for edit in reversed(edits):  # later work may need earlier work
         given = edit.cell if edit.slot is None else working_copy.template.released[edit.slot]
@@ -53,15 +54,13 @@ def drop_pieces(working_copy: WorkingCopy) -> None:
     """The pieces of a given cell that was split would run a second time, after the whole."""
     if not any(working_copy.gaps):
         return
-    lines = {id(cell): lines_of(cell.source) for gap in working_copy.gaps for cell in gap}
+    lines = {id(cell): lines_of(cell.source) for cell in working_copy.own_cells()}
     for slot in working_copy.changed | working_copy.absent:
         given = working_copy.template.released[slot]
         if not given.is_answer:
             whole = lines_of(given.source)
-            own = (cell for gap in working_copy.gaps for cell in gap)
-            working_copy.remove(
-                [cell for cell in own if lines[id(cell)] and lines[id(cell)] <= whole]
-            )
+            pieces = [cell for cell in working_copy.own_cells() if lines[id(cell)] <= whole]
+            working_copy.remove([cell for cell in pieces if cell.source.strip()])
 
 
 def _is_as_issued(cell: Cell) -> bool:

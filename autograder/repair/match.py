@@ -42,7 +42,7 @@ def match_by_ids(cells: Sequence[Cell], template: Template) -> Slots:
 
 
 def match_by_content(cells: Sequence[Cell], by_ids: Slots, template: Template) -> Slots:
-    """Answers that lost both ids are left unmatched here, as their text is the student's own."""
+    """Match the remaining cells by their text. An answer that lost both ids stays unmatched."""
     slots = list(by_ids)
     if None in slots and len(set(slots)) <= len(template.released):
         texts = [squeezed(cell.source) for cell in cells]
@@ -53,7 +53,7 @@ def match_by_content(cells: Sequence[Cell], by_ids: Slots, template: Template) -
 
 
 def _match_equal(slots: Slots, texts: list[str], wanted: list[str]) -> None:
-    """Go by order first, as many cells can read "YOUR ANSWER HERE"."""
+    """Match cells with equal text, by order first, as many cells can read "YOUR ANSWER HERE"."""
     taken = set(slots)
     left = [text if slot is None else slot for slot, text in zip(slots, texts, strict=True)]
     right = [slot if slot in taken else text for slot, text in enumerate(wanted)]
@@ -70,9 +70,7 @@ def _match_equal(slots: Slots, texts: list[str], wanted: list[str]) -> None:
 
 def _match_alike(slots: Slots, cells: Sequence[Cell], template: Template) -> None:
     """Find given cells that were edited, by the student or in a later release."""
-    keeps_ids = any(
-        cell.id and cell.id == given.id for cell, given in _pairs(slots, cells, template)
-    )
+    keeps_ids = _keeps_ids(slots, cells, template)
     for slot, given in enumerate(template.released):
         if given.is_answer or slot in slots:
             continue
@@ -100,9 +98,11 @@ def _match_alike(slots: Slots, cells: Sequence[Cell], template: Template) -> Non
             slots[min(near)] = slot
 
 
-def _pairs(slots: Slots, cells: Sequence[Cell], template: Template) -> list[tuple[Cell, Cell]]:
-    pairs = zip(cells, slots, strict=True)
-    return [(cell, template.released[slot]) for cell, slot in pairs if slot is not None]
+def _keeps_ids(slots: Slots, cells: Sequence[Cell], template: Template) -> bool:
+    for cell, slot in zip(cells, slots, strict=True):
+        if slot is not None and cell.id and cell.id == template.released[slot].id:
+            return True
+    return False
 
 
 def _gap(slots: Slots, missing: int) -> range:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from autograder.notebooks.cells import Cell
 from autograder.repair.aligned import AlignedCell
 from autograder.repair.log import listing
-from autograder.repair.statements import Statement, bound_by, statements, used_by
+from autograder.repair.statements import bound_by, statements_in, used_by
 from autograder.repair.working_copy import WorkingCopy
 
 _BUILTINS = frozenset(dir(builtins))
@@ -42,15 +42,14 @@ def _doubt_overwriting(working_copy: WorkingCopy) -> None:
     restored = any(working_copy.cells[slot].cell_type == "code" for slot in working_copy.absent)
     if not working_copy.rearranged and not restored:
         return
-    shared = bound_by(s for cell in working_copy.cells for s in _code(cell))
-    own = [s for cell in working_copy.own_code() for s in _code(cell) if s.kind != "import"]
-    touched = bound_by(own) & shared
-    if (
-        working_copy.rearranged
-    ):  # a statement may also change what it only mentions, or feed an answer
-        data = bound_by(s for cell in working_copy.cells for s in _code(cell) if s.kind == "other")
+    in_slots = statements_in(working_copy.cells)
+    own = [s for s in statements_in(working_copy.own_code()) if s.kind != "import"]
+    touched = bound_by(own) & bound_by(in_slots)
+    if working_copy.rearranged:
+        # A statement may also change what it only mentions, or feed an answer.
+        data = bound_by(s for s in in_slots if s.kind == "other")
         touched |= used_by(s for s in own if s.kind == "other") & data
-        needed = used_by(s for _, cell in working_copy.edited_code() for s in _code(cell))
+        needed = used_by(statements_in(cell for _, cell in working_copy.edited_code()))
         touched |= bound_by(s for s in own if s.kind != "definition") & needed
     if touched:
         names = listing(sorted(touched))
@@ -60,25 +59,21 @@ def _doubt_overwriting(working_copy: WorkingCopy) -> None:
         )
 
 
-def _code(cell: Cell) -> tuple[Statement, ...]:
-    return statements(cell.source) if cell.cell_type == "code" else ()
-
-
 def _definers(working_copy: WorkingCopy, cells: list[AlignedCell]) -> dict[str, list[int]]:
     """For each name that can come too late for an answer, the positions of the cells with it."""
     definers = defaultdict(list)
     read_by_key: set[str] = set()
     for cell_index, item in enumerate(cells):
-        names = bound_by(_code(item.cell))
+        names = bound_by(statements_in([item.cell]))
         if item.slot is not None and working_copy.is_untouched(item.slot):
             is_given = not (item.cell.is_answer or item.cell.is_test or working_copy.rearranged)
-            # What the key too names before it is given, it does not need until then.
+            # A name that the key also mentions above its definition is not late.
             names = names - read_by_key if is_given else set()
         elif item.slot in working_copy.asks and not working_copy.rearranged:
             # Reading a later stub's `n` is a slip in the answer, and no helper that came late.
             names = bound_by(working_copy.asks[item.slot].work(item.cell.source))
         if item.slot is not None:
-            read_by_key |= used_by(_code(working_copy.template.with_solutions[item.slot]))
+            read_by_key |= used_by(statements_in([working_copy.template.with_solutions[item.slot]]))
         for name in names - _BUILTINS:
             definers[name].append(cell_index)
     return definers
@@ -107,14 +102,14 @@ class _Schedule:
         seen = item.cell if item.slot is None or not item.cell.is_test else self.released[item.slot]
         self._define(seen, follow=item.cell.is_answer, depth=0)
         if item.cell.is_answer:
-            self.untested |= bound_by(_code(item.cell))
+            self.untested |= bound_by(statements_in([item.cell]))
         elif item.cell.is_test:
             self._provide(self.untested, depth=0)
             self.untested = set()
         self.order.append(item)
 
     def _define(self, cell: Cell, follow: bool, depth: int) -> None:
-        found = _code(cell)
+        found = statements_in([cell])
         for statement in found:
             self.needs |= dict.fromkeys(statement.binds, statement.uses)
             self.followed -= statement.binds

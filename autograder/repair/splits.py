@@ -25,10 +25,8 @@ def rejoin(cells: list[Cell], slots: Slots, log: Log) -> list[Cell]:
         ahead = slice(start, start + _MOST_PIECES)
         count = _count_pieces(cells[ahead], slots[ahead])
         if count > 1:
-            cell_indices = range(start, start + count)
-            known = next(
-                (cell_index for cell_index in cell_indices if slots[cell_index] is not None), start
-            )
+            matched = [n for n in range(start, start + count) if slots[n] is not None]
+            known = min(matched, default=start)
             joined.append(replace(cells[known], source=_join(cells[start : start + count])))
             log.repair("A cell that was split in the middle of a statement was joined again.")
         else:
@@ -69,15 +67,11 @@ def _tries(cell: Cell, functions: set[str]) -> bool:
 
 
 def doubt_fragments(working_copy: WorkingCopy) -> None:
-    """What could not be joined, because a piece was moved or is of another type."""
+    """Doubt pieces of code that could not be joined, being moved or in cells of another type."""
     if not any(working_copy.gaps):
         return
     answers = [working_copy.cells[slot] for slot in working_copy.asks]
-    beside = [
-        cell
-        for slot in working_copy.asks
-        for cell in working_copy.gaps[slot] + working_copy.gaps[slot + 1]
-    ]
+    beside = [cell for slot in working_copy.asks for cell in working_copy.beside(slot)]
     prose = [cell for cell in beside if cell.cell_type != "code"]
     functions = {name for ask in working_copy.asks.values() for name in ask.functions}
     own = [cell for cell in working_copy.own_code() if not _tries(cell, functions)]

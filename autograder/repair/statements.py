@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from autograder.checks.selfcheck.scopes import DEFINITIONS, names_defined, names_read, plainly_bound
+from autograder.notebooks.cells import Cell
 from autograder.notebooks.syntax import (
     LONGEST_READ,
     Magic,
@@ -64,6 +65,15 @@ def _read(source: str) -> tuple[Statement, ...]:
 def statements(source: str) -> tuple[Statement, ...]:
     """The top-level statements of a code cell, in order."""
     return _read(source) if len(source) <= LONGEST_READ else (_unread(source),)
+
+
+def statements_in(cells: Iterable[Cell]) -> list[Statement]:
+    """The top-level statements of the code cells among these, in order."""
+    found: list[Statement] = []
+    for cell in cells:
+        if cell.cell_type == "code":
+            found += statements(cell.source)
+    return found
 
 
 @functools.lru_cache(maxsize=8)

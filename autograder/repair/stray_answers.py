@@ -9,7 +9,14 @@ from autograder.checks.selfcheck.scopes import plainly_bound
 from autograder.notebooks.cells import Cell
 from autograder.repair.asks import Ask
 from autograder.repair.log import listing
-from autograder.repair.statements import bound_by, code_lines, statements, text_of, without
+from autograder.repair.statements import (
+    bound_by,
+    code_lines,
+    statements,
+    statements_in,
+    text_of,
+    without,
+)
 from autograder.repair.working_copy import WorkingCopy, unfenced
 
 
@@ -43,14 +50,12 @@ def _doubt_test_lines_above(working_copy: WorkingCopy, ask: Ask) -> None:
     test = _next_test(working_copy, ask.slot)
     if test not in working_copy.absent | working_copy.changed:
         return
-    lines = {
-        statement.code_lines
-        for statement in statements(working_copy.template.released[test].source)
-    }
+    test_source = working_copy.template.released[test].source
+    lines = {statement.code_lines for statement in statements(test_source)}
     undefined = set(ask.names)
     for statement in statements(working_copy.cells[ask.slot].source):
         if statement.code_lines in lines and statement.uses & undefined:
-            name = listing([working_copy.label(ask.slot)])
+            name = working_copy.quoted(ask.slot)
             working_copy.log.guess(f"The answer to {name} comes after lines of its own test.")
             return
         undefined -= statement.binds
@@ -61,12 +66,10 @@ def _doubt_versions(working_copy: WorkingCopy) -> None:
         return
     functions = {name for ask in working_copy.asks.values() for name in ask.functions}
     versions = defaultdict(set)
-    sources = [cell.source for cell in working_copy.student_code()]
-    for source in sources:
-        for statement in statements(source):
-            if not statement.empty:
-                for name in statement.binds & functions:
-                    versions[name].add(statement.code_lines)
+    for statement in statements_in(working_copy.student_code()):
+        if not statement.empty:
+            for name in statement.binds & functions:
+                versions[name].add(statement.code_lines)
     if names := sorted(name for name, found in versions.items() if len(found) > 1):
         working_copy.log.guess(two_versions(names))
 
@@ -79,8 +82,7 @@ def _from_own_cells(working_copy: WorkingCopy, ask: Ask) -> None:
     slot, wanted = ask.slot, _unfilled(working_copy, ask)
     if not wanted:
         return
-    beside = working_copy.gaps[slot] + working_copy.gaps[slot + 1]
-    near = _providers(ask, beside, wanted)
+    near = _providers(ask, working_copy.beside(slot), wanted)
     wanted_far = (wanted & ask.unique).difference(*(_provided(ask, cell) for cell in near))
     others = [
         cell for n, gap in enumerate(working_copy.gaps) if n not in (slot, slot + 1) for cell in gap
@@ -95,8 +97,8 @@ def _from_own_cells(working_copy: WorkingCopy, ask: Ask) -> None:
             return
     else:
         working_copy.remove(far)
-        _replace_stub(working_copy, ask, beside, near, far, provided)
-    name = listing([working_copy.label(slot)])
+        _replace_stub(working_copy, ask, near, far, provided)
+    name = working_copy.quoted(slot)
     working_copy.note_found(slot)
     working_copy.absent.discard(slot)
     working_copy.rearranged |= bool(far)
@@ -118,52 +120,51 @@ def _providers(ask: Ask, cells: list[Cell], names: set[str]) -> list[Cell]:
 
 
 def _replace_stub(
-    working_copy: WorkingCopy,
-    ask: Ask,
-    beside: list[Cell],
-    near: list[Cell],
-    far: list[Cell],
-    names: set[str],
+    working_copy: WorkingCopy, ask: Ask, near: list[Cell], far: list[Cell], names: set[str]
 ) -> None:
     """The last provider becomes the answer. Code that the stub gave runs around it."""
-    slot = ask.slot
-    last = max((n for n, cell in enumerate(beside) if near and cell is near[-1]), default=-1)
+    slot, beside = ask.slot, working_copy.beside(ask.slot)
     if far:
         before, after = beside + far, []
     else:
+        last = max(n for n, cell in enumerate(beside) if cell is near[-1])
         before, after = beside[: last + 1], beside[last + 1 :]
     providers = {id(cell) for cell in near + far}
     before = [_as_code(working_copy, cell) if id(cell) in providers else cell for cell in before]
-    copied = {
-        s.code_lines for cell in before if cell.cell_type == "code" for s in statements(cell.source)
-    }
-    stub = statements(working_copy.cells[slot].source)
-    first = next(
-        (s.lines.start for s in stub if ask.is_placeholder(s)), len(working_copy.cells[slot].source)
-    )
-    placeholders = [s for s in stub if ask.is_placeholder(s)]
-    superseded = [s for s in placeholders if s.binds & names or not s.binds]
-    readable = [s for s in stub if s.kind != "unread"]
-    given = [s for s in readable if s.code_lines not in copied and s not in superseded]
-    head = [s for s in given if s.lines.start < first or s.kind == "definition"]
-    tail = [s for s in given if s not in head]
+    head, tail = _given_code(ask, working_copy.cells[slot].source, before, names)
     working_copy.fill(slot, before.pop())
-    working_copy.gaps[slot] = [Cell("code", text_of(head)), *before] if head else before
-    working_copy.gaps[slot + 1] = [Cell("code", text_of(tail)), *after] if tail else after
+    working_copy.gaps[slot] = [Cell("code", head), *before] if head else before
+    working_copy.gaps[slot + 1] = [Cell("code", tail), *after] if tail else after
+
+
+def _given_code(ask: Ask, stub: str, answer: list[Cell], names: set[str]) -> tuple[str, str]:
+    """The stub's code to run before and after an answer that defines `names` in other cells."""
+    copied = {statement.code_lines for statement in statements_in(answer)}
+    head, tail = [], []
+    is_past_placeholder = False
+    for statement in statements(stub):
+        if ask.is_placeholder(statement):
+            is_past_placeholder = True
+            if statement.binds & names or not statement.binds:
+                continue
+        if statement.kind == "unread" or statement.code_lines in copied:
+            continue
+        if is_past_placeholder and statement.kind != "definition":
+            tail.append(statement)
+        else:
+            head.append(statement)
+    return text_of(head), text_of(tail)
 
 
 def _as_code(working_copy: WorkingCopy, cell: Cell) -> Cell:
-    """Without copies of the visible tests, as one that failed would stop the code below it."""
+    """The cell as code, less any copy of a visible test, whose failure would stop the rest."""
     source = cell.source if cell.cell_type == "code" else unfenced(cell.source)
-    tests = {
-        line
-        for test in working_copy.template.released
-        if test.is_test
-        for line in code_lines(test.source)
-    }
-    asserts = (
-        s for s in statements(source) if s.kind == "assert" and tests.issuperset(s.code_lines)
-    )
+    test_lines: set[str] = set()
+    for given in working_copy.template.released:
+        if given.is_test:
+            test_lines.update(code_lines(given.source))
+    asserts = [s for s in statements(source) if s.kind == "assert"]
+    asserts = [s for s in asserts if test_lines.issuperset(s.code_lines)]
     return replace(cell, cell_type="code", source=without(source, asserts), attachments={})
 
 
@@ -172,11 +173,8 @@ def _complete(working_copy: WorkingCopy, ask: Ask, names: set[str], far: list[Ce
     cell = working_copy.cells[ask.slot]
     stubs = [s for s in statements(cell.source) if ask.is_placeholder(s) and s.binds & names]
     working_copy.cells[ask.slot] = replace(cell, source=without(cell.source, stubs))
-    in_time = {
-        id(own)
-        for gap in working_copy.gaps[: _next_test(working_copy, ask.slot) + 1]
-        for own in gap
-    }
+    test = _next_test(working_copy, ask.slot)
+    in_time = {id(own) for gap in working_copy.gaps[: test + 1] for own in gap}
     late = [own for own in far if id(own) not in in_time or own.cell_type != "code"]
     working_copy.remove(late)
     working_copy.gaps[ask.slot + 1] += [_as_code(working_copy, own) for own in late]
@@ -184,10 +182,11 @@ def _complete(working_copy: WorkingCopy, ask: Ask, names: set[str], far: list[Ce
 
 
 def _next_test(working_copy: WorkingCopy, slot: int) -> int:
-    later = range(slot + 1, len(working_copy.cells))
-    return next(
-        (other for other in later if working_copy.cells[other].is_test), len(working_copy.cells)
-    )
+    """The slot of the first test below this one, or else the end of the notebook."""
+    for later in range(slot + 1, len(working_copy.cells)):
+        if working_copy.cells[later].is_test:
+            return later
+    return len(working_copy.cells)
 
 
 def _from_other_slots(working_copy: WorkingCopy, ask: Ask) -> None:
@@ -202,7 +201,7 @@ def _from_other_slots(working_copy: WorkingCopy, ask: Ask) -> None:
         names = (_unfilled(working_copy, ask) & ask.unique & ask.filled(cell.source)) - theirs
         if not names:
             continue
-        name = listing([working_copy.label(slot)])
+        name = working_copy.quoted(slot)
         source = _as_code(working_copy, cell).source
         if other < slot:
             found = [s for s in ask.work(source) if s.binds & names and s.kind == "definition"]
@@ -211,15 +210,14 @@ def _from_other_slots(working_copy: WorkingCopy, ask: Ask) -> None:
         if ask.work(working_copy.cells[slot].source):
             _complete(working_copy, ask, names, [copy])
         else:
-            beside = working_copy.gaps[slot] + working_copy.gaps[slot + 1]
-            _replace_stub(working_copy, ask, beside, [], [copy], names)
+            _replace_stub(working_copy, ask, [], [copy], names)
         working_copy.note_found(slot)
         working_copy.absent.discard(slot)
         working_copy.log.guess(f"The answer to {name} shares a cell with other code.")
 
 
 def _from_beside_the_stub(working_copy: WorkingCopy, ask: Ask) -> None:
-    """Where no name tells, as with a plot to be marked by hand, take the code beside the stub."""
+    """Take the code beside a blank stub for an answer that no name identifies, such as a plot."""
     slot = ask.slot
     by_hand = working_copy.template.with_hidden_tests[slot].carries_points
     if ask.work(working_copy.cells[slot].source):
@@ -228,11 +226,11 @@ def _from_beside_the_stub(working_copy: WorkingCopy, ask: Ask) -> None:
         return  # An answer would have been found by the names that it defines.
     if slot in working_copy.absent and {slot - 1, slot + 1} <= working_copy.absent:
         return  # no sign that the student ever saw the question
-    beside = working_copy.gaps[slot] + working_copy.gaps[slot + 1]
+    beside = working_copy.beside(slot)
     code = [cell for cell in beside if cell.cell_type == "code" and ask.work(cell.source)]
     if code and (slot in working_copy.absent or working_copy.is_untouched(slot)):
-        _replace_stub(working_copy, ask, beside, code, [], set())
-        name = listing([working_copy.label(slot)])
+        _replace_stub(working_copy, ask, code, [], set())
+        name = working_copy.quoted(slot)
         working_copy.note_found(slot)
         if slot in working_copy.absent and not by_hand:
             working_copy.log.guess(f"The answer to {name} was recognised only by its position.")

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.syntax import parse
 from autograder.repair.asks import Ask
-from autograder.repair.log import listing
 from autograder.repair.statements import code_lines, is_stub_raise, statements, text_of, without
 from autograder.repair.working_copy import WorkingCopy
 
@@ -49,7 +48,7 @@ def remove_leftovers(working_copy: WorkingCopy) -> None:
         if "NotImplementedError" in source:
             source = _without_raises(source, stub)
             if _is_broken_by_raise(source):
-                name = listing([working_copy.label(slot)])
+                name = working_copy.quoted(slot)
                 working_copy.log.guess(f"The stub's `raise` keeps {name} from running at all.")
         if source != cell.source:
             working_copy.cells[slot] = replace(cell, source=source)

@@ -107,14 +107,13 @@ def _doubt_work_elsewhere(choice: Choice, template: Template, others: Files, log
         return
     given = "\n".join(cell.source for cell in template.released)
     paths = [PurePosixPath(path) for path in others if not is_checkpoint(path)]
+    writings = [p for p in paths if p.suffix.lower() in _WRITINGS and p.name not in given]
+    found = []
     if not answered:
         found = [p for p in paths if p.suffix.lower() in _NOT_NOTEBOOKS and template.name in p.name]
-        found += [p for p in paths if p.suffix.lower() in _WRITINGS and p.name not in given]
+        found += writings
     elif any(cell.carries_points for cell in blank):
-        writings = (p for p in paths if p.suffix.lower() in _WRITINGS)
-        found = [p for p in writings if p.name not in given and p.stem != template.name]
-    else:
-        found = []
+        found = [p for p in writings if p.stem != template.name]
     if found:
         names = listing(cell.grade_id for cell in blank)
         log.doubt(f"There is no answer to {names}, but {listing(map(str, found))} may hold one.")

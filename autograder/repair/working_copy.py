@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from autograder.notebooks.cells import Cell, Template
 from autograder.repair.asks import Ask
-from autograder.repair.log import Log
+from autograder.repair.log import Log, listing
 
 _FENCED = re.compile(r"```\w*\n(.*)\n```", re.S)
 
@@ -29,6 +29,14 @@ class WorkingCopy:
     def label(self, slot: int) -> str:
         """The slot's grade id, by which notes name it."""
         return self.template.with_hidden_tests[slot].grade_id
+
+    def quoted(self, slot: int) -> str:
+        """The slot's grade id, as it stands in a sentence."""
+        return listing([self.label(slot)])
+
+    def beside(self, slot: int) -> list[Cell]:
+        """The student's own cells just above and just below the slot."""
+        return self.gaps[slot] + self.gaps[slot + 1]
 
     def is_untouched(self, slot: int) -> bool:
         """Whether the slot still holds the template's text."""
@@ -60,9 +68,13 @@ class WorkingCopy:
                 "Answers typed in another cell were put in place: {}.", self.label(slot)
             )
 
+    def own_cells(self) -> list[Cell]:
+        """The cells that the student added."""
+        return [cell for gap in self.gaps for cell in gap]
+
     def own_code(self) -> list[Cell]:
         """The code cells that the student added."""
-        return [cell for gap in self.gaps for cell in gap if cell.cell_type == "code"]
+        return [cell for cell in self.own_cells() if cell.cell_type == "code"]
 
     def edited_code(self) -> Iterator[tuple[int, Cell]]:
         """The template's code cells in which the student has typed."""
@@ -98,6 +110,6 @@ def added_lines(source: str, given: Cell) -> list[str]:
 
 
 def as_own(cell: Cell) -> Cell:
-    """Without nbgrader's metadata, which only the template may set."""
+    """The cell without nbgrader's metadata, which only the template may set."""
     tags = cell.metadata.get("tags")
     return replace(cell, metadata={"tags": tags} if tags else {})

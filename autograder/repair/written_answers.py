@@ -47,13 +47,12 @@ def gather_written_answers(working_copy: WorkingCopy) -> None:
     pooled = [cell for cells in near.values() if len(cells) > 1 for cell in cells]
     pooled += filter(_is_prose, working_copy.gaps[-1])
     working_copy.remove([cell for cells in near.values() for cell in cells])
-    strays = list(filter(_is_prose, (cell for gap in working_copy.gaps for cell in gap)))
+    strays = list(filter(_is_prose, working_copy.own_cells()))
     for slot in blank:
         if near[slot]:
             working_copy.note_found(slot)
-            if (
-                slot - 1 not in working_copy.absent
-            ):  # otherwise the question may never have been seen
+            # If the prompt is missing too, the student may never have seen the question.
+            if slot - 1 not in working_copy.absent:
                 working_copy.absent.discard(slot)
         elif strays or pooled:
             working_copy.log.repair(
@@ -68,18 +67,18 @@ def gather_written_answers(working_copy: WorkingCopy) -> None:
 
 
 def _texts_near(working_copy: WorkingCopy, slot: int) -> list[Cell]:
-    texts = [
-        cell for cell in working_copy.gaps[slot] + working_copy.gaps[slot + 1] if _is_text(cell)
-    ]
-    if slot > 0 and not texts and working_copy.cells[slot - 1].cell_type != "code":
-        prompt, given = (
-            working_copy.cells[slot - 1],
-            working_copy.template.with_hidden_tests[slot - 1],
-        )
-        if not given.is_answer and squeezed(given.source) in squeezed(prompt.source):
-            typed = "\n".join(added_lines(prompt.source, given)).strip()
-            texts = [Cell("markdown", typed, attachments=prompt.attachments)] if typed else []
-    return texts
+    """The texts in new cells beside the slot, or else what was typed into its prompt."""
+    texts = list(filter(_is_text, working_copy.beside(slot)))
+    if texts or slot == 0:
+        return texts
+    prompt = working_copy.cells[slot - 1]
+    given = working_copy.template.with_hidden_tests[slot - 1]
+    if prompt.cell_type == "code" or given.is_answer:
+        return []
+    if squeezed(given.source) not in squeezed(prompt.source):
+        return []
+    typed = "\n".join(added_lines(prompt.source, given)).strip()
+    return [Cell("markdown", typed, attachments=prompt.attachments)] if typed else []
 
 
 def _is_prose(cell: Cell) -> bool:
