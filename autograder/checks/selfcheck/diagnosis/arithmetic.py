@@ -13,7 +13,8 @@ from ..values.plain import Array, Value
 Formula = Callable[[Array, Array, Array, int], Array]
 """Takes the actual numbers, the right ones, those of a mistake, and n."""
 
-SIGN, CONSTANT, COUNT = "sign", "constant", "count"
+# How a mistake changes the result: by a factor of one of three sorts, or else in one term.
+SIGN, CONSTANT, COUNT, TERM = "sign", "constant", "count", ""
 
 
 def undoing(formula: Formula, mistake: int | None = None) -> Callable[[Case, Outcome], Value]:
@@ -68,10 +69,10 @@ class Numbers:
             factors = [(SIGN, -np.ones(1)), (CONSTANT, ratio[:1])]
             factors += [(COUNT, each) for each in (n, 1 / n, n / (n - 1), (n - 1) / n)]
         fitting = (sort for sort, each in factors if close_numbers(ratio, each, 1e-6, 0).all())
-        return next(fitting, "")
+        return next(fitting, TERM)
 
     def scaling(self, mistake: int) -> str | None:
-        """How a mistake scales the whole result. Empty if it alters a term, None if the form."""
+        """How a mistake scales the whole result. `TERM` if it does not, None for another shape."""
         row = self.mistaken(mistake)
         return None if row is None or self.right is None else self.factor_between(row, self.right)
 
@@ -92,11 +93,13 @@ class Numbers:
 
         The sign of it is a third mistake whose effect is a blend of theirs.
         """
-        if self.right is None or len(pair) != 2 or any(self.scaling(n) != "" for n in pair):
+        if self.right is None or len(pair) != 2 or any(self.scaling(n) != TERM for n in pair):
             return False
-        rows = {number: row for number in mistakes if (row := self.mistaken(number)) is not None}
-        with np.errstate(all="ignore"):
-            effects = {number: row - self.right for number, row in rows.items()}
+        effects = {}
+        for number in mistakes:
+            if (row := self.mistaken(number)) is not None:
+                with np.errstate(all="ignore"):
+                    effects[number] = row - self.right
         basis = np.column_stack([effects.pop(number) for number in pair])
         is_touched = np.abs(basis) > 1e-9
         if not np.isfinite(basis).all() or not is_touched.all(axis=1).any():

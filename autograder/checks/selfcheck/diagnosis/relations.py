@@ -75,8 +75,13 @@ def relation_in(
         return None
     if all(close(*pair, case.rtol, case.atol) for pair, case in pairs):
         return None
-    candidates = [*_FIXED, *next(filter(None, (_fitted(*each) for each in pairs)), [])]
-    return next((each for each in candidates if all(each.holds(*pair) for pair in pairs)), None)
+    fitted: list[Relation] = []
+    for pair, case in pairs:
+        fitted = fitted or _fitted(pair, case)
+    for relation in (*_FIXED, *fitted):
+        if all(relation.holds(pair, case) for pair, case in pairs):
+            return relation
+    return None
 
 
 def _fitted(pair: tuple[Array, Array], case: Case) -> list[Relation]:
@@ -88,25 +93,17 @@ def _fitted(pair: tuple[Array, Array], case: Case) -> list[Relation]:
     a, e = float(actual[usable[0]]), float(right[usable[0]])
     factor, shift = a / e, a - e
     each = shift / (case.size or 1)
-    # The size of the error on a hidden input would tell of that input.
-    is_public = bool(case.input.text)
-    of_factor, of_shift, of_each = (
-        f" of {size}" if is_public else ""
-        for size in (f"{factor:.4g}", f"{shift:+.4g}", f"{each:+.4g}")
-    )
+
+    def off_by(what: str, size: str) -> str:
+        # The size of the error on a hidden input would tell of that input.
+        return f"It is off by a {what} of {size}" if case.input.text else f"It is off by a {what}"
+
+    by_factor = f"{off_by('constant factor', f'{factor:.4g}')}."
+    by_shift = f"{off_by('constant shift', f'{shift:+.4g}')}."
+    by_each = f"{off_by('constant', f'{each:+.4g}')} for each of the data."
     relations = [
-        Relation(
-            "constant factor",
-            f"It is off by a constant factor{of_factor}.",
-            lambda e, n: e * factor,
-        ),
-        Relation(
-            "constant shift", f"It is off by a constant shift{of_shift}.", lambda e, n: e + shift
-        ),
-        Relation(
-            "a constant for each datum",
-            f"It is off by a constant{of_each} for each of the data.",
-            lambda e, n: e + n * each,
-        ),
+        Relation("constant factor", by_factor, lambda e, n: e * factor),
+        Relation("constant shift", by_shift, lambda e, n: e + shift),
+        Relation("a constant for each datum", by_each, lambda e, n: e + n * each),
     ]
     return relations if factor else relations[1:]

@@ -43,27 +43,28 @@ def find_slip(expectations: Expectations, trials: Sequence[Trial], group: int) -
         return None
     rows = Numbers(tried)
     is_arithmetic = expectations.kind.is_numeric and rows.actual is not None and len(tried) > 1
-    for slip in slips.miscounts(tried, rows, mistakes) if is_arithmetic else ():
-        if _leaves(expectations, tried, slip, [None]):
-            return slip
-    found: dict[frozenset[str], Slip] = {}
-    if not group:  # A mistake is recognised on the ordinary inputs.
+    if is_arithmetic:
+        for slip in slips.miscounts(tried, rows, mistakes):
+            if _leaves(expectations, tried, slip, [None]):
+                return slip
+    if group == 0:  # A mistake is recognised on the ordinary inputs.
         found = _beside_a_mistake(expectations, tried, ((slip, mistakes) for slip in simple))
-    if not group and is_arithmetic and not found:
-        found = _beside_a_mistake(expectations, tried, slips.pairs(expectations, rows, mistakes))
-    if len(found) == 1:
-        ((names, slip),) = found.items()
-        pair = [number for number in mistakes if expectations.mistakes[number].name in names]
-        if not rows.alter_one_term(pair, mistakes):
-            return slip
+        if is_arithmetic and not found:
+            pairs = slips.pairs(expectations, rows, mistakes)
+            found = _beside_a_mistake(expectations, tried, pairs)
+        if len(found) == 1:
+            ((names, slip),) = found.items()
+            pair = [number for number in mistakes if expectations.mistakes[number].name in names]
+            if not rows.alter_one_term(pair, mistakes):
+                return slip
     if expectations.kind.is_numeric and not slips.returns_an_argument(tried[0]):
         for slip in itertools.chain(slips.off_by_one(tried), slips.relations(expectations, tried)):
             if _leaves(expectations, tried, slip, [None]):
                 return slip
-    near_misses = slips.near_misses(expectations, tried)
-    return next(
-        (slip for slip in near_misses if _is_made_throughout(expectations, tried, slip)), None
-    )
+    for slip in slips.near_misses(expectations, tried):
+        if _is_made_throughout(expectations, tried, slip):
+            return slip
+    return None
 
 
 def _is_filler(tried: Sequence[Trial]) -> bool:
@@ -107,9 +108,11 @@ def _leaves(
     """
     left = list(targets)
     for index, (case, got) in enumerate(tried):
+        if not left:
+            return []
         with np.errstate(all="ignore"):
-            value = slip.undo(case, got) if left else None
-        if not left or (value is None and index == 0):
+            value = slip.undo(case, got)
+        if value is None and index == 0:
             return []
         undone = got if value is None else Outcome(value)
         if slip.exact:

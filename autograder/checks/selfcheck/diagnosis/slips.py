@@ -16,7 +16,7 @@ from ..values import shapes
 from ..values.comparing import close, close_numbers, numbers
 from ..values.labelled import rows_in, unlabelled
 from ..values.plain import Array, Labelled, Value, plain
-from .arithmetic import COUNT, Formula, Numbers, undoing
+from .arithmetic import COUNT, TERM, Formula, Numbers, undoing
 from .relations import Relation, pair_of, relation_in
 
 _MOST_DECIMALS = 8
@@ -116,7 +116,7 @@ def orders_of_parts(expectations: Expectations) -> Iterator[Slip]:
 
 
 def returns_an_argument(trial: Trial) -> bool:
-    """Where the task is to reverse or to scale, such an answer has done nothing."""
+    """Whether the result is an input, unchanged. That is no work, however like the right one."""
     case, got = trial
     return any(close(got.value, plain(argument), 0, 0) for argument in case.input.arguments().all())
 
@@ -274,7 +274,6 @@ def _stop_at(values: Array, decimals: int) -> NDArray[np.bool_]:
 
 def _unrounding(decimals: int) -> Undo:
     def undo(case: Case, got: Outcome) -> Value:
-        fitting = []
         for target in (case.expected, *(each.value for each in case.mistaken)):
             if (pair := numbers(got.value, target)) is None:
                 continue
@@ -282,8 +281,8 @@ def _unrounding(decimals: int) -> Undo:
             is_near = close_numbers(actual, exact, case.rtol, case.atol + 0.5001 * 10.0**-decimals)
             is_right = close_numbers(actual, exact, case.rtol, case.atol)
             if (is_right | (is_near & _stop_at(actual, decimals))).all():
-                fitting.append(target)
-        return fitting[0] if fitting else None
+                return target
+        return None
 
     return undo
 
@@ -314,16 +313,16 @@ def miscounts(tried: Sequence[Trial], rows: Numbers, mistakes: Sequence[int]) ->
         return Slip(name, text, SLIP_CREDIT, undoing(formula, mistake), exact=True)
 
     text = "It is n times too large, for n data. Is there a sum where a mean should be?"
-    yield slip("n times too large", text, lambda a, e, m, n: a / n)
+    yield slip("n times too large", text, lambda actual, right, mistaken, n: actual / n)
     text = "It is n times too small, for n data. Is there a mean where a sum should be?"
-    yield slip("n times too small", text, lambda a, e, m, n: a * n)
+    yield slip("n times too small", text, lambda actual, right, mistaken, n: actual * n)
     too_often = (
         "One term counts n times too often, for n data. A single number that is added to an "
         "array inside a sum is added for every element."
     )
     once = "One term counts once, and should count n times: once for each of the data."
     for number in mistakes:
-        if rows.scaling(number) == "":
+        if rows.scaling(number) == TERM:
             yield slip("a term counts n times", too_often, _less_repeats, number)
             yield slip("a term counts once", once, _with_repeats, number)
 
@@ -336,6 +335,14 @@ def _with_repeats(actual: Array, right: Array, without_term: Array, n: int) -> A
     return actual + (right - without_term) * (n - 1) / n
 
 
+def _without_factor(actual: Array, right: Array, mistaken: Array, n: int) -> Array:
+    return np.where(mistaken == right, actual, actual * right / mistaken)
+
+
+def _without_altered_term(actual: Array, right: Array, mistaken: Array, n: int) -> Array:
+    return actual - mistaken + right
+
+
 def pairs(
     expectations: Expectations, rows: Numbers, mistakes: Sequence[int]
 ) -> Iterator[tuple[Slip, list[int]]]:
@@ -345,16 +352,16 @@ def pairs(
     Any other product or sum is more likely to be a third mistake that nobody has listed.
     """
     scalings = {number: rows.scaling(number) for number in mistakes}
-    terms = [number for number in mistakes if scalings[number] == ""]
+    terms = [number for number in mistakes if scalings[number] == TERM]
     may_add = len(terms) > 1 and not rows.is_one_term_off(mistakes)
     for number, scaling in scalings.items():
         if scaling:
-            undo = undoing(lambda a, e, m, n: np.where(m == e, a, a * e / m), number)
-            partners = [other for other in mistakes if scalings[other] not in (scaling, None, "")]
+            undo = undoing(_without_factor, number)
+            partners = [other for other in mistakes if scalings[other] not in (scaling, None, TERM)]
             if scaling != COUNT:  # An altered term may hold an n of its own.
                 partners += terms
         elif number in terms and may_add:
-            undo = undoing(lambda a, e, m, n: a - m + e, number)
+            undo = undoing(_without_altered_term, number)
             partners = [other for other in terms if other > number]
         else:
             continue

@@ -76,9 +76,7 @@ def symptom(expectations: Expectations, wrong: Sequence[Trial], tried: Sequence[
         return explained
     if expectations.sealed:
         return "This is not the right result."
-    if not expectations.measure and (
-        fault := expectations.kind.form_fault(got.value, case.expected)
-    ):
+    if not expectations.measure and (fault := kind.form_fault(got.value, case.expected)):
         return fault if case.input.text else "Its shape or type is wrong."
     if case.group == 0 and is_constant(tried) and is_finite(got.value):
         return "It gives the same value whatever the input."
@@ -101,15 +99,12 @@ def _misplaced_labels(tried: Sequence[Trial]) -> str:
 
 def _part_symptom(expectations: Expectations, tried: Sequence[Trial], part: int) -> str:
     def agrees_with(other: int) -> bool:
-        return all(
-            close(
-                part_of(expectations, got.value, c, part),
-                part_of(expectations, c.expected, c, other),
-                c.rtol,
-                c.atol,
-            )
-            for c, got in tried
-        )
+        for case, got in tried:
+            actual = part_of(expectations, got.value, case, part)
+            right = part_of(expectations, case.expected, case, other)
+            if not close(actual, right, case.rtol, case.atol):
+                return False
+        return True
 
     name = expectations.parts[part]
     if agrees_with(part):

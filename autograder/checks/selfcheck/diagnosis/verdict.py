@@ -81,9 +81,8 @@ def _by_form(expectations: Expectations, trials: list[Trial]) -> Verdict:
     for index, (case, got) in enumerate(trials):
         fault = failure(expectations, got) or expectations.kind.form_fault(got.value, case.expected)
         if fault:
-            return Verdict(
-                0, [Hint(fault, example=failing_example(expectations, [(case, got)]))], [index]
-            )
+            example = failing_example(expectations, [(case, got)])
+            return Verdict(0, [Hint(fault, example=example)], [index])
     return Verdict(1, [], [])
 
 
@@ -106,9 +105,8 @@ def _by_goal(expectations: Expectations, goal: Goal, trials: list[Trial]) -> Ver
         if fault := failure(expectations, got) or goal.form_fault(got.value, case.expected):
             is_harmless = bool(case.input.text or got.error) or not case.input.arguments().all()
             text = fault if is_harmless else "Its shape or type is wrong."
-            return Verdict(
-                fraction, [Hint(text, example=failing_example(expectations, [(case, got)]))], wrong
-            )
+            example = failing_example(expectations, [(case, got)])
+            return Verdict(fraction, [Hint(text, example=example)], wrong)
     group = expectations.groups[short[0]]
     where = f"It falls short for {group.label}. " if len(means) > 1 else ""
     text = f"{where}{goal.shortfall(means[short[0]])} {group.hint}".strip()
@@ -147,9 +145,8 @@ def _by_results(expectations: Expectations, trials: list[Trial], *, find_slips: 
             mistake = expectations.mistakes[number]
             # Once a slip is undone, a part may be right that the answer itself gets wrong.
             praise = _right_parts(expectations, shares) if find_slips and not hints else []
-            text = " ".join(
-                [*(each for each in praise if each[:-1] not in mistake.text), mistake.text]
-            )
+            praise = [each for each in praise if each.removesuffix(".") not in mistake.text]
+            text = " ".join([*praise, mistake.text])
             hints.append(Hint(text, mistake.name, mistake.section, example))
     fraction = max(fraction, _credit(expectations, named, failed))
     ceilings = [expectations.mistakes[number].at_most for number in named]
