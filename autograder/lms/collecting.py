@@ -24,7 +24,7 @@ from autograder.gradebook.term.deadlines import read_schedule, save_given_times
 from autograder.lms.due_dates import remember_due_dates
 from autograder.lms.first_collection import FirstCollection
 from autograder.lms.formats import Download, add_checkpoints, recognise
-from autograder.lms.handin import Context, is_work
+from autograder.lms.handin import Context, Handin, is_work
 from autograder.lms.members import Member, assign_ids, members
 from autograder.lms.sheets import Row, read_sheet
 from autograder.lms.storing import attempt_of, digest_of_work, has_time_of_other_work, read_attempt
@@ -56,6 +56,18 @@ class Collection:
     not_on_roster: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     from_roster: dict[str, list[str]] = field(default_factory=dict)  # students, by heading
+
+
+@dataclass(frozen=True)
+class _Intake:
+    """What is the same for each student of one download."""
+
+    course: Course
+    assignment: str
+    given: Given
+    download: Download
+    first: FirstCollection
+    force: bool
 
 
 def collect(
@@ -111,21 +123,10 @@ def collect(
         listed = {s: m.row.group for s, m in by_id.items() if m.row}
         roster_now = listed if rows else source.roster
         source = Collected(download.lms or source.lms, title or source.title, roster_now)
+        intake = _Intake(course, assignment, given, download, first, force)
         for student, member in sorted(by_id.items()):
             if member.handins:
-                history = histories.get(student)
-                _collect_one(
-                    course,
-                    assignment,
-                    given,
-                    student,
-                    member,
-                    download,
-                    first,
-                    history,
-                    done,
-                    force,
-                )
+                _collect_one(intake, student, member, histories.get(student), done)
     with transaction(course) as db:  # The whole download is collected here, or none of it.
         save_fact(db, assignment, source)
         save_histories(db, assignment, done.histories)
@@ -134,67 +135,62 @@ def collect(
     done.collected -= done.refused.keys()
     submitted = set(course.students(assignment))
     done.missing = sorted(source.roster.keys() - submitted)
-    done.not_on_roster = (
-        sorted(done.outcomes.keys() - source.roster.keys()) if source.roster else []
-    )
+    if source.roster:
+        done.not_on_roster = sorted(done.outcomes.keys() - source.roster.keys())
     done.people |= {s: known[s] for s in done.missing if s in known and s not in done.people}
     return done
 
 
 def _collect_one(
-    course: Course,
-    assignment: str,
-    given: Given,
-    student: str,
-    member: Member,
-    download: Download,
-    first: FirstCollection,
-    history: History | None,
-    done: Collection,
-    force: bool,
+    intake: _Intake, student: str, member: Member, history: History | None, done: Collection
 ) -> None:
+    """Store each of a student's attempts, and record in `done` what became of them."""
+    course, download, given = intake.course, intake.download, intake.given
     zone = course.settings.zone
-    earlier = done.earlier / student
-    folders = folders_of(course, assignment, student)
-    order = sorted(
-        member.handins.items(),
-        key=lambda pair: (
-            in_utc(t, zone).timestamp() if (t := pair[1].time) else 0,
-            pair[1].serial,
-        ),
-    )
+    folders = folders_of(course, intake.assignment, student)
+
+    def when(found: Handin) -> tuple[float, int]:
+        handin = member.handins[found]
+        return in_utc(handin.time, zone).timestamp() if handin.time else 0, handin.serial
+
+    order = sorted(member.handins, key=when)
     # The latest goes first, as only it may displace what was collected before.
-    for rank, (found, handin) in enumerate(reversed(order)):
+    for found in reversed(order):
+        handin, is_latest = member.handins[found], found is order[-1]
+        names = [entry.name for _, entry in download.files[found]]
         files, refused = read_attempt(download.files[found], course.limits, given)
-        _log.info("%s: %s", student, ", ".join(entry.name for _, entry in download.files[found]))
+        _log.info("%s: %s", student, ", ".join(names))
         done.refused |= refused
-        done.collected.update(entry.name for _, entry in download.files[found])
+        done.collected.update(names)
         if not files:  # still an attempt: grading sends it to review
             causes = "".join(f"{name}: {cause}\n" for name, cause in refused.items())
             files = {REFUSAL_FILE: causes.encode()}
         attempt = attempt_of(handin, digest_of_work(files, given), zone, download.lms)
         if history:
-            history = first.renew(history, found, files, attempt.digest, folders)
-        is_timed_by_roster = not (rank or force or found.time)
+            history = intake.first.renew(history, found, files, attempt.digest, folders)
+        is_timed_by_roster = is_latest and not intake.force and not found.time
         if history and is_timed_by_roster and has_time_of_other_work(attempt, history):
             attempt = replace(attempt, time=None, zone="")
             done.notes.append(
                 f"{student}: the roster's time is that of other files of theirs, so it was not "
                 "used. Download both afresh and collect again, or add --force if it is right."
             )
-        displace: Displace = "never" if rank else "always" if force else "if later"
+        displace: Displace = "never"
+        if is_latest:
+            displace = "always" if intake.force else "if later"
         history, outcome = store(attempt, files, history, folders, displace)
         done.histories[student] = history
         done.outcomes.setdefault(student, outcome)
-        if not rank and outcome not in ("older", "again"):
-            names = sorted(entry.name for _, entry in download.files[found])
-            done.teams[student] = digest(attempt.digest, *names)
-    has_work = [any(is_work(name) for name, _ in download.files[found]) for found, _ in order]
+        if is_latest and outcome not in ("older", "again"):
+            done.teams[student] = digest(attempt.digest, *sorted(names))
+    has_work = [any(is_work(name) for name, _ in download.files[found]) for found in order]
     if any(has_work) and not has_work[-1]:
+        earlier = done.earlier / student
         done.notes.append(
             f"{student}: the latest attempt has no notebook, but one in {earlier} has."
         )
-    if member.row and re.search(r"\d", member.row.handed_in) and not order[-1][1].time:
+    latest = member.handins[order[-1]]
+    if member.row and re.search(r"\d", member.row.handed_in) and not latest.time:
         done.notes.append(
             f"{student}: the roster's time {member.row.handed_in!r} cannot be read for sure. "
             "Give the worksheet as the LMS wrote it, or write times as 2027-01-18 17:00."

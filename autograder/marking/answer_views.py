@@ -196,11 +196,8 @@ def _question(
 ) -> View:
     """One answer with its mark."""
     pile = pile_name(question.key)
-    guide, cell, mark = (
-        desk.guide(pile),
-        marksheet.cells[question.key],
-        marksheet.mark(question.key),
-    )
+    guide = desk.guide(pile)
+    cell, mark = marksheet.cells[question.key], marksheet.mark(question.key)
     rubric = desk.rubric(db, guide)
     view: View = {
         "pile": pile,

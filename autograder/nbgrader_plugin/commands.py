@@ -89,7 +89,7 @@ class _Handover(Exporter):
 
 
 def _matching(pattern: str, names: list[str]) -> list[str]:
-    """With no match, the pattern itself: mle-course then says what is wrong with it."""
+    """The names that fit. If none does, the pattern is passed on for mle-course to refuse."""
     return [pattern] if pattern in names else fnmatch.filter(names, pattern) or [pattern]
 
 

@@ -53,10 +53,9 @@ class ExportTotals(ExportPlugin):  # type: ignore[misc]
             if cause := why_scores_wait(course, name):
                 self.log.warning("%s", cause)
                 found, absent = {}, "quiz not over"
-            due, maximum = (
-                _utc(course.settings.week(name).due or assignment.duedate),
-                course.settings.week(name).full_marks or assignment.max_score,
-            )
+            week = course.settings.week(name)
+            due = _utc(week.due or assignment.duedate)
+            maximum = week.full_marks or assignment.max_score
             for student in students:
                 total = found.get(student.id)
                 yield [

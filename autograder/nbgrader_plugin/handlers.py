@@ -18,7 +18,7 @@ from autograder.workspace.course import open_course
 
 
 def _refuse_if_stale(handler: web.RequestHandler, row: Any, kinds: dict[str, type]) -> None:
-    """Refuse a page that has never known what the row holds now: another page has saved since."""
+    """Refuse to save if another page has changed the row since this page last saw it."""
     known = json.loads(handler.request.body).get("known")
     if known is None:  # not sent by the marking page
         return

@@ -52,13 +52,7 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> Audit:
     faults = stray_marks(assignment) or find_leaks(files, [assignment])
     if faults:
         faults.append(how_to_accept(assignment, faults[0]))
-    for template in assignment.templates:
-        for number, cell in enumerate(template.released, start=1):
-            if cell.cell_type == "code" and (
-                found := imported_modules(cell.source) & _OWN_PACKAGES
-            ):
-                where = cell.grade_id or f"Cell {number} of {template.name}"
-                faults.append(f"{where} imports {min(found)}, which students lack.")
+    faults += _import_faults(assignment)
     faults += cell_faults(assignment, checks)
     faults += section_faults(course, checks)
     faults += points_faults(assignment)
@@ -84,6 +78,16 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> Audit:
         _log.info("%s: running the visible tests in the release alone", assignment.name)
         faults += _visible_faults(plans[0], files, launcher)
     return Audit(files, list(dict.fromkeys(faults)), notes)
+
+
+def _import_faults(assignment: Assignment) -> Iterator[str]:
+    for template in assignment.templates:
+        for number, cell in enumerate(template.released, start=1):
+            if cell.cell_type != "code":
+                continue
+            if found := imported_modules(cell.source) & _OWN_PACKAGES:
+                where = cell.grade_id or f"Cell {number} of {template.name}"
+                yield f"{where} imports {min(found)}, which students lack."
 
 
 def _answer_key_faults(grader: Grader) -> Iterator[str]:

@@ -101,8 +101,9 @@ def _attempts(check: Check, expectations: Expectations) -> Iterator[_Attempt]:
         reference = reference.restored()
     # Where only a property counts, a result may be as good with a part left out.
     wrong = _JUNK if check.goal or check.measure else _JUNK | _PARTS_REMOVED
+    changes = {**wrong, _REPACKAGED: repackaged}
     if isinstance(kind, Variable):
-        for description, change in (*wrong.items(), (_REPACKAGED, repackaged)):
+        for description, change in changes.items():
             try:
                 yield _Attempt(description, change(reference), is_right=change is repackaged)
             except Inapplicable:
@@ -110,7 +111,7 @@ def _attempts(check: Check, expectations: Expectations) -> Iterator[_Attempt]:
     elif isinstance(kind, Random):
         yield _Attempt("the input, returned unchanged,", _first_argument)
     elif type(kind) is Kind:
-        for description, change in (*wrong.items(), (_REPACKAGED, repackaged)):
+        for description, change in changes.items():
             changed = functools.partial(_change_result, reference, change)
             yield _Attempt(description, changed, is_right=change is repackaged)
         yield _Attempt("the input, returned unchanged,", _first_argument)

@@ -136,13 +136,15 @@ def how_to_accept(assignment: Assignment, finding: str) -> str:
 def stray_marks(assignment: Assignment) -> list[str]:
     """The cells in which a region's mark survived the release."""
     accepted = set(map(_comparable, assignment.accepted))
-    findings = [
-        f"{cell.grade_id or f'Cell {number} of {template.name}'} would be released with a hidden "
-        "region. Its marks must read BEGIN and END SOLUTION, HIDDEN TESTS or MARK SCHEME."
-        for template in assignment.templates
-        for number, cell in enumerate(template.released, start=1)
-        if has_mark(cell.source)
-    ]
+    findings = []
+    for template in assignment.templates:
+        for number, cell in enumerate(template.released, start=1):
+            if has_mark(cell.source):
+                where = cell.grade_id or f"Cell {number} of {template.name}"
+                findings.append(
+                    f"{where} would be released with a hidden region. "
+                    "Its marks must read BEGIN and END SOLUTION, HIDDEN TESTS or MARK SCHEME."
+                )
     return [finding for finding in findings if _comparable(finding) not in accepted]
 
 
@@ -153,9 +155,8 @@ def has_mark(text: str) -> bool:
 
 def _secrets(assignment: Assignment) -> Iterator[_Secret]:
     for name, code in assignment.solved_files.items():
-        solved, stub = (
-            Cell("code", c.decode(errors="replace")) for c in (code, assignment.files[name])
-        )
+        solved = Cell("code", code.decode(errors="replace"))
+        stub = Cell("code", assignment.files[name].decode(errors="replace"))
         for region in _removed(solved, stub):
             if len(region) >= _TELLING_LENGTH and region not in _squeezed(stub.source):
                 yield _Secret(f"the solution in {name} of {assignment.name}", (region,))

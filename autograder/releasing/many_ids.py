@@ -65,9 +65,8 @@ def _unrepeatable(key: AnswerKey, notebook: str, workings: dict[str, Working]) -
     for my_id in _IDS[:_IDS_REPEATED]:
         first, again = workings[my_id], twice.work(notebook, my_id)
         for cell in script.cells:
-            if _result_of(first, cell.slot, cell.grade_id) != _result_of(
-                again, cell.slot, cell.grade_id
-            ):
+            place = cell.slot, cell.grade_id
+            if _result_of(first, *place) != _result_of(again, *place):
                 where = cell.grade_id or f"Cell {cell.slot + 1} of {notebook}"
                 yield (
                     f"{where} gives other numbers when the given cells are run again. Draw only "

@@ -142,8 +142,5 @@ def _add_missing_rows(db: sql.Connection, assignment: str, students: list[str]) 
             f"ON t.cell_id = c.id AND t.notebook_id = sn.id "
             f"{_OF_STUDENTS} AND t.id IS NULL AND c.type <> '{without}'"
         )
-        insert(
-            db,
-            table,
-            [{"id": new_id(), "notebook_id": n, "cell_id": c, **columns} for n, c in absent],
-        )
+        rows = [{"id": new_id(), "notebook_id": n, "cell_id": c, **columns} for n, c in absent]
+        insert(db, table, rows)

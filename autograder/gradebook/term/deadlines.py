@@ -63,26 +63,20 @@ def read_schedule(
     with reading(course) as db:
         stored = load_histories(db, assignment, list(students))
         nbgraders = read_nbgrader_dates(db, assignment, week.due)
-        from_lms, remembered = (
-            load_fact(db, assignment, LmsDates).due,
-            load_fact(db, assignment, GivenTimes).times,
-        )
+        from_lms = load_fact(db, assignment, LmsDates).due
+        remembered = load_fact(db, assignment, GivenTimes).times
     names, table = Names(course, assignment), f"[assignments.{assignment}]"
     accommodations = names.by_id(course.settings.students, "[students]")
-    extensions, handed_in = (
-        names.by_id(week.extensions, table),
-        names.by_id(week.handed_in, table),
-    )
+    extensions = names.by_id(week.extensions, table)
+    handed_in = names.by_id(week.handed_in, table)
     excused = names.by_id(dict.fromkeys(week.excused), table)
     picked = names.by_id(week.attempt, table)
 
     histories = with_work_put_by_others(course, assignment, students, stored)
     attempts, tied = {}, {}
     for student, history in histories.items():
-        own, before = (
-            filed_attempts(course, assignment, student, history),
-            remembered.get(student, {}),
-        )
+        own = filed_attempts(course, assignment, student, history)
+        before = remembered.get(student, {})
         times = tie_times(handed_in.get(student), before, own, more_may_come=more_may_come)
         attempts[student] = with_times(own, times)
         if times != before:
