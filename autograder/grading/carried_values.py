@@ -80,8 +80,13 @@ def _takes_work(carried: Expectations, used: Mapping[str, Any]) -> bool:
     if isinstance(carried.kind, MultipleChoice):
         return True
     expected = carried.cases[0].expected
-    zeros = np.zeros_like(expected) if isinstance(expected, np.ndarray) else 0
-    for junk in (zeros, *used.values()):
+    copies = list(used.values())
+    for value in (0, *used.values()):
+        numbers = np.unique(value)
+        if len(numbers) == 1:
+            shape = expected.shape if isinstance(expected, np.ndarray) else ()
+            copies.append(np.full(shape, numbers[0]))
+    for junk in copies:
         if assess(carried, [Outcome(plain(junk))] * len(carried.cases)).fraction == 1:
             return False
     return True

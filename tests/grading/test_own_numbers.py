@@ -144,6 +144,23 @@ def test_each_student_is_graded_on_their_own_numbers(cards, student, expected):
     assert cards[student].review == []
 
 
+def test_one_number_written_everywhere_is_not_carried_on(tmp_path):
+    rates = 'judge("rates", points=2, parts=["precision", "recall"], rtol=1e-3)'
+    source = [
+        given("setup", "from selfcheck import selfcheck"),
+        answer("rates", solution("rates = (30 / 42, 30 / 55)")),
+        graded("test_rates", 2, 'selfcheck("rates")', JUDGE + rates),
+        answer("f1", solution("f1 = 2 / (1 / rates[0] + 1 / rates[1])")),
+        graded("test_f1", 1, 'selfcheck("f1")', JUDGE + 'judge("f1", points=1, rtol=1e-3)'),
+    ]
+    assert faults_of(tmp_path, source) == ""
+    courses.submit(tmp_path, "guessed", {"rates": "rates = (0.5, 0.5)", "f1": "f1 = 0.5"})
+    courses.submit(tmp_path, "slipped", {"rates": "rates = (0.6, 0.3)", "f1": "f1 = 0.4"})
+    cards = courses.grade(tmp_path).scorecards
+    assert list(courses.scores(cards["guessed"]).values()) == [0, 0]
+    assert list(courses.scores(cards["slipped"]).values()) == [0, 1]
+
+
 def test_a_mistake_is_named_from_the_students_numbers(cards):
     first, second = cards["slipped"].record.questions[:2]
     assert [finding.mistake for finding in first.findings] == ["gives the odds"]

@@ -289,6 +289,9 @@ HOMEWORK = {
         ),
         "rates exchanged": (0.5, but(roc, axes=(1, 0))),
         "hard predictions": (0, lambda a, b, c: roc(a > 1, b, c)),
+        "initials": (1, then(roc, "FPR", "TPR")),
+        "initials exchanged": (0.8, then(roc, "tpr", "fpr")),
+        "some initials exchanged": (0.8, then(roc, "TP rate", "FP rate")),
         "no diagonal": (0.5, but(roc, diagonal=False)),
     },
     stacked: {

@@ -1,7 +1,7 @@
 """A choice of one, or of several, from a list."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,14 +27,24 @@ class MultipleChoice(Kind):
     def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
         if answer is None:
             return None
-        picks = [answer]
-        if isinstance(answer, str) and self._meant_by(answer) not in self._labels:
-            picks = [word for word in re.split(r",|;|\band\b", answer) if word.strip()]
-            if all(len(_bare(label)) == 1 for label in self._labels):
-                picks = list("".join(_bare(word) for pick in picks for word in pick.split()))
+        entries = [answer]
+        if _is_checklist(answer):
+            entries = [option for option, is_ticked in answer.items() if is_ticked]
         elif is_collection(answer):
-            picks = list(answer)[:MAX_ITEMS]
-        return list[Value](sorted({self._meant_by(pick) for pick in picks}))
+            entries = list(answer)
+        chosen: set[str] = set()
+        for entry in entries[:MAX_ITEMS]:
+            chosen.update(self._meant_by(pick) for pick in self._picks_in(entry))
+        return list[Value](sorted(chosen))
+
+    def _picks_in(self, entry: Any) -> list[Any]:
+        """Text that is no choice by itself may list several."""
+        if not isinstance(entry, str) or self._meant_by(entry) in self._labels:
+            return [entry]
+        picks = [word for word in re.split(r",|;|\band\b", entry) if word.strip()]
+        if all(len(_bare(label)) == 1 for label in self._labels):
+            return list("".join(_bare(word) for pick in picks for word in pick.split()))
+        return picks
 
     @property
     def _labels(self) -> list[str]:
@@ -81,6 +91,13 @@ def is_collection(thing: Any) -> bool:
     if isinstance(thing, np.ndarray):
         return thing.ndim > 0
     return isinstance(thing, Collection) and not isinstance(thing, str)
+
+
+def _is_checklist(thing: Any) -> bool:
+    """Whether it says yes or no to each option, as `{"a": True, "b": False}` does."""
+    if not isinstance(thing, Mapping):
+        return False
+    return all(isinstance(tick, int | np.bool_) and tick in (0, 1) for tick in thing.values())
 
 
 def _bare(label: str) -> str:

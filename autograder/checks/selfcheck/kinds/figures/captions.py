@@ -10,6 +10,7 @@ from .pairing import Pair
 from .panel import BARS, BOXES, Panel
 
 _NUMBER = r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
+_WORD = r"\d+(?:\.\d+)?|[^\W\d_]+"
 _NAME_ENDS = re.compile(r"[,(]| or ")  # "time (years)" and "rate, theta" each give two names
 _FILLERS = {"the", "or", "of", "in", "on", "for", "and", "per", "to"}
 _NOUNS = {
@@ -49,7 +50,9 @@ def are_exchanged(drawn: Sequence[str], wanted: Sequence[str], *, are_axes: bool
     Two labels are exchanged if neither has a word of its own name, and either each has a word of
     the other's, or one is the other's name and nothing more. Words that both share do not count.
     """
-    theirs, ours = [_words(text) for text in drawn], [_words(text) for text in wanted]
+    theirs = [_words(_spelt_out(text, wanted)) for text in drawn]
+    wanted = [_spelt_out(text, drawn) for text in wanted]
+    ours = [_words(text) for text in wanted]
     for one, other in itertools.permutations(range(min(len(ours), len(theirs))), 2):
         first, second = _apart(theirs[one], theirs[other]), _apart(theirs[other], theirs[one])
         own, others = _apart(ours[one], ours[other]), _apart(ours[other], ours[one])
@@ -64,6 +67,23 @@ def are_exchanged(drawn: Sequence[str], wanted: Sequence[str], *, are_axes: bool
             if not _apart(label, words) and not _apart(words & others, label):
                 return True
     return False
+
+
+def _spelt_out(text: str, labels: Sequence[str]) -> str:
+    """The text with initials, such as "TPR", replaced by the labels' words for them."""
+
+    def in_full(found: re.Match[str]) -> str:
+        letters = found[0].casefold()
+        if len(letters) < 3 and not found[0].isupper():  # "ms" is a unit, and "TP" is not
+            return found[0]
+        for label in labels:
+            words = re.findall(_WORD, label.casefold())
+            start = "".join(word[0] for word in words).find(letters)
+            if start >= 0:
+                return " ".join(words[start : start + len(letters)])
+        return found[0]
+
+    return re.sub(r"[^\W\d_]{2,}", in_full, text)
 
 
 def _captions(panel: Panel) -> dict[str, str]:
@@ -100,7 +120,7 @@ def _are_ticked(pair: Pair) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"\d+(?:\.\d+)?|[^\W\d_]+", text.casefold())) - _FILLERS
+    return set(re.findall(_WORD, text.casefold())) - _FILLERS
 
 
 def _shared(words: set[str], others: set[str]) -> set[str]:
