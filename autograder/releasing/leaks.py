@@ -188,6 +188,8 @@ def _removed(solved: Cell, released: Cell) -> Iterator[str]:
 
 def _only_imports(passage: str) -> bool:
     """Imports give nothing away, and recur in given cells. A comment beside them may do so."""
+    if "import" not in passage:  # which spares most passages the parser
+        return not passage.strip()
     found = statements(passage)
     return all(each.kind == "import" for each in found) and not without(passage, found).strip()
 

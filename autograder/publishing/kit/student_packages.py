@@ -42,7 +42,8 @@ def find_requirements(
     imported: set[str] = set()
     unknown = {}
     for module in set(key_imports) - _local_modules(files) - sys.stdlib_module_names:
-        imported.update(map(canonicalize_name, sorted(_providers().get(module, []))[:1]))
+        if providers := _providers().get(module):
+            imported.add(canonicalize_name(min(providers)))
     for path, module in _outside_imports(files):
         if providers := _providers().get(module):
             imported.add(canonicalize_name(min(providers)))

@@ -1,5 +1,6 @@
 """The instructor's Markdown as JupyterLab reads it, parsed into a tree of HTML."""
 
+import functools
 import html
 import re
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ _QUOTE_MARKS = re.compile(r"(?<=\n)(?: *>)+")
 _TEX_IN_TEXT = re.compile(r"\\(?P<escaped>[\\$])|\\(?:eq)?ref\s*\{[^}]*\}")
 
 
+@functools.lru_cache(maxsize=1024)  # A page and its slides show the same code.
 def coloured(code: str, language: str) -> str:
     """Code as HTML for `assets/code.css`. A language that Pygments lacks stays plain."""
     try:
@@ -82,6 +84,11 @@ def running_text(tree: Tag) -> Iterator[NavigableString]:
     for string in tree.descendants:
         if type(string) is NavigableString and not _is_literal(string):
             yield string
+
+
+def formulas_in(tree: Tag) -> list[Tag]:
+    """The elements that hold a formula. A CSS selector would take several times as long."""
+    return [each for each in tree.descendants if isinstance(each, Tag) and "data-tex" in each.attrs]
 
 
 def addresses(tree: Tag) -> Iterator[tuple[Tag, str]]:

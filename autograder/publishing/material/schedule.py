@@ -71,7 +71,9 @@ def weeks_out(weeks: list[Week], moment: datetime) -> list[Week]:
         if week.is_quiz:
             if release and week.dates.window and release <= min(moment, datetime.now(UTC)):
                 out.append(week)
-        elif release <= moment if release else all_earlier_are_out:
+            continue
+        is_out = release <= moment if release else all_earlier_are_out
+        if is_out:
             out.append(week)
         else:
             all_earlier_are_out = False

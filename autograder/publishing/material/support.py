@@ -5,6 +5,7 @@ kit. `refresh` runs each lecture beside these files alone, which proves that the
 """
 
 import ast
+import functools
 import posixpath
 import re
 import unicodedata
@@ -27,6 +28,7 @@ REFERENCE_FILES = ("notation.md", GLOSSARY_FILE)  # pages that grow week by week
 REQUIREMENTS_FILE = "requirements.txt"
 
 _ELSEWHERE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")  # One letter is a Windows drive.
+_SIGN_OF_AN_ADDRESS = re.compile(r"\][(:]|<[A-Za-z]")  # a link, its definition, or an HTML tag
 _DEFINITION = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
@@ -40,20 +42,20 @@ def read_support(course: Course) -> Files:
 
 def needed_to_run(cells: Sequence[Cell], support: Files) -> dict[str, bytes]:
     """The modules that the code imports, less their unused functions, and the files it names."""
-    code = "\n".join(cell.source for cell in code_cells(cells))
+    typed = [cell.source for cell in code_cells(cells)]
     needed: dict[str, bytes] = {}
     while True:  # a module can import another, and call more of its functions
-        sources = [code, *(_source(name, module) for name, module in needed.items())]
-        text = "\n".join(sources)
-        pieces = [*(cell.source for cell in code_cells(cells)), *sources[1:]]
-        imported = {module for piece in pieces for module in imported_modules(piece)}
+        sources = {name: _source(name, module) for name, module in needed.items()}
+        code = [*typed, *sources.values()]
+        imported = {module for piece in code for module in imported_modules(piece)}
         modules = {}
         for name, content in support.items():
             if name.endswith(".py") and name.split("/")[0].removesuffix(".py") in imported:
-                callers = [code, *(_source(n, module) for n, module in needed.items() if n != name)]
+                callers = typed + [source for other, source in sources.items() if other != name]
                 modules[name] = _without_unused(name, content, "\n".join(callers))
         if modules == needed:
-            return {name: support[name] for name in _named_in_code(text, support)} | modules
+            named = _named_in_code("\n".join(code), support)
+            return {name: support[name] for name in named} | modules
         needed = modules
 
 
@@ -90,7 +92,8 @@ def requirement_lines(text: str) -> list[str]:
 
 def _linked_paths(cells: Sequence[Cell]) -> Iterator[str]:
     for cell in cells:
-        if cell.cell_type == "markdown":
+        # Most cells hold no address, and parsing them is slow.
+        if cell.cell_type == "markdown" and _SIGN_OF_AN_ADDRESS.search(cell.source):
             for element, attribute in addresses(parse_markdown(cell.source)):
                 if path := local_path(str(element[attribute]).strip()):
                     yield posixpath.normpath(path)
@@ -111,6 +114,7 @@ def _mentions(line: bytes, names: Sequence[str]) -> bool:
     return any(re.search(rb"(?<![\w-])%b(?!\w)" % re.escape(name.encode()), line) for name in names)
 
 
+@functools.lru_cache(maxsize=64)
 def _source(name: str, module: bytes) -> str:
     try:
         ast.parse(module)
@@ -119,6 +123,7 @@ def _source(name: str, module: bytes) -> str:
     return decode_source(module)
 
 
+@functools.lru_cache(maxsize=64)  # A lecture is stamped, and then packed in two ways.
 def _without_unused(name: str, module: bytes, callers: str) -> bytes:
     """Drop the top-level functions and classes that neither `callers` nor the rest refers to."""
     statements = ast.parse(_source(name, module)).body

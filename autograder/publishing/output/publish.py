@@ -65,7 +65,8 @@ def _refuse_leaks(files: Files, course: Course, weeks: list[Week], later: set[st
     assignments, notes = [], []
     for week in weeks:
         try:
-            assignments += [load_assignment(course, week.name)] if week.has_assignment else []
+            if week.has_assignment:
+                assignments.append(load_assignment(course, week.name))
         except CourseError as error:  # a draft of a later week must not hold up this one
             if week.name not in later:
                 raise

@@ -61,6 +61,7 @@ def plan_upgrade(course: Course, shipped: Files, *, even_if_out: bool = False) -
             f"{course.root} has none of our lectures or assignments, so there is nothing to "
             "upgrade. `upgrade` is for a course that `mle-course init` made."
         )
+    # Since the copy was given them, we have `changed` some files, and its owner has `edited` some.
     changed = {
         path for path in present if ours.get(path) not in (given.get(path), theirs.get(path))
     }

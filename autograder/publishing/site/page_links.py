@@ -12,7 +12,7 @@ from autograder.errors import CourseError
 from autograder.notebooks.anchors import slug
 from autograder.notebooks.formulas import TAG
 from autograder.publishing.kit.kit import KIT, LECTURES
-from autograder.publishing.material.markdown import addresses, running_text
+from autograder.publishing.material.markdown import addresses, formulas_in, running_text
 from autograder.publishing.material.support import REFERENCE_FILES, composed, local_path
 from autograder.publishing.site.web import WebCell, WebPage
 
@@ -52,6 +52,7 @@ class _Linker:
     withheld: Collection[str]
     missing: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    _anchors: dict[str, set[str]] = field(default_factory=dict)  # by the page's path
 
     def follow(self, element: Tag, attribute: str, page: WebPage, within: WebCell) -> None:
         typed = str(element[attribute]).strip()
@@ -91,13 +92,10 @@ class _Linker:
     def _anchor(self, target: WebPage, fragment: str, within: WebCell) -> str:
         if not fragment:
             return ""
-        named = {
-            element.get("id") or element["name"]
-            for each in target.cells
-            for element in each.tree.select("[id], a[name]")
-        }
+        if target.path not in self._anchors:
+            self._anchors[target.path] = _anchors_of(target)
         for anchor in (fragment, slug(fragment)):
-            if anchor in named:
+            if anchor in self._anchors[target.path]:
                 return f"#{quote(anchor)}"
         self.notes.append(
             f"{within.where}: `#{fragment}` is no heading of {target.title.text}, so the link "
@@ -106,11 +104,19 @@ class _Linker:
         return ""
 
 
+def _anchors_of(page: WebPage) -> set[str]:
+    return {
+        str(element.get("id") or element["name"])
+        for each in page.cells
+        for element in each.tree.select("[id], a[name]")
+    }
+
+
 def _anchor_equations(page: WebPage) -> dict[str, str]:
     """Give each tagged formula an anchor. Returns its address by reference, such as `(5.5)`."""
     found: dict[str, str] = {}
     for each in page.cells:
-        for formula in each.tree.select("[data-tex]"):
+        for formula in formulas_in(each.tree):
             for tag in TAG.findall(str(formula["data-tex"])):
                 if f"({tag})" not in found:
                     anchor = str(formula.attrs.setdefault("id", f"equation-{tag}"))

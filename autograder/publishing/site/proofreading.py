@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bs4 import Tag
 
+from autograder.publishing.material.markdown import formulas_in
 from autograder.publishing.site.web import NO_DESCRIPTION, WebPage
 
 # Every command and environment of the site's MathJax. A test keeps the list current.
@@ -28,7 +29,7 @@ def proofread(page: WebPage) -> Iterator[str]:
     extended = False  # by \require, after which any name may be known
     for each in page.cells:
         names = []
-        for formula in each.tree.select("[data-tex]"):
+        for formula in formulas_in(each.tree):
             names += _tex_names(str(formula["data-tex"]), known)
         extended |= r"\require" in names
         unknown = [f"`{name}`" for name in dict.fromkeys(names) if name not in known]

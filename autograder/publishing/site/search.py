@@ -17,7 +17,7 @@ from bs4 import Tag
 from autograder.notebooks.anchors import fold
 from autograder.publishing.kit.kit import LECTURES
 from autograder.publishing.material.lecture_cells import is_exercise, is_slider
-from autograder.publishing.material.markdown import HEADINGS
+from autograder.publishing.material.markdown import HEADINGS, formulas_in
 from autograder.publishing.site.terms import boxed_name, glossary_entries
 from autograder.publishing.site.web import WebPage
 
@@ -125,7 +125,7 @@ def _as_text(element: Tag) -> Tag:
     tree = copy.copy(element)
     for picture in tree.find_all("img"):
         picture.replace_with(str(picture.get("alt", "")))
-    for formula in tree.select("[data-tex]"):
+    for formula in formulas_in(tree):
         tex = "\N{SYMBOL FOR SPACE}".join(str(formula["data-tex"]).split())
         formula.replace_with(" … " if "display" in formula["class"] else rf"\({tex}\)")
     return tree

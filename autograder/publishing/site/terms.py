@@ -44,8 +44,10 @@ def glossary_entries(tree: Tag) -> Iterator[GlossaryEntry]:
 
 
 def _box_title(element: Tag) -> re.Match[str] | None:
+    if element.name != "blockquote":
+        return None
     bold = element.select_one(":scope > p:first-child > strong:first-child")
-    if element.name != "blockquote" or not bold:
+    if not bold:
         return None
     opens_box = element.get_text().lstrip().startswith(bold.get_text())
     return _BOX_TITLE.match(bold.get_text()) if opens_box else None

@@ -21,6 +21,7 @@ from autograder.notebooks.reading import Notebook
 from autograder.publishing.material.lecture_cells import is_slider, strip_colour
 from autograder.publishing.material.markdown import (
     HEADINGS,
+    formulas_in,
     parse_html,
     parse_markdown,
     parse_output,
@@ -203,7 +204,7 @@ def _heading(element: Tag) -> Heading:
 def _plain_text(element: Tag) -> str:
     """The text, with each formula as its symbols."""
     copied = copy.copy(element)
-    for formula in copied.select("[data-tex]"):
+    for formula in formulas_in(copied):
         mathml = Typesetter().mathml(str(formula["data-tex"]), display=False)
         formula.string = unicodedata.normalize("NFKC", parse_html(mathml).get_text().strip())
     return copied.get_text().strip()
