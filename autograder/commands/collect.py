@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.commands.console import AssignmentName, say
+from autograder.commands.console import AssignmentName, listed, say
 from autograder.errors import CourseError
 from autograder.wording import count
 
@@ -55,23 +55,19 @@ def collect(
     say(f"Next: mle-course grade {shlex.quote(name)}")
 
 
-def listed(heading: str, items: Sequence[str]) -> Iterator[str]:
-    """A heading and a line for each item, or nothing if there are none."""
-    if items:
-        yield f"{heading} ({len(items)}):"
-        yield from (f"  {item}" for item in items)
-
-
 def _summary(course: "Course", name: str, done: "Collection") -> Iterator[str]:
-
     outcomes = Counter(done.outcomes.values())
     attempts = {student: history.current for student, history in done.histories.items()}
 
     def labelled(students: Sequence[str]) -> list[str]:
-        names = {
-            student: done.people[student].name for student in students if student in done.people
-        }
-        return [f"{s} ({names[s]})" if names.get(s, s) not in ("", s) else s for s in students]
+        labels = []
+        for student in students:
+            who = done.people.get(student)
+            if who and who.name not in ("", student):
+                labels.append(f"{student} ({who.name})")
+            else:
+                labels.append(student)
+        return labels
 
     def having(outcome: str) -> list[str]:
         return [student for student, found in done.outcomes.items() if found == outcome]

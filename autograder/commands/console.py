@@ -9,6 +9,7 @@ import logging
 import re
 import sys
 import time
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, TextIO
 
 import typer
@@ -47,6 +48,13 @@ def say(text: str = "", *, err: bool = False) -> None:
     A letter that the output's encoding lacks is escaped, as Windows-1252 lacks the Ł of Łukasz.
     """
     typer.echo(_printable(text, sys.stderr if err else sys.stdout), err=err)
+
+
+def listed(heading: str, items: Sequence[str]) -> Iterator[str]:
+    """A heading and a line for each item, or nothing if there are none."""
+    if items:
+        yield f"{heading} ({len(items)}):"
+        yield from (f"  {item}" for item in items)
 
 
 class TerminalHandler(logging.Handler):

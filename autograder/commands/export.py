@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.commands.console import assignment_argument, say
+from autograder.commands.console import assignment_argument, listed, say
 
 
 def export(
@@ -34,7 +34,6 @@ def export(
     ] = False,
 ) -> None:
     """Write the marks as a table, or as the sheet that the LMS imports."""
-    from autograder.commands.collect import listed
     from autograder.lms.exporting import ExportRequest, export_marks, export_term
     from autograder.workspace.course import open_course
 

@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
-from autograder.commands.console import assignment_argument, say
+from autograder.commands.console import assignment_argument, listed, say
 
 if TYPE_CHECKING:
     from autograder.gradebook.term.totals import Total
@@ -20,7 +20,6 @@ def status(
     ] = None,
 ) -> None:
     """Show how far each assignment has come, and what to run next."""
-    from autograder.commands.collect import listed
     from autograder.workspace.course import open_course
 
     course = open_course()

@@ -182,12 +182,11 @@ def _is_base64(text: str) -> bool:
 
 def _picture_metadata(sent: object) -> dict[str, int | str]:
     fields = as_dict(sent)
-    kept: dict[str, int | str | None] = {
-        side: _small_number(fields.get(side)) for side in ("width", "height")
-    }
-    alt = re.sub(r'[<>"]', "", as_text(fields.get("alt")))
-    return {name: value for name, value in {**kept, "alt": alt}.items() if value}
-
-
-def _small_number(value: object) -> int | None:
-    return value if type(value) is int and 0 <= value < 100_000 else None
+    kept: dict[str, int | str] = {}
+    for side in ("width", "height"):
+        pixels = fields.get(side)
+        if type(pixels) is int and 0 < pixels < 100_000:
+            kept[side] = pixels
+    if alt := re.sub(r'[<>"]', "", as_text(fields.get("alt"))):
+        kept["alt"] = alt
+    return kept

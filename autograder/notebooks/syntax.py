@@ -47,11 +47,10 @@ def is_past_limits(source: str) -> bool:
     """Whether the cell would take too long to read. It may be valid code all the same."""
     if len(source) > LONGEST_READ:
         return True
-    if source.count("\n") + 1 < _MOST_COMMANDS:
+    lines = source.split("\n")
+    if len(lines) < _MOST_COMMANDS:
         return False
-    return (
-        sum(line.lstrip().startswith(("!", "%")) for line in source.split("\n")) >= _MOST_COMMANDS
-    )
+    return sum(line.lstrip().startswith(("!", "%")) for line in lines) >= _MOST_COMMANDS
 
 
 @functools.lru_cache(maxsize=256)

@@ -67,6 +67,11 @@ def outcome(mark: QuestionScore) -> str:
     return "none" if mark.question.answered else "blank"
 
 
+def _lost_marks(mark: QuestionScore) -> bool:
+    """Whether the student tried the question and got less than full marks."""
+    return outcome(mark) in ("part", "none")
+
+
 def distribution(graded: Sequence[Scorecard]) -> Distribution | None:
     """Scores before late penalties. Work in review has no score to trust, and is left out."""
     trusted = [scorecard for scorecard in graded if not scorecard.review]
@@ -108,7 +113,7 @@ def _summarise(marks: dict[str, QuestionScore]) -> QuestionSummary:
     for student, mark in marks.items():
         question = mark.question
         was_tested = question.automatic and question.score is not None
-        if not was_tested or outcomes[student] not in ("part", "none"):
+        if not was_tested or not _lost_marks(mark):
             continue
         named = {finding.mistake: finding for finding in question.findings if finding.mistake}
         for name, finding in named.items():
@@ -179,7 +184,7 @@ def sections_to_revisit(
     """Lecture sections, by how many students who tried were sent to each."""
     students: Counter[str] = Counter()
     for scorecard in graded:
-        wrong = [mark for mark in scorecard.marks if outcome(mark) in ("part", "none")]
+        wrong = filter(_lost_marks, scorecard.marks)
         students.update({section: 1 for mark in wrong for section in sections_for(mark, cited)})
     return students.most_common()
 
@@ -188,10 +193,9 @@ def missed_items(graded: Sequence[Scorecard]) -> list[MissedItem]:
     """The rubrics' items that cost marks, from most students to fewest."""
     found: dict[tuple[QuestionKey, int], MissedItem] = {}
     for scorecard in graded:
-        for mark in scorecard.marks:
-            for item in mark.missed if outcome(mark) in ("part", "none") else ():
-                first = MissedItem(mark.question, item, [])
-                found.setdefault((mark.question.key, item.id), first).students.append(
-                    scorecard.student
-                )
+        for mark in filter(_lost_marks, scorecard.marks):
+            for item in mark.missed:
+                key = mark.question.key, item.id
+                missed = found.setdefault(key, MissedItem(mark.question, item, []))
+                missed.students.append(scorecard.student)
     return sorted(found.values(), key=lambda missed: -len(missed.students))

@@ -65,7 +65,8 @@ def _titles(assignment: Assignment, wanted: Callable[[Cell], bool]) -> dict[Ques
     for template in assignment.templates:
         heading = Markup()
         for cell in template.released:
-            heading = [heading, *_headings(cell)][-1]
+            if headings := _headings(cell):
+                heading = headings[-1]
             if wanted(cell):
                 nearest[template.name, cell.grade_id] = heading
     uses = Counter(nearest.values())

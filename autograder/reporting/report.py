@@ -110,7 +110,9 @@ def _sample(group: AnswerGroup, pages: Pages) -> Markup:
     after_test = False
     for shown in pages.get(group.question.notebook, []):
         if shown.role in ("answer", "added") and shown.cell.cell_type == "code":
-            work = [*([] if after_test else work), shown.cell.source.strip()]
+            if after_test:
+                work.clear()
+            work.append(shown.cell.source.strip())
             after_test = False
         if shown.cell.grade_id == group.question.grade_id:
             break

@@ -12,7 +12,7 @@ from autograder.workspace.lectures import CITATION, cited_form, lecture_headings
 
 
 class SectionLinks:
-    """Without the site's address in `course.toml`, it has none."""
+    """The address of each section. There are none unless `course.toml` has the site's address."""
 
     def __init__(self, course: Course) -> None:
         self.addresses: dict[str, str] = {}

@@ -318,8 +318,7 @@ class PlainLauncher(Launcher):
         process, self._process = self._process, None
         if process is None:
             return 0
-        running = self.processes()
-        for each in running:
+        for each in self.processes():
             with contextlib.suppress(psutil.Error):
                 each.kill()
         if sys.platform != "win32":

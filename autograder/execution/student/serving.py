@@ -121,11 +121,11 @@ def answer(shell: NotebookShell, request: Request) -> bytes:
 
 
 def _try(shell: NotebookShell, request: TryAnswer) -> list[Outcome]:
-    machines = set[str]()
+    machine_errors = set[str]()
 
     def note(error: BaseException) -> None:
         if is_about_the_machine(error, shell.authors.folder):
-            machines.add(type(error).__name__)
+            machine_errors.add(type(error).__name__)
 
     probe = _ProbeReader(io.BytesIO(request.probe)).load()
     shell.unseen_figures.lay_out_reachable()
@@ -134,7 +134,9 @@ def _try(shell: NotebookShell, request: TryAnswer) -> list[Outcome]:
     outcomes = try_answer(shell.user_ns, probe, request.inputs, note)
     for number in _open_figures() - figures:  # else they would show under the next cell
         sys.modules["matplotlib.pyplot"].close(number)
-    return [MachineOutcome(**vars(each)) if each.error in machines else each for each in outcomes]
+    return [
+        MachineOutcome(**vars(each)) if each.error in machine_errors else each for each in outcomes
+    ]
 
 
 def _open_figures() -> set[int]:
