@@ -6,6 +6,7 @@ from ...values.plain import Array
 
 _ON_PATH = 0.005  # how far a computed point may lie from the other drawing
 _CUT_CORNER = 0.02  # how far a straight piece between two such points may
+_CUT_BY_FINE_GRID = 0.15  # and how far, if the drawing has many more points than the reference
 _SAMPLES = 300
 _COARSEST_CELL = 0.04
 
@@ -32,14 +33,23 @@ def is_same_curve(drawn: Array, wanted: Array, *, reach: tuple[float, float]) ->
     # A step function may go on straight up or down from either end.
     inner = _along(pieces_of(drawn))
     inner = inner[(low + 1e-9 < inner[:, 0]) & (inner[:, 0] < high - 1e-9)]
+    cut = _CUT_CORNER
+    if _is_finer(drawn, wanted) and lies_on(drawn, wanted, _ON_PATH):
+        cut = _CUT_BY_FINE_GRID
     return (
-        lies_on(_along(pieces_of(wanted)), drawn, _CUT_CORNER)
-        and lies_on(inner, wanted, _CUT_CORNER)
+        lies_on(_along(pieces_of(wanted)), drawn, cut)
+        and lies_on(inner, wanted, cut)
         and (
             (lies_on(drawn, wanted, _ON_PATH) and len(drawn) > 2)
             or lies_on(wanted, drawn, _ON_PATH)
         )
     )
+
+
+def _is_finer(drawn: Array, wanted: Array) -> bool:
+    """As a ROC curve through a thousand thresholds is, though two close scores may share one."""
+    distinct = [len(np.unique(path, axis=0)) for path in (drawn, wanted)]
+    return len(drawn) > 2 * len(wanted) and distinct[0] >= 0.75 * distinct[1]
 
 
 def is_same_boundary(drawn: list[Array], wanted: Array, every_wanted: Array) -> bool:

@@ -1,5 +1,6 @@
 import matplotlib
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -35,3 +36,19 @@ def test_dates_are_the_same_whether_pandas_or_matplotlib_draws_them(frequency):
     expectations = expect(lambda s: plt.plot(s.index, s), series, kind=Plot())
     assert judged(lambda s: s.plot(), expectations).fraction == 1
     assert judged(lambda s: s.shift(3, freq=frequency).plot(), expectations).fraction < 1
+
+
+def roc(scores, is_positive, thresholds):
+    rates = [[np.mean(scores[of] >= t) for t in thresholds] for of in (~is_positive, is_positive)]
+    plt.plot(*rates)
+
+
+def test_a_roc_curve_through_a_fine_grid_may_cut_a_corner():
+    scores = np.linspace(0.02, 0.98, 24)
+    scores[11] = scores[12] - 1e-5
+    is_positive = np.arange(24) % 2 == 0
+    data = [Cases("scores", fixed=[(scores, is_positive)])]
+    exact = expect(lambda s, y: roc(s, y, [*s, 2]), data, kind=Plot())
+    assert judged(lambda s, y: roc(s, y, np.linspace(0, 1, 1001)), exact).fraction == 1
+    assert judged(lambda s, y: roc(s, y, [0] * 500 + [1] * 500), exact).fraction < 1
+    assert judged(lambda s, y: roc(s, ~y, np.linspace(0, 1, 1001)), exact).fraction < 1
