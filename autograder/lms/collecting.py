@@ -25,7 +25,7 @@ from autograder.lms.due_dates import remember_due_dates
 from autograder.lms.first_collection import FirstCollection
 from autograder.lms.formats import Download, add_checkpoints, recognise
 from autograder.lms.handin import Context, Handin, is_work
-from autograder.lms.members import Member, assign_ids, members
+from autograder.lms.members import Member, assign_ids, members, with_groups
 from autograder.lms.sheets import Row, read_sheet
 from autograder.lms.storing import attempt_of, digest_of_work, has_time_of_other_work, read_attempt
 from autograder.workspace.archive import Listing, open_download
@@ -98,8 +98,9 @@ def collect(
             _refuse_other_assignment(course, assignment, download, source)
         add_checkpoints(download, listing, context)
         first = FirstCollection(listing, context, course.limits)
-        everyone = members(download.files, rows or _remembered_groups(source, known))
-        if rows and not any(member.row and member.handins for member in everyone):
+        everyone = members(download.files, with_groups(rows, _remembered_groups(source, known)))
+        senders = {member.row.who for member in everyone if member.row and member.handins}
+        if rows and senders.isdisjoint(row.who for row in rows):
             raise CourseError(
                 f"Nobody in {path} is found on {roster}. Give this class's sheet with its names "
                 "(this assignment's worksheet, if the LMS has one), or leave --roster out."
@@ -266,7 +267,7 @@ def _refuse_other_assignment(
 
 
 def _remembered_groups(source: Collected, known: Mapping[str, Identity]) -> Sequence[Row]:
-    """So that a group's next attempt reaches every member even if the roster is left out."""
+    """So that a group's next attempt reaches every member even if no roster names the groups."""
     return [
         Row(known[s], group=group) for s, group in source.roster.items() if group and s in known
     ]

@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import msgspec
+
 from autograder.gradebook.students.identity import LMS_USER, Identity, match, slug
 from autograder.lms.handin import Handin
 from autograder.lms.sheets import Row
@@ -24,14 +26,14 @@ class Member:
 def members(handins: Iterable[Handin], roster: Sequence[Row]) -> list[Member]:
     """Join the download to the roster. A group's attempts go to each of its members."""
     rows = list({row.who: row for row in roster}.values())
-    groups = defaultdict(list)
+    # A file's name has lost some of a group's, so Team 1-1 and Team 11 may look alike there.
+    alike: dict[str, dict[str, list[Row]]] = defaultdict(dict)
     for row in rows:
-        if group_name := slug(row.group):
-            groups[group_name].append(row)
+        if name := " ".join(row.group.casefold().split()):
+            alike[slug(name)].setdefault(name, []).append(row)
     group_work, by_sender = defaultdict(list), defaultdict(list)
     for handin in handins:
-        group = groups.get(slug(handin.label), [])
-        if _is_work_of(group, handin):
+        if group := _group_of(handin, alike.get(slug(handin.label), {})):
             for row in group:
                 group_work[row].append(handin)
         else:
@@ -55,11 +57,36 @@ def members(handins: Iterable[Handin], roster: Sequence[Row]) -> list[Member]:
     return everyone
 
 
-def _is_work_of(group: Sequence[Row], handin: Handin) -> bool:
-    """Whether an attempt that bears a group's name is the group's, and not a namesake's."""
+def _group_of(handin: Handin, groups: Mapping[str, list[Row]]) -> list[Row]:
+    """The one group whose work this is, of those that it is named like. If in doubt, none."""
+    if not handin.label and not handin.has_members_id:
+        return []
+    fitting = list(groups.values())
     if handin.has_members_id:
-        return any(handin.who.keys & row.who.keys for row in group)
-    return bool(group)
+        fitting = [rows for rows in fitting if any(handin.who.keys & row.who.keys for row in rows)]
+    elif len(groups) > 1:
+        label = _as_in_a_file_name(handin.label)
+        fitting = [rows for name, rows in groups.items() if _as_in_a_file_name(name) == label]
+    return fitting[0] if len(fitting) == 1 else []
+
+
+def _as_in_a_file_name(group: str) -> list[str]:
+    """The words of a group's name, without the signs that Moodle takes out of a file's."""
+    return re.sub(r"""[&<>"`|':\\/]""", "", group).replace("_", " ").casefold().split()
+
+
+def with_groups(roster: Sequence[Row], remembered: Sequence[Row]) -> Sequence[Row]:
+    """A roster that names no group says nothing of groups, so the `remembered` ones stand."""
+    if any(row.group for row in roster):
+        return roster
+    pairs = match([row.who for row in remembered], [row.who for row in roster])
+    rows = list(roster)
+    for n, earlier in enumerate(remembered):
+        if n in pairs:
+            rows[pairs[n]] = msgspec.structs.replace(roster[pairs[n]], group=earlier.group)
+        else:
+            rows.append(earlier)
+    return rows
 
 
 def _completed(handin: Handin, row: Row) -> Handin:

@@ -23,7 +23,7 @@ _COMMON_HEADINGS = {
     "email": "e?mail(address|adresse)?|adressede(courriel|email)|direcciondecorreo.*",
     "login": "username|login|loginid|netid|anmeldename",
     "number": "studentid|studentnumber|idnumber|sid|userid",
-    "group": "group|groupname|team|gruppe|groupe|grupo",
+    "group": "group|groupname|team|gruppe|groupe|grupo|gruppo|groep|grupp|grupa",
     # These two are in the file that `nbgrader db student import` takes.
     "folder": "id",
     "lms_user_id": "lmsuserid",

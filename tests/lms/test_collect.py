@@ -308,6 +308,37 @@ def test_a_canvas_group_credits_every_member_also_later_without_the_roster():
     assert submitted() == {"ab": {"ps1.ipynb": "two"}, "cd": {"ps1.ipynb": "two"}}
 
 
+@pytest.mark.parametrize("teammate", ["A B,1,ab\n", ""])
+def test_a_roster_without_groups_leaves_the_groups_as_they_were(teammate):
+    groups = "name,canvas_user_id,login_id,group_name\nA B,1,ab,Team X\nC D,2,cd,Team X\n"
+    collect({"teamx_2_50_ps1.ipynb": "one"}, "--roster", saved(groups))
+    gradebook = saved(f"name,canvas_user_id,login_id\n{teammate}C D,2,cd\n")
+    collect({"teamx_2_51_ps1.ipynb": "two"}, "--roster", gradebook)
+    assert submitted() == {"ab": {"ps1.ipynb": "two"}, "cd": {"ps1.ipynb": "two"}}
+    collect({"teamx_2_52_ps1.ipynb": "three"})
+    assert submitted()["ab"] == {"ps1.ipynb": "three"}
+
+
+def test_canvas_groups_that_look_alike_in_a_files_name_keep_their_own_work():
+    names = ["Team 1-1", "team 1-1", "Team 11", "Team 11", "Team 1.1", "++", "++"]
+    rows = "".join(f"{n},s{n},{name}\n" for n, name in enumerate(names, 1))
+    files = {"team11_1_50_a.ipynb": "x", "team11_4_51_a.ipynb": "y", "_6_52_a.ipynb": "z"}
+    collect(files, "--roster", saved(f"canvas_user_id,login_id,group_name\n{rows}"))
+    work = {student: files["a.ipynb"] for student, files in submitted().items()}
+    assert work == {"s1": "x", "s2": "x", "s3": "y", "s4": "y", "s6": "z", "s7": "z"}
+
+
+@pytest.mark.parametrize("heading", ["Group", "Groep"])
+def test_moodle_groups_that_look_alike_keep_their_own_work(heading):
+    names = ["Team_1-1", "Team 11", "C++", "C", "A/B", "AB"]
+    rows = "".join(f"Participant {n},S{n} T,{name},\n" for n, name in enumerate(names))
+    labels = ["Team 1-1_71", "Team 11_72", "C++_73", "AB_74"]
+    files = {f"{label}_assignsubmission_file/a.ipynb": label[-2:] for label in labels}
+    collect(files, "--roster", saved(f"Identifier,Full name,{heading},Grade\n{rows}"))
+    work = {student: files["a.ipynb"] for student, files in submitted().items()}
+    assert work == {"S0 T": "71", "S1 T": "72", "S2 T": "73", "AB": "74"}
+
+
 def test_a_moodle_groups_number_is_not_a_participants():
     sheet = "Identifier,Full name,Group,Grade\n" + "".join(
         f"Participant {n},{name},{group},\n"

@@ -78,7 +78,7 @@ class Canvas(Lms):
             missing_time="late" if is_late else self.missing_time,
             serial=serial,
             address=address,
-            label=name or "anon",
+            label="anon" if name is None else name,
             has_members_id=name is not None,
         )
 
