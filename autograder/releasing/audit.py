@@ -16,7 +16,12 @@ from autograder.grading.questions import errors_in, fails_outright, halts_in, sc
 from autograder.notebooks.syntax import imported_modules
 from autograder.releasing.breaking import breakage_faults
 from autograder.releasing.folder import as_handed_out, released_files
-from autograder.releasing.judged_tests import cell_faults, example_faults, mistake_faults
+from autograder.releasing.judged_tests import (
+    cell_faults,
+    example_faults,
+    mistake_faults,
+    tolerance_faults,
+)
 from autograder.releasing.leaks import find_leaks, how_to_accept, stray_marks
 from autograder.releasing.many_ids import IDS, own_number_faults
 from autograder.releasing.mutation import mutate_key
@@ -54,6 +59,7 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> Audit:
         faults.append(how_to_accept(assignment, faults[0]))
     faults += _import_faults(assignment)
     faults += cell_faults(assignment, checks)
+    faults += tolerance_faults(checks, by_seed[0])
     faults += section_faults(course, checks)
     faults += points_faults(assignment)
     graders = [Grader(plan, launcher) for plan in plans]

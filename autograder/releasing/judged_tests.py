@@ -4,6 +4,9 @@ import ast
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+import numpy as np
+
+from autograder.checks.key import KeyAnswer
 from autograder.checks.selfcheck.diagnosis.verdict import assess
 from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.checks.selfcheck.questions.expectations import Expectations
@@ -11,6 +14,8 @@ from autograder.checks.specification import Check
 from autograder.notebooks.cells import Cell, QuestionKey
 from autograder.notebooks.syntax import parse, walk
 from autograder.workspace.assignment import Assignment
+
+_ROUNDING = 1e-11
 
 MARGIN = 2
 """A mistake that lies this many tolerances off cannot be mistaken for a right answer."""
@@ -38,6 +43,22 @@ def _selfchecked(cell: Cell) -> Iterator[str]:
         match node:
             case ast.Call(ast.Name("selfcheck"), [ast.Constant(str(name))]):
                 yield name
+
+
+def tolerance_faults(
+    checks: Mapping[QuestionKey, Check], expectations_by_test: Mapping[QuestionKey, Expectations]
+) -> Iterator[str]:
+    """Nothing but its author can tell whether a key's tiny value is meant, or stands for 0."""
+    for key, check in checks.items():
+        value = expectations_by_test[key].cases[0].expected
+        is_stated = check.rtol is not None or check.atol is not None
+        if check.cases or check.goal or is_stated or not isinstance(check.reference, KeyAnswer):
+            continue
+        if isinstance(value, float | np.ndarray) and 0 < np.abs(value).max(initial=0) < _ROUNDING:
+            yield (
+                f"{key[1]}: the key's value is so small that it may be 0 but for rounding. If it "
+                "is, give `atol=1e-9`. If it is really that small, give an `rtol`."
+            )
 
 
 def mistake_faults(expectations_by_test: Mapping[QuestionKey, Expectations]) -> Iterator[str]:

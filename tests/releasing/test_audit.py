@@ -208,3 +208,15 @@ def test_an_unchanged_week_is_not_audited_again(tmp_path, monkeypatch):
     assert released.exists()
     source.write_text(source.read_text().replace("2 * x", "3 * x"))
     assert release() == (3, True)
+
+
+def test_a_value_that_may_be_zero_but_for_rounding_needs_a_tolerance(tmp_path):
+    hidden = 'from autograder.checks import judge\njudge("gap", points=1)'
+    cells = [
+        given("setup", "from selfcheck import selfcheck"),
+        answer("gap", "gap = 0.1 + 0.2 - 0.3"),
+        graded("test_gap", 1, 'selfcheck("gap")', hidden),
+    ]
+    write_source(tmp_path, cells)
+    (result,) = release_assignments(open_course(tmp_path), ["ps1"])
+    assert "0 but for rounding" in result.faults[0]

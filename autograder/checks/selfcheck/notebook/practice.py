@@ -18,6 +18,14 @@ PRACTICE_PACKAGE = "selfcheck.authoring"
 """Where `solutions` packs the modules that run a key. No release has them."""
 
 
+def is_practice() -> bool:
+    """Whether this notebook came with its key."""
+    try:
+        return bool(packed_text(PRACTICE_FILE))
+    except OSError:
+        return False
+
+
 def judged_for_practice(report: CheckResult, namespace: Mapping[str, Any]) -> CheckResult:
     """In a practice notebook, the verdict on an answer of which only the form was checked."""
     if report.state is not AnswerState.UNJUDGED:
@@ -58,18 +66,14 @@ def _working_before(cells: list[Any], shown: Mapping[int, list[str]]) -> str:
 
 @functools.lru_cache(maxsize=1)
 def _workings(my_id: str) -> list[tuple[Any, Any]]:
-    return list(_work(my_id)) if my_id else []
+    return list(_work(my_id)) if my_id and is_practice() else []
 
 
 def _work(my_id: str) -> Iterator[tuple[Any, Any]]:
-    try:
-        scripts = json.loads(packed_text(PRACTICE_FILE))
-    except OSError:  # This is a release.
-        return
     from IPython.utils.capture import capture_output
 
     key = importlib.import_module(f"{PRACTICE_PACKAGE}.working")
-    for cells in scripts:
+    for cells in json.loads(packed_text(PRACTICE_FILE)):
         script = key.KeyScript([key.KeyCell(**fields) for fields in cells], seed=0)
         with capture_output():  # The student has seen the key's figures already.
             working = key.work_through(script, my_id)

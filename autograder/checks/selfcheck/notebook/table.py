@@ -9,6 +9,7 @@ from .history import CellHistory
 from .nearby_files import SavedNotebook
 from .outline import ReleasedQuestion
 from .placement import move_above
+from .practice import is_practice
 from .reports import AnswerState, CheckResult, TableRow
 
 _PLACEHOLDER = "YOUR ANSWER HERE"
@@ -46,10 +47,11 @@ def closing_lines(rows: Sequence[TableRow], saved: SavedNotebook | None) -> Iter
     unjudged = [row for row in coded if row.report.state is AnswerState.UNJUDGED]
     left = [row for row in coded if not row.report.passes]
     blank = [row for row in written if row.report.state is AnswerState.BLANK]
-    yield (
-        f"Right on the public examples: {len(right)} of {len(coded)} answers ({_worth(right)}). "
-        "Hidden tests follow after you hand in."
-    )
+    tally = f"{len(right)} of {len(coded)} answers ({_worth(right)})"
+    if is_practice():
+        yield f"Right: {tally}. For a new problem, change `my_id` and run all cells."
+    else:
+        yield f"Right on the public examples: {tally}. Hidden tests follow after you hand in."
     if unjudged:
         yield f"Answered, but right or wrong is told only after you hand in: {_listed(unjudged)}."
     if left:
