@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 
 from autograder.notebooks.cells import Cell
+from autograder.repair.log import listing
 from autograder.repair.match import squeezed
 from autograder.repair.statements import (
     Statement,
@@ -36,7 +37,10 @@ def rescue_work(working_copy: WorkingCopy, edits: list[Edit]) -> None:
         given = edit.cell if edit.slot is None else working_copy.template.released[edit.slot]
         is_edited = not _is_as_issued(edit.cell)
         if given.cell_type == "code":  # answers may need what an earlier release defined here
-            work = Cell("code", text_of(_added_code(working_copy, edit, needed)))
+            kept, dropped = _added_code(working_copy, edit, needed)
+            work = Cell("code", text_of(kept))
+            if is_edited:
+                _doubt_undone(working_copy, given, dropped, needed)
         else:
             typed = "\n".join(added_lines(edit.cell.source, given)).strip() if is_edited else ""
             work = Cell("markdown", typed, attachments=edit.cell.attachments)
@@ -48,6 +52,24 @@ def rescue_work(working_copy: WorkingCopy, edits: list[Edit]) -> None:
             )
         if is_edited and squeezed(edit.cell.source) != squeezed(given.source):
             working_copy.log.repair("Edits to locked cells were undone: {}.", given.grade_id)
+
+
+def _doubt_undone(
+    working_copy: WorkingCopy, given: Cell, dropped: list[Statement], needed: set[str]
+) -> None:
+    """Colab has no locks, so an answer may rest in good faith on an edit that is undone."""
+    data = bound_by(s for s in statements(given.source) if s.kind == "other")
+    asked = {name for ask in working_copy.asks.values() for name in ask.names}
+    affected: set[str] = set()
+    for statement in dropped:
+        affected |= statement.changes
+        if statement.kind == "other":  # `data.sort()` changes what it only mentions
+            affected |= statement.uses & data
+    if names := sorted(affected & (needed | asked)):
+        working_copy.log.guess(
+            f"An edit to {listing([given.grade_id])} was undone, and an answer may rest on what "
+            f"it did to {listing(names)}."
+        )
 
 
 def drop_pieces(working_copy: WorkingCopy) -> None:
@@ -76,8 +98,13 @@ def _is_as_issued(cell: Cell) -> bool:
     return hashlib.md5(content, usedforsecurity=False).hexdigest() == labels.get("checksum")
 
 
-def _added_code(working_copy: WorkingCopy, edit: Edit, needed: set[str]) -> list[Statement]:
-    """The added statements that answer a question or that other work needs. Extends `needed`."""
+def _added_code(
+    working_copy: WorkingCopy, edit: Edit, needed: set[str]
+) -> tuple[list[Statement], list[Statement]]:
+    """The added statements that answer a question or that other work needs, and the rest.
+
+    Extends `needed`.
+    """
     found = statements(edit.cell.source)
     known: set[tuple[str, ...]] = set()
     locked: set[str] = set()  # changing what the cell itself defines is what the lock forbids
@@ -102,4 +129,4 @@ def _added_code(working_copy: WorkingCopy, edit: Edit, needed: set[str]) -> list
         if (useful and allowed) or statement in answers:
             kept.append(statement)
             needed |= statement.uses
-    return kept[::-1]
+    return kept[::-1], [s for s in added if s not in kept]

@@ -18,6 +18,7 @@ from autograder.notebooks.syntax import (
 )
 
 Kind = Literal["definition", "import", "assert", "other", "unread"]
+_PARTS = (ast.Subscript, ast.Attribute)
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,12 @@ class Statement:
     empty: bool = False  # a placeholder, or a function whose body is one
     parameters: int | None = None  # of a function
     magic: Magic | None = None  # if the whole statement is one
+    sets_part_of: frozenset[str] = frozenset()  # as `x[0] = 1` and `x.size = 1` do of `x`
+
+    @property
+    def changes(self) -> frozenset[str]:
+        """The names that are assigned to, whole or in part."""
+        return self.binds | self.sets_part_of
 
     @functools.cached_property
     def code_lines(self) -> tuple[str, ...]:
@@ -99,7 +106,23 @@ def _describe(text: str, lines: range, nodes: list[ast.stmt]) -> Statement:
         kind = "assert"
     binds = frozenset(names_defined(*code))
     empty = all(map(_does_nothing, nodes))
-    return Statement(text, lines, kind, binds, uses, empty, magic=magic_of(node))
+    parts = frozenset(_set_in_part(code) & uses)
+    return Statement(
+        text, lines, kind, binds, uses, empty, magic=magic_of(node), sets_part_of=parts
+    )
+
+
+def _set_in_part(code: list[ast.AST]) -> set[str]:
+    names = set()
+    for tree in code:
+        for node in ast.walk(tree):
+            if isinstance(node, _PARTS) and not isinstance(node.ctx, ast.Load):
+                whole = node.value
+                while isinstance(whole, _PARTS):
+                    whole = whole.value
+                if isinstance(whole, ast.Name):
+                    names.add(whole.id)
+    return names
 
 
 def _does_nothing(node: ast.stmt) -> bool:

@@ -43,6 +43,25 @@ def gather_code_answers(working_copy: WorkingCopy) -> None:
             _from_beside_the_stub(working_copy, ask)
     for ask in working_copy.asks.values():
         _doubt_test_lines_above(working_copy, ask)
+    _doubt_late_corrections(working_copy)
+
+
+def _doubt_late_corrections(working_copy: WorkingCopy) -> None:
+    """A value that the student changes below its test is not the one that the test saw."""
+    written = [(slot, cell) for slot, gap in enumerate(working_copy.gaps) for cell in gap]
+    written += working_copy.edited_code()
+    last_changed: dict[str, int] = {}
+    for slot, cell in written:
+        if cell.cell_type == "code":
+            for statement in statements(cell.source):
+                for name in statement.changes:
+                    last_changed[name] = max(slot, last_changed.get(name, 0))
+    late = []
+    for ask in working_copy.asks.values():
+        test = _next_test(working_copy, ask.slot)
+        late += [name for name in ask.unique - ask.functions if last_changed.get(name, 0) > test]
+    if late:
+        working_copy.log.guess(two_versions(sorted(late)))
 
 
 def _doubt_test_lines_above(working_copy: WorkingCopy, ask: Ask) -> None:

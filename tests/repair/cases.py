@@ -89,7 +89,7 @@ def cell_cases(template):
     case("emptied import", {IMPORTS: ""}, "Missing code cells")
     case("deleted answer", {SPREAD: []}, "lacks `spread`", score=4, review=True)
     case("edited test", {TEST_DOUBLE: "pass"}, "undone: `test_double`")
-    case("edited set-up", {SETUP: "DATA = [0]"}, "undone: `setup`")
+    case("edited set-up", {SETUP: "DATA = [0]"}, "undone: `setup`", review=True)
     case("copied test", {TEST_SPREAD: [work[TEST_SPREAD]] * 2}, "more than one cell")
     case("copied set-up", {SETUP: [work[SETUP]] * 2}, "more than one cell")
     case("copied answer", {SPREAD: [work[SPREAD]] * 2}, "more than one cell")
