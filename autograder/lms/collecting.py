@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +16,7 @@ from autograder.gradebook.intake.placing import finish_placing, place_attempts
 from autograder.gradebook.intake.regrouping import change_teams
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
-from autograder.gradebook.storage.facts import Collected, load_fact, save_fact
+from autograder.gradebook.storage.facts import Collected, Teams, load_fact, save_fact
 from autograder.gradebook.students.attempt_folders import Arrival, Displace, folders_of, store
 from autograder.gradebook.students.attempts import History, in_utc, load_histories, save_histories
 from autograder.gradebook.students.identity import Identity, slug
@@ -25,7 +25,7 @@ from autograder.lms.due_dates import remember_due_dates
 from autograder.lms.first_collection import FirstCollection
 from autograder.lms.formats import Download, add_checkpoints, recognise
 from autograder.lms.handin import Context, Handin, is_work
-from autograder.lms.members import Member, assign_ids, members, with_groups
+from autograder.lms.members import Member, assign_ids, group_name, members, with_groups
 from autograder.lms.sheets import Row, read_sheet
 from autograder.lms.storing import attempt_of, digest_of_work, has_time_of_other_work, read_attempt
 from autograder.workspace.archive import Listing, open_download
@@ -85,6 +85,7 @@ def collect(
     with reading(course) as db:
         refuse_if_gradebook_was_lost(course, db, assignment)
         source, histories = load_fact(db, assignment, Collected), load_histories(db, assignment)
+        team_of = load_fact(db, assignment, Teams).team_of
     rows = read_sheet(roster, assignment).rows if roster else []
     notebooks = _notebooks(course, assignment)
     context = Context(assignment, notebooks, course.settings.zone, course.limits.nesting, path.stem)
@@ -106,6 +107,14 @@ def collect(
                 "(this assignment's worksheet, if the LMS has one), or leave --roster out."
             )
         by_id = dict(zip(assign_ids([m.who for m in everyone], known), everyone, strict=True))
+        listed = {s: m.row.group for s, m in by_id.items() if m.row}
+        moved = _leavers(team_of, source.roster, listed)
+        if moved and not force:
+            raise CourseError(
+                f"{roster} takes {', '.join(moved)} out of the group whose work on {assignment} "
+                "they have. If the groups changed after that work, put the old ones back in the "
+                "sheet. If the earlier roster was wrong, add --force."
+            )
         kept = {entry for files in download.files.values() for _, entry in files}
         clutter = [entry.name for entry in listing.set_aside if entry not in kept]
         done = Collection(set(), clutter, download.lms_records, download.unmatched)
@@ -121,13 +130,13 @@ def collect(
         if rows:
             row_of = {s: m.row for s, m in by_id.items() if m.row}
             done.from_roster = remember_due_dates(course, assignment, row_of, may_shorten=force)
-        listed = {s: m.row.group for s, m in by_id.items() if m.row}
         roster_now = listed if rows else source.roster
         source = Collected(download.lms or source.lms, title or source.title, roster_now)
         intake = _Intake(course, assignment, given, download, first, force)
         for student, member in sorted(by_id.items()):
             if member.handins:
                 _collect_one(intake, student, member, histories.get(student), done)
+        done.notes += [_what_is_left(intake, student, done) for student in moved]
     with transaction(course) as db:  # The whole download is collected here, or none of it.
         save_fact(db, assignment, source)
         save_histories(db, assignment, done.histories)
@@ -264,6 +273,34 @@ def _refuse_other_assignment(
     best = max(fits, key=lambda other: fits[other])
     if fits[best] > max(fits[assignment], handed.total() / 2):
         raise CourseError(f"Most notebooks in this download are named like {best}'s. {advice}")
+
+
+def _leavers(
+    team_of: Mapping[str, str], before: Mapping[str, str], now: Mapping[str, str]
+) -> list[str]:
+    """Those whom a new roster parts from a group whose work they share. A renaming parts nobody."""
+    groups = defaultdict(list)
+    for student, team in team_of.items():
+        if before.get(student) and student in now:
+            groups[team, before[student]].append(student)
+    leavers = []
+    for (_, name), students in groups.items():
+        if len({group_name(now[student]) for student in students}) > 1:
+            leavers += [s for s in students if group_name(now[s]) != group_name(name)]
+    return sorted(leavers)
+
+
+def _what_is_left(intake: _Intake, student: str, done: Collection) -> str:
+    """What the TA must still do for a student who was given the wrong group's work."""
+    if student in done.histories:
+        number = done.histories[student].current.number
+        return (
+            f"{student}: attempt {number} is the new group's. The old group's is kept, so if the "
+            f"best attempt counts or this one is too late, name {number} as their `attempt` in "
+            "course.toml."
+        )
+    folder = folders_of(intake.course, intake.assignment, student).submitted
+    return f"{student}: has no work here, and keeps the old group's until you delete {folder}."
 
 
 def _remembered_groups(source: Collected, known: Mapping[str, Identity]) -> Sequence[Row]:

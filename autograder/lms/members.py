@@ -29,7 +29,7 @@ def members(handins: Iterable[Handin], roster: Sequence[Row]) -> list[Member]:
     # A file's name has lost some of a group's, so Team 1-1 and Team 11 may look alike there.
     alike: dict[str, dict[str, list[Row]]] = defaultdict(dict)
     for row in rows:
-        if name := " ".join(row.group.casefold().split()):
+        if name := group_name(row.group):
             alike[slug(name)].setdefault(name, []).append(row)
     group_work, by_sender = defaultdict(list), defaultdict(list)
     for handin in handins:
@@ -55,6 +55,11 @@ def members(handins: Iterable[Handin], roster: Sequence[Row]) -> list[Member]:
         completed = {each: _completed(each, row) for each in group_work[row] + own}
         everyone.append(Member(who, completed, row))
     return everyone
+
+
+def group_name(cell: str) -> str:
+    """What tells one group of a roster from another: all but case and spare spaces."""
+    return " ".join(cell.casefold().split())
 
 
 def _group_of(handin: Handin, groups: Mapping[str, list[Row]]) -> list[Row]:

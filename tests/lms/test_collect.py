@@ -319,6 +319,24 @@ def test_a_roster_without_groups_leaves_the_groups_as_they_were(teammate):
     assert submitted()["ab"] == {"ps1.ipynb": "three"}
 
 
+def test_a_roster_that_splits_a_collected_group_needs_force():
+    def roster(groups):
+        rows = "".join(f"{n},s{n},{group}\n" for n, group in enumerate(groups, 1))
+        return saved(f"canvas_user_id,login_id,group_name\n{rows}")
+
+    files = {"a_1_52_ps1.ipynb": "a", "b_4_51_ps1.ipynb": "b"}
+    collect(files, "--roster", roster("AAAB"))
+    assert "takes s2, s3 out of" in refusal(
+        "collect", "ps1", zipped(files), "--roster", roster("ABCB")
+    )
+    assert submitted()["s2"] == {"ps1.ipynb": "a"}
+    said = collect(files, "--roster", roster("ABCB"), "--force")
+    assert submitted()["s2"] == {"ps1.ipynb": "b"}
+    assert "s3: has no work here" in said
+    collect({"z_4_53_ps1.ipynb": "renamed"}, "--roster", roster("AZCZ"))
+    assert submitted()["s2"] == {"ps1.ipynb": "renamed"}
+
+
 def test_canvas_groups_that_look_alike_in_a_files_name_keep_their_own_work():
     names = ["Team 1-1", "team 1-1", "Team 11", "Team 11", "Team 1.1", "++", "++"]
     rows = "".join(f"{n},s{n},{name}\n" for n, name in enumerate(names, 1))
