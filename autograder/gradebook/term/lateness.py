@@ -81,6 +81,7 @@ def _undecided(work: Coursework, student: str, choice: Counted) -> str:
         _unknown_order(work, student)
         or _disputed_time(work, student)
         or _missing_time(work, student, choice)
+        or _before_the_window(work, choice)
     )
 
 
@@ -132,6 +133,18 @@ def _missing_time(work: Coursework, student: str, choice: Counted) -> str:
             f"--roster, or put {advice}."
         )
     return ""
+
+
+def _before_the_window(work: Coursework, choice: Counted) -> str:
+    """Either a clock is wrong, which may hide late work too, or the quiz was seen too soon."""
+    week, time = work.schedule.settings, choice.attempt.time
+    if not (week.quiz and week.release and time and time < week.release):
+        return ""
+    return (
+        f"This came at {when_text(time.astimezone(week.release.tzinfo))}, before the quiz opened "
+        f"at {when_text(week.release)}. Check `timezone` and `release` in course.toml. To let it "
+        f"count, put a time within the window under [assignments.{work.name}.handed_in]."
+    )
 
 
 def _attempt_note(work: Coursework, student: str, choice: Counted) -> str:

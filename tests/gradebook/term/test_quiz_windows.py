@@ -49,6 +49,8 @@ def window_that_closed(minutes_ago):
 @pytest.mark.parametrize(
     ("time", "more", "points"),
     [
+        ("09:59:59", "", None),
+        ("10:00:00", "", 2),
         ("10:45:00", "", 2),
         ("10:45:01", "", 0),
         ("10:46:00", "[students.ada]\nextra_days = 2", 0),
