@@ -132,7 +132,7 @@ def _doubts(
         doubts += doubts_from_elsewhere(name, notebook)
     for variant in run.variants:
         script, cells = plan.key_scripts[variant.notebook], repaired.notebooks[variant.notebook]
-        doubts += doubts_about(variant, script, cells, questions)
+        doubts += doubts_about(variant, script, cells, run.steps[variant.notebook], questions)
     return doubts
 
 

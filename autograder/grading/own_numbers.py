@@ -16,10 +16,11 @@ from autograder.grading.key_process import KeyProcess
 from autograder.grading.plan import GradingPlan
 from autograder.grading.results import OwnNumbers, OwnValue, Question, Record
 from autograder.grading.steps import Step
-from autograder.notebooks.cells import Cell, Template
+from autograder.notebooks.cells import Output, Template
 from autograder.repair.aligned import AlignedCell, Doubt, RepairedSubmission
 
 _NUMBER = re.compile(r"\d+")
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _LONGEST_ID = 200
 _MOST_NUMBERS = 20  # of a value that the report compares with classmates'
 
@@ -75,7 +76,11 @@ def _template_for(template: Template, variant: Variant) -> Template:
 
 
 def doubts_about(
-    variant: Variant, script: KeyScript, cells: Sequence[AlignedCell], questions: Sequence[Question]
+    variant: Variant,
+    script: KeyScript,
+    cells: Sequence[AlignedCell],
+    steps: Sequence[Step],
+    questions: Sequence[Question],
 ) -> Iterator[Doubt]:
     """Why the student may have worked on other numbers than those that they were graded on."""
     tests = frozenset(script.own_tests)
@@ -93,7 +98,7 @@ def doubts_about(
     elif variant.working.errors:
         cause = f"The answer key fails for the id `{variant.my_id}`: {variant.working.errors[0]}."
         yield Doubt(cause, variant.notebook, tests=tests or None)
-    elif _saw_other_numbers(variant, script, cells):
+    elif _saw_other_numbers(variant, script, cells, steps):
         yield Doubt(
             f"The saved notebook shows other numbers than the id `{variant.my_id}` gives. The id "
             "or the cell that draws them was changed, or the course's seed or question was.",
@@ -103,21 +108,44 @@ def doubts_about(
         )
 
 
-def _saw_other_numbers(variant: Variant, script: KeyScript, cells: Sequence[AlignedCell]) -> bool:
-    """Only digits are compared, so that a prompt's words can be corrected after its release."""
+def _saw_other_numbers(
+    variant: Variant, script: KeyScript, cells: Sequence[AlignedCell], steps: Sequence[Step]
+) -> bool:
+    """Markdown is held against the key's, and whatever else a cell shows against this run's."""
     prompts = {cell.slot for cell in script.cells if cell.role == "given" and cell.varies}
+    rerun = {step.slot: step.shown for step in steps}
     for aligned in cells:
-        if aligned.slot in prompts and (saved := _saved_markdown(aligned.cell)):
-            shown = " ".join(variant.working.shown.get(aligned.slot, []))
-            shown, saved = (text.casefold().replace(" ", "") for text in (shown, saved))
-            if _NUMBER.findall(saved) != _NUMBER.findall(shown):
-                return True
+        if aligned.slot not in prompts:
+            continue
+        keys = " ".join(variant.working.shown.get(aligned.slot, []))
+        if keys and _numbers_differ(_markdown_in(aligned.seen), keys):
+            return True
+        if _numbers_differ(_text_in(aligned.seen), _text_in(rerun.get(aligned.slot, []))):
+            return True
     return False
 
 
-def _saved_markdown(cell: Cell) -> str:
-    bundles = [output.get("data", {}) for output in cell.outputs]
+def _numbers_differ(saved: str, now: str) -> bool:
+    """Only digits are compared, so that a prompt's words can be corrected after its release."""
+    # Without spaces, since a prompt may repeat the id as it was typed.
+    saved, now = ("".join(text.split()) for text in (saved, now))
+    return bool(saved) and _NUMBER.findall(saved) != _NUMBER.findall(now)
+
+
+def _markdown_in(outputs: Sequence[Output]) -> str:
+    bundles = [output.get("data", {}) for output in outputs]
     return " ".join(str(each.get("text/markdown", each.get("text/latex", ""))) for each in bundles)
+
+
+def _text_in(outputs: Sequence[Output]) -> str:
+    """What was printed or displayed, without a figure's size or an object's address."""
+    printed = "".join(str(each.get("text", "")) for each in outputs if each.get("name") == "stdout")
+    texts = [printed, _markdown_in(outputs)]
+    for output in outputs:
+        bundle = output.get("data", {})
+        if not any(kind.startswith("image/") for kind in bundle):
+            texts.append(str(bundle.get("text/plain", "")))
+    return _ADDRESS.sub("", " ".join(texts))
 
 
 def tied_to_numbers(record: Record) -> Record:

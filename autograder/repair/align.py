@@ -140,5 +140,6 @@ def _with_ids(cells: list[AlignedCell]) -> list[AlignedCell]:
             suffix = 0
             while holders.setdefault(f"{new}-{suffix}", cell_index) != cell_index:
                 suffix += 1
-            cells[cell_index] = AlignedCell(replace(item.cell, id=f"{new}-{suffix}"), item.slot)
+            renamed = replace(item.cell, id=f"{new}-{suffix}")
+            cells[cell_index] = AlignedCell(renamed, item.slot, item.seen)
     return cells

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from autograder.notebooks.cells import Cell
+from autograder.notebooks.cells import Cell, Output
 from autograder.workspace.files import Files
 
 
@@ -18,6 +18,7 @@ class AlignedCell:
 
     cell: Cell
     slot: int | None  # its place in the template
+    seen: list[Output] = field(default_factory=list)  # what its slot showed them, edited or not
 
 
 @dataclass(frozen=True)

@@ -98,6 +98,7 @@ def _choose(
 def _fill(working_copy: WorkingCopy, slot: int, copies: list[Cell], cell: Cell) -> None:
     template_cell = working_copy.template.with_hidden_tests[slot]
     released = working_copy.template.released[slot]
+    working_copy.seen[slot] = cell.outputs
     same = (cell.source, cell.cell_type) == (released.source, released.cell_type)
     if same and template_cell.is_locked and (cell.execution_count or cell.outputs):
         saved = {"outputs": cell.outputs, "execution_count": cell.execution_count}

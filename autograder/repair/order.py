@@ -19,7 +19,8 @@ def running_order(working_copy: WorkingCopy) -> list[AlignedCell]:
     for slot, gap in enumerate(working_copy.gaps):
         cells += [AlignedCell(cell, None) for cell in gap]
         if slot < len(working_copy.cells):
-            cells.append(AlignedCell(working_copy.cells[slot], slot))
+            seen = working_copy.seen.get(slot, [])
+            cells.append(AlignedCell(working_copy.cells[slot], slot, seen))
     schedule = _Schedule(working_copy, cells)
     for cell_index in range(len(cells)):
         schedule.run(cell_index)

@@ -180,6 +180,32 @@ def test_a_doubtful_id_goes_to_review(cards, student, cause):
     assert cause in " ".join(cards[student].review)
 
 
+@pytest.mark.parametrize("showing", ["print(k, n)", "k, n", 'Markdown(f"{k} of {n}")'])
+def test_other_numbers_are_noticed_however_they_were_shown(tmp_path, showing):
+    data = DATA[: DATA.index("display(")] + showing
+    (tmp_path / "course.toml").write_text("seed = 7")
+    courses.write_source(tmp_path, cells(data)[:5])
+    for student, seen_as in [("slipped", "slipped"), ("renamed", "before"), ("edited", "before")]:
+        k, n = numbers(tmp_path, seen_as)
+        path = courses.submit(
+            tmp_path, student, {"my_id": f"my_id = {student!r}", "p_hat": "p_hat = 0.99"}
+        )
+        notebook = nbformat.read(path, 4)
+        notebook.cells[2].outputs = [
+            {
+                "print(k, n)": new_output("stream", text=f"{k} {n}\n"),
+                "k, n": new_output("execute_result", {"text/plain": f"({k}, {n})"}),
+            }.get(showing, new_output("execute_result", {"text/markdown": f"{k} of {n}"}))
+        ]
+        if student != "renamed":  # as when the question is edited after its release
+            notebook.cells[2].source += "  # an older version"
+        nbformat.write(notebook, path)
+    cards = courses.grade(tmp_path).scorecards
+    assert cards["slipped"].review == []
+    for student in ("renamed", "edited"):
+        assert "shows other numbers" in " ".join(cards[student].review)
+
+
 def test_the_review_ends_when_the_id_is_no_longer_shared(root, cards, tmp_path):
     copy = shutil.copytree(root, tmp_path / "copy")
     courses.submit(copy, "borrower", work(copy, "borrower"))
