@@ -9,7 +9,7 @@ from autograder.gradebook.marks.answer_texts import answer_text, load_replaced_a
 from autograder.gradebook.marks.markers import Shares
 from autograder.gradebook.marks.marks import Mark, Markable, why_held
 from autograder.gradebook.marks.marksheets import Marksheet
-from autograder.gradebook.marks.rubrics import Rubric
+from autograder.gradebook.marks.rubrics import Rubric, has_points
 from autograder.gradebook.storage.facts import load_fact
 from autograder.gradebook.storage.grade_rows import read_names
 from autograder.grading.marked_work import answer_cells, lacks_an_output, section_cells
@@ -231,8 +231,16 @@ def _question(
 
 
 def _editable(mark: Mark, cell: Markable, rubric: Rubric, guide: MarkingGuide) -> View:
-    adjustment = rubric.adjustment(mark, cell.automatic, cell.out_of or 0)
-    return mark_view(mark, guide.typesetter) | {"adjustment": adjustment}
+    """A mark as its marker finds it, with the score that confirming it would give.
+
+    On a reweighted question it keeps its items and its adjustment, and the score follows them.
+    """
+    today = cell.automatic, cell.out_of or 0
+    adjustment, score = rubric.adjustment(mark, *today), mark.score
+    if mark.out_of != cell.out_of and has_points(mark.items):
+        adjustment = rubric.adjustment(mark, mark.automatic, mark.out_of or 0)
+        score = rubric.score(mark.items, adjustment, *today)
+    return mark_view(mark, guide.typesetter) | {"adjustment": adjustment, "score_if_kept": score}
 
 
 def mark_view(mark: Mark, typesetter: Typesetter) -> View:

@@ -308,6 +308,28 @@ def test_changing_an_item_changes_every_answer_that_has_it(root, markers):
     assert scores(root, "ada", "bob", "eve") == [1.5, None, 0.75]
 
 
+def test_marks_on_a_reweighted_question_follow_their_items(root, markers):
+    ana, _ = markers
+    ana.mark(WHY, "ada", items=[1, 2, 3])
+    ana.mark(WHY, "eve", items=[1, 2, 3], adjustment=-0.25)
+    ana.mark(WHY, "fay", score=1.5)
+    path = root / "source/ps1/ps1.ipynb"
+    notebook = nbformat.read(path, 4)
+    notebook.cells[-1].metadata.nbgrader.points = 3
+    nbformat.write(notebook, path)
+    students = ["ada", "eve", "fay"]
+    grade(root, students=students)
+    ana.ask("overview")
+    ana.revise(WHY, item={"id": 1, "text": "names the bias", "points": 2})
+    for student in students:
+        assert question_score(root, student).waiting
+        held = ana.open(WHY, student)
+        mark = held["questions"][0]["mark"]
+        kept = {"items": [item["id"] for item in mark["items"]], "adjustment": mark["adjustment"]}
+        ana.save(held, accepts=True, on_screen=mark["score_if_kept"], **kept)
+    assert scores(root, *students) == [3, 2.75, 1.5]
+
+
 def rename_question(root, old, new):
     path = root / "source/ps1/ps1.ipynb"
     path.write_text(path.read_text().replace(f'"grade_id": "{old}"', f'"grade_id": "{new}"'))

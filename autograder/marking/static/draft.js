@@ -14,7 +14,7 @@ export class Draft {
     this.saved = {
       items: mark?.items.map((item) => item.id) ?? [],
       adjustment: isReview ? null : adjustment,
-      typed: isReview && adjustment !== null ? String(mark.score) : "",
+      typed: isReview && adjustment !== null ? String(mark.score_if_kept) : "",
       comment: mark?.comment ?? "",
       waits: question.waits,
       isMine: false,

@@ -11,7 +11,7 @@ export function reviewForm(screen, { answer, drafts }) {
   const inputs = drafts.map((draft) => {
     const { automatic, mark, title } = draft.question;
     return el("input.amount", {
-      inputMode: "decimal", autocomplete: "off", placeholder: points(mark?.score ?? automatic),
+      inputMode: "decimal", autocomplete: "off", placeholder: points(mark?.score_if_kept ?? automatic),
       "aria-label": `Score for ${rich("", title).textContent}`,
       oninput: ({ target }) => {
         draft.typed = target.value;

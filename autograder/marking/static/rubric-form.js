@@ -127,8 +127,9 @@ export function rubricForm(screen, card) {
   function markNotice() {
     const take = automatic !== null && [" ", button(`Take the automatic ${points(automatic)}`, "T", takeAutomatic, "link")];
     if (draft.isHeld(listed)) {
+      const kept = draft.given(listed);
       return el(".notice.warn", `The mark of ${points(mark.score ?? mark.extra)} by ${mark.marker} ${mark.held}. `,
-        button("Keep it", "A", accept, "link"), take);
+        button(kept === mark.score ? "Keep it" : `Keep it, as ${points(kept)}`, "A", accept, "link"), take);
     }
     if (!isOffered()) return null;
     return el(".notice.warn", `Others of its group got ${offer.score === null ? "a comment" : points(offer.score)} from ${offer.marker}. `,
