@@ -19,7 +19,7 @@ test: .venv-dev/installed
 test-quick: .venv-dev/installed
 	.venv-dev/bin/python -m pytest -q -n 2 --dist loadscope $(QUICK_TESTS)
 
-# These need root, or a server such as PostgreSQL. `.ci/run` installs what they need.
+# These take minutes, or need root or a server such as PostgreSQL. `.ci/run` installs what they need.
 test-system: .venv-dev/installed
 	.venv-dev/bin/python -m pytest tests/system
 
