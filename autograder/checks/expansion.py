@@ -194,7 +194,7 @@ def _case(check: Check, kind: Kind, group: Cases, number: int, given: Input) -> 
         rtol = (
             default_rtol(right.value, given.arguments(), is_integer)
             if is_compared_as_it_is
-            else RTOL
+            else kind.rtol or RTOL
         )
     if atol is None and is_compared_as_it_is:
         atol = default_atol(right.value, given.arguments(), len(check.parts), result_on)

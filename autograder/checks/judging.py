@@ -94,6 +94,7 @@ def judge(
     ordered : Whether the order of rows or named bars counts. It does if the key sorts them.
     rtol, atol : Each number must be within `atol + rtol * abs(right)`. Either may be a function of
         the arguments. By default 1e-7 and 1e-9, or less for whole and for tiny numbers.
+        A figure's `rtol` is 1e-3.
 
     Examples
     --------

@@ -52,3 +52,32 @@ def test_a_roc_curve_through_a_fine_grid_may_cut_a_corner():
     assert judged(lambda s, y: roc(s, y, np.linspace(0, 1, 1001)), exact).fraction == 1
     assert judged(lambda s, y: roc(s, y, [0] * 500 + [1] * 500), exact).fraction < 1
     assert judged(lambda s, y: roc(s, ~y, np.linspace(0, 1, 1001)), exact).fraction < 1
+
+
+def test_names_that_differ_in_a_number_are_alike_with_those_numbers():
+    def bars_at(*places):
+        return lambda counts: plt.bar(places, counts.to_numpy())
+
+    numbered, named = bars_at(1, 2, 3, 4, 5), bars_at("PC1", "PC2", "PC3", "PC4", "PC5")
+    by_number, by_name = (expect(key, COUNTS, kind=Plot()) for key in (numbered, named))
+    assert judged(named, by_number).fraction == 1
+    assert judged(numbered, by_name).fraction == 1
+    assert judged(bars_at("PC0", "PC1", "PC2", "PC3", "PC4"), by_number).fraction < 1
+    assert judged(bars_at("a1", "b2", "c3", "d4", "e5"), by_number).fraction < 1
+    assert judged(bars_at(5, 4, 3, 2, 1), by_name).fraction < 1
+
+
+def test_a_loss_curve_may_differ_unseen_and_keeps_half_if_a_step_out():
+    def curve(steps, ahead=0, guard=0):
+        return lambda rate: plt.plot(steps, 1 / (1 + rate * (np.array(steps) + ahead)) + guard)
+
+    rates = [Cases("rates", lambda rng: rng.uniform(0.2, 1), count=3)]
+    expectations = expect(curve(range(1, 7)), rates, kind=Plot())
+    assert judged(curve(range(1, 7), guard=1e-5), expectations).fraction == 1
+    for out in (curve(range(6)), curve(range(1, 6)), curve(range(1, 7), ahead=-1)):
+        verdict = judged(out, expectations)
+        assert verdict.fraction == pytest.approx(0.5)
+        assert "one step too early" in said(verdict)
+    assert judged(curve(range(1, 7), ahead=3), expectations).fraction == 0
+    strict = expect(curve(range(1, 7)), rates, kind=Plot(), rtol=1e-7)
+    assert judged(curve(range(1, 7), guard=1e-5), strict).fraction < 1

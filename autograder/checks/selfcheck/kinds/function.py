@@ -37,6 +37,7 @@ class Kind:
 
     parts: ClassVar[tuple[str, ...]] = ()  # the items of every value that it reads, if fixed
     is_numeric: ClassVar[bool] = True  # slips such as rounding can be told from its values
+    rtol: ClassVar[float | None] = None  # its own default, if it has one
     when_none: ClassVar[str] = (
         "It returns `None`. Is a `return` missing? Printing a value does not return it."
     )

@@ -36,6 +36,7 @@ class Plot(Kind):
 
     parts = ("data", "labels", "scales")
     is_numeric = False
+    rtol = 1e-3  # A smaller difference cannot be seen.
 
     def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
         figures = shown_figures(answer, arguments)

@@ -1,5 +1,6 @@
 """Which of the drawn traces show each trace of a panel of the reference."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -26,6 +27,7 @@ from .panel import (
 )
 
 _ROUNDING = 1e-12  # of the largest value on an axis
+_FLAT = 1e-7  # likewise: an axis that spans less holds a single value
 _VISIBLE = 0.01  # of the span of an axis
 _SHORT_END, _EMPTY_END = 0.1, 0.25  # of a curve's width
 _VISIBLE_SHADE = 0.05  # of the span of a surface's values
@@ -46,7 +48,7 @@ class Ruler:
             if atol > size / 10:  # It would pass anything, as among tiny likelihoods.
                 self.atol = rtol * size
             self.atol += _ROUNDING * size
-            if span > rtol * size:  # A year is not the same as the next, whatever `rtol` says.
+            if span > _FLAT * size:  # A year is not the same as the next, whatever `rtol` says.
                 self.most = max(self.atol, max(rtol, _VISIBLE) * span)
 
     def slack(self, values: Array) -> Array:
@@ -244,6 +246,32 @@ def in_order_of(wanted: Panel, drawn: Panel) -> Panel:
         axis = replace(getattr(drawn, side), names=getattr(wanted, side).names)
         drawn = replace(drawn, traces=traces, **{side: axis})
     return drawn
+
+
+def numbered_as(wanted: Panel, drawn: Panel) -> Panel | None:
+    """The drawn panel on the reference's x axis, where one has `PC1, PC2` and the other 1, 2."""
+    numbers = _numbers_in(wanted.x.names or drawn.x.names)
+    if (wanted.x.names and drawn.x.names) or len(numbers) < 2:
+        return None
+    ranks = list(range(len(numbers)))
+    old, new = (numbers, ranks) if wanted.x.names else (ranks, numbers)
+    places = dict(zip(old, new, strict=True))
+    move = np.vectorize(lambda at: places.get(round(at, 6), np.nan), otypes=[float])
+    traces = [trace for trace in drawn.traces if trace.sort == STRAIGHT]
+    for trace in drawn.traces:
+        moved = trace.moved("x", move)
+        if trace.sort != STRAIGHT and not np.isnan(moved.data[:, trace.columns("x")]).any():
+            traces.append(moved)
+    return replace(drawn, traces=traces, x=replace(drawn.x, names=wanted.x.names))
+
+
+def _numbers_in(names: list[str]) -> list[int]:
+    """The numbers of names that differ only in one whole number. Other names have none."""
+    found = [re.fullmatch(r"(\D*)(\d{1,9})(\D*)", name) for name in names]
+    numbered = [match for match in found if match]
+    if len(numbered) < len(names) or len({match.group(1, 3) for match in numbered}) > 1:
+        return []
+    return [int(match[2]) for match in numbered]
 
 
 def _of(traces: Sequence[Trace], *sorts: str) -> list[Trace]:

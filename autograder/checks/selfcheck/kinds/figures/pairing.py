@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from ...values.plain import Value
-from .matching import Reference, in_order_of
+from .matching import Reference, in_order_of, numbered_as
 from .panel import Panel, Trace, panels_in
 
 
@@ -37,7 +37,10 @@ class Pair:
 
 def compared(reference: Reference, drawn: Panel) -> Pair:
     """What one drawn panel shows of one of the reference."""
-    return Pair(reference, in_order_of(reference.panel, drawn))
+    pair = Pair(reference, in_order_of(reference.panel, drawn))
+    if numbered := numbered_as(reference.panel, drawn):
+        return min(pair, Pair(reference, numbered), key=lambda each: len(each.missing))
+    return pair
 
 
 def paired(drawn: Value, wanted: Value, rtol: float, atol: float) -> list[Pair]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -133,6 +134,20 @@ def _given_its_x(drawn: Trace, wanted: Trace, reference: Reference) -> Trace | N
     return drawn.moved("x", lambda at: wanted.data[:, :1])
 
 
+def _in_step(drawn: Trace, wanted: Trace, reference: Reference) -> Trace | None:
+    """A curve that starts or stops a step early or late, whichever step it calls the first."""
+    if (drawn.sort, wanted.sort) != (LINE, LINE):
+        return None
+    first, last = slice(1, None), slice(None, -1)
+    for theirs, ours in product((slice(None), first, last), (first, last)):
+        some, others = drawn.data[theirs], wanted.data[ours]
+        is_telling = len(some) == len(others) and len(np.unique(others[:, 1])) > 2
+        shift = np.array([others[0, 0] - some[0, 0], 0])
+        if is_telling and reference.has_same_points(some + shift, others):
+            return replace(wanted, name=drawn.name)
+    return None
+
+
 def _is_telling(drawn: Trace, wanted: Trace) -> bool:
     """Any one point could be moved onto any other."""
     return len(drawn.data) == len(wanted.data) > 1
@@ -188,5 +203,11 @@ FIGURE_SLIPS = (
         "Some of the heights are off by a constant shift.",
         SLIP_CREDIT,
         _trace_by_trace(_lifted),
+    ),
+    FigureSlip(
+        "a step out",
+        "The curve has the right shape, but starts or stops one step too early or too late.",
+        SLIP_CREDIT,
+        _trace_by_trace(_in_step),
     ),
 )
