@@ -28,7 +28,8 @@ def test_each_figure_is_shown_and_what_follows_the_last_test_runs_once(launcher,
     cells = [SETUP, DEFINE, hidden(1), f"{DRAW};", hidden(2), hidden(3), f"{DRAW} ;"]
     shown, scores = in_engine(launcher, cells)
     assert (scores, shown[2:]) == ([1, 1, 1], [[(["image/png", "text/plain"], None)]] * 2)
-    assert [requests.count(RunCell(cell)) for cell in (SETUP, cells[-1])] == [2, 1]
+    sources = [each.source for each in requests if isinstance(each, RunCell)]
+    assert [sources.count(cell) for cell in (SETUP, cells[-1])] == [2, 1]
 
 
 def test_one_pass_serves_if_nothing_is_shown_after_a_hidden_test(launcher, requests):
