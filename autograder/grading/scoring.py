@@ -4,7 +4,7 @@ import math
 import pickle
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from autograder.checks.judging import points_earned
 from autograder.checks.selfcheck.diagnosis.symptoms import standard_error
 from autograder.checks.selfcheck.diagnosis.verdict import Verdict, assess
+from autograder.checks.selfcheck.kinds import MultipleChoice
 from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.selfcheck.values.plain import Labelled, Value
@@ -138,7 +139,19 @@ def _judged(
         ]
         results = (got.error or _rounded(got.value) for got in first)
         behaviour = digest(str(group), f"{verdict.fraction:.3f}", *results)
-    return Score(points_earned(step.cell.points, verdict.fraction), findings, behaviour=behaviour)
+    doubt = ""
+    if verdict.fraction < 1 and _is_no_offered_choice(expectations, outcomes[0]):
+        doubt = f"The answer to {step.cell.grade_id} is none of the choices. See which it means."
+    return Score(points_earned(step.cell.points, verdict.fraction), findings, doubt, behaviour)
+
+
+def _is_no_offered_choice(expectations: Expectations, outcome: Outcome) -> bool:
+    """Only a person can tell that "b) inertia" means "b". Choosing two for one is simply wrong."""
+    kind = expectations.kind
+    if not isinstance(kind, MultipleChoice) or not isinstance(outcome.value, list):
+        return False
+    any_number = replace(kind, several=True)
+    return bool(any(outcome.value) and any_number.form_fault(outcome.value, None))
 
 
 def _findings(

@@ -92,6 +92,7 @@ ANSWERS = {
         ("unbiased = 'a'", 0, "need not be unbiased"),
         ("unbiased = 'abc'", 0, "exactly one of"),
         ("unbiased = 'c'", 0, "not the right choice"),
+        ("unbiased = 'b) over n - 1'", 0, "exactly one of"),
     ],
     "estimate": [
         ("k, n = sp.symbols('k n')\nestimate = 1 - (n - k) / n", 1, ""),
@@ -183,6 +184,11 @@ def test_score_and_feedback(questions, name, student):
     assert words in said
     is_named = any(finding.mistake for finding in question.findings)
     assert is_named or question.behaviour or score > 0
+
+
+def test_a_choice_in_the_students_own_words_goes_to_a_person(questions):
+    doubted = [n for n in range(5) if questions[f"s{n}", "test_unbiased"].doubted]
+    assert doubted == [4]
 
 
 def test_the_example_with_pytorch():

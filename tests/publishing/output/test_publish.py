@@ -52,7 +52,7 @@ def test_the_command_writes_a_site_and_a_kit_that_matches_its_zip(root):
     assert yaml.safe_load(kit["environment.yml"])["dependencies"][-1] == {"pip": ["pandas>=2"]}
     assert kit["requirements.txt"].endswith(b"\npandas>=2\n")
     assert b"Sun 17 Jan 2027, 23:59 UTC" in files["index.html"]
-    assert b"<h1>Odds &amp; &lt;ends&gt; *1*" in files["index.html"]
+    assert b">Odds &amp; &lt;ends&gt; *1*</h1>" in files["index.html"]
     assert (
         b'See next week, <a href="../student-kit/lectures/data/first.csv">'
         in files["lectures/week1.html"]

@@ -124,7 +124,7 @@ def test_each_setting_is_known_to_be_a_rule_or_for_one_term():
     rules |= {"limits", "accept", "quiz"}
     assert set(WeekSettings.__struct_fields__) == rules | ONE_TERM_ONLY
     whole = {"title", "seed", "timezone", "limits", "late", "term", "students", "assignments"}
-    assert set(Settings.__struct_fields__) == whole
+    assert set(Settings.__struct_fields__) == whole | {"site"}
 
 
 @pytest.mark.parametrize("gradebook", ["sqlite:///{old}/marks.db", "postgresql:///marks"])
