@@ -114,6 +114,18 @@ def test_after_run_all(course, as_in_colab):
     assert sum(" is right" in row for row in rows) >= 20
 
 
+@pytest.mark.parametrize("is_above", [False, True])
+def test_an_answer_in_its_checks_cell_is_defined_again_only_if_below_it(course, is_above):
+    kernel, work = course
+    notebook = work[0][0]
+    own, check = "def twice(x):\n    return 2 * x", 'selfcheck("twice")'
+    both = new_code_cell(f"{own}\n{check}" if is_above else f"{check}\n{own}")
+    cells = [both if cell.source.strip() == check else cell for cell in notebook.cells]
+    cells = [cell for cell in cells if cell.id != "afterthought"]
+    row = table_after(kernel, notebook, cells, as_in_colab=True)["twice"]
+    assert ("defined again" in row) != is_above
+
+
 def test_when_every_answer_was_run_before_any_check(course):
     kernel, work = course
     for notebook, scorecard in work:

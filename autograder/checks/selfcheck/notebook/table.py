@@ -95,7 +95,9 @@ def _as_found(name: str, checker: Checker) -> CheckResult:
         return doubt
     report = check.report
     remarks = list(report.remarks)
-    if any(run.defines(name) for run in since):
+    # The first of these runs holds the check itself, and may have defined the answer above it.
+    is_same = checker.namespace.get(name) is check.answer
+    if any(run.defines(name) for run in (since[1:] if is_same else since)):
         remarks.append(
             Hint(
                 f"`{name}` was defined again after this check ran, and only the version above the "
