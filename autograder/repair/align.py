@@ -21,6 +21,8 @@ from autograder.repair.working_copy import WorkingCopy
 from autograder.repair.written_answers import gather_written_answers, is_blank
 
 _VALID_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")
+# IPython's names for a cell's result or text by its number, as in `Out[7]` and `_7`.
+_BY_CELL_NUMBER = re.compile(r"Out|In|_oh|_ih|_i?[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ def align(notebook: Notebook, template: Template) -> Alignment:
     _note_absent(working_copy)
     _doubt_changed_questions(working_copy)
     _doubt_lost_set_up(working_copy)
+    _doubt_cell_numbers(working_copy)
     answers = (slot for slot, cell in enumerate(template.with_hidden_tests) if cell.is_answer)
     answered = {slot for slot in answers if not is_blank(working_copy, slot)}
     return Alignment(_with_ids(running_order(working_copy)), answered, log)
@@ -125,6 +128,20 @@ def _doubt_lost_set_up(working_copy: WorkingCopy) -> None:
     if needed := lost & used_by(statements_in(cells)):
         names = listing(sorted(needed))
         working_copy.log.guess(f"A given cell was changed and no longer defines {names}.")
+
+
+def _doubt_cell_numbers(working_copy: WorkingCopy) -> None:
+    """The student's numbers count cells that grading does not, such as the set-up and checks."""
+    used = used_by(statements_in(working_copy.student_code()))
+    numbered = set(filter(_BY_CELL_NUMBER.fullmatch, used))
+    if not numbered:
+        return
+    defined = bound_by(statements_in(working_copy.cells + working_copy.own_code()))
+    if names := listing(sorted(numbered - defined)):
+        working_copy.log.guess(
+            f"The code reads a cell by its number, with {names}, and grading numbers cells "
+            "differently."
+        )
 
 
 def _with_ids(cells: list[AlignedCell]) -> list[AlignedCell]:
