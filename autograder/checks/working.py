@@ -15,6 +15,7 @@ from typing import Any, Literal
 from autograder.checks.capturing import collect_checks
 from autograder.checks.expansion import build_expectations
 from autograder.checks.selfcheck.questions.expectations import Expectations
+from autograder.checks.selfcheck.values.plain import is_pandas
 
 MY_ID = "my_id"
 PLACEHOLDER = re.compile(r"\{\{ ([A-Za-z_]\w*)(?::(\S+))? \}\}")
@@ -60,6 +61,13 @@ class Working:
     errors: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Chosen:
+    """A student's options, where any number of them may be chosen."""
+
+    options: tuple[Any, ...]
+
+
 def work_through(script: KeyScript, my_id: str, theirs: Mapping[str, Any] | None = None) -> Working:
     """Run the key for this id, in the current folder.
 
@@ -78,8 +86,9 @@ def work_through(script: KeyScript, my_id: str, theirs: Mapping[str, Any] | None
                 elif cell.role == "test":
                     expectations = _expand(script, cell, names, follows=theirs is not None)
                     working.expectations[cell.grade_id] = expectations
-                    if theirs and expectations.name in theirs:
-                        names[expectations.name] = theirs[expectations.name]
+                    name = expectations.name
+                    if theirs and name in theirs:
+                        names[name] = _put_into(names.get(name), theirs[name])
                 else:
                     exec(compile(cell.source, "<answer key>", "exec"), names)
             except Exception as error:  # the key is arbitrary Python
@@ -89,6 +98,28 @@ def work_through(script: KeyScript, my_id: str, theirs: Mapping[str, Any] | None
                 working.shown[cell.slot] = list(displayed)
             displayed.clear()
     return working
+
+
+def _put_into(keys: Any, theirs: Any) -> Any:
+    """The key's kind of object, such as a Series with its index, holding the student's values."""
+    if theirs is None:
+        return keys
+    if isinstance(theirs, Chosen):
+        if isinstance(keys, Mapping):
+            return {option: option in theirs.options for option in keys}
+        return set(theirs.options) if isinstance(keys, set | frozenset) else list(theirs.options)
+    if not isinstance(theirs, list):
+        return theirs
+    if isinstance(keys, Mapping):
+        return dict(zip(keys, map(_put_into, keys.values(), theirs), strict=True))
+    if not is_pandas(keys):
+        return list(map(_put_into, keys, theirs))
+    if keys.ndim == 1:
+        return type(keys)(list(map(_put_into, keys, theirs)), index=keys.index, name=keys.name)
+    table = keys.copy()
+    for place, column in enumerate(theirs):
+        table.isetitem(place, _put_into(keys.iloc[:, place], column))
+    return table
 
 
 def _expand(

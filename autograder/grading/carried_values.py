@@ -10,8 +10,9 @@ from autograder.checks.selfcheck.diagnosis.verdict import assess
 from autograder.checks.selfcheck.kinds import MultipleChoice
 from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.checks.selfcheck.questions.expectations import Expectations
-from autograder.checks.selfcheck.values.plain import plain
-from autograder.checks.working import KeyScript, Working
+from autograder.checks.selfcheck.values.labelled import by_label, unlabelled
+from autograder.checks.selfcheck.values.plain import Labelled, Value, cells, label_of, plain
+from autograder.checks.working import Chosen, KeyScript, Working
 from autograder.grading.scoring import score_test
 from autograder.grading.steps import SecondTry, Step
 
@@ -32,12 +33,22 @@ def carry_values(
     carried_by_test = work(theirs).expectations if wrong else {}
     for step in wrong:
         carried = carried_by_test.get(step.cell.grade_id)
-        used = {name: theirs[name] for name in earlier[step.cell.grade_id] if name in theirs}
-        if not (carried and _takes_work(carried, used) and _has_same_inputs(carried, step)):
+        used = [name for name in earlier[step.cell.grade_id] if name in theirs]
+        values = _values_of(notebook, used)
+        if not (carried and _takes_work(carried, values) and _has_same_inputs(carried, step)):
             continue
         if not _rewards_a_zero(carried, step):
             again = replace(step, expectations=carried, second_tries=[])
-            step.second_tries.append(SecondTry(again, list(used), is_from_own_values=True))
+            step.second_tries.append(SecondTry(again, used, is_from_own_values=True))
+
+
+def _values_of(notebook: Sequence[Step], names: Sequence[str]) -> list[Value]:
+    values = []
+    for step in notebook:
+        is_named = step.expectations and step.expectations.name in names
+        if is_named and isinstance(step.hidden, Sequence):
+            values += [outcome.value for outcome in step.hidden]
+    return values
 
 
 def _differing_values(notebook: Sequence[Step], names: set[str]) -> dict[str, Any]:
@@ -45,7 +56,7 @@ def _differing_values(notebook: Sequence[Step], names: set[str]) -> dict[str, An
 
     One that is right may be among them, since its rounding is carried on too.
     """
-    found = {}
+    found: dict[str, Any] = {}
     for step in notebook:
         expectations = step.expectations
         if not expectations or expectations.name not in names:
@@ -55,41 +66,62 @@ def _differing_values(notebook: Sequence[Step], names: set[str]) -> dict[str, An
         given, right = step.hidden[0].value, expectations.cases[0].expected
         kind = expectations.kind
         if isinstance(kind, MultipleChoice):
-            chosen = [each for each in kind.choices if kind.read(each, ()) == given]
-            if chosen and not kind.several and given != right:
-                found[expectations.name] = chosen[0]
-        elif (numbers := _shaped_like(given, right)) is not None and np.any(numbers != right):
+            if given != right and not kind.form_fault(given, right):
+                chosen = tuple(c for c in kind.choices if label_of(c) in cells(given))
+                found[expectations.name] = Chosen(chosen) if kind.several else chosen[0]
+        elif (numbers := _differing_numbers(given, right)) is not None:
             found[expectations.name] = numbers
     return found
 
 
-def _shaped_like(given: object, right: object) -> Any:
-    numeric = int | float | np.ndarray
+def _differing_numbers(given: Value, right: Value) -> Any:
+    """Their numbers, laid out as the key's. None stands for what the key keeps of its own.
+
+    A table, or a sequence of unlike items, gives a list with an entry for each of the key's items.
+    """
+    if isinstance(right, Labelled):
+        given, right = by_label(given, right), list(right.items)
+    if isinstance(right, list):
+        if not isinstance(given, list | np.ndarray) or len(given) != len(right):
+            return None
+        items = [_differing_numbers(*pair) for pair in zip(given, right, strict=True)]
+        return None if all(item is None for item in items) else items
+    given, numeric = unlabelled(given), int | float | np.ndarray
     if not isinstance(given, numeric) or not isinstance(right, numeric):
         return None
     if np.size(given) != np.size(right) or not np.isfinite(np.asarray(given, float)).all():
         return None
     numbers = np.asarray(given, float).reshape(np.shape(right))
+    if np.all(numbers == right):
+        return None
     if numbers.ndim:
         return numbers
     return int(numbers) if float(numbers).is_integer() else float(numbers)  # It may be an index.
 
 
-def _takes_work(carried: Expectations, used: Mapping[str, Any]) -> bool:
+def _takes_work(carried: Expectations, earlier: Sequence[Value]) -> bool:
     """Writing 0, or one number in every part, earns nothing, even where it follows."""
     if isinstance(carried.kind, MultipleChoice):
         return True
-    expected = carried.cases[0].expected
-    copies = list(used.values())
-    for value in (0, *used.values()):
-        numbers = np.unique(value)
+    copies = list(earlier)
+    for value in (0.0, *earlier):
+        numbers = {cell for cell in cells(value) if isinstance(cell, float)}
         if len(numbers) == 1:
-            shape = expected.shape if isinstance(expected, np.ndarray) else ()
-            copies.append(np.full(shape, numbers[0]))
+            copies.append(_filled_with(numbers.pop(), carried.cases[0].expected))
     for junk in copies:
-        if assess(carried, [Outcome(plain(junk))] * len(carried.cases)).fraction == 1:
+        if assess(carried, [Outcome(junk)] * len(carried.cases)).fraction == 1:
             return False
     return True
+
+
+def _filled_with(number: float, value: Value) -> Any:
+    if isinstance(value, Labelled):
+        return replace(value, items=_filled_with(number, value.items))
+    if isinstance(value, list):
+        return [_filled_with(number, item) for item in value]
+    if isinstance(value, np.ndarray):
+        return np.full(value.shape, number)
+    return number if isinstance(value, float) else value
 
 
 def _rewards_a_zero(carried: Expectations, step: Step) -> bool:
