@@ -25,7 +25,14 @@ from autograder.lms.due_dates import remember_due_dates
 from autograder.lms.first_collection import FirstCollection
 from autograder.lms.formats import Download, add_checkpoints, recognise
 from autograder.lms.handin import Context, Handin, is_work
-from autograder.lms.members import Member, assign_ids, group_name, members, with_groups
+from autograder.lms.members import (
+    Member,
+    assign_ids,
+    group_name,
+    members,
+    unlisted_group_work,
+    with_groups,
+)
 from autograder.lms.sheets import Row, read_sheet
 from autograder.lms.storing import attempt_of, digest_of_work, has_time_of_other_work, read_attempt
 from autograder.workspace.archive import Listing, open_download
@@ -99,7 +106,14 @@ def collect(
             _refuse_other_assignment(course, assignment, download, source)
         add_checkpoints(download, listing, context)
         first = FirstCollection(listing, context, course.limits)
-        everyone = members(download.files, with_groups(rows, _remembered_groups(source, known)))
+        grouped = with_groups(rows, _remembered_groups(source, known))
+        everyone = members(download.files, grouped, list(known.values()))
+        if not force and (unlisted := unlisted_group_work(everyone)):
+            raise CourseError(
+                f"The work of {', '.join(unlisted[:5])} seems to be a group's, and would reach "
+                f"only one member. Give {download.lms}'s present list of groups as --roster. If "
+                "it is one student's own, add --force."
+            )
         senders = {member.row.who for member in everyone if member.row and member.handins}
         if rows and senders.isdisjoint(row.who for row in rows):
             raise CourseError(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from autograder.gradebook.students.identity import LMS_USER, Identity, match, slug
+from autograder.gradebook.students.identity import LMS_USER, Identity, match, slug, words
 from autograder.lms.handin import Handin
 from autograder.lms.sheets import Row
 from autograder.workspace.clock import read_time
@@ -23,7 +23,9 @@ class Member:
     row: Row | None
 
 
-def members(handins: Iterable[Handin], roster: Sequence[Row]) -> list[Member]:
+def members(
+    handins: Iterable[Handin], roster: Sequence[Row], known: Sequence[Identity] = ()
+) -> list[Member]:
     """Join the download to the roster. A group's attempts go to each of its members."""
     rows = list({row.who: row for row in roster}.values())
     # A file's name has lost some of a group's, so Team 1-1 and Team 11 may look alike there.
@@ -41,7 +43,7 @@ def members(handins: Iterable[Handin], roster: Sequence[Row]) -> list[Member]:
             by_sender[lasting_keys or handin.who.name, handin.who.login.casefold()].append(handin)
 
     own_work = list(by_sender.values())
-    pairs = match([attempts[-1].who for attempts in own_work], [row.who for row in rows])
+    pairs = _match_rows([each[-1].who for each in own_work], [row.who for row in rows], known)
     everyone = []
     own_work_of = {}
     for n, attempts in enumerate(own_work):
@@ -55,6 +57,48 @@ def members(handins: Iterable[Handin], roster: Sequence[Row]) -> list[Member]:
         completed = {each: _completed(each, row) for each in group_work[row] + own}
         everyone.append(Member(who, completed, row))
     return everyone
+
+
+def _match_rows(
+    senders: Sequence[Identity], listed: Sequence[Identity], known: Sequence[Identity]
+) -> dict[int, int]:
+    """As `match`. What earlier weeks have shown then tells the namesakes who are left apart."""
+    pairs = match(senders, listed)
+    left = [n for n in range(len(senders)) if n not in pairs]
+    free = sorted(set(range(len(listed))) - set(pairs.values()))
+    more = match(
+        _as_known([senders[n] for n in left], known), _as_known([listed[n] for n in free], known)
+    )
+    return pairs | {left[sender]: free[row] for sender, row in more.items()}
+
+
+def _as_known(people: Sequence[Identity], known: Sequence[Identity]) -> list[Identity]:
+    """Each with all that is known of them, if a key and not just a name says who they are."""
+    completed = list(people)
+    for n, index in match(people, known).items():
+        if people[n].keys & known[index].keys:
+            completed[n] = known[index].joined(people[n])
+    return completed
+
+
+def unlisted_group_work(everyone: Sequence[Member]) -> list[str]:
+    """The names on work that has one member's id, and seems to be of a group that the roster lacks.
+
+    It is named like a group that its sender is not in, or most work is named unlike its sender.
+    """
+    groups = {slug(member.row.group) for member in everyone if member.row} - {""}
+    labels, unlike = set(), set()
+    for member in everyone:
+        if not member.row or not member.row.who.name:
+            continue
+        for handin in member.handins:
+            if handin.has_members_id:
+                label = slug(handin.label)
+                labels.add(label)
+                is_named = any(word in label for word in words(member.row.who.name))
+                if label != slug(member.row.group) and (label in groups or not is_named):
+                    unlike.add(label)
+    return sorted(unlike if len(unlike) > len(labels) / 2 else unlike & groups)
 
 
 def group_name(cell: str) -> str:

@@ -144,6 +144,17 @@ def hub_namesakes(people: Mapping[str, Identity]) -> dict[str, str]:
     return found
 
 
+def may_be_one(one: Identity, other: Identity, *, have_same_assignment: bool) -> bool:
+    """Whether `one`, who has handed in work, may be `other` under a second id.
+
+    Nothing may tell them apart. Then it is enough that one's id is a hub's name for the other,
+    or that `one` is on no roster, `other` is, and no assignment has work from both.
+    """
+    is_hubs_name = _folders(one) & _aliases(other) or _folders(other) & _aliases(one)
+    is_stray = not have_same_assignment and not _is_listed(one) and _is_listed(other)
+    return bool(is_hubs_name or is_stray) and _compatible(one, other)
+
+
 Marks = Callable[[Identity], Iterable[object]]
 _MANY = 20  # more people than this with one name are not compared pair by pair
 
@@ -171,13 +182,15 @@ def _are_no_lookalikes(one: Identity, other: Identity) -> bool:
     return not differ_in_zeros or _same_name(one, other)
 
 
+@lru_cache(maxsize=1 << 14)
 def _folders(who: Identity) -> set[str]:
     return {canonical(value) for value in who.values("folder", "hint")}
 
 
+@lru_cache(maxsize=1 << 14)
 def _aliases(who: Identity) -> set[str]:
     """What a TA or a hub might have named this person's folder."""
-    mailboxes = {email.split("@")[0] for email in who.values("email")}
+    mailboxes = {email.split("@")[0] for email in who.values("email", "login")}
     names = who.values(LMS_USER, *_REGISTERED) | mailboxes | _folders(who)
     return names | {_littlest_hub_account(name) for name in (*names, who.login) if name}
 
@@ -219,5 +232,9 @@ def _compatible(one: Identity, other: Identity, ignored: str = "folder") -> bool
 
 def _compatible_and_listed(one: Identity, other: Identity) -> bool:
     """Wei Li may be a sheet's Li Wei. Without a sheet, they are two people."""
-    listed = any(who.last or who.values(*_REGISTERED) for who in (one, other))
-    return listed and _compatible(one, other, ignored="")
+    return (_is_listed(one) or _is_listed(other)) and _compatible(one, other, ignored="")
+
+
+def _is_listed(who: Identity) -> bool:
+    """Whether more is known of this person than the name of a file or folder would tell."""
+    return bool(who.last or who.values(*_REGISTERED))

@@ -1,9 +1,11 @@
 """Each student's total for the term, from their totals for its assignments."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from autograder.gradebook.intake.people import known_people
+from autograder.gradebook.students.identity import may_be_one
 from autograder.gradebook.term.coursework import Coursework
 from autograder.gradebook.term.lateness import when_text
 from autograder.gradebook.term.quiz_windows import why_scores_wait
@@ -71,8 +73,12 @@ def term_totals(term: Term, students: Sequence[str]) -> TermTotals:
         by_assignment[work.name], said = totals_in(term, assignment, submitted)
         warnings += said
     found = {}
+    elsewhere = _work_under_other_ids(course, [work.name for work in counting], students)
     for student in students:
-        marks = [_mark(term, w, student, by_assignment[w.name].get(student)) for w in counting]
+        marks = [
+            _mark(term, w, student, by_assignment[w.name].get(student), elsewhere[student])
+            for w in counting
+        ]
         has = max((term.late_days(student, work) for work in counting), default=0)
         left = has - sum(term.allocation(student).late_days.values()) if has else None
         found[student] = TermTotal(marks, left)
@@ -86,7 +92,38 @@ def _counts(course: Course, name: str) -> bool:
     return bool(due and due < datetime.now(UTC)) or bool(course.students(name))
 
 
-def _mark(term: Term, work: Coursework, student: str, total: Total | None) -> TermMark:
+def _work_under_other_ids(
+    course: Course, assignments: Sequence[str], students: Sequence[str]
+) -> dict[str, dict[str, list[str]]]:
+    """By student and by assignment that they lack, the other ids whose work may be theirs."""
+    people = known_people(course, *assignments)
+    handed_in: dict[str, set[str]] = {student: set() for student in people}
+    for name in assignments:
+        for student in course.students(name):
+            handed_in[student].add(name)
+    found: dict[str, dict[str, list[str]]] = {student: {} for student in students}
+    for student in people.keys() & found.keys():
+        own = handed_in[student]
+        for other, theirs in sorted(handed_in.items()):
+            if theirs <= own:
+                continue
+            orders = [(other, student), (student, other)] if own else [(other, student)]
+            shared = bool(own & theirs)
+            if any(
+                may_be_one(people[a], people[b], have_same_assignment=shared) for a, b in orders
+            ):
+                for name in theirs - own:
+                    found[student].setdefault(name, []).append(other)
+    return found
+
+
+def _mark(
+    term: Term,
+    work: Coursework,
+    student: str,
+    total: Total | None,
+    elsewhere: Mapping[str, list[str]],
+) -> TermMark:
     line = work.name, work.max_score, term.weight(work)
     if student in work.schedule.excused:
         return TermMark(*line, total=total, excused=True)
@@ -97,6 +134,13 @@ def _mark(term: Term, work: Coursework, student: str, total: Total | None) -> Te
         return TermMark(*line, total.points, total, dropped=dropped)
     if work not in term.collected:
         return TermMark(*line, unsettled="It is due, but nothing has been collected.")
+    if others := elsewhere.get(work.name):
+        ids = " or ".join(others)
+        advice = (
+            "If so, move it in submitted/ to one id, and grade. If not, give each their address "
+            "with `nbgrader db student add ID --email ADDRESS`."
+        )
+        return TermMark(*line, unsettled=f"The work of {ids} may be theirs. {advice}")
     has = term.late_days(student, work)
     if work.is_overdue(student, has):
         return TermMark(*line, 0, dropped=dropped)
