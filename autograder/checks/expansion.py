@@ -1,6 +1,7 @@
 """From a check to its expectations: the inputs, and what the reference and each mistake give."""
 
 import pickle
+import sys
 import warnings
 import zlib
 from collections import Counter
@@ -42,11 +43,13 @@ from autograder.checks.selfcheck.values.plain import (
     is_tensor,
 )
 from autograder.checks.specification import Cases, Check, Tolerance
-from autograder.checks.tables import with_what_counts, worked_columns
+from autograder.checks.tables import ranking_columns, with_what_counts, worked_columns
+from autograder.checks.ties import cuts_a_tie, mirror_of
 from autograder.checks.tolerances import ATOL, RTOL, default_atol, default_rtol
 from autograder.errors import CourseError
 
 _NO_INPUT = Cases("this question", fixed=[()])
+_MOST_DRAWS = 100  # for one input
 
 
 def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) -> Expectations:
@@ -59,7 +62,8 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
         inputs = list(_inputs(group, rng))
         if not inputs:
             raise CourseError(f"the cases {group.label!r} hold no input.")
-        cases += [_case(check, kind, group, number, given) for given in inputs]
+        own = [_case(check, kind, group, number, given) for given in inputs]
+        cases += _without_cut_ties(check, kind, group, own, rng)
     if check.goal and all(case.input.text for case in cases):
         raise CourseError("a goal is measured on hidden inputs. Give `draw` or `fixed`.")
     columns: list[str] = []
@@ -92,6 +96,54 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
     )
 
 
+def _without_cut_ties(
+    check: Check, kind: Kind, group: Cases, cases: list[Case], rng: np.random.Generator
+) -> list[Case]:
+    """The cases, with each drawn one on which a tie decides the table's rows drawn again."""
+    if type(kind) is not Kind or not group.draw or check.goal or check.measure:
+        return cases
+    inputs = [case.input.arguments().all() for case in cases]
+    ranks = ranking_columns([case.expected for case in cases], inputs, _mirrors(check, cases))
+    if not ranks:
+        return cases
+    one_draw = replace(group, examples=[], fixed=[], count=1)
+    kept = cases[: len(cases) - group.count]
+    for case in cases[len(kept) :]:
+        for _ in range(_MOST_DRAWS):
+            if not cuts_a_tie(check.reference, case.input.arguments, case.expected, ranks):
+                break
+            case = _case(check, kind, group, case.group, next(_inputs(one_draw, rng)))
+        else:
+            raise CourseError(
+                f"for {group.label}, the reference nearly always keeps some rows of a tie and "
+                "drops others, so several results are right. Draw fewer ties, or sort by a "
+                "second column too and say so in the prompt."
+            )
+        kept.append(case)
+    return kept
+
+
+def _mirrors(check: Check, cases: list[Case]) -> list[Value]:
+    if check.kind or not callable(check.reference) or not columns_of(cases[0].expected):
+        return []
+    return [mirror_of(check.reference, case.input.arguments()) for case in cases]
+
+
+def _may_call_value_counts(check: Check, given: Input) -> bool:
+    """Whether a falling column named `count` may be the work of pandas, and not of the key."""
+    if check.kind or not callable(check.reference):
+        return True
+    called = set()
+    arguments, profiler = given.arguments(), sys.getprofile()
+    sys.setprofile(lambda frame, *_: called.add(frame.f_code.co_name))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            call(check.reference, arguments)
+    finally:
+        sys.setprofile(profiler)
+    return "value_counts" in called
+
+
 def _check_random(kind: Random, cases: list[Case]) -> None:
     if len(cases) > MOST_INPUTS:
         raise CourseError(f"a random answer takes at most {MOST_INPUTS} inputs. Lower `count`.")
@@ -112,7 +164,11 @@ def _with_tables_marked(check: Check, cases: list[Case]) -> tuple[list[Case], li
     is_compared = not (check.goal or check.measure)
     inputs = [case.input.arguments().all() for case in cases]
     ordered = check.ordered if is_compared else False
-    results = with_what_counts([case.expected for case in cases], inputs, ordered)
+    has_table = bool(columns_of(cases[0].expected))
+    may_count = not has_table or _may_call_value_counts(check, cases[0].input)
+    results = with_what_counts(
+        [case.expected for case in cases], inputs, ordered, may_count, _mirrors(check, cases)
+    )
     cases = [replace(case, expected=result) for case, result in zip(cases, results, strict=True)]
     if not is_compared:
         return cases, []

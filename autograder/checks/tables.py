@@ -35,6 +35,7 @@ class _Table:
 
     result: Columns
     source: Columns
+    mirror: Columns  # the key's result on the input backwards, if that is known
 
     @property
     def first(self) -> Labelled:
@@ -47,15 +48,25 @@ class _Table:
 
 
 def with_what_counts(
-    results: Sequence[Value], inputs: Sequence[Sequence[Any]], ordered: bool | None
+    results: Sequence[Value],
+    inputs: Sequence[Sequence[Any]],
+    ordered: bool | None,
+    may_count: bool = True,
+    mirrors: Sequence[Value] = (),
 ) -> list[Value]:
-    """The key's results, one for each input, with each table marked for how to compare it."""
+    """The key's results, one for each input, with each table marked for how to compare it.
+
+    `may_count` is false if the key is known not to call `value_counts`. `mirrors` are its results
+    on the inputs backwards, which show whether it orders ties on purpose.
+    """
     if all(map(columns_of, results)):
-        return _marked(results, _tables(results, inputs), ordered)
+        return _marked(results, _tables(results, inputs, mirrors), ordered, may_count)
     contents = [each.items if isinstance(each, Labelled) else each for each in results]
     lists = [items for items in contents if isinstance(items, list)]
     if len(lists) == len(results) and len(set(map(len, lists))) == 1:
-        places = [with_what_counts(item, inputs, ordered) for item in zip(*lists, strict=True)]
+        places = [
+            with_what_counts(item, inputs, ordered, may_count) for item in zip(*lists, strict=True)
+        ]
         for number, items in enumerate(lists):
             items[:] = [place[number] for place in places]
     return [
@@ -89,21 +100,43 @@ def worked_columns(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) ->
     return [name for name in tables[0].result if not all(is_as_given(t, name) for t in tables)]
 
 
-def _tables(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) -> list[_Table]:
+def ranking_columns(
+    results: Sequence[Value], inputs: Sequence[Sequence[Any]], mirrors: Sequence[Value]
+) -> list[str]:
+    """The columns by which the key's results are sorted, if they are all tables."""
+    if not all(map(columns_of, results)):
+        return []
+    tables = _tables(results, inputs, mirrors)
+    names = [name for name in tables[0].result if all(name in table.result for table in tables)]
+    return _sorted_by(tables, names)
+
+
+def _tables(
+    results: Sequence[Value], inputs: Sequence[Sequence[Any]], mirrors: Sequence[Value] = ()
+) -> list[_Table]:
     tables = []
-    for result, arguments in zip(map(columns_of, results), inputs, strict=True):
+    for number, (result, arguments) in enumerate(
+        zip(map(columns_of, results), inputs, strict=True)
+    ):
         sources = [columns_of(plain(each)) for each in arguments if is_pandas(each)]
         shared = [len(source.keys() & result.keys()) for source in sources]
-        tables.append(_Table(result, sources[shared.index(max(shared))] if sources else {}))
+        source = sources[shared.index(max(shared))] if sources else {}
+        tables.append(_Table(result, source, columns_of(mirrors[number]) if mirrors else {}))
     return tables
 
 
-def _marked(results: Sequence[Value], tables: list[_Table], ordered: bool | None) -> list[Value]:
+def _marked(
+    results: Sequence[Value], tables: list[_Table], ordered: bool | None, may_count: bool
+) -> list[Value]:
     names = [name for name in tables[0].result if all(name in table.result for table in tables)]
     carried = [name for name in names if all(_is_carried(table, name) for table in tables)]
     exact = [name for name in names if tables[0].result[name].dtype != FLOATS]
     row_key = carried if tables[0].source else exact
-    in_order = [] if ordered is False else _columns_in_order(tables, names, carried, bool(ordered))
+    in_order = (
+        []
+        if ordered is False
+        else _columns_in_order(tables, names, carried, bool(ordered), may_count)
+    )
     is_unchanged = all(_has_only_the_inputs_cells(table) for table in tables)
     typed = [name for name in names if _is_converted(tables, name, is_unchanged)]
     makes_dated_labels = _makes_dated_labels(tables[0])
@@ -177,21 +210,25 @@ def _is_converted(tables: list[_Table], name: str, is_unchanged: bool) -> bool:
 
 
 def _columns_in_order(
-    tables: list[_Table], names: list[str], carried: list[str], is_asked: bool
+    tables: list[_Table], names: list[str], carried: list[str], is_asked: bool, may_count: bool
 ) -> list[str]:
     """The columns whose order counts: those by which the key sorts, so that ties are free."""
     leading = list(itertools.takewhile(carried.__contains__, names))
     candidates = [[name] for name in carried] + [leading[:n] for n in range(2, len(leading) + 1)]
     groups = next((each for each in candidates if _names_groups(tables, each)), [])
-    unasked = [] if is_asked else [*groups, *_COUNTS]
-    sorted_by: list[str] = []
-    while found := [n for n in names if n not in sorted_by and _is_sorted(tables, n, sorted_by)]:
-        sorted_by += found
-    sorted_by = [name for name in sorted_by if name not in unasked]
+    unasked = [] if is_asked else [*groups, *(_COUNTS if may_count else ())]
+    sorted_by = [name for name in _sorted_by(tables, names) if name not in unasked]
     is_moved = not groups and any(_has_moved_rows(table, carried) for table in tables)
     if is_asked or is_moved:
         return sorted_by or names
     return sorted_by if tables[0].first.numbered or _has_ranked_labels(tables) else []
+
+
+def _sorted_by(tables: list[_Table], names: list[str]) -> list[str]:
+    sorted_by: list[str] = []
+    while found := [n for n in names if n not in sorted_by and _is_sorted(tables, n, sorted_by)]:
+        sorted_by += found
+    return sorted_by
 
 
 def _names_groups(tables: list[_Table], names: list[str]) -> bool:
@@ -207,7 +244,12 @@ def _is_sorted(tables: list[_Table], name: str, within: list[str]) -> bool:
     sources = [table.source for table in tables if name in table.source]
     before = {step for source in sources for step in _steps(source, name, [])}
     least = _LEAST_STEPS if tables[0].source else 1
-    return len(steps) >= least and len(set(steps)) == 1 and before != set(steps)
+    directions = set(steps)
+    for table in tables:
+        # A few ties often fall in order by chance, but not from both ends of the input.
+        if within and table.mirror.keys() >= {name, *within}:
+            directions.update(_steps(table.mirror, name, within))
+    return len(steps) >= least and len(directions) == 1 and before != directions
 
 
 def _steps(columns: Columns, name: str, within: list[str]) -> list[bool]:

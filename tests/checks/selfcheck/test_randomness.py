@@ -109,3 +109,21 @@ def test_the_rate_of_false_alarms_is_within_its_bound(count, chance):
     sample = np.arange(float(count))
     lead = next(k for k in range(count) if not _are_alike(sample, sample + k, chance, 0, 0))
     assert 2 * math.comb(2 * count, count - lead) / math.comb(2 * count, count) <= chance
+
+
+def _covers(result, n, seed):
+    return sorted(i for fold in result for i in fold) == list(range(n))
+
+
+@pytest.mark.parametrize("n", [12, 14])
+def test_the_same_folds_in_a_random_order_are_no_random_split(n):
+    def folds(n, seed):
+        return np.array_split(np.random.default_rng(seed).permutation(n), 4)
+
+    def blocks(n, seed):
+        fixed = np.array_split(np.arange(n), 4)
+        return [fixed[i] for i in np.random.default_rng(seed).permutation(4)]
+
+    question = expect(folds, [Cases("sizes", examples=[(n, 0)])], kind=Random(_covers, seed=1))
+    assert judged(lambda n, seed: list(map(sorted, folds(n, seed))), question).fraction == 1
+    assert "same items" in said(judged(blocks, question))

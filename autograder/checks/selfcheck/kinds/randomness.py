@@ -116,8 +116,9 @@ class Random(Kind):
             compared = [_applied(self.summary, each, given) for each in results]
         rows = [list(_statistics(each)) for each in compared]
         statistics = np.array(rows) if len(set(map(len, rows))) == 1 else np.empty((0, 0))
-        contents = [_without_order(each) for each in results]
-        return [_differing(results), float(holds), statistics, _differing(contents)]
+        contents = _differing([_without_order(each) for each in results])
+        groupings = _differing([_grouping(each) for each in results])
+        return [_differing(results), float(holds), statistics, np.array([contents, groupings])]
 
     def unusable(self, expected: Value, arguments: Callable[[], Sequence[Any]]) -> str:
         """Why the reference's results could tell no answer from another, if they could not."""
@@ -142,14 +143,15 @@ class Random(Kind):
             return "Its results cannot be read."
         differing, holds, statistics, contents = map(np.asarray, actual)
         right_differing, right_holds, right_statistics, right_contents = map(np.asarray, expected)
-        chance = FALSE_ALARM / 3
+        chance = FALSE_ALARM / 4
         varies_alike = _are_alike(differing, right_differing, chance, 0, 0)
         if not differing.any() and not varies_alike:
             return _NEVER_DRAWS
         if holds != right_holds:
             return "Some of its results lack a property that the question asks for."
-        if not contents.any() and not _are_alike(contents, right_contents, chance, 0, 0):
-            return "It picks the same items on every call, and only their order is random."
+        for pairs, right_pairs in zip(contents, right_contents, strict=True):
+            if not pairs.any() and not _are_alike(pairs, right_pairs, chance, 0, 0):
+                return "It picks the same items on every call, and only their order is random."
         if statistics.shape != right_statistics.shape:
             return "Its results have the wrong shape or type."
         for one, other in zip(statistics.T, right_statistics.T, strict=True):
@@ -190,6 +192,16 @@ def _without_order(result: Value) -> Value:
     is_tuple = isinstance(result, list) and not all(isinstance(item, str) for item in result)
     arrays = result if isinstance(result, list) and is_tuple else [result]
     return [np.sort([_number(cell) for cell in cells(array)]) for array in arrays]
+
+
+def _grouping(result: Value) -> str:
+    """Which items are together, whatever the order of the items, or of the groups at any depth."""
+    result = result.items if isinstance(result, Labelled) else result
+    if isinstance(result, np.ndarray) and result.ndim == 1:
+        return repr(np.sort(result).tolist())
+    if isinstance(result, list) or (isinstance(result, np.ndarray) and result.ndim > 1):
+        return f"[{', '.join(sorted(map(_grouping, result)))}]"
+    return repr(_number(result))
 
 
 def _differing(results: list[Value]) -> Array:
