@@ -122,6 +122,39 @@ def test_a_groups_mark_goes_only_to_texts_that_its_marker_saw(root, markers):
     assert found == [1.5, automatic, automatic, automatic]
 
 
+@pytest.mark.parametrize("second", [{"score": 0.5}, {"restore": ""}])
+def test_whoever_goes_back_to_an_answer_gets_what_its_group_has_now(root, markers, second):
+    ana, _ = markers
+    ana.mark(WHY, "bob", score=2)
+    path = root / "submitted/cat/ps1/ps1.ipynb"
+    first = path.read_bytes()
+    submit(root, "cat", CLASS["cat"] | {"why": "Another thought."})
+    grade(root, students=["cat"])
+    ana.mark(WHY, "bob", **second)
+    path.write_bytes(first)
+    grade(root, students=["cat"])
+    cat = question_score(root, "cat")
+    if "score" in second:
+        assert (cat.score, cat.waiting) == (0.5, False)
+    else:
+        assert cat.waiting
+
+
+def test_a_groups_mark_reaches_later_answers_after_its_test_is_corrected(root, markers):
+    ana, _ = markers
+    ana.mark(CODE, "bob", score=1.5)
+    group = ana.open(CODE, "bob")["group"]
+    path = root / "source/ps1/ps1.ipynb"
+    path.write_text(path.read_text().replace("rng.normal(3, 2,", "rng.normal(3, 5,"))
+    grade(root, students=["bob", "cat"])
+    assert ana.open(CODE, "bob")["group"] != group
+    submit(root, "hal", CLASS["cat"])
+    submit(root, "ivy", {"variance": "variance = lambda x: np.square(np.ptp(x))"})
+    grade(root, students=["hal", "ivy"])
+    assert scores(root, "bob", "hal", grade_id="test_variance") == [1.5, 1.5]
+    assert question_score(root, "ivy", "test_variance").waiting
+
+
 def test_a_member_who_is_left_out_stays_out(root, markers):
     markers[0].mark(WHY, "bob", score=1, members={"without": ["cat"], "removed": ["cat"]})
     submit(root, "cat", CLASS["cat"] | {"double": "double = lambda x: x + x"})

@@ -58,6 +58,11 @@ def move_group_marks(
             save_group_marks(db, assignment, (new, group), given)
 
 
+def mark_for_text(marks: Sequence[Mark], cell: Markable) -> Mark | None:
+    """Of a group's marks, the one that was given for this answer."""
+    return next((mark for mark in reversed(marks) if mark.is_for(cell)), None)
+
+
 def for_member(mark: Mark, student: str, cell: Markable) -> Mark:
     """A group's mark as one of its members gets it."""
     own = replace(mark.tied_to(cell), student=student)

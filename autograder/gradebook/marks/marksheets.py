@@ -12,7 +12,12 @@ from typing import Any
 import sqlalchemy as sql
 from msgspec.structs import replace
 
-from autograder.gradebook.marks.group_marks import for_member, load_group_marks
+from autograder.gradebook.marks.group_marks import (
+    for_member,
+    load_group_marks,
+    mark_for_text,
+    save_group_marks,
+)
 from autograder.gradebook.marks.marks import (
     Mark,
     Markable,
@@ -22,6 +27,7 @@ from autograder.gradebook.marks.marks import (
     mark_in_force,
     markables,
     new_mark,
+    why_held,
     with_comment,
 )
 from autograder.gradebook.marks.mirrored_comments import box_text, typed_comment
@@ -43,6 +49,7 @@ FORMGRADER = "formgrader"
 """The marker of whatever is found in nbgrader's rows, which name nobody."""
 
 _UNCONFIRMED = "was given before the submission was last graded"
+_LEFT_BEHIND = "was given to a group of answers that no longer has it"
 _DISPUTED = "is one of several that the members of this team were given in formgrader"
 
 
@@ -59,6 +66,7 @@ class Marksheet:
     unsaved: list[Mark] = field(default_factory=list)
     adopted: list[Mark] = field(default_factory=list)  # those of them that opening it found
     has_new_record: bool = False
+    earlier_cells: dict[QuestionKey, Markable] = field(default_factory=dict)  # of the one replaced
     was_in_review: bool = False
     changed: set[QuestionKey] = field(default_factory=set)  # other than in formgrader
 
@@ -235,21 +243,65 @@ def _box_text(marksheet: Marksheet, key: QuestionKey) -> str:
     return box_text(key, filter(None, map(marksheet.mark, marksheet.sharing_box(key))))
 
 
+def _carry_group_marks(db: sql.Connection, assignment: str, marksheet: Marksheet) -> None:
+    """Move a group's marks with its answers, when a corrected test puts them in another group."""
+    for key, cell in marksheet.cells.items():
+        old, own = marksheet.earlier_cells.get(key), marksheet.own_mark(key)
+        if not (own and old and old.group and cell.group):
+            continue
+        if old.group == cell.group or old.work != cell.work:
+            continue
+        marks = load_group_marks(db, assignment, [old.group, cell.group])
+        given = mark_for_text(marks.get((key, old.group), []), old)
+        if given is None and own.group and own.is_empty:
+            given = own  # It was taken back, and the new group may know it from an earlier time.
+        if given is None or why_held(for_member(given, marksheet.student, cell), cell):
+            continue
+        there = marks.get((key, cell.group), [])
+        rival = mark_for_text(there, cell)
+        if rival is None or rival.time < given.time:
+            moved = replace(for_member(given, marksheet.student, cell), group=cell.group)
+            save_group_marks(db, assignment, (key, cell.group), [*there, moved])
+
+
 def _join_marked_groups(
     db: sql.Connection, assignment: str, marksheets: Iterable[Marksheet]
 ) -> None:
-    """Give an answer that nobody has marked the mark that its like has in its group."""
-    unmarked = [
+    """Give an answer that comes into a group, or back into it, the mark that its like has now."""
+    joining = [
         (marksheet, cell)
         for marksheet in marksheets
         for key, cell in marksheet.cells.items()
-        if cell.group and not marksheet.own_mark(key)
+        if cell.group and (not marksheet.own_mark(key) or _is_back_in_group(marksheet, key))
     ]
-    marks = load_group_marks(db, assignment, {cell.group for _, cell in unmarked})
-    for marksheet, cell in unmarked:
-        mark = mark_in_force(marks.get((cell.key, cell.group), []), cell)
-        if mark and mark.is_for(cell):
+    groups = {cell.group for _, cell in joining}
+    groups |= {own.group for each, cell in joining if (own := each.own_mark(cell.key))}
+    marks = load_group_marks(db, assignment, groups)
+    for marksheet, cell in joining:
+        own = marksheet.own_mark(cell.key)
+        mark = mark_for_text(marks.get((cell.key, cell.group), []), cell)
+        if own and not mark:  # The same files can behave otherwise in each run.
+            then = marks.get((cell.key, own.group), [])
+            mark = next((m for m in then if (m.answer, m.shown) == (own.answer, own.shown)), None)
+        if mark and (own is None or _verdict(own) != _verdict(mark)):
             marksheet.add(for_member(mark, marksheet.student, cell))
+        elif own and not mark and not why_held(own, cell):
+            marksheet.add(replace(own, id=0, hold=_LEFT_BEHIND))
+
+
+def _is_back_in_group(marksheet: Marksheet, key: QuestionKey) -> bool:
+    """Whether the new result goes back to an answer that had a group's mark.
+
+    A change to that mark reached only those who were in the group at the time.
+    """
+    own, earlier = marksheet.own_mark(key), marksheet.earlier_cells.get(key)
+    if own is None or own.is_empty or not own.group:
+        return False
+    return earlier is not None and not own.is_for(earlier)
+
+
+def _verdict(mark: Mark) -> tuple[object, ...]:
+    return mark.score, mark.items, mark.comment, mark.automatic, mark.out_of
 
 
 def _find_offers(
@@ -286,6 +338,8 @@ def save_marksheets(
     _share_within_teams(marksheets)
     graded = {f.student: f for f in marksheets if f.has_new_record}
     save_records(db, assignment, [f.record for f in graded.values() if f.record])
+    for marksheet in graded.values():
+        _carry_group_marks(db, assignment, marksheet)
     _join_marked_groups(db, assignment, graded.values())
     _find_offers(db, assignment, marksheets)
     # Rows are made only here and in `register`, and filled at once: an empty one would look like a

@@ -39,7 +39,10 @@ def take_result(
     """
     changes = _changes(marksheet, record)
     before, after = marksheet.cells, markables(record)
+    marksheet.earlier_cells = dict(before)
     for mark, cell in _renamed(marksheet, before, after):
+        if mark.key in before:
+            marksheet.earlier_cells[cell.key] = before[mark.key]
         moved = replace(mark, id=0, notebook=cell.key[0], grade_id=cell.key[1])
         if rubrics and cell.key in rubrics and mark.key not in rubrics:
             # Its rubric took the new name with another student, and may have changed since.
