@@ -34,6 +34,7 @@ from autograder.lms.members import (
     with_groups,
 )
 from autograder.lms.sheets import Row, read_sheet
+from autograder.lms.standing import forget_uncollected
 from autograder.lms.storing import attempt_of, digest_of_work, has_time_of_other_work, read_attempt
 from autograder.workspace.archive import Listing, open_download
 from autograder.workspace.assignment import load_given
@@ -93,7 +94,8 @@ def collect(
         refuse_if_gradebook_was_lost(course, db, assignment)
         source, histories = load_fact(db, assignment, Collected), load_histories(db, assignment)
         team_of = load_fact(db, assignment, Teams).team_of
-    rows = read_sheet(roster, assignment).rows if roster else []
+    sheet = read_sheet(roster, assignment) if roster else None
+    rows = sheet.rows if sheet else []
     notebooks = _notebooks(course, assignment)
     context = Context(assignment, notebooks, course.settings.zone, course.limits.nesting, path.stem)
     given = load_given(course, assignment)
@@ -120,6 +122,8 @@ def collect(
                 f"Nobody in {path} is found on {roster}. Give this class's sheet with its names "
                 "(this assignment's worksheet, if the LMS has one), or leave --roster out."
             )
+        if sheet:
+            sheet.lms.check_sheet(sheet.table.path, _senders_with_rows(everyone))
         by_id = dict(zip(assign_ids([m.who for m in everyone], known), everyone, strict=True))
         listed = {s: m.row.group for s, m in by_id.items() if m.row}
         moved = _leavers(team_of, source.roster, listed)
@@ -141,8 +145,8 @@ def collect(
         schedule = read_schedule(course, assignment, by_id, more_may_come=True)
         save_given_times(course, assignment, schedule)
         histories |= schedule.histories
+        row_of = {s: m.row for s, m in by_id.items() if m.row}
         if rows:
-            row_of = {s: m.row for s, m in by_id.items() if m.row}
             done.from_roster = remember_due_dates(course, assignment, row_of, may_shorten=force)
         roster_now = listed if rows else source.roster
         source = Collected(download.lms or source.lms, title or source.title, roster_now)
@@ -156,6 +160,8 @@ def collect(
         save_histories(db, assignment, done.histories)
         change_teams(db, assignment, done.teams)
     place_attempts(course, assignment, done.histories)
+    if rows and download.lms:
+        forget_uncollected(course, assignment, row_of)
     done.collected -= done.refused.keys()
     submitted = set(course.students(assignment))
     done.missing = sorted(source.roster.keys() - submitted)
@@ -163,6 +169,16 @@ def collect(
         done.not_on_roster = sorted(done.outcomes.keys() - source.roster.keys())
     done.people |= {s: known[s] for s in done.missing if s in known and s not in done.people}
     return done
+
+
+def _senders_with_rows(everyone: Sequence[Member]) -> list[tuple[Identity, Identity]]:
+    """Each sender as the download and the roster have them. A group's number is not a member's."""
+    return [
+        (handin.who, member.row.who)
+        for member in everyone
+        for handin in member.handins
+        if member.row and handin.who.keys <= member.who.keys
+    ]
 
 
 def _collect_one(

@@ -19,6 +19,7 @@ from autograder.lms.columns import Column
 from autograder.lms.due_dates import remember_due_dates
 from autograder.lms.export_files import refuse_to_replace, write_export
 from autograder.lms.filling import (
+    EXCUSED,
     Filling,
     add_comments,
     choose_column,
@@ -31,6 +32,7 @@ from autograder.lms.filling import (
 from autograder.lms.interface import Lms, Upload
 from autograder.lms.plain_sheet import plain_rows
 from autograder.lms.sheets import Row, Sheet, read_sheet
+from autograder.lms.standing import remember_excuses, remember_uncollected
 from autograder.lms.systems import lms_named
 from autograder.lms.term_sheet import term_sheet
 from autograder.notebooks.cells import QuestionKey
@@ -209,7 +211,7 @@ def _take_sheet(
     students: list[str],
     done: Export,
 ) -> _Target:
-    """Find the column and the students' rows, and remember the due dates that the sheet gives."""
+    """Find the column and the students' rows, and remember what the sheet says of each."""
     name, maximum = assignment.name, _maximum(course, assignment)
     column = _column(course, name, sheet, request.column)
     scale = scale_for(sheet, column, maximum, request.rescale)
@@ -223,6 +225,9 @@ def _take_sheet(
     # The term's totals also need the dates of those who have yet to submit.
     first_rows = {s: rows[0] for s, rows in (match_rows(sheet, people) | rows_of).items()}
     done.lists |= remember_due_dates(course, name, first_rows)
+    remember_uncollected(course, name, first_rows)
+    cells = {student: sheet.cell(row, column) for student, row in first_rows.items()}
+    remember_excuses(course, name, {s: bool(EXCUSED.fullmatch(c)) for s, c in cells.items()})
     return _Target(sheet, column, scale, rows_of)
 
 

@@ -13,7 +13,7 @@ from autograder.lms.columns import Column, cell_at
 from autograder.lms.sheets import Row, Sheet
 from autograder.workspace.table import Excerpt, number_text
 
-_EXCUSED = re.compile(r"ex|excused|exempt", re.IGNORECASE)
+EXCUSED = re.compile(r"ex|excused|exempt", re.IGNORECASE)
 
 
 @dataclass
@@ -139,7 +139,7 @@ def fill(
         for row in rows_of.get(student, []):
             old = sheet.cell(row, column)
             old_numbers = _readings(old)
-            if _EXCUSED.fullmatch(old) or (points is None and old_numbers):
+            if EXCUSED.fullmatch(old) or (points is None and old_numbers):
                 filling.kept.append(f"{student}: {old}")
             elif points is None:
                 continue

@@ -141,3 +141,32 @@ def test_a_regrade_has_dates_that_moodle_can_read_or_needs_its_box():
     assert ",2026-03-10 09:30" in Path("filled.csv").read_text().replace('"', "")
     unreadable = regraded.replace("Dienstag, 10. März", "tiistai 10. maaliskuuta")
     assert steps_in(mle(*EXPORT, worksheet(unreadable)))[1].endswith(f"or it will skip {ANA}.")
+
+
+def test_collect_refuses_another_weeks_worksheet_and_keeps_none_of_its_dates():
+    sheet = worksheet(ENGLISH.replace("550", "660"), EXTENDED)
+    download = lms.zipped(lms.moodle(lms.notebook(RIGHT), lms.notebook(lms.HALF)))
+    assert "another assignment's" in lms.refusal("collect", "ps1", download, "--roster", sheet)
+    assert exported()[0][WEI]["total"] == "2.4"
+
+
+def test_work_that_only_the_worksheet_shows_leaves_the_mark_blank_until_it_is_collected():
+    fresh = lms.MOODLE_SHEET.format("", "").replace("Wednesday, 4", "Thursday, 5")
+    fresh = fresh.replace("Yes,-,-", 'Yes,"Thursday, 5 March 2026, 9:00 AM",-')
+    assert f"{WEI}: out of date. The LMS's sheet shows work" in mle(*EXPORT, saved(fresh))
+    assert uploaded() == ["6"]
+    collect(saved(lms.MOODLE_SHEET.format("", "")))
+    assert exported()[0][WEI]["total"] == ""
+    mle(*EXPORT, saved(fresh))
+    mle("export", "--out", "term.csv")
+    assert lms.read_table("term.csv")["sroe@example.edu"]["ps1"] == ""
+    collect(saved(fresh))
+    mle("grade", "ps1", "--jobs", 1)
+    assert exported()[0][WEI]["total"] == "2.1"
+
+
+def test_an_excuse_on_the_sheet_counts_for_the_term_until_a_sheet_has_none():
+    for cell, mark in [("EX", "EX"), ("", "0")]:
+        mle(*EXPORT, saved(f"Email,ps1\n{ANA},\n{WEI},\nsroe@example.edu,{cell}\n"))
+        mle("export", "--out", "term.csv")
+        assert lms.read_table("term.csv")["sroe@example.edu"]["ps1"] == mark

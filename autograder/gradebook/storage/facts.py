@@ -33,6 +33,18 @@ class LmsDates(msgspec.Struct, frozen=True):
     due: dict[str, datetime] = {}
 
 
+class LmsExcuses(msgspec.Struct, frozen=True):
+    """Who is excused in the assignment's column, on the sheet that `export` last filled."""
+
+    students: frozenset[str] = frozenset()
+
+
+class Uncollected(msgspec.Struct, frozen=True):
+    """By student, when the LMS's sheet says that work came which `collect` has not seen."""
+
+    times: dict[str, datetime] = {}  # one without a zone is read in the course's
+
+
 class GivenTimes(msgspec.Struct, frozen=True):
     """The times under `handed_in`, by student and by the attempt that each was tied to."""
 

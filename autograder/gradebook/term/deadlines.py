@@ -8,7 +8,14 @@ from datetime import UTC, datetime, timedelta
 from autograder.errors import CourseError
 from autograder.gradebook.intake.named import Names
 from autograder.gradebook.opening.database import reading, transaction
-from autograder.gradebook.storage.facts import GivenTimes, LmsDates, load_fact, save_fact
+from autograder.gradebook.storage.facts import (
+    GivenTimes,
+    LmsDates,
+    LmsExcuses,
+    Uncollected,
+    load_fact,
+    save_fact,
+)
 from autograder.gradebook.storage.nbgrader_dates import NbgraderDates, read_nbgrader_dates
 from autograder.gradebook.students.attempts import History, in_utc, load_histories
 from autograder.gradebook.students.filed import (
@@ -45,10 +52,21 @@ class Schedule:
     nbgraders: NbgraderDates
     unsaved_times: dict[str, Times]  # under `handed_in`, where the gradebook has others or none
     warnings: list[str] = field(default_factory=list)
+    uncollected: dict[str, datetime] = field(default_factory=dict)  # by the LMS's sheet
 
     def deadline(self, student: str) -> Deadline:
         """The student's own due date, before any late days."""
         return self.own_deadlines.get(student) or Deadline(self.due)
+
+    def why_uncollected(self, student: str) -> str:
+        """What to do, if the LMS has work of theirs that is not here."""
+        if student not in self.uncollected:
+            return ""
+        return (
+            f"The LMS's sheet shows work of {self.uncollected[student]:%Y-%m-%d %H:%M}, which has "
+            "not been collected. Download the work and the sheet again, and run "
+            "`mle-course collect` with both."
+        )
 
 
 def read_schedule(
@@ -65,6 +83,8 @@ def read_schedule(
         nbgraders = read_nbgrader_dates(db, assignment, week.due)
         from_lms = load_fact(db, assignment, LmsDates).due
         remembered = load_fact(db, assignment, GivenTimes).times
+        excused_in_lms = load_fact(db, assignment, LmsExcuses).students
+        uncollected = load_fact(db, assignment, Uncollected).times
     names, table = Names(course, assignment), f"[assignments.{assignment}]"
     accommodations = names.by_id(course.settings.students, "[students]")
     extensions = names.by_id(week.extensions, table)
@@ -107,11 +127,12 @@ def read_schedule(
         attempts,
         histories,
         accommodations,
-        frozenset(excused),
+        excused_in_lms.union(excused),
         picked,
         nbgraders,
         tied if db else {},  # A time is no reason to make a gradebook.
         warnings,
+        uncollected,
     )
 
 

@@ -134,6 +134,8 @@ def _mark(
         return TermMark(*line, total.points, total, dropped=dropped)
     if work not in term.collected:
         return TermMark(*line, unsettled="It is due, but nothing has been collected.")
+    if cause := work.schedule.why_uncollected(student):
+        return TermMark(*line, unsettled=cause)
     if others := elsewhere.get(work.name):
         ids = " or ".join(others)
         advice = (

@@ -79,7 +79,11 @@ def totals_of(
 def _total(work: Coursework, scorecard: Scorecard, late: Lateness, attempt: int) -> Total:
     scorecard = replace(scorecard, full_marks=work.schedule.settings.full_marks)
     if scorecard.student in work.schedule.excused:
-        return Total(scorecard, late, "excused", "It does not count, as course.toml says.")
+        return Total(
+            scorecard, late, "excused", "It does not count, as course.toml or the LMS says."
+        )
+    if cause := work.schedule.why_uncollected(scorecard.student):
+        return Total(scorecard, late, "out of date", cause)
     if not scorecard.current:
         cause = "Changed since it was graded" if scorecard.record else "Not graded yet"
         if scorecard.record and scorecard.record.attempt not in (0, attempt):
