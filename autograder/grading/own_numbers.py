@@ -10,7 +10,7 @@ import numpy as np
 from autograder.checks.key_script import typed_id
 from autograder.checks.selfcheck.kinds import Variable
 from autograder.checks.selfcheck.seeding import plain_id
-from autograder.checks.working import KeyScript, Working
+from autograder.checks.working import MY_ID, KeyScript, Working
 from autograder.fingerprint import digest
 from autograder.grading.key_process import KeyProcess
 from autograder.grading.plan import GradingPlan
@@ -18,6 +18,7 @@ from autograder.grading.results import OwnNumbers, OwnValue, Question, Record
 from autograder.grading.steps import Step
 from autograder.notebooks.cells import Output, Template
 from autograder.repair.aligned import AlignedCell, Doubt, RepairedSubmission
+from autograder.repair.statements import statements_in
 
 _NUMBER = re.compile(r"\d+")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
@@ -98,14 +99,50 @@ def doubts_about(
     elif variant.working.errors:
         cause = f"The answer key fails for the id `{variant.my_id}`: {variant.working.errors[0]}."
         yield Doubt(cause, variant.notebook, tests=tests or None)
-    elif _saw_other_numbers(variant, script, cells, steps):
-        yield Doubt(
+    elif cause := _sign_of_other_numbers(variant, script, cells, steps):
+        yield Doubt(cause, variant.notebook, unless_full_marks=True, tests=tests or None)
+
+
+def _sign_of_other_numbers(
+    variant: Variant, script: KeyScript, cells: Sequence[AlignedCell], steps: Sequence[Step]
+) -> str:
+    if _saw_other_numbers(variant, script, cells, steps):
+        return (
             f"The saved notebook shows other numbers than the id `{variant.my_id}` gives. The id "
-            "or the cell that draws them was changed, or the course's seed or question was.",
-            variant.notebook,
-            unless_full_marks=True,
-            tests=tests or None,
+            "or the cell that draws them was changed, or the course's seed or question was."
         )
+    if _sets_another_id(variant, cells):
+        return (
+            f"The id is `{variant.my_id}`, but another cell sets `my_id` too, so they may have "
+            "worked on other numbers."
+        )
+    if _drew_unseen_with_older_code(script, cells):
+        return (
+            "Their numbers were drawn by an earlier release's code, and the saved notebook does "
+            "not show whether they are today's."
+        )
+    return ""
+
+
+def _sets_another_id(variant: Variant, cells: Sequence[AlignedCell]) -> bool:
+    theirs = [each.cell for each in cells if each.slot is None or each.cell.is_answer]
+    for statement in statements_in(cell for cell in theirs if not cell.asks_for_id):
+        if MY_ID in statement.binds and plain_id(typed_id(statement.text)) != variant.my_id:
+            return True
+    return False
+
+
+def _drew_unseen_with_older_code(script: KeyScript, cells: Sequence[AlignedCell]) -> bool:
+    """Whether a cell that draws shows no number, and it or given code above it has changed."""
+    by_slot = {each.slot: each for each in cells}
+    has_changed = False
+    for cell in script.cells:
+        if cell.role == "given":
+            aligned = by_slot[cell.slot]
+            has_changed |= aligned.outdated
+            if has_changed and cell.varies and not _NUMBER.search(_text_in(aligned.seen)):
+                return True
+    return False
 
 
 def _saw_other_numbers(

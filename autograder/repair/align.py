@@ -158,5 +158,5 @@ def _with_ids(cells: list[AlignedCell]) -> list[AlignedCell]:
             while holders.setdefault(f"{new}-{suffix}", cell_index) != cell_index:
                 suffix += 1
             renamed = replace(item.cell, id=f"{new}-{suffix}")
-            cells[cell_index] = AlignedCell(renamed, item.slot, item.seen)
+            cells[cell_index] = AlignedCell(renamed, item.slot, item.seen, item.outdated)
     return cells

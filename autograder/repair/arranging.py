@@ -110,7 +110,11 @@ def _fill(working_copy: WorkingCopy, slot: int, copies: list[Cell], cell: Cell) 
         if template_cell.grade_id:
             name = f"The cell {listing([template_cell.grade_id])}"
         working_copy.log.repair(f"{name} was changed back to a {template_cell.cell_type} cell.")
-    if _is_outdated(cell, released) or (template_cell.is_locked and cell.source != released.source):
+    if _is_outdated(cell, released):
+        working_copy.outdated.add(slot)
+    if slot in working_copy.outdated or (
+        template_cell.is_locked and cell.source != released.source
+    ):
         working_copy.changed.add(slot)
     if template_cell.is_locked:
         return

@@ -39,7 +39,7 @@ def _mended(aligned: AlignedCell, given: Collection[str], log: Log) -> AlignedCe
     if source == cell.source:
         return aligned
     log.repair("A path in Colab or Google Drive was taken to mean the given file of that name.")
-    return AlignedCell(replace(cell, source=source), aligned.slot, aligned.seen)
+    return dataclasses.replace(aligned, cell=replace(cell, source=source))
 
 
 def _is_in_colab(text: str) -> bool:

@@ -20,7 +20,8 @@ def running_order(working_copy: WorkingCopy) -> list[AlignedCell]:
         cells += [AlignedCell(cell, None) for cell in gap]
         if slot < len(working_copy.cells):
             seen = working_copy.seen.get(slot, [])
-            cells.append(AlignedCell(working_copy.cells[slot], slot, seen))
+            outdated = slot in working_copy.outdated
+            cells.append(AlignedCell(working_copy.cells[slot], slot, seen, outdated))
     schedule = _Schedule(working_copy, cells)
     for cell_index in range(len(cells)):
         schedule.run(cell_index)

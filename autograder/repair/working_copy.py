@@ -24,6 +24,7 @@ class WorkingCopy:
     gaps: list[list[Cell]]  # the student's own cells: gaps[i] run just before cells[i]
     absent: set[int] = field(default_factory=set)  # slots for which nothing was handed in
     changed: set[int] = field(default_factory=set)  # slots that are not as released today
+    outdated: set[int] = field(default_factory=set)  # slots that an earlier release issued
     seen: dict[int, list[Output]] = field(default_factory=dict)  # by slot, the outputs as saved
     rearranged: bool = False  # code will not run in the order in which it was handed in
 

@@ -5,6 +5,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_output
+from nbgrader.utils import compute_checksum
 
 from autograder.checks.selfcheck.seeding import BlankId, generator_for
 from autograder.errors import CourseError
@@ -204,6 +205,28 @@ def test_other_numbers_are_noticed_however_they_were_shown(tmp_path, showing):
     assert cards["slipped"].review == []
     for student in ("renamed", "edited"):
         assert "shows other numbers" in " ".join(cards[student].review)
+
+
+def test_other_numbers_are_doubted_where_no_output_shows_them(tmp_path):
+    (tmp_path / "course.toml").write_text("seed = 7")
+    courses.write_source(tmp_path, cells()[:5])
+    for student, typed in {
+        "two_ids": "my_id = 'other'\np_hat = 0.99",
+        "same_id": "my_id = 'SAME_ID'\np_hat = 0.99",
+        "older": "p_hat = 0.99",
+        "older_right": "p_hat = k / n",
+    }.items():
+        path = courses.submit(tmp_path, student, {"my_id": f"my_id = {student!r}", "p_hat": typed})
+        if student.startswith("older"):
+            notebook = nbformat.read(path, 4)
+            data = notebook.cells[2]
+            data.source = data.source.replace("20, 25", "30, 35")
+            data.metadata.nbgrader.checksum = compute_checksum(data)
+            nbformat.write(notebook, path)
+    cards = courses.grade(tmp_path).scorecards
+    assert "sets `my_id` too" in " ".join(cards["two_ids"].review)
+    assert "earlier release's code" in " ".join(cards["older"].review)
+    assert cards["same_id"].review == cards["older_right"].review == []
 
 
 def test_the_review_ends_when_the_id_is_no_longer_shared(root, cards, tmp_path):
