@@ -38,20 +38,34 @@ def rescue_work(working_copy: WorkingCopy, edits: list[Edit]) -> None:
         is_edited = not _is_as_issued(edit.cell)
         if given.cell_type == "code":  # answers may need what an earlier release defined here
             kept, dropped = _added_code(working_copy, edit, needed)
-            work = Cell("code", text_of(kept))
+            below = _below_test(edit.cell, given, kept) if edit.slot is not None else []
+            work = Cell("code", text_of([s for s in kept if s not in below]))
             if is_edited:
                 _doubt_undone(working_copy, given, dropped, needed)
         else:
             typed = "\n".join(added_lines(edit.cell.source, given)).strip() if is_edited else ""
             work = Cell("markdown", typed, attachments=edit.cell.attachments)
+            below = []
+        if below:
+            working_copy.gaps[edit.gap + 1].insert(0, Cell("code", text_of(below)))
         if work.source:
             gap = working_copy.gaps[edit.gap]
             gap.insert(len(gap) if given.is_test else 0, work)
+        if work.source or below:
             working_copy.log.repair(
                 "What was added to {} was moved to a cell of its own.", given.grade_id
             )
         if is_edited and squeezed(edit.cell.source) != squeezed(given.source):
             working_copy.log.repair("Edits to locked cells were undone: {}.", given.grade_id)
+
+
+def _below_test(handed_in: Cell, given: Cell, added: list[Statement]) -> list[Statement]:
+    """What was typed under all of a test's lines ran after it for the student, and stays there."""
+    if not given.is_test:
+        return []
+    own_lines = {statement.code_lines for statement in statements(given.source)}
+    ends = [s.lines.stop for s in statements(handed_in.source) if s.code_lines in own_lines]
+    return [statement for statement in added if ends and statement.lines.start >= max(ends)]
 
 
 def _doubt_undone(

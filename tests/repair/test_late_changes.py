@@ -52,3 +52,13 @@ def test_an_answer_that_rests_on_an_undone_edit_is_reviewed(make_template, added
     repaired = checked_repair({"ps1.ipynb": encoded(notebook)}, [template])
     assert score(repaired) < FULL
     assert in_review(repaired, full_marks=False) == reviewed
+
+
+def test_what_is_typed_in_a_test_stays_on_its_side_of_the_test(make_template):
+    template = make_template(source_cells())
+    answer = "def spread(values):\n    return real_spread(values)"
+    real = ANSWERS["spread"].replace("def spread", "def real_spread")
+    notebook = notebook_of(template, ANSWERS | {"spread": answer})
+    test = next(cell for cell in notebook["cells"] if grade_id(cell) == "test_spread")
+    test["source"] = f"{real}\n{''.join(test['source'])}\nreal_spread = None"
+    assert score(checked_repair({"ps1.ipynb": encoded(notebook)}, [template])) == FULL
