@@ -86,7 +86,7 @@ def table_after(kernel, notebook, cells, *, as_in_colab=False):
     path = kernel.folder / "ps1.ipynb"
     path.write_text("" if as_in_colab else nbformat.writes(notebook))
     kernel.forget()
-    kernel.run("for _name in [n for n in globals() if n[0] != '_']: del globals()[_name]")
+    kernel.run("[globals().pop(name) for name in list(globals()) if name[0] != '_'];")
     for cell in cells:
         kernel.run(cell.source, None if as_in_colab else cell.id)
     return dict(zip(FACTORS, kernel.lines, strict=False))
@@ -140,3 +140,16 @@ def test_a_second_run_without_a_restart_is_not_vouched_for(course, as_in_colab):
     for notebook, _ in work[:3]:
         table_after(kernel, notebook, notebook.cells * 2, as_in_colab=as_in_colab)
         assert RESTART in kernel.lines[-1]
+
+
+@pytest.mark.parametrize("saved_as", ["helper = 1", "helper = 2", None])
+def test_a_cell_that_is_edited_or_deleted_after_it_ran_is_not_vouched_for(course, saved_as):
+    kernel, [(notebook, _), *_] = course
+    *cells, closing = notebook.cells
+    helper = new_code_cell("helper = 1")
+    table_after(kernel, notebook, [*cells, helper])
+    kept = [new_code_cell(saved_as)] if saved_as else []
+    saved = nbformat.v4.new_notebook(cells=[*cells, *kept, closing])
+    nbformat.write(saved, kernel.folder / "ps1.ipynb")
+    kernel.run(closing.source, closing.id)
+    assert (RESTART in kernel.lines[-1]) == (saved_as != helper.source)

@@ -66,7 +66,7 @@ def check_all(namespace: dict[str, Any]) -> None:
     if fault := id_fault(namespace):
         closing.insert(0, fault)
     show(table_text(rows, closing), table_html(rows, closing))
-    if warning := warning_on(rows, _history):
+    if warning := warning_on(rows, _history, checker.saved):
         show_note(AnswerState.DOUBTFUL, [warning])
     if not fault:
         show_folded("Model answers to the written questions", written_model_answers(namespace))

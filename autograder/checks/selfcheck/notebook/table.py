@@ -17,6 +17,10 @@ _NOT_ONE_RUN = (
     "These cells were not run just once, from the top, so the grader may find something else. "
     "To be sure, restart the kernel (in Colab, the session) and run all cells."
 )
+_CHANGED_SINCE = (
+    "A cell was edited or deleted after it ran, so the grader may find something else. "
+    "To be sure, restart the kernel and run all cells."
+)
 
 
 def table_rows(checker: Checker) -> list[TableRow]:
@@ -31,12 +35,21 @@ def table_rows(checker: Checker) -> list[TableRow]:
     return rows
 
 
-def warning_on(rows: Sequence[TableRow], history: CellHistory) -> str:
+def warning_on(rows: Sequence[TableRow], history: CellHistory, saved: SavedNotebook | None) -> str:
     """What to do if the kernel may hold something that the grader's one run would not."""
     in_order = list(dict.fromkeys(row.report.name for row in rows if row.report.name))
     if history.runs and (history.has_run_a_cell_twice() or list(history.checks) != in_order):
         return _NOT_ONE_RUN
+    if saved and _has_lost_a_run(saved, history):
+        return _CHANGED_SINCE
     return ""
+
+
+def _has_lost_a_run(saved: SavedNotebook, history: CellHistory) -> bool:
+    """Whether code that defined something was edited or deleted, and the notebook then saved."""
+    kept = {tuple(cell.source.split()) for cell in saved.cells if cell.is_code}
+    earlier = [run for run in history.runs if run.time < saved.time and run.defined]
+    return any(tuple(run.typed.split()) not in kept for run in earlier)
 
 
 def closing_lines(rows: Sequence[TableRow], saved: SavedNotebook | None) -> Iterator[str]:
