@@ -89,6 +89,15 @@ def test_credit_and_names(answer, fraction, names):
     assert verdict.fraction == pytest.approx(fraction)
 
 
+def test_a_function_that_reads_only_the_notebooks_data_has_slipped():
+    spread = expect(
+        np.var, [Cases("data", lambda rng: rng.random(5), examples=["[1, 4]", "[2, 9]"])]
+    )
+    verdict = judged(lambda values: np.var(targets), spread)
+    assert (verdict.fraction, named(verdict)) == (0.5, ["global for an argument"])
+    assert judged(lambda values: np.mean(targets), spread).fraction == 0
+
+
 def test_the_public_examples_are_enough_to_name_a_slip():
     public = LOSS.public()
     verdict = judged(lambda X, y, w: loss(X, targets, w), public)

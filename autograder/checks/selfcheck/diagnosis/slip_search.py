@@ -26,7 +26,9 @@ def find_slip(expectations: Expectations, trials: Sequence[Trial], group: int) -
     """The slip that explains the failure of `group`, alone or with one known mistake."""
     tried = [(case, got) for case, got in trials if case.group == group]
     if is_constant(tried) or _is_filler(tried):
-        return None
+        # Such a result is no evidence of work, but a function that is right once mended is.
+        mendings = slips.reruns(tried) if expectations.kind.is_numeric else ()
+        return next((slip for slip in mendings if _leaves(expectations, tried, slip, [None])), None)
     if all(got.value is None and not got.mending for _, got in tried):
         return None
     tried.sort(key=lambda trial: expectations.alike(trial[0], trial[1], _target(trial[0], None)))
