@@ -137,6 +137,8 @@ def _raised(error: Raised, *, is_visible: bool) -> Iterator[_Failure]:
     if not names_the_grader and error.name != "NotImplementedError":
         message = " ".join(error.message.split())[:200]
         text = f"raises {error.name} ({message})" if message else f"raises {error.name}"
+        if error.name == UNDEFINED:
+            text = "has not defined the answer"
         yield _Failure(text, error.name, error.line, error.about_the_machine, is_visible)
 
 
