@@ -37,6 +37,7 @@ from autograder.grading.results import Pages, Question, Record
 from autograder.grading.running import Run
 from autograder.grading.steps import Step, Steps
 from autograder.grading.surroundings import packages_among
+from autograder.grading.unread_values import doubts_about_values
 from autograder.notebooks.cells import QuestionKey, Template
 from autograder.repair.aligned import Doubt, RepairedSubmission
 from autograder.wording import encodable
@@ -130,6 +131,7 @@ def _doubts(
         doubts.append(Doubt(run.given_up))
     for name, notebook in run.steps.items():
         doubts += doubts_from_elsewhere(name, notebook)
+        doubts += doubts_about_values(name, notebook)
     for variant in run.variants:
         script, cells = plan.key_scripts[variant.notebook], repaired.notebooks[variant.notebook]
         doubts += doubts_about(variant, script, cells, run.steps[variant.notebook], questions)

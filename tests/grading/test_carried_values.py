@@ -34,6 +34,7 @@ LATER = list(KEY)[1::2]
 ANSWERS = {
     "slipped": SLIPPED,
     "wrong_twice": SLIPPED | {"squares": "{'a': 71, 'b': 9}"} | dict.fromkeys(LATER[1:], "11"),
+    "as_text": {"odds": "'7/13'", "dot": "52,5", "cube": "'15.625'", "total": "''"},
     "zeros": {
         "means": "{'a': 0, 'b': 0}",
         "squares": "{'a': 0, 'b': 0}",
@@ -62,6 +63,8 @@ def cards(tmp_path_factory):
     assert not result.faults
     for student, values in ANSWERS.items():
         courses.submit(root, student, {name: f"{name} = {v}" for name, v in values.items()})
+    unnamed = {"odds": "7 / 13", "dot": "Dot = 52.5", "cube": "# no idea", "total": "..."}
+    courses.submit(root, "unnamed", unnamed)
     return courses.grade(root).scorecards
 
 
@@ -70,3 +73,10 @@ def test_a_slip_in_a_table_a_pair_or_a_set_of_choices_is_charged_once(cards, stu
     scores = list(courses.scores(cards[student]).values())
     assert scores[1::2] == [each] * len(LATER)
     assert max(scores[::2]) < 1
+
+
+@pytest.mark.parametrize("student", ["as_text", "unnamed"])
+def test_a_value_that_only_a_person_can_read_goes_to_review(cards, student):
+    doubted = [each.grade_id for each in cards[student].record.questions if each.doubted]
+    assert doubted == ["test_odds", "test_dot"]
+    assert not cards[student].final

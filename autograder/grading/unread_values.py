@@ -1,0 +1,54 @@
+"""A value that is given, but that only a person can read: "5/27", `2,143` or another name."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from autograder.checks.selfcheck.kinds import Variable
+from autograder.checks.selfcheck.questions.calls import UNDEFINED
+from autograder.checks.selfcheck.values.plain import Value, cells, form
+from autograder.execution.protocol.messages import CellReply
+from autograder.grading.scoring import score_test
+from autograder.grading.steps import Step
+from autograder.repair.aligned import Doubt
+from autograder.repair.statements import bound_by, statements
+
+
+def doubts_about_values(notebook: str, steps: Sequence[Step]) -> Iterator[Doubt]:
+    """A doubt for each value that earns nothing for how it is written, whatever it is."""
+    asked = {step.expectations.name for step in steps if step.expectations}
+    answer = None
+    for step in steps:
+        if step.cell.is_answer and step.cell.cell_type == "code" and not step.cell.asks_for_id:
+            answer = step
+        expectations = step.expectations
+        if not expectations or not isinstance(expectations.kind, Variable):
+            continue
+        if not isinstance(step.hidden, Sequence) or len(step.hidden) != 1:
+            continue
+        (got,) = step.hidden
+        if got.error == UNDEFINED and answer and _has_unnamed_work(answer, asked):
+            fault = "is not defined, but its cell holds work"
+        elif not got.error and _is_not_written_as(got.value, expectations.cases[0].expected):
+            fault = f"is {form(got.value)}, which cannot be read as what is asked for"
+        else:
+            continue
+        if score_test(step).value == 0:
+            cause = f"`{expectations.name}` {fault}. See which value the student means."
+            tests = frozenset({step.cell.grade_id})
+            yield Doubt(cause, notebook, unless_full_marks=True, tests=tests)
+
+
+def _has_unnamed_work(answer: Step, asked: Collection[str]) -> bool:
+    """Whether the cell ran to its end, and sets none of the names that are asked for."""
+    if not isinstance(answer.reply, CellReply) or answer.reply.error:
+        return False
+    work = [each for each in statements(answer.cell.source) if each.kind == "other"]
+    return any(not each.empty for each in work) and bound_by(work).isdisjoint(asked)
+
+
+def _is_not_written_as(given: Value, right: Value) -> bool:
+    """Whether it is text in place of numbers, or the pair that a decimal comma makes of one."""
+    if not all(isinstance(cell, float) for cell in cells(right)):
+        return False
+    if isinstance(given, str):
+        return bool(given.strip())
+    return isinstance(right, float) and len(list(cells(given))) == 2
