@@ -169,15 +169,20 @@ def test_a_week(hub):
     assert str(pause) in readable_with(hub, "teacher", private)
     assert hub.run("wei", f"ls {handed_in.parent}", check=False).returncode
     assert hub.visit("wei", "ana", f"api/contents/{NOTEBOOK}") == 403
-    pause.unlink()
+
+    def is_scored():  # Her code pauses in each pass of the grader.
+        for each in hub.root.glob("tmp/*/work/pause"):
+            each.unlink(missing_ok=True)
+        return f"{ana}, attempt 1: scored" in log.read_text()
+
+    wait_for(is_scored, 300, 0.1)
 
     # Each gets their own score, and work in another's name is left where it is.
     forgery = f"nbgrader submit {NAME} --course mle --student {ana}"
     hub.run("wei", f"{forgery}; rm -r .local/share/jupyter/nbgrader_c*")
     logged(f"belongs to the account {wei}")
     hub.press("wei", "assignments/submit", BUTTON)
-    for student in (ana, wei):
-        logged(f"{student}, attempt 1: scored")
+    logged(f"{wei}, attempt 1: scored")
     collected = hub.run("teacher", hub.in_course(f"nbgrader collect {NAME} --update"), False)
     assert collected.returncode == 1 and f"belongs to {wei}" in collected.stderr
     assert "attempt 2" not in log.read_text()
