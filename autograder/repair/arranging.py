@@ -42,6 +42,8 @@ def lay_out(cells: Sequence[Cell], slots: Slots, template: Template, log: Log) -
         if slot is None:
             if cell.is_test:  # of a question since removed, or forged
                 edits.append(Edit(cell, None, gap))
+            elif _answers_removed_question(working_copy, cell):
+                working_copy.gaps[gap].append(as_own(_under_its_id(cell)))
             else:
                 working_copy.gaps[gap].append(as_own(cell))
         elif template_cells[slot].is_locked:
@@ -95,6 +97,25 @@ def _choose(
     return max(cell_indices, key=merit)
 
 
+def _answer_ids(copies: Sequence[Cell]) -> set[str]:
+    """The grade ids that a slot's answers were handed in under. Two mean that an id was reused."""
+    return {cell.grade_id for cell in copies if cell.is_answer and cell.grade_id}
+
+
+def _answers_removed_question(working_copy: WorkingCopy, stray: Cell) -> bool:
+    """Whether a cell holds a written answer, though all of today's answer cells were found."""
+    released = working_copy.template.released
+    if not stray.is_answer or stray.cell_type == "code" or not stray.source.strip():
+        return False
+    is_stub = any(stray.source == given.source for given in released)
+    return not is_stub and not any(released[slot].is_answer for slot in working_copy.absent)
+
+
+def _under_its_id(cell: Cell) -> Cell:
+    """Say which question a text answered, so that no marker or mark takes it for another's."""
+    return replace(cell, source=f"Under `{cell.grade_id}`:\n\n{cell.source}")
+
+
 def _fill(working_copy: WorkingCopy, slot: int, copies: list[Cell], cell: Cell) -> None:
     template_cell = working_copy.template.with_hidden_tests[slot]
     released = working_copy.template.released[slot]
@@ -119,6 +140,8 @@ def _fill(working_copy: WorkingCopy, slot: int, copies: list[Cell], cell: Cell) 
     if template_cell.is_locked:
         return
     if template_cell.is_answer and template_cell.cell_type != "code" and len(copies) > 1:
+        if len(_answer_ids(copies)) > 1:
+            copies = [_under_its_id(copy) for copy in copies]
         cell = join_texts(copies, released)
     if template_cell.is_answer or cell.source.strip() or not released.source.strip():
         working_copy.fill(slot, cell)
@@ -174,6 +197,14 @@ def _note_labels(
     duplicated = [working_copy.label(slot) for slot in sorted(claims) if len(claims[slot]) > 1]
     if copied := list(filter(None, duplicated)):
         log.repair(f"There was more than one cell for {listing(copied)}. Only one counts as such.")
+    for slot in sorted(claims):
+        grade_ids = _answer_ids([cells[index] for index in claims[slot]])
+        if len(grade_ids) > 1:
+            log.doubt(
+                f"The answers to {listing(sorted(grade_ids))} both fit today's "
+                f"`{released[slot].grade_id}`, as when questions are renumbered after release. "
+                "Give that question its old id back, and grade again."
+            )
     strays = [cell for cell, slot in zip(cells, slots, strict=True) if slot is None]
     if unknown := [cell.grade_id for cell in strays if cell.grade_id]:
         log.repair(f"The assignment has no cell {listing(unknown)}, so no points are given there.")

@@ -226,6 +226,8 @@ def why_held(mark: Mark | None, cell: Markable) -> str:
         return ""
     if mark.hold:
         return mark.hold
+    if mark.answer != cell.answer and mark.work == cell.work:  # the student changed nothing
+        return "was given before the assignment changed, and may be another question's"
     if mark.answer != cell.answer:
         return "is for an answer that has since been resubmitted"
     if not mark.is_for(cell):

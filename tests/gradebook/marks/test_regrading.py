@@ -28,6 +28,7 @@ from tests.courses import (
     submit,
     write_judged_source,
     write_source,
+    written,
 )
 
 TRIPLES = RIGHT | {"double": "def double(x): return 2 if x == 1 else 3 * x"}
@@ -226,6 +227,29 @@ def test_a_renamed_notebook_keeps_its_marks(root):
     (root / "source/ps1/ps1.ipynb").rename(root / "source/ps1/week1.ipynb")
     result = grade(root)
     assert (result.scorecards["right"].score, result.notes) == (6, [])
+
+
+def test_a_removed_questions_mark_does_not_stand_for_the_one_that_takes_its_id(tmp_path):
+    first, second = written("q1", 3), written("q2", 3)
+    write_source(tmp_path, [first, second])
+    submit(tmp_path, "one", {"q1": "Good."})
+    submit(tmp_path, "both", {"q1": "Good.", "q2": "Poor."})
+    grade(tmp_path)
+    for student, grade_id, score in [("one", "q1", 3), ("both", "q1", 3), ("both", "q2", 1)]:
+        mark(tmp_path, student, grade_id, score)
+
+    second.metadata.nbgrader.grade_id = "q1"
+    write_source(tmp_path, [second])
+    cards = grade(tmp_path).scorecards
+    assert not cards["one"].final
+    assert "renumbered" in cards["one"].notes[0]
+    assert any("may be another question's" in note for note in cards["both"].notes)
+
+    second.metadata.nbgrader.grade_id = "q2"
+    write_source(tmp_path, [second])
+    cards = grade(tmp_path).scorecards
+    assert (cards["both"].final, cards["both"].score) == (True, 1)
+    assert not cards["one"].final  # the text for q1 is shown in the blank q2, but its 3 is held
 
 
 def test_a_dry_run_warns_of_marks_that_would_go(root):
