@@ -6,20 +6,24 @@ QUICK_TESTS = $(addprefix tests/, test_architecture.py notebooks workspace/test_
 	reporting/test_similarity.py lms/test_systems.py lms/test_parts.py marking/test_board.py \
 	publishing/material/test_support.py)
 
-.PHONY: demo test test-quick test-system test-lowest lint benchmark pictures
+.PHONY: demo test test-quick test-slow test-system test-lowest lint benchmark pictures
 
 demo: .venv/installed
 	.venv/bin/mle-course demo
 
 # Three workers, even on two cores, since many tests wait for a browser or a time limit.
 test: .venv-dev/installed
-	.venv-dev/bin/python -m pytest -n 3 --dist loadscope
+	.venv-dev/bin/python -m pytest -n 3 --dist loadscope -m "not slow"
+
+# The whole shipped course, the installed package, and long runs beside nbgrader and Dask.
+test-slow: .venv-dev/installed
+	.venv-dev/bin/python -m pytest -n 3 --dist loadscope -m slow
 
 # The layout, the docs, and a sample of the tests that need no browser and no whole class.
 test-quick: .venv-dev/installed
 	.venv-dev/bin/python -m pytest -q -n 2 --dist loadscope $(QUICK_TESTS)
 
-# These take minutes, or need root or a server such as PostgreSQL. `.ci/run` installs what they need.
+# These need root, or a server such as PostgreSQL. `.ci/run` installs what they need.
 test-system: .venv-dev/installed
 	.venv-dev/bin/python -m pytest tests/system
 

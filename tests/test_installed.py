@@ -12,6 +12,8 @@ import pytest
 
 from tests.courses import REPO, submit
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):

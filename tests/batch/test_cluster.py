@@ -18,6 +18,8 @@ from autograder.errors import CourseError
 from autograder.workspace.course import open_course
 from tests.courses import grade, submit, write_judged_source
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def dask(tmp_path_factory):

@@ -6,6 +6,7 @@ import sys
 import time
 
 import psutil
+import pytest
 from nbgrader.api import Gradebook
 
 from autograder.gradebook.opening.database import reading
@@ -13,6 +14,8 @@ from autograder.gradebook.storage.records import load_records
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files
 from tests.courses import RIGHT, grade, graded, plain_cells, submit, write_source
+
+pytestmark = pytest.mark.slow
 
 # Small batches put many more of the random moments inside a write.
 GRADE = """

@@ -241,6 +241,7 @@ def test_selfcheck_in_the_released_folder(root):
     assert ["not right yet" in row for row in rows.values()] == [False] * 3 + [True] * 3
 
 
+@pytest.mark.slow
 def test_stock_nbgrader_gives_the_same_scores(root, questions, tmp_path):
     for folder in ("source", "submitted/s1"):
         shutil.copytree(root / folder, tmp_path / folder)

@@ -31,6 +31,7 @@ def test_the_committed_release_is_current(name):
     assert is_current(open_course(REPO), name), f"run `mle-course release {name}`"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_every_correct_answer_earns_full_marks_with_no_other_answered(root, name):
     correct = correct_answers(root, name)

@@ -9,6 +9,7 @@ import sys
 import time
 
 import nbformat
+import pytest
 from playwright.sync_api import expect
 
 from autograder.notebooks.reading import parse_course_notebook
@@ -17,6 +18,8 @@ from autograder.workspace.files import read_files
 from tests.browser import chromium, visit
 from tests.courses import REPO, grade, scores, submit
 from tests.shipped import copy_bare
+
+pytestmark = pytest.mark.slow
 
 NAME = "01_bernoulli"
 PATIENCE = 120_000  # milliseconds; a busy machine is slow to start a server and a kernel

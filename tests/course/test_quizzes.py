@@ -22,6 +22,8 @@ from tests.course.quiz_class import QUIZ, Paper, by_hand
 from tests.marking.desks import desk_in_thread
 from tests.shipped import QUIZZES, copy_bare
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):

@@ -27,6 +27,8 @@ from tests.courses import (
     write_source,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def rows(root):
     with Gradebook(f"sqlite:///{root}/gradebook.db") as book:

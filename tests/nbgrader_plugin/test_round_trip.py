@@ -25,6 +25,8 @@ from tests import active_content
 from tests.browser import chromium, visit
 from tests.courses import run, submit
 
+pytestmark = pytest.mark.slow
+
 NAME = "02_gaussian"
 STUDENT = getpass.getuser()  # the exchange names a submission after its account
 ANSWERS = {

@@ -15,6 +15,8 @@ from tests.repair.cases import cell_cases, file_cases
 from tests.repair.damage import DAMAGES, damaged, keep_a_wrong_version
 from tests.repair.notebooks import ANSWERS, ESSAY, FULL, source_cells
 
+pytestmark = pytest.mark.slow
+
 
 def grade(root, assignment, submissions):
     for student, files in submissions.items():

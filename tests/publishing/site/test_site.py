@@ -21,6 +21,8 @@ from tests.browser import visit, wcag_violations
 from tests.courses import REPO
 from tests.publishing.small import code, picture, publish, refresh, write_lecture
 
+pytestmark = pytest.mark.slow
+
 PHONE = {"width": 390, "height": 780}
 LAPTOP = {"width": 1366, "height": 768}
 LECTURES = sorted(path.stem for path in (REPO / "course").glob("*.ipynb"))

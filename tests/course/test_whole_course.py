@@ -1,5 +1,6 @@
 """All seven assignments through the audit and through stock nbgrader, which takes minutes."""
 
+import pytest
 from nbgrader.api import Gradebook
 
 from autograder.gradebook.opening.registering import register
@@ -8,6 +9,8 @@ from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from tests.courses import grade, run, scores, submit
 from tests.shipped import NAMES, copy_bare, key_answers
+
+pytestmark = pytest.mark.slow
 
 
 def test_all_pass_the_audit(tmp_path):
