@@ -12,6 +12,7 @@ from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+from nbclient.output_widget import OutputWidget
 
 from autograder.errors import CourseError
 from autograder.notebooks.reading import Notebook, as_nbformat, parse_course_notebook
@@ -29,6 +30,18 @@ _WIDGET = "application/vnd.jupyter.widget-view+json"
 
 Outcomes = Iterator[str | CourseError]
 """One for each notebook, as it becomes known. A failure does not stop the other notebooks."""
+
+
+class _UnsyncedOutputWidget(OutputWidget):
+    """Collects what a widget shows, but does not send it back to the kernel.
+
+    nbclient would send it on the socket on which it awaits the cell's reply. jupyter_client does
+    that behind asyncio's back, which uses up ZeroMQ's one signal that the reply has come. The reply
+    then lies unread until the cell's time is up.
+    """
+
+    def sync_state(self) -> None:
+        pass
 
 
 def refresh_lectures(course: Course, weeks: list[Week], *, force: bool = False) -> Outcomes:
@@ -91,6 +104,7 @@ def run_lecture(name: str, notebook: nbformat.NotebookNode, files: Files) -> Non
         record_timing=False,
         coalesce_streams=True,
     )
+    client.widget_registry["@jupyter-widgets/output"]["OutputModel"] = _UnsyncedOutputWidget
     shown = f"{LECTURE_FOLDER}/{name}.ipynb"
     started: list[nbformat.NotebookNode] = []
     client.on_cell_execute = lambda cell, **_: started.append(cell)

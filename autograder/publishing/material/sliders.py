@@ -116,7 +116,6 @@ def _read_cache(course: Course, lecture: Notebook) -> _CachedSliders | None:
 
 def _draw(course: Course, lecture: Notebook, support: Files) -> Sliders:
     # These are slow to import, and most runs of `publish` draw nothing.
-    from nbclient.exceptions import CellTimeoutError
     from nbformat.v4 import new_code_cell, new_notebook
 
     from autograder.publishing.material.refreshing import run_lecture
@@ -128,14 +127,7 @@ def _draw(course: Course, lecture: Notebook, support: Files) -> Sliders:
         opening = cell.source.strip().splitlines()[0]
         cells.append(new_code_cell(f"# {opening}\n{_IMPORT_RECORDER}; _recorder.record()"))
     notebook = new_notebook(cells=cells)
-    files = needed_to_run(lecture.cells, support)
-    try:
-        run_lecture(lecture.name, notebook, files)
-    except CourseError as error:
-        # A kernel can go idle without replying. These cells have run in time before.
-        if not isinstance(error.__cause__, CellTimeoutError):
-            raise
-        run_lecture(lecture.name, notebook, files)
+    run_lecture(lecture.name, notebook, needed_to_run(lecture.cells, support))
     sliders = []
     for recording in notebook.cells[2::2]:
         shown = [output for output in recording.outputs if output.output_type == "display_data"]

@@ -1,10 +1,13 @@
 import subprocess
+import time
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
 
 from autograder.errors import CourseError
+from autograder.publishing.material import refreshing
 from autograder.publishing.material.stamp import is_fresh, read_lecture
 from autograder.publishing.material.support import read_support
 from autograder.workspace.course import open_course
@@ -107,3 +110,19 @@ def test_a_failing_lecture_is_explained_and_left_as_it_was(root, source, message
 def test_a_damaged_lecture_is_named(root, content):
     (root / "course" / "week1.ipynb").write_text(content)
     assert "course/week1.ipynb is not a readable notebook" in str(refresh(root)[0])
+
+
+def test_a_reply_that_arrives_while_a_widgets_output_is_handled_is_not_missed(monkeypatch):
+    handle = NotebookClient.process_message
+
+    def handle_slowly(client, message, *where):
+        if message["msg_type"] == "stream":
+            time.sleep(1)  # As on a busy machine, the cell ends in the meantime.
+        return handle(client, message, *where)
+
+    monkeypatch.setattr(NotebookClient, "process_message", handle_slowly)
+    monkeypatch.setattr(refreshing, "CELL_SECONDS", 30)
+    source = "import ipywidgets, time\nwith ipywidgets.Output():\n    print(1)\ntime.sleep(0.3)"
+    started = time.monotonic()
+    refreshing.run_lecture("a", new_notebook(cells=[new_code_cell(source)]), {})
+    assert time.monotonic() - started < refreshing.CELL_SECONDS
