@@ -2,7 +2,6 @@
 
 import pickle
 import sys
-import warnings
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -30,7 +29,7 @@ from autograder.checks.selfcheck.questions.expectations import (
     Expectations,
     KnownMistake,
 )
-from autograder.checks.selfcheck.values.arguments import Call, call
+from autograder.checks.selfcheck.values.arguments import Call, call, result_or_none
 from autograder.checks.selfcheck.values.comparing import pieces
 from autograder.checks.selfcheck.values.labelled import columns_of
 from autograder.checks.selfcheck.values.plain import (
@@ -42,9 +41,9 @@ from autograder.checks.selfcheck.values.plain import (
     is_pandas,
     is_tensor,
 )
-from autograder.checks.specification import Cases, Check, Tolerance
-from autograder.checks.tables import ranking_columns, with_what_counts, worked_columns
-from autograder.checks.ties import cuts_a_tie, mirror_of
+from autograder.checks.specification import Cases, Check, Function, Tolerance
+from autograder.checks.tables import with_ties_free, with_what_counts, worked_columns
+from autograder.checks.ties import mirror_of, tie_test
 from autograder.checks.tolerances import ATOL, RTOL, default_atol, default_rtol
 from autograder.errors import CourseError
 
@@ -56,14 +55,16 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
     """Draw the inputs, and run the reference and the known mistakes on them."""
     kind = _kind_of(check)
     groups = check.cases or [_NO_INPUT]
-    cases = []
+    cases: list[Case] = []
     for number, group in enumerate(groups):
         rng = np.random.default_rng([abs(seed), zlib.crc32(check.name.encode()), number])
         inputs = list(_inputs(group, rng))
         if not inputs:
             raise CourseError(f"the cases {group.label!r} hold no input.")
         own = [_case(check, kind, group, number, given) for given in inputs]
-        cases += _without_cut_ties(check, kind, group, own, rng)
+        if type(kind) is Kind and group.draw:
+            own = _without_ties(check, group, own, rng, earlier=cases)
+        cases += own
     if check.goal and all(case.input.text for case in cases):
         raise CourseError("a goal is measured on hidden inputs. Give `draw` or `fixed`.")
     columns: list[str] = []
@@ -96,49 +97,42 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
     )
 
 
-def _without_cut_ties(
-    check: Check, kind: Kind, group: Cases, cases: list[Case], rng: np.random.Generator
+def _without_ties(
+    check: Check, group: Cases, cases: list[Case], rng: np.random.Generator, earlier: list[Case]
 ) -> list[Case]:
-    """The cases, with each drawn one on which a tie decides the table's rows drawn again."""
-    if type(kind) is not Kind or not group.draw or check.goal or check.measure:
+    """A function's cases, with each drawn one on which a tie decides the result drawn again."""
+    # Only a table shows by what it ranks. For any other result, the author says that it does.
+    is_table = bool(columns_of(cases[0].expected))
+    may_go_either_way = is_table if check.same_ties is None else not check.same_ties
+    if not may_go_either_way or check.goal or check.measure:
         return cases
-    inputs = [case.input.arguments().all() for case in cases]
-    ranks = ranking_columns([case.expected for case in cases], inputs, _mirrors(check, cases))
-    if not ranks:
+    has_tie = tie_test(check.reference, earlier + cases)
+    if has_tie is None:
         return cases
     one_draw = replace(group, examples=[], fixed=[], count=1)
     kept = cases[: len(cases) - group.count]
     for case in cases[len(kept) :]:
         for _ in range(_MOST_DRAWS):
-            if not cuts_a_tie(check.reference, case.input.arguments, case.expected, ranks):
+            if not has_tie(case):
                 break
-            case = _case(check, kind, group, case.group, next(_inputs(one_draw, rng)))
+            case = _case(check, Kind(), group, case.group, next(_inputs(one_draw, rng)))
         else:
             raise CourseError(
-                f"for {group.label}, the reference nearly always keeps some rows of a tie and "
-                "drops others, so several results are right. Draw fewer ties, or sort by a "
-                "second column too and say so in the prompt."
+                f"for {group.label}, a tie nearly always decides the reference's result, so "
+                "several results are right. Draw fewer ties, or say in the prompt which wins "
+                "and give `same_ties=True`."
             )
         kept.append(case)
     return kept
 
 
-def _mirrors(check: Check, cases: list[Case]) -> list[Value]:
-    if check.kind or not callable(check.reference) or not columns_of(cases[0].expected):
-        return []
-    return [mirror_of(check.reference, case.input.arguments()) for case in cases]
-
-
-def _may_call_value_counts(check: Check, given: Input) -> bool:
+def _calls_value_counts(key: Function, given: Input) -> bool:
     """Whether a falling column named `count` may be the work of pandas, and not of the key."""
-    if check.kind or not callable(check.reference):
-        return True
     called = set()
     arguments, profiler = given.arguments(), sys.getprofile()
     sys.setprofile(lambda frame, *_: called.add(frame.f_code.co_name))
     try:
-        with warnings.catch_warnings(action="ignore"):
-            call(check.reference, arguments)
+        result_or_none(key, arguments)
     finally:
         sys.setprofile(profiler)
     return "value_counts" in called
@@ -164,11 +158,14 @@ def _with_tables_marked(check: Check, cases: list[Case]) -> tuple[list[Case], li
     is_compared = not (check.goal or check.measure)
     inputs = [case.input.arguments().all() for case in cases]
     ordered = check.ordered if is_compared else False
-    has_table = bool(columns_of(cases[0].expected))
-    may_count = not has_table or _may_call_value_counts(check, cases[0].input)
-    results = with_what_counts(
-        [case.expected for case in cases], inputs, ordered, may_count, _mirrors(check, cases)
-    )
+    may_count, mirrors = True, []
+    if columns_of(cases[0].expected) and not check.kind and callable(check.reference):
+        may_count = _calls_value_counts(check.reference, cases[0].input)
+        mirrors = [mirror_of(check.reference, case) for case in cases]
+    results = [case.expected for case in cases]
+    results = with_what_counts(results, inputs, ordered, may_count, mirrors)
+    if check.same_ties is False:
+        results = list(map(with_ties_free, results))
     cases = [replace(case, expected=result) for case, result in zip(cases, results, strict=True)]
     if not is_compared:
         return cases, []
@@ -228,11 +225,7 @@ def _case(check: Check, kind: Kind, group: Cases, number: int, given: Input) -> 
         return float(call(chosen, given.arguments())) if callable(chosen) else chosen
 
     def result_on(other: Call) -> Value:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return kind.read_model(check.reference, other)
-        except Exception:  # It need not take inputs that the instructor did not give.
-            return None
+        return result_or_none(kind.read_model, (check.reference, other))
 
     def is_integer() -> bool:
         result = call(check.reference, given.arguments()) if type(kind) is Kind else check.reference

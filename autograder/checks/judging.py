@@ -65,6 +65,8 @@ def judge(
     goal: Goal | None = None,
     rules: Sequence[Rule] = (),
     ordered: bool | None = None,
+    same_ties: bool | None = None,
+    same_draws: bool = False,
     rtol: Tolerance | None = None,
     atol: Tolerance | None = None,
 ) -> float:
@@ -92,6 +94,8 @@ def judge(
     goal : A `Goal` to reach, in place of a comparison.
     rules : `Without(...)` and `NoLoops()`.
     ordered : Whether the order of rows or named bars counts. It does if the key sorts them.
+    same_ties : Whether ties must go as in the key. If not, an input with one is drawn again.
+    same_draws : The answer must draw its random numbers just as the key does.
     rtol, atol : Each number must be within `atol + rtol * abs(right)`. Either may be a function of
         the arguments. By default 1e-7 and 1e-9, or less for whole and for tiny numbers.
         A figure's `rtol` is 1e-3.
@@ -128,6 +132,8 @@ def judge(
         goal=goal,
         rules=rules,
         ordered=ordered,
+        same_ties=same_ties,
+        same_draws=same_draws,
         rtol=rtol,
         atol=atol,
     )

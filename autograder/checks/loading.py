@@ -13,6 +13,7 @@ from autograder.checks.key_script import key_scripts
 from autograder.checks.selfcheck.kinds import Plot
 from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.specification import Check
+from autograder.checks.unstated import unstated_choices
 from autograder.errors import CourseError
 from autograder.notebooks.cells import QuestionKey, Template
 from autograder.notebooks.hidden_tests import split_judged_test
@@ -50,6 +51,21 @@ def expand_checks(
             expectations = replace(expectations, sealed=True)
         expectations_by_test[notebook, grade_id] = expectations
     return expectations_by_test
+
+
+def unstated_faults(
+    course: Course,
+    assignment: Assignment,
+    checks: dict[QuestionKey, Check],
+    expectations_by_test: dict[QuestionKey, Expectations],
+) -> list[str]:
+    """For the audit: where the key's draws, ties or order could count without being meant to."""
+    faults = []
+    for key, check in checks.items():
+        with _as_instructor(course, assignment, key[1]), quietly():
+            found = unstated_choices(_with_restored_key(check), expectations_by_test[key])
+            faults += [f"{key[1]}: {fault}" for fault in found]
+    return faults
 
 
 def spare_inputs(

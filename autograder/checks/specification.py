@@ -122,5 +122,7 @@ class Check:
     goal: Goal | None = None
     rules: Sequence[Rule] = ()
     ordered: bool | None = None
+    same_ties: bool | None = None
+    same_draws: bool = False
     rtol: Tolerance | None = None
     atol: Tolerance | None = None

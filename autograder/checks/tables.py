@@ -4,8 +4,9 @@ That is found by holding the key's results against their inputs, on all of a que
 """
 
 import itertools
+import operator
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -75,6 +76,35 @@ def with_what_counts(
     ]
 
 
+def tables_in(value: Value) -> Iterator[Labelled]:
+    """Each Series or DataFrame that a value is or holds."""
+    items = value.items if isinstance(value, Labelled) else value
+    if isinstance(value, Labelled) and columns_of(value):
+        yield value
+    elif isinstance(items, list):
+        for item in items:
+            yield from tables_in(item)
+
+
+def with_ties_free(value: Value) -> Value:
+    """The value, with its tables ordered only by the columns that rank all of their rows.
+
+    It is the same object if no other column's order counted.
+    """
+    items = value.items if isinstance(value, Labelled) else value
+    if not isinstance(items, list):
+        return value
+    columns = columns_of(value)
+    ordered = {name for name, column in columns.items() if column.ordered}
+    ranks = {name for name in ordered if len(set(_steps(columns, name, []))) == 1}
+    freed = list(map(with_ties_free, items))
+    if ranks and ranks != ordered:
+        freed = [replace(column, ordered=name in ranks) for name, column in columns.items()]
+    if all(map(operator.is_, freed, items)):
+        return value
+    return replace(value, items=freed) if isinstance(value, Labelled) else freed
+
+
 def worked_columns(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) -> list[str]:
     """The keys of a dict, or the columns of a DataFrame that the input did not already hold."""
     labelled = [each for each in results if isinstance(each, Labelled)]
@@ -132,6 +162,8 @@ def _marked(
     carried = [name for name in names if all(_is_carried(table, name) for table in tables)]
     exact = [name for name in names if tables[0].result[name].dtype != FLOATS]
     row_key = carried if tables[0].source else exact
+    if ordered is False:
+        row_key = row_key or names
     in_order = (
         []
         if ordered is False

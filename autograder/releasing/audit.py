@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from autograder.checks.loading import expand_checks, load_checks
+from autograder.checks.loading import expand_checks, load_checks, unstated_faults
 from autograder.execution.parent.imports import needed_by_all
 from autograder.execution.parent.launchers import Launcher
 from autograder.grading.answer_key import advice_on_data_outside, as_submission
@@ -60,6 +60,7 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> Audit:
     faults += _import_faults(assignment)
     faults += cell_faults(assignment, checks)
     faults += tolerance_faults(checks, by_seed[0])
+    faults += unstated_faults(course, assignment, checks, by_seed[0])
     faults += section_faults(course, checks)
     faults += points_faults(assignment)
     graders = [Grader(plan, launcher) for plan in plans]

@@ -45,5 +45,5 @@ def test_the_keys_own_rule_for_ties_counts():
 
 
 def test_inputs_that_always_cut_a_tie_are_refused():
-    with pytest.raises(CourseError, match="some rows of a tie"):
+    with pytest.raises(CourseError, match="a tie nearly always"):
         expect(ANY_WAY, counted(2))

@@ -46,6 +46,7 @@ EDITS = {
         (0.5, '".", markersize=3, ', ""),
         (0.5, '".", markersize=3, ', "'o-', "),
         (0.8, "", LABELS.format("Residuals", "Predictions")),
+        (0.8, "", LABELS.format("foo", "foo")),
     ],
     "plot_error_curves": [
         (1, "", "plt.legend(['in sample', 'held out'])"),

@@ -108,7 +108,7 @@ def try_answer(
 
 
 def outcome_of(
-    read: Callable[[Any, Sequence[Any]], Value],
+    read: Callable[[Any, Call], Value],
     answer: Any,
     given: Input,
     on_error: Callable[[BaseException], None] = lambda error: None,

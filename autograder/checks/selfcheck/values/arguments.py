@@ -1,7 +1,12 @@
 """The arguments of one call."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
+
+import numpy as np
+
+from .plain import Value, plain
 
 
 class Call(tuple[Any, ...]):
@@ -30,3 +35,12 @@ class Call(tuple[Any, ...]):
 def call(function: Callable[..., Any], arguments: Sequence[Any], *first: Any) -> Any:
     """Call a function on `first`, and then on an input's arguments and keywords."""
     return function(*first, *arguments, **getattr(arguments, "keywords", {}))
+
+
+def result_or_none(function: Callable[..., Any], arguments: Sequence[Any], *first: Any) -> Value:
+    """`call`, for an instructor's function on what it was not written for. None if it raises."""
+    try:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            return plain(call(function, arguments, *first))
+    except Exception:
+        return None

@@ -38,9 +38,13 @@ def with_rows_matched(actual: Value, expected: Labelled) -> Value:
         return actual
     if not given.keys() >= set(expected.row_key) or len(given) != len(actual.items):
         return actual
-    order = _matching(*(rows_of(table, expected.row_key) for table in (given, wanted)))
-    if order is None:
-        order = list(range(len(given[expected.row_key[0]].items)))
+    # Whole rows tell apart those that share a key. Where a column is wrong, the key alone must do.
+    shared = [name for name in wanted if name in given]
+    order = (
+        _matching(rows_of(given, shared, digits=9), rows_of(wanted, shared, digits=9))
+        or _matching(rows_of(given, expected.row_key), rows_of(wanted, expected.row_key))
+        or list(range(rows_in(actual)))
+    )
     matched: list[Value] = []
     for name, column in given.items():
         if name in wanted and wanted[name].ordered and not _is_in_order(column, order):
@@ -67,10 +71,14 @@ def rows_in(table: Value) -> int:
     return next((len(column.items) for column in columns_of(table).values()), 0)
 
 
-def rows_of(columns: dict[str, Labelled], names: Sequence[str]) -> list[str]:
+def rows_of(columns: dict[str, Labelled], names: Sequence[str], digits: int = 15) -> list[str]:
     """Each row's cells in the named columns, as one text."""
+
+    def text(cell: Value) -> str:
+        return f"{cell:.{digits}g}" if isinstance(cell, float) else label_of(cell)
+
     rows = zip(*(columns[name].items for name in names), strict=True)
-    return ["\t".join(map(label_of, row)) for row in rows]
+    return ["\t".join(map(text, row)) for row in rows]
 
 
 def _matching(given: Sequence[str], wanted: Sequence[str]) -> list[int] | None:

@@ -32,6 +32,13 @@ def caption_faults(pair: Pair, asked: Mapping[str, Sequence[str]]) -> Iterator[s
             yield f'The {noun} does not mention "{words[0]}".'
     if are_exchanged([theirs["x"], theirs["y"]], [ours["x"], ours["y"]], are_axes=True):
         yield "The labels of the x and y axes have changed places."
+    if (
+        theirs["x"]
+        and theirs["x"] == theirs["y"]
+        and ours["x"]
+        and ours["y"] not in ("", ours["x"])
+    ):
+        yield "The x and y axes have the same label."
     if theirs["legend"]:
         yield from _legend_faults(pair)
     for side in "xy":

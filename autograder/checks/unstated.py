@@ -1,0 +1,96 @@
+"""What a question's author must state, because the key alone cannot tell what was meant."""
+
+import contextlib
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from autograder.checks.selfcheck.kinds import Kind, Random
+from autograder.checks.selfcheck.questions.calls import Outcome, outcome_of
+from autograder.checks.selfcheck.questions.expectations import Case, Expectations
+from autograder.checks.selfcheck.values.arguments import Call
+from autograder.checks.selfcheck.values.labelled import rows_in
+from autograder.checks.selfcheck.values.plain import Value
+from autograder.checks.specification import Check
+from autograder.checks.tables import tables_in, with_ties_free
+from autograder.checks.ties import tie_test
+
+
+def unstated_choices(check: Check, expectations: Expectations) -> Iterator[str]:
+    """Each way in which a right answer could differ from the key's, with what to state about it."""
+    if check.goal or isinstance(expectations.kind, Random):
+        return
+    if not check.cases:
+        yield from _about_a_value(check, expectations.cases[0].expected)
+    elif not check.same_draws and _depends_on_draws(check, expectations):
+        yield (
+            "the key's result depends on how it draws, so a right answer that draws in another way "
+            "would fail. Give `kind=Random()`. If the prompt says just how to draw, give "
+            "`same_draws=True`."
+        )
+    elif type(expectations.kind) is Kind and not check.measure and not check.same_ties:
+        has_tie = tie_test(check.reference, expectations.cases)
+        if has_tie and any(map(has_tie, expectations.cases)):
+            yield (
+                "on some inputs a tie decides the key's result. If ties may go either way, give "
+                "`same_ties=False`, and keep them out of `examples` and `fixed`. If the prompt "
+                "says which wins, such as the first, give `same_ties=True`."
+            )
+
+
+def _about_a_value(check: Check, value: Value) -> Iterator[str]:
+    """A value has no input, so nothing shows whether the key sorted it or found it so."""
+    for table in tables_in(value):
+        if check.ordered is None and rows_in(table) > 1:
+            yield "say whether the order of the table's rows counts: `ordered=True` or `False`."
+        elif check.same_ties is None and with_ties_free(table) is not table:
+            yield (
+                "the table's tied rows stand in the order of another column. Give "
+                "`same_ties=True` if the prompt asks for that, and otherwise `same_ties=False`."
+            )
+
+
+def _depends_on_draws(check: Check, expectations: Expectations) -> bool:
+    """Whether the key gives another result when its generators give other numbers."""
+
+    def read_with_other_draws(key: Any, arguments: Call) -> Value:
+        arguments = arguments.changed(_another_generator)
+        with _other_seeds():
+            return expectations.kind.read_model(key, arguments)
+
+    def changes(case: Case) -> bool:
+        other = outcome_of(read_with_other_draws, check.reference, case.input)
+        return not other.error and not expectations.alike(case, other, Outcome(case.expected))
+
+    return any(map(changes, expectations.cases))
+
+
+def _another_generator(argument: Any) -> Any:
+    if isinstance(argument, np.random.Generator | np.random.RandomState):
+        argument = copy.deepcopy(argument)
+        argument.random(1001)
+    return argument
+
+
+@contextlib.contextmanager
+def _other_seeds() -> Iterator[None]:
+    """For a while, a whole-number seed starts another of NumPy's streams than it should."""
+    from unittest import mock  # slow to import
+
+    def other(seed: Any) -> Any:
+        return int(seed) ^ 0xFFFF if isinstance(seed, int | np.integer) else seed
+
+    class RandomState(np.random.RandomState):
+        def __init__(self, seed: Any = None) -> None:
+            super().__init__(other(seed))
+
+    default_rng, set_seed = np.random.default_rng, np.random.seed
+    with mock.patch.multiple(
+        np.random,
+        default_rng=lambda seed=None: default_rng(other(seed)),
+        seed=lambda seed=None: set_seed(other(seed)),
+        RandomState=RandomState,
+    ):
+        yield

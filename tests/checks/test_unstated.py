@@ -1,0 +1,135 @@
+"""Where the key cannot tell what was meant, the audit asks the author."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from autograder.checks import Cases, Random
+from autograder.checks.expansion import build_expectations
+from autograder.checks.specification import Check
+from autograder.checks.unstated import unstated_choices
+from tests.checks.judged import expect, judged
+from tests.releasing.test_breaking import release
+
+
+def asked(reference, cases=(), **options):
+    check = Check(name="f", points=1, reference=reference, cases=cases, **options)
+    return " ".join(unstated_choices(check, build_expectations(check, 0)))
+
+
+def function(code):
+    return eval(f"lambda {code}", {"np": np, "pd": pd, "Counter": Counter})
+
+
+GENERATORS = [Cases("data", lambda rng: (rng.random(6), np.random.default_rng(3)), count=2)]
+SEEDS = [Cases("data", lambda rng: (rng.random(6), 3), count=2)]
+
+
+@pytest.mark.parametrize(
+    ("key", "cases"),
+    [
+        ("x, rng: rng.permutation(x)", GENERATORS),
+        ("x, seed: np.random.default_rng(seed).permutation(x)", SEEDS),
+        ("x, seed: np.random.RandomState(seed).permutation(x)", SEEDS),
+        ("x, seed: np.random.seed(seed) or np.random.permutation(x)", SEEDS),
+    ],
+)
+def test_a_key_that_draws_needs_a_kind_or_the_same_draws(key, cases):
+    assert "same_draws=True" in asked(function(key), cases)
+    assert not asked(function(key), cases, same_draws=True)
+    assert not asked(function(key), cases, kind=Random(seed=1 if cases is SEEDS else None))
+
+
+def test_draws_that_leave_no_trace_need_no_word():
+    assert not asked(function("x, rng: np.sort(rng.permutation(x))"), GENERATORS)
+
+
+def test_release_asks(tmp_path):
+    result = release(tmp_path, ("f", "return np.random.default_rng(0).permutation(x) + 1", ""))
+    assert any(fault.startswith("test_f: the key's result depends") for fault in result.faults)
+
+
+WORDS = [
+    Cases(
+        "words",
+        lambda rng: rng.choice(["pear", "fig", "the", "lime", "date"], 30).tolist(),
+        examples=[["b", "a", "b", "c", "a", "b"], ["z", "y", "y", "z", "x", "y"]],
+    )
+]
+LAST_WINS = "Counter(w[::-1]).most_common(2)"
+
+
+@pytest.mark.parametrize(
+    ("key", "other_way"),
+    [
+        ("Counter(w).most_common(2)", LAST_WINS),
+        ("dict(Counter(w).most_common(2))", f"dict({LAST_WINS})"),
+        ("[word for word, _ in Counter(w).most_common(2)]", f"list(dict({LAST_WINS}))"),
+        ("max(w, key=w.count)", f"{LAST_WINS}[0][0]"),
+        ("sorted(sorted(set(w)), key=w.count)[:-3:-1]", f"list(dict({LAST_WINS}))"),
+        ("list(pd.Series(w).groupby(w).size().nlargest(2).index)", f"list(dict({LAST_WINS}))"),
+    ],
+)
+def test_ties_in_a_list_or_a_dict(key, other_way):
+    key, other_way = function(f"w: {key}"), function(f"w: {other_way}")
+    assert "same_ties=False" in asked(key, WORDS)
+    assert not asked(key, WORDS, same_ties=False) and not asked(key, WORDS, same_ties=True)
+    assert judged(other_way, expect(key, WORDS, same_ties=False)).fraction == 1
+    assert judged(other_way, expect(key, WORDS, same_ties=True)).fraction < 1
+
+
+def test_ties_among_positions():
+    scores = [Cases("scores", lambda rng: rng.integers(0, 9, 7), examples=[[1, 5, 2, 9]])]
+    key = function("x: np.argsort(np.negative(x), kind='stable')[:2]")
+    other_way = function("x: np.argsort(x, kind='stable')[:-3:-1]")
+    assert "same_ties=False" in asked(key, scores)
+    assert judged(other_way, expect(key, scores, same_ties=False)).fraction == 1
+
+
+def test_a_tie_that_is_written_out_is_refused():
+    cases = [*WORDS, Cases("a tie", fixed=[["a", "b"]])]
+    assert "out of `examples`" in asked(function("w: max(w, key=w.count)"), cases, same_ties=False)
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        "w[:3]",
+        "sorted(set(w))",
+        "Counter(w)",
+        "[word for word in w if word != 'the']",
+        "sorted({word for word in w if len(word) != 3})",
+        "len(set(w))",
+    ],
+)
+def test_a_key_that_ranks_nothing_needs_no_word(key):
+    assert not asked(function(f"w: {key}"), WORDS)
+
+
+COUNTS = pd.DataFrame({"word": list("cabde"), "n": [9, 4, 4, 2, 1]})
+
+
+def test_a_table_that_is_a_value_needs_a_word_on_its_order():
+    for value in (COUNTS, COUNTS.set_index("word").n, (COUNTS, 3)):
+        assert "`ordered=True` or `False`" in asked(value)
+        assert not asked(value, ordered=False)
+    assert not asked(COUNTS[:1])
+
+
+@pytest.mark.parametrize("columns", [["x", "y"], ["g", "x"]])
+def test_rows_that_are_not_ordered_may_come_in_any_order(columns):
+    table = pd.DataFrame({"g": list("aabb"), "x": [0.1, 0.2, 0.3, 0.4], "y": [0.7, 0.2, 0.9, 0.3]})
+    question = expect(table[columns], ordered=False)
+    backwards = table[columns][::-1].reset_index(drop=True)
+    assert judged(backwards, question).fraction == 1
+    assert judged(backwards.assign(x=[0.4, 0.2, 0.3, 0.1]), question).fraction == 0
+
+
+def test_tied_rows_of_a_value():
+    swapped = COUNTS.iloc[[0, 2, 1, 3, 4]].reset_index(drop=True)
+    assert "same_ties=False" in asked(COUNTS, ordered=True)
+    assert judged(swapped, expect(COUNTS, ordered=True, same_ties=False)).fraction == 1
+    assert judged(COUNTS[::-1], expect(COUNTS, ordered=True, same_ties=False)).fraction < 1
+    assert judged(swapped, expect(COUNTS, ordered=True, same_ties=True)).fraction < 1
