@@ -18,7 +18,7 @@ from autograder.gradebook.intake.from_exchange import take_earlier_deliveries
 from autograder.gradebook.intake.people import known_people, strangers_among
 from autograder.gradebook.intake.placing import finish_placing
 from autograder.gradebook.marks.answer_texts import replaced_answers, save_replaced_answers
-from autograder.gradebook.marks.marksheets import Marksheet, open_marksheets, save_marksheets
+from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.marks.regrading import (
     Change,
     follow_questions,
@@ -27,6 +27,7 @@ from autograder.gradebook.marks.regrading import (
     withdraw_scores,
 )
 from autograder.gradebook.marks.rubrics import load_rubrics
+from autograder.gradebook.marks.stored_marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import follow_renaming, refuse_if_gradebook_was_lost
 from autograder.gradebook.opening.registering import register, removals

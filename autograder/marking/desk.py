@@ -11,8 +11,9 @@ import sqlalchemy as sql
 
 from autograder.errors import CourseError
 from autograder.gradebook.marks.markers import load_markers
-from autograder.gradebook.marks.marksheets import Marksheet, open_marksheets, save_marksheets
+from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.marks.rubrics import Rubric, load_rubrics, save_rubric
+from autograder.gradebook.marks.stored_marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
 from autograder.gradebook.storage.records import graded_students, last_revision

@@ -47,9 +47,8 @@ def revise_rubric(desk: Desk, marker: str, revision: Revision) -> int:
             if any(new.revised(mark, old) != mark for mark in latest):
                 for mark in latest:
                     marksheet.add(rewritten(mark))
-        for group, marks in load_group_marks(db, desk.name).items():
-            if group[0] == guide.key:
-                save_group_marks(db, desk.name, group, [new.revised(mark, old) for mark in marks])
+        of_groups = load_group_marks(db, desk.name, guide.key)
+        save_group_marks(db, desk.name, [new.revised(mark, old) for mark in of_groups])
     return item_id
 
 

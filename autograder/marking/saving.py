@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from autograder.fingerprint import digest
-from autograder.gradebook.marks.group_marks import for_member, load_group_marks, save_group_marks
+from autograder.gradebook.marks.group_marks import for_member, save_group_marks
 from autograder.gradebook.marks.marks import (
     Mark,
     Markable,
@@ -107,10 +107,7 @@ def save_decisions(desk: Desk, marker: str, saving: Saving) -> dict[str, object]
             if is_for_group:
                 others = [marksheets[student] for student in members]
                 alike = _marked_alike(others, cell, rubric, present)
-                group = key, cell.group
-                earlier = load_group_marks(db, desk.name, [cell.group]).get(group, [])
-                given = [*earlier, *_mark_members(alike, mark, cell, saving), mark]
-                save_group_marks(db, desk.name, group, given)
+                save_group_marks(db, desk.name, [*_mark_members(alike, mark, cell, saving), mark])
     return {"versions": versions, "scores": scores}
 
 

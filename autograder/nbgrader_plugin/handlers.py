@@ -12,7 +12,9 @@ from nbgrader.utils import parse_utc
 from tornado import web
 
 from autograder.errors import CourseError
-from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
+from autograder.gradebook.marks.stored_marksheets import (
+    adopt_edits,
+)
 from autograder.gradebook.opening.database import transaction
 from autograder.workspace.course import open_course
 
@@ -62,7 +64,7 @@ class GradeHandler(apihandlers.GradeHandler):  # type: ignore[misc]
         self.gradebook.db.rollback()  # so that formgrader reads the flag anew
         try:
             with transaction(open_course(Path(self.coursedir.root))) as db:
-                save_marksheets(db, name, open_marksheets(db, name, [student]).values())
+                adopt_edits(db, name, [student])
         except CourseError as error:  # The score is saved, and the next command adopts it.
             self.log.warning("%s", error)
 

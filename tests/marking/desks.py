@@ -11,6 +11,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
+from nbgrader.api import Gradebook
 from tornado.netutil import bind_sockets
 
 from autograder.gradebook.marks.markers import add_markers, load_markers
@@ -20,6 +21,7 @@ from autograder.marking.server import Desks, link, serve
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 
+WHY, CODE = "ps1/why", "ps1/test_variance"
 _open = build_opener(ProxyHandler({})).open
 
 
@@ -125,3 +127,11 @@ def scorecard(root, student, assignment="ps1"):
 def question_score(root, student, grade_id="why"):
     marks = scorecard(root, student).marks
     return next(mark for mark in marks if mark.question.grade_id == grade_id)
+
+
+def scores(root, *students, grade_id="why"):
+    return [question_score(root, student, grade_id).score for student in students]
+
+
+def gradebook(root):
+    return Gradebook(f"sqlite:///{root}/gradebook.db")

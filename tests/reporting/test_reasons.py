@@ -4,8 +4,8 @@ import pytest
 
 from autograder.gradebook.intake.people import enrol
 from autograder.gradebook.marks.marks import new_mark
-from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.marks.rubrics import first_rubric
+from autograder.gradebook.marks.stored_marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.opening.database import transaction
 from autograder.gradebook.storage.facts import Teams, save_fact
 from autograder.gradebook.students.identity import identity

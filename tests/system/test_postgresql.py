@@ -14,7 +14,7 @@ from nbgrader.api import Gradebook
 
 from autograder.errors import CourseError
 from autograder.gradebook.marks.marks import load_marks, new_mark
-from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
+from autograder.gradebook.marks.stored_marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.workspace.course import open_course
 from tests import courses

@@ -7,8 +7,9 @@ import sqlalchemy as sql
 from msgspec.structs import replace
 
 from autograder.checks.selfcheck.seeding import plain_id
-from autograder.gradebook.marks.marksheets import Marksheet, open_marksheets, save_marksheets
+from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.marks.regrading import take_result
+from autograder.gradebook.marks.stored_marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.storage.records import load_records
 from autograder.gradebook.students.identity import LMS_USER, Identity, canonical
 from autograder.gradebook.students.teams import teams_by_member

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 
 import sqlalchemy as sql
 
-from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
+from autograder.gradebook.marks.stored_marksheets import (
+    adopt_edits,
+)
 from autograder.gradebook.storage.facts import Teams, load_fact, save_fact
 
 
@@ -17,6 +19,6 @@ def change_teams(db: sql.Connection, assignment: str, team_of: Mapping[str, str]
     after = {student: team for student, team in everyone.items() if sizes[team] > 1}
     moved = sorted(student for student in everyone if before.get(student) != after.get(student))
     # What was typed in formgrader is stored for the old team, before a new one could share it.
-    save_marksheets(db, assignment, open_marksheets(db, assignment, moved).values())
+    adopt_edits(db, assignment, moved)
     save_fact(db, assignment, Teams(after))
-    save_marksheets(db, assignment, open_marksheets(db, assignment, moved).values())
+    adopt_edits(db, assignment, moved)

@@ -7,7 +7,7 @@ import msgspec
 import sqlalchemy as sql
 
 from autograder.errors import CourseError
-from autograder.gradebook.marks.marksheets import FORMGRADER
+from autograder.gradebook.marks.formgrader_rows import FORMGRADER
 from autograder.gradebook.storage.tables import MARKERS
 
 _LONGEST_NAME = 60

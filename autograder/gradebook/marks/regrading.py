@@ -8,8 +8,11 @@ from msgspec.structs import replace
 
 from autograder.gradebook.marks.group_marks import move_group_marks
 from autograder.gradebook.marks.marks import Mark, Markable, last_for_each_answer, markables
-from autograder.gradebook.marks.marksheets import Marksheet, open_marksheets, save_marksheets
+from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.marks.rubrics import Rubric, move_rubric
+from autograder.gradebook.marks.stored_marksheets import (
+    adopt_edits,
+)
 from autograder.gradebook.storage.grade_rows import read_student_rows
 from autograder.gradebook.storage.tables import update
 from autograder.grading.results import Record
@@ -189,7 +192,7 @@ def _changes(marksheet: Marksheet, record: Record) -> list[Change]:
 
 def withdraw_scores(db: sql.Connection, assignment: str, students: Sequence[str]) -> None:
     """Take out-of-date automatic scores out of nbgrader's rows, so that none passes as current."""
-    save_marksheets(db, assignment, open_marksheets(db, assignment, students).values())
+    adopt_edits(db, assignment, students)
     rows = [
         {
             "id": row.id,

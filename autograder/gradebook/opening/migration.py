@@ -19,11 +19,14 @@ from msgspec.structs import replace
 
 from autograder.errors import CourseError
 from autograder.fingerprint import digest
+from autograder.gradebook.marks.formgrader_rows import FORMGRADER
 from autograder.gradebook.marks.marks import append_marks, markables, new_mark
-from autograder.gradebook.marks.marksheets import FORMGRADER, open_marksheets, save_marksheets
+from autograder.gradebook.marks.stored_marksheets import (
+    adopt_edits,
+)
 from autograder.gradebook.opening.old_digests import with_todays_digests
 from autograder.gradebook.storage.facts import Collected, CopiedDates, Registered, save_fact
-from autograder.gradebook.storage.grade_rows import read_student_rows, students_with_rows
+from autograder.gradebook.storage.grade_rows import read_student_rows
 from autograder.gradebook.storage.records import PAGES_FILE, save_records
 from autograder.gradebook.storage.tables import FORMAT, SCHEMA, VERSION, query
 from autograder.gradebook.students.attempts import Attempt, History, MissingTime, save_histories
@@ -102,7 +105,7 @@ def migrate(course: Course, db: sql.Connection) -> None:
     for assignment, content, pages in _old_results(course):
         _migrate_result(course, db, assignment, content, pages)
     for (name,) in query(db, "SELECT name FROM assignment"):
-        save_marksheets(db, name, open_marksheets(db, name, students_with_rows(db, name)).values())
+        adopt_edits(db, name)
 
 
 def put_old_files_away(course: Course) -> None:

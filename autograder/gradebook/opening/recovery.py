@@ -8,11 +8,12 @@ import sqlalchemy as sql
 
 from autograder.errors import CourseError
 from autograder.fingerprint import digest
-from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
+from autograder.gradebook.marks.stored_marksheets import (
+    adopt_edits,
+)
 from autograder.gradebook.opening.database import gradebook_name, reading, transaction
 from autograder.gradebook.opening.registering import remove_assignment
 from autograder.gradebook.storage.facts import Registered, facts_by_assignment
-from autograder.gradebook.storage.grade_rows import students_with_rows
 from autograder.gradebook.storage.records import PAGES_FILE, graded_students, load_records
 from autograder.gradebook.storage.tables import SCHEMA
 from autograder.gradebook.students.attempts import load_histories
@@ -63,7 +64,7 @@ def follow_renaming(course: Course, assignment: Assignment) -> list[str]:
     with contextlib.suppress(OSError):  # work has been collected under the new name
         course.attempts_folder(old).rmdir()
     with transaction(course) as db:
-        save_marksheets(db, old, open_marksheets(db, old, students_with_rows(db, old)).values())
+        adopt_edits(db, old)
         _rename(db, old, name)
     return [f"{name} holds the work that was graded as {old}, so its marks were brought over."]
 

@@ -6,7 +6,11 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from autograder.gradebook.marks.marksheets import open_marksheets, save_marksheets
+from autograder.gradebook.marks.stored_marksheets import (
+    adopt_edits,
+    open_marksheets,
+    save_marksheets,
+)
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.storage.facts import Registered, save_fact
 from autograder.gradebook.storage.grade_rows import (
@@ -61,7 +65,7 @@ def removals(course: Course, assignment: Assignment) -> list[str]:
 
 def remove_assignment(db: sql.Connection, name: str) -> None:
     """Take an assignment out of nbgrader's tables. Its marks stay in ours."""
-    save_marksheets(db, name, open_marksheets(db, name, students_with_rows(db, name)).values())
+    adopt_edits(db, name)
     for notebook_id in _notebooks(db, name)[0].values():
         _remove_notebook(db, notebook_id)
     ids = [row.id for row in query(db, "SELECT id FROM assignment WHERE name = :name", name=name)]

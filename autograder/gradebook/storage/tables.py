@@ -20,30 +20,29 @@ def _name(column: str, **options: Any) -> sql.Column[str]:
     return sql.Column(column, sql.String(255), nullable=False, **options)
 
 
+def _keys(*columns: str) -> list[sql.Column[str]]:
+    return [_name(column, primary_key=True) for column in columns]
+
+
 VERSION = sql.Table("mle_format", SCHEMA, sql.Column("version", sql.Integer, nullable=False))
-PEOPLE = sql.Table(
-    "mle_person", SCHEMA, _name("student", primary_key=True), sql.Column("identity", sql.Text)
-)
+PEOPLE = sql.Table("mle_person", SCHEMA, *_keys("student"), sql.Column("identity", sql.Text))
 # One JSON document of each kind for an assignment: see `load_fact`.
 FACTS = sql.Table(
     "mle_fact",
     SCHEMA,
-    _name("assignment", primary_key=True),
-    _name("kind", primary_key=True),
+    *_keys("assignment", "kind"),
     sql.Column("content", sql.Text),
 )
 ATTEMPTS = sql.Table(
     "mle_attempts",
     SCHEMA,
-    _name("assignment", primary_key=True),
-    _name("student", primary_key=True),
+    *_keys("assignment", "student"),
     sql.Column("history", sql.Text),
 )
 RESULTS = sql.Table(
     "mle_result",
     SCHEMA,
-    _name("assignment", primary_key=True),
-    _name("student", primary_key=True),
+    *_keys("assignment", "student"),
     sql.Column("record", sql.LargeBinary),
     # It grows with each batch that is saved, so that a reader can ask what is new.
     sql.Column("revision", sql.Integer, nullable=False, index=True),
@@ -52,7 +51,7 @@ RESULTS = sql.Table(
 ATTEMPT_RESULTS = sql.Table(
     "mle_attempt_result",
     SCHEMA,
-    *(_name(column, primary_key=True) for column in ("assignment", "student")),
+    *_keys("assignment", "student"),
     sql.Column("attempt", sql.Integer, primary_key=True, autoincrement=False),
     sql.Column("record", sql.LargeBinary),
 )
@@ -85,24 +84,25 @@ MARKS = sql.Table(
 RUBRICS = sql.Table(
     "mle_rubric",
     SCHEMA,
-    *(_name(column, primary_key=True) for column in ("assignment", "notebook", "grade_id")),
+    *_keys("assignment", "notebook", "grade_id"),
     sql.Column("rubric", sql.Text),
 )
-# `mark` is a list, with one for each distinct answer of the group that a marker has seen.
+# A row for each text that was marked in a group, and for each group that the text has been in.
 GROUP_MARKS = sql.Table(
-    "mle_group_mark",
+    "mle_text_mark",
     SCHEMA,
-    *(_name(c, primary_key=True) for c in ("assignment", "alike", "notebook", "grade_id")),
+    *_keys("assignment", "answer", "shown", "notebook", "grade_id", "group"),
     sql.Column("mark", sql.Text),
+    sql.Index("mle_text_mark_of_group", "assignment", "group"),
 )
 REPLACED_ANSWERS = sql.Table(
     "mle_replaced_answer",
     SCHEMA,
-    *(_name(column, primary_key=True) for column in ("assignment", "digest")),
+    *_keys("assignment", "digest"),
     sql.Column("text", sql.LargeBinary),
 )
 # The people who may use the marking desk, each with the secret of their link.
-MARKERS = sql.Table("mle_marker", SCHEMA, _name("name", primary_key=True), _name("token"))
+MARKERS = sql.Table("mle_marker", SCHEMA, *_keys("name"), _name("token"))
 
 _LONGEST_LIST = 10_000  # SQLite limits the length of `IN (...)`
 

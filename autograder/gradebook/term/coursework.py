@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, timedelta
 
 from autograder.gradebook.marks.marks import is_waiting, mark_in_force, markables
-from autograder.gradebook.marks.marksheets import Marksheet, open_marksheets
+from autograder.gradebook.marks.marksheets import Marksheet
+from autograder.gradebook.marks.stored_marksheets import open_marksheets
 from autograder.gradebook.opening.database import reading
 from autograder.gradebook.storage.records import load_attempt_records
 from autograder.gradebook.students.filed import FiledAttempt

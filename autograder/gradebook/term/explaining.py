@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from autograder.gradebook.marks.marksheets import open_marksheets
+from autograder.gradebook.marks.stored_marksheets import open_marksheets
 from autograder.gradebook.opening.database import reading
 from autograder.gradebook.students.filed import FiledAttempt
 from autograder.gradebook.term.coursework import Coursework

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.gradebook.marks.marks import Item, why_held
-from autograder.gradebook.marks.marksheets import Marksheet, open_marksheets, save_marksheets
+from autograder.gradebook.marks.marksheets import Marksheet
+from autograder.gradebook.marks.stored_marksheets import open_marksheets, save_marksheets
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
 from autograder.gradebook.storage.grade_rows import read_names
