@@ -13,7 +13,7 @@ from autograder.gradebook.students.identity import Identity, slug
 from autograder.lms.columns import WORK_ROLES, Column, Header, Layout, Roles, WorkStatus, cell_at
 from autograder.lms.interface import Lms
 from autograder.lms.systems import PLAIN, SYSTEMS
-from autograder.workspace.table import Table, readings
+from autograder.workspace.table import Table, readings, refuse_respelled_id
 
 HEADER_WITHIN = 30  # rows that are not empty
 _COMMON_HEADINGS = {
@@ -28,6 +28,7 @@ _COMMON_HEADINGS = {
     "folder": "id",
     "lms_user_id": "lmsuserid",
 }
+_SUMMARY = re.compile("(grand)?totals?|sum|(class)?average|mean|median")
 _HEADINGS = [*_COMMON_HEADINGS.items(), *(pair for lms in SYSTEMS for pair in lms.headings.items())]
 
 
@@ -91,14 +92,15 @@ def _recognise(table: Table, assignment: str) -> Sheet | None:
     rows = []
     for index in range(heading_row.index + 1, len(table.rows)):
         cells = table.rows[index]
+        where = f"{table.path}: row {index + 1}"
         if _has_text(cells[len(headings) :]):
             raise CourseError(
-                f"{table.path}: row {index + 1} has more cells than there are headings, so its "
-                "columns may have slipped. Export the sheet again."
+                f"{where} has more cells than there are headings, so its columns may have "
+                "slipped. Export the sheet again."
             )
         if cells == headings or not _has_text(cells):
             continue
-        if row := _read_row(index, cells, layout.roles, lms, assignment):
+        if row := _read_row(index, where, cells, layout.roles, lms, assignment):
             rows.append(row)
     return Sheet(table, lms, layout, rows, heading_row.index)
 
@@ -139,10 +141,15 @@ def _read_layout(header: Header) -> tuple[Lms, Layout]:
 
 
 def _read_row(
-    index: int, cells: Sequence[str], roles: Roles, lms: Lms, assignment: str
+    index: int, where: str, cells: Sequence[str], roles: Roles, lms: Lms, assignment: str
 ) -> Row | None:
     facts = {role: cell_at(cells, column) for role, column in roles.items()}
     work = {role: facts.pop(role, "") for role in WORK_ROLES}
+    filled = [text for text in facts.values() if text]
+    if len(filled) == 1 and _SUMMARY.fullmatch(slug(filled[0])):
+        return None
+    for text in filled:
+        refuse_respelled_id(text, where)
     # A number in nbgrader's lms_user_id is kept under the same kind of key as in its gradebook.
     if (lms_user_id := facts.pop("lms_user_id", "")).isdigit():
         facts["canvas"] = lms_user_id

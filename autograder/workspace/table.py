@@ -112,6 +112,15 @@ def _text(value: object, number_format: str) -> str:
     return "" if value is None else str(value)
 
 
+def refuse_respelled_id(text: str, where: str) -> None:
+    """Stop at an id that a spreadsheet has saved as 4.1E+07 or 41,000,123. It would fit nobody."""
+    if re.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+|\d{1,3}(,\d{3})+", text):
+        raise CourseError(
+            f"{where}: a spreadsheet has turned an id into the number {text}. Give the file as it "
+            "was exported, or format that column as text and enter the ids again."
+        )
+
+
 def is_workbook(path: Path) -> bool:
     """Whether a file of this name is to be written as an Excel workbook."""
     return path.suffix.lower() == ".xlsx"

@@ -14,7 +14,7 @@ from autograder.errors import CourseError
 from autograder.workspace.clock import read_time
 from autograder.workspace.settings import DATE_ADVICE, END_OF_DAY, WeekSettings
 from autograder.workspace.settings_file import read_moment
-from autograder.workspace.table import Table, readings
+from autograder.workspace.table import Table, readings, refuse_respelled_id
 
 _HEADER_WITHIN = 30
 # Without case, spaces or punctuation. Of the ways to name a student, the surest comes first.
@@ -128,6 +128,7 @@ def _rows(path: Path) -> Iterator[tuple[str, str, dict[str, str]]]:
             continue
         if not student:
             raise CourseError(f"{where} names no student.")
+        refuse_respelled_id(student, where)
         yield where, student, cells
 
 

@@ -2,20 +2,23 @@
 
 import io
 import zipfile
+from collections.abc import Collection
 
 from autograder.workspace.files import Files
 
-_UNIX = 3
+_UNIX = 3  # For any other system, the modes are ignored.
 
 
-def zipped(files: Files, compression: int = zipfile.ZIP_DEFLATED) -> bytes:
+def zipped(
+    files: Files, compression: int = zipfile.ZIP_DEFLATED, executable: Collection[str] = ()
+) -> bytes:
     """The same files always give the same bytes, so git sees no change where there is none."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in sorted(files.items()):
             entry = zipfile.ZipInfo(name)
             entry.create_system = _UNIX
-            entry.external_attr = 0o100644 << 16
+            entry.external_attr = (0o100755 if name in executable else 0o100644) << 16
             archive.writestr(entry, content, compression)
     return buffer.getvalue()
 

@@ -13,7 +13,7 @@ from autograder.lms.bundle.entry_point import check_answer_key, grade_submission
 from autograder.lms.bundle.manifest import open_bundle
 from autograder.lms.bundle.packing import write_bundle
 from autograder.lms.bundle.pinned_packages import requirements_for, unpinned
-from autograder.lms.bundle.results_json import NEEDS_REVIEW
+from autograder.lms.bundle.results_json import NEEDS_REVIEW, unfinished_results
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files, replace_folder, write_files
@@ -111,6 +111,15 @@ def test_a_review_is_never_a_silent_zero(graded):
         (receipt,) = shown_at_once(graded[student][1])
         assert receipt["status"] == "failed"
         assert cause in receipt["output"]
+
+
+def test_a_doubted_score_is_hidden_until_the_staff_publish(graded):
+    for student in ("doubted", "unreadable", "large"):
+        scored = [test for test in graded[student][1]["tests"] if "score" in test]
+        assert {test["visibility"] for test in scored} == {"after_published"}
+    assert graded["doubted"][1]["tests"][1]["visibility"] == "after_due_date"
+    visibilities = [test["visibility"] for test in unfinished_results()["tests"]]
+    assert visibilities == ["visible", "after_published"]
 
 
 def test_the_zip_has_what_gradescope_wants_and_nothing_else_of_the_course(course, unpacked):

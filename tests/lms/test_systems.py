@@ -5,12 +5,14 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from autograder.errors import CourseError
 from autograder.lms import systems
 from autograder.lms.formats import recognise
 from autograder.lms.handin import Context
 from autograder.lms.sheets import read_sheet
 from autograder.workspace.archive import open_download
-from autograder.workspace.settings import Limits
+from autograder.workspace.settings import Limits, WeekSettings
+from autograder.workspace.times_sheet import with_times_sheet
 from tests.lms import downloads
 
 
@@ -59,3 +61,19 @@ def test_a_sheet_is_read_by_its_own_lms(tmp_path, text, name, titles):
     sheet = read_sheet(downloads.saved(text, tmp_path / "sheet.csv"), "ps1")
     assert sheet.lms.name == name
     assert [column.title for column in sheet.layout.mark_columns] == titles
+
+
+@pytest.mark.parametrize("respelled", ["4.1E+07", "4,10001E+07", "4e+07", "41,000,123"])
+def test_an_id_that_a_spreadsheet_respelled_is_refused(tmp_path, respelled):
+    text = f"Student ID;Extension\n41000456;1\n{respelled};2\n"
+    path = downloads.saved(text, tmp_path / "sheet.csv")
+    with pytest.raises(CourseError, match="row 3: a spreadsheet has turned an id"):
+        read_sheet(path, "ps1")
+    with pytest.raises(CourseError, match="row 3: a spreadsheet has turned an id"):
+        with_times_sheet(WeekSettings(times=path.name), tmp_path, ZoneInfo("UTC"))
+
+
+def test_a_row_of_totals_is_no_student(tmp_path):
+    text = "Username,Name,ps1\nwli,Wei Li,3\nsum,Sam Um,4\nTotal:,,7\nAverage,,3.5\n"
+    sheet = read_sheet(downloads.saved(text, tmp_path / "sheet.csv"), "ps1")
+    assert [row.who.login for row in sheet.rows] == ["wli", "sum"]

@@ -1,8 +1,6 @@
 """Writing the zip that an instructor uploads to Gradescope."""
 
-import io
 import sys
-import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,11 +26,11 @@ from autograder.workspace.course import Course
 from autograder.workspace.files import read_files, replace_file
 from autograder.workspace.given import list_source
 from autograder.workspace.quizzes import is_quiz
+from autograder.workspace.zips import zipped
 
 _HERE = Path(__file__).resolve().parent
 _SCRIPTS = ("setup.sh", "run_autograder")
 _LEFT_OUT = ("__pycache__", "shipped")  # A wheel keeps every week's solutions in shipped/.
-_FILE, _EXECUTABLE = 0o100644, 0o100755
 
 
 @dataclass(frozen=True)
@@ -85,7 +83,7 @@ def write_bundle(
         code = read_files(_HERE.parents[2] / package, _LEFT_OUT)
         files |= {f"grader/{package}/{path}": content for path, content in code.items()}
     files |= {f"grader/{path}": content for path, content in selfcheck_stand_in().items()}
-    replace_file(out, _zipped(files))
+    replace_file(out, zipped(files, executable=_SCRIPTS))
     left_out = [path for path in course.readable_paths if path not in shared.values()]
     return _outline(assignment, left_out, requirements)
 
@@ -107,17 +105,6 @@ def _code_in(assignment: Assignment, source: dict[str, bytes]) -> Iterator[str]:
         cells = (*template.with_solutions, *template.with_hidden_tests)
         yield from (cell.source for cell in cells if cell.cell_type == "code")
     yield from (source[name].decode(errors="replace") for name in source if name.endswith(".py"))
-
-
-def _zipped(files: dict[str, bytes]) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in files.items():
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 3  # Unix, or else the modes would be ignored
-            entry.external_attr = (_EXECUTABLE if name in _SCRIPTS else _FILE) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
 
 
 def _outline(assignment: Assignment, left_out: list[Path], requirements: list[str]) -> Outline:

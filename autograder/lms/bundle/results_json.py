@@ -15,6 +15,8 @@ NEEDS_REVIEW = "Needs review by the course staff"
 
 Document = dict[str, Any]
 
+_HELD: Visibility = "after_published"  # Gradescope hides the total too, while any entry is hidden.
+
 _WHEN = {
     "visible": "",
     "after_due_date": "Your score will be shown after the due date.",
@@ -39,11 +41,12 @@ def results_of(
     if record.doubts:
         # The causes may quote a hidden input, so they go to the log, which only the staff see.
         text = (
-            "The automatic score may be less than this work deserves. If nobody has checked it "
-            "when the grades are published, ask for a regrade.\n\n"
+            "A person must check this work, so its score waits until the grades are published. "
+            "If nobody has checked it by then, ask for a regrade.\n\n"
             "For the staff: the cause is in the autograder's output."
         )
         tests.append(_entry(NEEDS_REVIEW, text, visibility, passed=False))
+        visibility = _HELD
     for question in record.questions:
         if question.automatic:
             tests.append(_question_entry(question, titles[question.key], visibility))
@@ -53,10 +56,12 @@ def results_of(
 def unfinished_results() -> Document:
     """What stands if the grader fails, or is stopped, before it has a result."""
     text = (
-        "The autograder did not finish, so this zero says nothing about your work. "
+        "The autograder did not finish, so your work has no score yet. "
         "Submit again, and if this comes back, tell the course staff."
     )
-    return _document(0, [_entry(NEEDS_REVIEW, text, "visible", passed=False)])
+    notice = _entry(NEEDS_REVIEW, text, "visible", passed=False)
+    zero = _entry("Not graded", "This zero says nothing about your work.", _HELD, passed=False)
+    return _document(0, [notice, zero])
 
 
 def _document(score: float, tests: list[Document]) -> Document:
