@@ -8,6 +8,9 @@ import msgspec
 QuestionKey = tuple[str, str]
 """A notebook's name and a grade id."""
 
+CHECKSUM_KEY = "mle_course_checksum"
+"""In the metadata of a released cell to which nbgrader gives no checksum."""
+
 Output = dict[str, Any]
 """One output in nbformat 4's form, its texts joined into single strings."""
 

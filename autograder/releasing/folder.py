@@ -16,6 +16,7 @@ from autograder.grading.plan import GradingPlan
 from autograder.notebooks.cells import Template
 from autograder.notebooks.hidden_tests import split_judged_test
 from autograder.notebooks.syntax import parse
+from autograder.repair.checksums import with_checksums
 from autograder.workspace.assignment import TERM_FILE, Assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, read_files
@@ -33,7 +34,9 @@ def released_files(
 ) -> Files:
     """All that students get: notebooks, data and, for judged tests, `selfcheck`."""
     files = {name: file.read() for name, file in assignment.data.items()}
-    files |= {**assignment.files, **assignment.released_notebooks}
+    files |= assignment.files
+    for name, notebook in assignment.released_notebooks.items():
+        files[name] = with_checksums(notebook)
     if not assignment.judged:
         return files
     files = {name: content for name, content in files.items() if not is_selfcheck(name)}
@@ -79,8 +82,10 @@ def matches_source(course: Course, assignment: Assignment) -> bool:
     """Whether the released folder is what releasing the source now would write."""
     folder = course.folder("release", assignment.name)
     found = read_files(folder, course.ignore) if folder.is_dir() else {}
+    ours = released_files(course, assignment, [])
+    nbgraders = {**ours, **assignment.released_notebooks}  # Its Generate adds no checksums of ours.
     try:
-        return _comparable(found) == _comparable(released_files(course, assignment, []))
+        return _comparable(found) in (_comparable(ours), _comparable(nbgraders))
     except zipfile.BadZipFile:
         return False
 

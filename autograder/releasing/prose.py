@@ -4,11 +4,10 @@ import difflib
 import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from autograder.checks.specification import Check
 from autograder.notebooks.cells import Cell, QuestionKey, Template
-from autograder.notebooks.markup import MARKDOWN
+from autograder.repair.sections import headings_in
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import LECTURE_FOLDER, Course
 from autograder.workspace.lectures import CITATION, cited_form, lecture_headings, numbered_lectures
@@ -20,27 +19,11 @@ _OPENING_IN_BOLD = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class _Heading:
-    slot: int
-    level: int
-    text: str
-
-
-def _headings(cells: list[Cell]) -> Iterator[_Heading]:
-    for slot, cell in enumerate(cells):
-        if cell.cell_type == "markdown" and not cell.is_answer:
-            tokens = MARKDOWN.parse(cell.source)
-            for index, token in enumerate(tokens):
-                if token.type == "heading_open":
-                    yield _Heading(slot, int(token.tag[1:]), tokens[index + 1].content)
-
-
 def points_faults(assignment: Assignment) -> Iterator[str]:
     """Where a heading, or the title, states other points than the cells under it carry."""
     whole = sum(_points(template.released) for template in assignment.templates)
     for template in assignment.templates:
-        headings = list(_headings(template.released))
+        headings = list(headings_in(template.released))
         for index, heading in enumerate(headings):
             peers = [each for each in headings[index + 1 :] if each.level <= heading.level]
             # A heading such as "Your answer" need not end the question above it.

@@ -7,14 +7,17 @@ from msgspec.structs import replace
 
 from autograder.notebooks.cells import Template
 from autograder.notebooks.reading import Notebook
+from autograder.notebooks.syntax import is_past_limits
 from autograder.repair.aligned import AlignedCell
 from autograder.repair.arranging import lay_out
+from autograder.repair.checksums import is_outdated
+from autograder.repair.earlier_release import doubt_changed_questions, removed_texts
 from autograder.repair.log import Log, listing
 from autograder.repair.match import match_by_content, match_by_ids
 from autograder.repair.offline import switch_off_online_lines
-from autograder.repair.order import running_order
+from autograder.repair.order import doubt_late_names, doubt_overwriting
 from autograder.repair.splits import doubt_fragments, rejoin
-from autograder.repair.statements import bound_by, statements, statements_in, used_by
+from autograder.repair.statements import bound_by, statements, statements_in, used_by, words_in
 from autograder.repair.stray_answers import gather_code_answers
 from autograder.repair.stubs import remove_leftovers, remove_stub_copies
 from autograder.repair.working_copy import WorkingCopy
@@ -56,12 +59,15 @@ def align(notebook: Notebook, template: Template) -> Alignment:
     gather_written_answers(working_copy)
     doubt_fragments(working_copy)
     _note_absent(working_copy)
-    _doubt_changed_questions(working_copy)
+    _doubt_unread_cells(working_copy)
     _doubt_lost_set_up(working_copy)
     _doubt_cell_numbers(working_copy)
+    doubt_overwriting(working_copy)
+    doubt_late_names(working_copy)
     answers = (slot for slot, cell in enumerate(template.with_hidden_tests) if cell.is_answer)
     answered = {slot for slot in answers if not is_blank(working_copy, slot)}
-    return Alignment(_with_ids(running_order(working_copy)), answered, log)
+    doubt_changed_questions(working_copy, answered, removed_texts(cells, slots, template))
+    return Alignment(_with_ids(_aligned(working_copy)), answered, log)
 
 
 def _note_format(notebook: Notebook, template: Template, log: Log) -> None:
@@ -95,24 +101,9 @@ def _note_absent(working_copy: WorkingCopy) -> None:
         tell(f"The notebook lacks {names}: deleted, or not in the release that the student got.")
 
 
-def _doubt_changed_questions(working_copy: WorkingCopy) -> None:
-    """The student may have answered a question that has since been changed."""
-    if not working_copy.changed:
-        return
-    written = statements_in(working_copy.student_code())
-    defined = bound_by(written)
-    signatures = {(s.binds, s.parameters) for s in written}
-    for slot, ask in working_copy.asks.items():
-        if working_copy.is_untouched(slot) or not working_copy.changed & {slot - 1, slot, slot + 1}:
-            continue
-        stub = statements(working_copy.template.with_hidden_tests[slot].source)
-        asked = {(s.binds, s.parameters) for s in stub if s.binds & ask.functions}
-        differs = slot in working_copy.changed and not asked <= signatures
-        if differs or ask.names - defined:
-            name = working_copy.quoted(slot)
-            working_copy.log.guess(
-                f"The answer to {name} seems to be for another version of the question."
-            )
+def _doubt_unread_cells(working_copy: WorkingCopy) -> None:
+    if any(is_past_limits(cell.source) for cell in working_copy.student_code()):
+        working_copy.log.guess("A cell is too long, or has too many magics, to be mended.")
 
 
 def _doubt_lost_set_up(working_copy: WorkingCopy) -> None:
@@ -132,16 +123,29 @@ def _doubt_lost_set_up(working_copy: WorkingCopy) -> None:
 
 def _doubt_cell_numbers(working_copy: WorkingCopy) -> None:
     """The student's numbers count cells that grading does not, such as the set-up and checks."""
-    used = used_by(statements_in(working_copy.student_code()))
-    numbered = set(filter(_BY_CELL_NUMBER.fullmatch, used))
+    numbered: set[str] = set()
+    for cell in working_copy.student_code():
+        if names := set(filter(_BY_CELL_NUMBER.fullmatch, words_in(cell.source))):
+            numbered |= names & used_by(statements(cell.source))
     if not numbered:
         return
     defined = bound_by(statements_in(working_copy.cells + working_copy.own_code()))
-    if names := listing(sorted(numbered - defined)):
+    if undefined := listing(sorted(numbered - defined)):
         working_copy.log.guess(
-            f"The code reads a cell by its number, with {names}, and grading numbers cells "
+            f"The code reads a cell by its number, with {undefined}, and grading numbers cells "
             "differently."
         )
+
+
+def _aligned(working_copy: WorkingCopy) -> list[AlignedCell]:
+    cells = []
+    for slot, cell in working_copy.in_order():
+        if slot in working_copy.handed_in:
+            theirs, released = working_copy.handed_in[slot], working_copy.template.released[slot]
+            cells.append(AlignedCell(cell, slot, theirs.outputs, is_outdated(theirs, released)))
+        else:
+            cells.append(AlignedCell(cell, slot))
+    return cells
 
 
 def _with_ids(cells: list[AlignedCell]) -> list[AlignedCell]:

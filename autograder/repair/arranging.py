@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from autograder.notebooks.cells import Cell, Template
 from autograder.repair.asks import asks_of
+from autograder.repair.checksums import is_outdated
 from autograder.repair.locked import Edit, drop_pieces, rescue_work
 from autograder.repair.log import Log, listing
 from autograder.repair.match import Slots
@@ -119,7 +120,7 @@ def _under_its_id(cell: Cell) -> Cell:
 def _fill(working_copy: WorkingCopy, slot: int, copies: list[Cell], cell: Cell) -> None:
     template_cell = working_copy.template.with_hidden_tests[slot]
     released = working_copy.template.released[slot]
-    working_copy.seen[slot] = cell.outputs
+    working_copy.handed_in[slot] = cell
     same = (cell.source, cell.cell_type) == (released.source, released.cell_type)
     if same and template_cell.is_locked and (cell.execution_count or cell.outputs):
         saved = {"outputs": cell.outputs, "execution_count": cell.execution_count}
@@ -131,13 +132,9 @@ def _fill(working_copy: WorkingCopy, slot: int, copies: list[Cell], cell: Cell) 
         if template_cell.grade_id:
             name = f"The cell {listing([template_cell.grade_id])}"
         working_copy.log.repair(f"{name} was changed back to a {template_cell.cell_type} cell.")
-    if _is_outdated(cell, released):
-        working_copy.outdated.add(slot)
-    if slot in working_copy.outdated or (
-        template_cell.is_locked and cell.source != released.source
-    ):
-        working_copy.changed.add(slot)
     if template_cell.is_locked:
+        if cell.source != released.source:
+            working_copy.changed.add(slot)
         return
     if template_cell.is_answer and template_cell.cell_type != "code" and len(copies) > 1:
         if len(_answer_ids(copies)) > 1:
@@ -147,12 +144,6 @@ def _fill(working_copy: WorkingCopy, slot: int, copies: list[Cell], cell: Cell) 
         working_copy.fill(slot, cell)
     else:
         working_copy.absent.add(slot)
-
-
-def _is_outdated(cell: Cell, released: Cell) -> bool:
-    """Editing a cell leaves its stored checksum as it was. Only another release changes it."""
-    theirs, ours = cell.nbgrader.get("checksum"), released.nbgrader.get("checksum")
-    return bool(theirs and ours and theirs != ours)
 
 
 def _is_more_work(working_copy: WorkingCopy, slot: int, spare: Cell, kept: Cell) -> bool:
@@ -190,7 +181,7 @@ def _note_labels(
         log.repair(
             f"The grading metadata of {listing(lost)} was missing or wrong and was restored."
         )
-    if any(_is_outdated(cell, given) for cell, given in labelled):
+    if any(is_outdated(cell, given) for cell, given in labelled):
         log.repair("The notebook is from an earlier release. Today's tests and points were used.")
     elif any(_other_settings(cell, given) for cell, given in labelled):
         log.repair("The grading metadata was out of date or edited and was restored.")

@@ -1,14 +1,11 @@
 """What a template asks for in each code answer, worked out once from its solution and stub."""
 
 import functools
-import re
 from collections import Counter
 from dataclasses import dataclass
 
 from autograder.notebooks.cells import Template
-from autograder.repair.statements import Statement, bound_by, statements
-
-_WORD = re.compile(r"\w+")
+from autograder.repair.statements import Statement, bound_by, statements, words_in
 
 
 @dataclass(frozen=True)
@@ -72,5 +69,5 @@ def _asks(cells: tuple[tuple[str, str, bool] | None, ...]) -> dict[int, Ask]:
                 given,
                 given - {statement.code_lines for statement in statements(solved)},
             )
-        mentioned_later.update(_WORD.findall(stub))
+        mentioned_later |= words_in(stub)
     return dict(reversed(asks.items()))

@@ -1,9 +1,9 @@
 """Locked cells are the instructor's. Work that a student typed into one is moved out, not lost."""
 
-import hashlib
 from dataclasses import dataclass
 
 from autograder.notebooks.cells import Cell
+from autograder.repair.checksums import is_as_issued
 from autograder.repair.log import listing
 from autograder.repair.match import squeezed
 from autograder.repair.statements import (
@@ -35,7 +35,7 @@ def rescue_work(working_copy: WorkingCopy, edits: list[Edit]) -> None:
     needed.add("*")  # as in `from math import *`
     for edit in reversed(edits):  # later work may need earlier work
         given = edit.cell if edit.slot is None else working_copy.template.released[edit.slot]
-        is_edited = not _is_as_issued(edit.cell)
+        is_edited = not is_as_issued(edit.cell)
         if given.cell_type == "code":  # answers may need what an earlier release defined here
             kept, dropped = _added_code(working_copy, edit, needed)
             below = _below_test(edit.cell, given, kept) if edit.slot is not None else []
@@ -97,19 +97,6 @@ def drop_pieces(working_copy: WorkingCopy) -> None:
             whole = lines_of(given.source)
             pieces = [cell for cell in working_copy.own_cells() if lines[id(cell)] <= whole]
             working_copy.remove([cell for cell in pieces if cell.source.strip()])
-
-
-def _is_as_issued(cell: Cell) -> bool:
-    """Whether a cell of any release still fits its checksum, computed as nbgrader computes it."""
-    labels = cell.nbgrader
-    graded = bool(labels.get("grade"))
-    flags = f"{graded}{cell.is_answer}{graded or bool(labels.get('locked'))}"
-    points = labels.get("points")
-    worth = ""
-    if graded and isinstance(points, int | float) and abs(points) < 1e9:
-        worth = str(float(points))
-    content = f"{cell.source}{cell.cell_type}{flags}{cell.grade_id}{worth}".encode()
-    return hashlib.md5(content, usedforsecurity=False).hexdigest() == labels.get("checksum")
 
 
 def _added_code(

@@ -24,13 +24,14 @@ class Log:
         """The names of all repairs with the same note are listed together, in place of its {}."""
         self._notes.setdefault(note, []).extend(names)
 
-    def doubt(self, cause: str) -> None:
+    def doubt(self, cause: str, grade_ids: Iterable[str] = ()) -> None:
         """Send the submission to review, whatever it scores."""
-        self.doubts.append(Doubt(cause, self.notebook))
+        self.doubts.append(Doubt(cause, self.notebook, tests=frozenset(grade_ids) or None))
 
-    def guess(self, cause: str) -> None:
-        """A doubt that full marks would settle."""
-        self.doubts.append(Doubt(cause, self.notebook, unless_full_marks=True))
+    def guess(self, cause: str, tests: Iterable[str] = ()) -> None:
+        """A doubt that full marks would settle: on these tests, or else on all."""
+        named = frozenset(tests) or None
+        self.doubts.append(Doubt(cause, self.notebook, unless_full_marks=True, tests=named))
 
 
 def listing(names: Iterable[str], most: int = 4) -> str:

@@ -1,45 +1,18 @@
-"""The order to run in: each answer's helpers must exist by the time its test calls it."""
+"""Doubts about the order in which cells run, where it may not be the one that was meant."""
 
 import builtins
-from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from autograder.notebooks.cells import Cell
-from autograder.repair.aligned import AlignedCell
 from autograder.repair.log import listing
-from autograder.repair.statements import bound_by, statements_in, used_by
+from autograder.repair.statements import bound_by, statements_in, used_by, words_in
 from autograder.repair.working_copy import WorkingCopy
 
 _BUILTINS = frozenset(dir(builtins))
-_LONGEST_CHAIN = 50  # of late cells that each need a later one
+_ANY_NAME = "*"  # what `from math import *` defines
 
 
-def running_order(working_copy: WorkingCopy) -> list[AlignedCell]:
-    """All the cells in one list, with a helper moved up if reordering left it too late."""
-    cells = []
-    for slot, gap in enumerate(working_copy.gaps):
-        cells += [AlignedCell(cell, None) for cell in gap]
-        if slot < len(working_copy.cells):
-            seen = working_copy.seen.get(slot, [])
-            outdated = slot in working_copy.outdated
-            cells.append(AlignedCell(working_copy.cells[slot], slot, seen, outdated))
-    schedule = _Schedule(working_copy, cells)
-    for cell_index in range(len(cells)):
-        schedule.run(cell_index)
-    _doubt_overwriting(working_copy)
-    if not schedule.late:
-        return cells
-    names = listing(sorted(schedule.late))
-    if not working_copy.rearranged:  # the student's own order stands, as in nbgrader
-        working_copy.log.guess(
-            f"An answer needs {names}, which the notebook defines only further down."
-        )
-        return cells
-    working_copy.log.repair(f"The code for {names} was run earlier, because an answer needs it.")
-    working_copy.log.guess(f"Cells were out of order, and the place for {names} was guessed.")
-    return schedule.order
-
-
-def _doubt_overwriting(working_copy: WorkingCopy) -> None:
+def doubt_overwriting(working_copy: WorkingCopy) -> None:
     """Once the order has changed, an own cell may set a name before a test and not after it."""
     restored = any(working_copy.cells[slot].cell_type == "code" for slot in working_copy.absent)
     if not working_copy.rearranged and not restored:
@@ -61,84 +34,81 @@ def _doubt_overwriting(working_copy: WorkingCopy) -> None:
         )
 
 
-def _definers(working_copy: WorkingCopy, cells: list[AlignedCell]) -> dict[str, list[int]]:
-    """For each name that can come too late for an answer, the positions of the cells with it."""
-    definers = defaultdict(list)
-    read_by_key: set[str] = set()
-    for cell_index, item in enumerate(cells):
-        names = bound_by(statements_in([item.cell]))
-        if item.slot is not None and working_copy.is_untouched(item.slot):
-            is_given = not (item.cell.is_answer or item.cell.is_test or working_copy.rearranged)
-            # A name that the key also mentions above its definition is not late.
-            names = names - read_by_key if is_given else set()
-        elif item.slot in working_copy.asks and not working_copy.rearranged:
-            # Reading a later stub's `n` is a slip in the answer, and no helper that came late.
-            names = bound_by(working_copy.asks[item.slot].work(item.cell.source))
-        if item.slot is not None:
-            read_by_key |= used_by(statements_in([working_copy.template.with_solutions[item.slot]]))
-        for name in names - _BUILTINS:
-            definers[name].append(cell_index)
-    return definers
+def doubt_late_names(working_copy: WorkingCopy) -> None:
+    """An answer may need a name that is defined only after the answer, or its test, has run."""
+    code = []
+    for slot, cell in working_copy.in_order():
+        if slot is not None and cell.is_test:  # What a hidden test defines is not theirs to use.
+            code.append((slot, working_copy.template.released[slot]))
+        elif cell.cell_type == "code":
+            code.append((slot, cell))
+    suspects = _mentioned_before_defined(working_copy, code)
+    if not suspects:
+        return
+    late: set[str] = set()
+    for position, missing in _missing_when_needed(cell for _, cell in code):
+        still_to_come = {name for name, last in suspects.items() if last > position}
+        late |= missing & still_to_come
+        if _ANY_NAME in still_to_come:
+            late |= missing - _BUILTINS
+    if late:
+        working_copy.log.guess(
+            f"An answer needs {listing(sorted(late))}, which the notebook defines only further "
+            "down."
+        )
 
 
-class _Schedule:
-    """Goes down the cells, pulling forward any that an answer needs early."""
+def _mentioned_before_defined(
+    working_copy: WorkingCopy, code: list[tuple[int | None, Cell]]
+) -> dict[str, int]:
+    """The only names that can be late, each with the position of its last definition."""
+    suspects = {}
+    mentioned = {_ANY_NAME}  # by a cell above their first definition
+    defined = set(_BUILTINS)
+    for position, (slot, cell) in enumerate(code):
+        names = bound_by(statements_in([cell]))
+        for name in names & mentioned:
+            if slot is None or _could_be_a_helper(working_copy, slot, name):
+                suspects[name] = position
+        defined |= names
+        mentioned |= words_in(cell.source) - defined
+    return suspects
 
-    def __init__(self, working_copy: WorkingCopy, cells: list[AlignedCell]) -> None:
-        self.cells = cells
-        self.released = working_copy.template.released
-        self.order: list[AlignedCell] = []
-        self.late: set[str] = set()
-        self.done: set[int] = set()
-        self.needs: dict[str, frozenset[str]] = {}  # of each name that is defined so far
-        self.followed: set[str] = set()
-        self.untested: set[str] = set()
-        self.definers = _definers(working_copy, cells)
 
-    def run(self, cell_index: int) -> None:
-        item = self.cells[cell_index]
-        if cell_index in self.done and item.slot is None:
-            return
-        self.done.add(cell_index)
-        # What a hidden test defines is not the student's to rely on.
-        seen = item.cell if item.slot is None or not item.cell.is_test else self.released[item.slot]
-        self._define(seen, follow=item.cell.is_answer, depth=0)
-        if item.cell.is_answer:
-            self.untested |= bound_by(statements_in([item.cell]))
-        elif item.cell.is_test:
-            self._provide(self.untested, depth=0)
-            self.untested = set()
-        self.order.append(item)
+def _could_be_a_helper(working_copy: WorkingCopy, slot: int, name: str) -> bool:
+    """Whether the student may have counted on this slot's `name` further up."""
+    cell, ask = working_copy.cells[slot], working_copy.asks.get(slot)
+    if working_copy.is_untouched(slot):
+        if cell.is_answer or cell.is_test:
+            return False
+        # A name that the key also reads above its definition is not late.
+        return name not in used_by(statements_in(working_copy.template.with_solutions[:slot]))
+    if ask and not working_copy.rearranged:
+        # Reading a later stub's `n` is a slip in the answer, and no helper that came late.
+        return name in bound_by(ask.work(cell.source))
+    return True
 
-    def _define(self, cell: Cell, follow: bool, depth: int) -> None:
+
+def _missing_when_needed(code: Iterable[Cell]) -> Iterator[tuple[int, set[str]]]:
+    """The position of each answer and test, with the names that answers need there and lack."""
+    uses: dict[str, frozenset[str]] = {}  # by each name that is defined so far
+    untested: set[str] = set()
+    for position, cell in enumerate(code):
         found = statements_in([cell])
         for statement in found:
-            self.needs |= dict.fromkeys(statement.binds, statement.uses)
-            self.followed -= statement.binds
-        if follow:
-            self._provide(used_by(s for s in found if s.kind != "definition"), depth)
+            uses |= dict.fromkeys(statement.binds, statement.uses)
+        if cell.is_answer:
+            untested |= bound_by(found)
+            yield position, _undefined(used_by(s for s in found if s.kind != "definition"), uses)
+        elif cell.is_test:
+            yield position, _undefined(untested, uses)
+            untested = set()
 
-    def _provide(self, names: set[str], depth: int) -> None:
-        pending = sorted(names)
-        while pending:
-            name = pending.pop()
-            if name in self.followed:
-                continue
-            if name not in self.needs and depth < _LONGEST_CHAIN:
-                self._pull_forward(name, depth)
-            self.followed.add(name)
-            pending += sorted(self.needs.get(name, ()))
 
-    def _pull_forward(self, name: str, depth: int) -> None:
-        definers = self.definers.get(name, [])
-        if not definers and name not in _BUILTINS and "*" not in self.needs:
-            definers = self.definers.get("*", [])  # as in `from math import *`
-        cell_index = next((index for index in definers if index not in self.done), None)
-        if cell_index is None:
-            return
-        self.done.add(cell_index)
-        self.late.add(name)
-        cell, slot = self.cells[cell_index].cell, self.cells[cell_index].slot
-        self._define(cell, follow=True, depth=depth + 1)
-        # A template cell keeps its slot, so it is a copy that runs early.
-        self.order.append(AlignedCell(cell if slot is None else Cell("code", cell.source), None))
+def _undefined(names: set[str], uses: dict[str, frozenset[str]]) -> set[str]:
+    """Those that are not defined, of these names and of all that their definitions use in turn."""
+    reached: set[str] = set()
+    while names:
+        reached |= names
+        names = {used for name in names for used in uses.get(name, ())} - reached
+    return reached - uses.keys()

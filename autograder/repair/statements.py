@@ -2,8 +2,10 @@
 
 import ast
 import functools
+import re
+import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from autograder.checks.selfcheck.scopes import DEFINITIONS, names_defined, names_read, plainly_bound
@@ -19,30 +21,83 @@ from autograder.notebooks.syntax import (
 
 Kind = Literal["definition", "import", "assert", "other", "unread"]
 _PARTS = (ast.Subscript, ast.Attribute)
+_WORD = re.compile(r"[\w\x80-\U0010ffff]+")  # `\w` alone lacks accents, such as a hat over θ
 
 
 @dataclass(frozen=True)
 class Statement:
-    """A top-level statement. A cell that cannot be parsed is one statement, of kind `unread`."""
+    """A top-level statement. A cell that cannot be parsed is one statement, of kind `unread`.
+
+    Finding names means walking the tree, so it is done only for those who ask.
+    """
 
     text: str
     lines: range
-    kind: Kind
-    binds: frozenset[str]
-    uses: frozenset[str] = frozenset()
-    empty: bool = False  # a placeholder, or a function whose body is one
-    parameters: int | None = None  # of a function
-    magic: Magic | None = None  # if the whole statement is one
-    sets_part_of: frozenset[str] = frozenset()  # as `x[0] = 1` and `x.size = 1` do of `x`
+    nodes: tuple[ast.stmt, ...] = field(default=(), compare=False)  # several for `a = 1; b = 2`
+
+    @functools.cached_property
+    def kind(self) -> Kind:
+        if not self.nodes:
+            return "unread"
+        if isinstance(self.nodes[-1], DEFINITIONS):
+            return "definition"
+        if all(isinstance(node, ast.Import | ast.ImportFrom) for node in self.nodes):
+            return "import"
+        return "assert" if isinstance(self.nodes[-1], ast.Assert) else "other"
+
+    @functools.cached_property
+    def binds(self) -> frozenset[str]:
+        """The names that it defines."""
+        match self.nodes:
+            case ():
+                return plainly_bound(self.text)
+            case (ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name),):
+                return frozenset([name])
+        return frozenset(names_defined(*self._code))
+
+    @functools.cached_property
+    def uses(self) -> frozenset[str]:
+        """The names that it reads, now or when it is called."""
+        read = frozenset(names_read(*self._code) - {"get_ipython"})
+        return read - self.binds if self.kind == "definition" else read
+
+    @functools.cached_property
+    def changes(self) -> frozenset[str]:
+        """The names that it assigns to, whole or in part, as `x[0] = 1` does to `x`."""
+        if self.kind == "definition":
+            return self.binds
+        return self.binds | (_set_in_part(self._code) & self.uses)
+
+    @functools.cached_property
+    def empty(self) -> bool:
+        """Whether it is a placeholder, or a function whose body is one."""
+        if not self.nodes:
+            return False
+        last = self.nodes[-1]
+        return all(map(_does_nothing, last.body if isinstance(last, DEFINITIONS) else self.nodes))
 
     @property
-    def changes(self) -> frozenset[str]:
-        """The names that are assigned to, whole or in part."""
-        return self.binds | self.sets_part_of
+    def magic(self) -> Magic | None:
+        """The command of IPython's that the whole statement is, if it is one."""
+        return magic_of(self.nodes[-1]) if self.nodes else None
 
     @functools.cached_property
     def code_lines(self) -> tuple[str, ...]:
         return code_lines(self.text)
+
+    @functools.cached_property
+    def _code(self) -> list[ast.AST]:
+        """Its nodes, and the code that a line such as `%time y = f()` runs."""
+        code: list[ast.AST] = list(self.nodes)
+        for node in self.nodes:
+            code += code_in_magics(node)
+        return code
+
+
+@functools.lru_cache(maxsize=512)
+def words_in(source: str) -> frozenset[str]:
+    """Every name that the code could read, and more. It costs far less than `Statement.uses`."""
+    return frozenset(_WORD.findall(unicodedata.normalize("NFKC", source)))  # as Python reads names
 
 
 def code_lines(source: str) -> tuple[str, ...]:
@@ -51,22 +106,21 @@ def code_lines(source: str) -> tuple[str, ...]:
     return tuple(line for line in lines if line and not line.lstrip().startswith("#"))
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=512)
 def _read(source: str) -> tuple[Statement, ...]:
     tree = parse(source)
     if tree is None:
         return (_unread(source),)
     lines = source.split("\n")
-    groups: list[tuple[range, list[ast.stmt]]] = []
+    found: list[Statement] = []
     for node in tree.body:
-        first = lines_spanned(node).start
-        nodes: list[ast.stmt] = []
-        if groups and first < groups[-1][0].stop:  # `a = 1; b = 2` cannot be parted by line
-            span, nodes = groups.pop()
-            first = span.start
-        nodes.append(node)
-        groups.append((range(first, lines_spanned(node).stop), nodes))
-    return tuple(_describe("\n".join(lines[s.start : s.stop]), s, nodes) for s, nodes in groups)
+        span = lines_spanned(node)
+        nodes: tuple[ast.stmt, ...] = (node,)
+        if found and span.start < found[-1].lines.stop:  # `a = 1; b = 2` cannot be parted by line
+            before = found.pop()
+            span, nodes = range(before.lines.start, span.stop), (*before.nodes, node)
+        found.append(Statement("\n".join(lines[span.start : span.stop]), span, nodes))
+    return tuple(found)
 
 
 def statements(source: str) -> tuple[Statement, ...]:
@@ -85,31 +139,7 @@ def statements_in(cells: Iterable[Cell]) -> list[Statement]:
 
 @functools.lru_cache(maxsize=8)
 def _unread(source: str) -> Statement:
-    return Statement(source, range(source.count("\n") + 1), "unread", plainly_bound(source))
-
-
-def _describe(text: str, lines: range, nodes: list[ast.stmt]) -> Statement:
-    code: list[ast.AST] = list(nodes)
-    for node in nodes:
-        code += code_in_magics(node)
-    uses = frozenset(names_read(*code) - {"get_ipython"})
-    node = nodes[-1]
-    if isinstance(node, DEFINITIONS):
-        binds = frozenset([node.name])
-        empty = all(map(_does_nothing, node.body))
-        count = None if isinstance(node, ast.ClassDef) else len(node.args.args)
-        return Statement(text, lines, "definition", binds, uses - binds, empty, count)
-    kind: Kind = "other"
-    if all(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes):
-        kind = "import"
-    elif isinstance(node, ast.Assert):
-        kind = "assert"
-    binds = frozenset(names_defined(*code))
-    empty = all(map(_does_nothing, nodes))
-    parts = frozenset(_set_in_part(code) & uses)
-    return Statement(
-        text, lines, kind, binds, uses, empty, magic=magic_of(node), sets_part_of=parts
-    )
+    return Statement(source, range(source.count("\n") + 1))
 
 
 def _set_in_part(code: list[ast.AST]) -> set[str]:

@@ -16,6 +16,7 @@ from autograder.repair.statements import (
     statements_in,
     text_of,
     without,
+    words_in,
 )
 from autograder.repair.working_copy import WorkingCopy, unfenced
 
@@ -28,19 +29,14 @@ def two_versions(names: Iterable[str]) -> str:
 def gather_code_answers(working_copy: WorkingCopy) -> None:
     """Put code that answers a question from elsewhere where that question's test finds it."""
     _doubt_versions(working_copy)
-    has_own_cells = any(working_copy.gaps)
-    definers = defaultdict(set)
-    for slot, cell in working_copy.edited_code():
-        for name in plainly_bound(cell.source):
-            definers[name].add(slot)
     for ask in working_copy.asks.values():
-        if has_own_cells:
+        if any(working_copy.gaps):
             _from_own_cells(working_copy, ask)
-        if has_own_cells or any(definers[name] - {ask.slot} for name in ask.unique):
-            _from_other_slots(working_copy, ask)
-    if has_own_cells:
-        for ask in working_copy.asks.values():
-            _from_beside_the_stub(working_copy, ask)
+        for other in range(len(working_copy.cells)):
+            if other != ask.slot and _seems_to_answer(working_copy, other, ask):
+                _from_other_slot(working_copy, ask, other)
+    for ask in working_copy.asks.values():
+        _from_beside_the_stub(working_copy, ask)
     for ask in working_copy.asks.values():
         _doubt_test_lines_above(working_copy, ask)
     _doubt_late_corrections(working_copy)
@@ -48,18 +44,17 @@ def gather_code_answers(working_copy: WorkingCopy) -> None:
 
 def _doubt_late_corrections(working_copy: WorkingCopy) -> None:
     """A value that the student changes below its test is not the one that the test saw."""
-    written = [(slot, cell) for slot, gap in enumerate(working_copy.gaps) for cell in gap]
-    written += working_copy.edited_code()
-    last_changed: dict[str, int] = {}
-    for slot, cell in written:
-        if cell.cell_type == "code":
-            for statement in statements(cell.source):
-                for name in statement.changes:
-                    last_changed[name] = max(slot, last_changed.get(name, 0))
-    late = []
+    values = {}  # the slot of each one's test, by its name
     for ask in working_copy.asks.values():
-        test = _next_test(working_copy, ask.slot)
-        late += [name for name in ask.unique - ask.functions if last_changed.get(name, 0) > test]
+        for name in ask.unique - ask.functions:
+            values[name] = _next_test(working_copy, ask.slot)
+    written = [(slot, cell) for slot, gap in enumerate(working_copy.gaps) for cell in gap]
+    late: set[str] = set()
+    for slot, cell in [*written, *working_copy.edited_code()]:
+        tested = {name for name in words_in(cell.source) & values.keys() if values[name] < slot}
+        if tested:
+            for statement in statements_in([cell]):
+                late |= tested & statement.changes
     if late:
         working_copy.log.guess(two_versions(sorted(late)))
 
@@ -67,7 +62,7 @@ def _doubt_late_corrections(working_copy: WorkingCopy) -> None:
 def _doubt_test_lines_above(working_copy: WorkingCopy, ask: Ask) -> None:
     """An answer typed below its test's lines runs for the student from the second time on."""
     test = _next_test(working_copy, ask.slot)
-    if test not in working_copy.absent | working_copy.changed:
+    if test not in working_copy.absent and test not in working_copy.changed:
         return
     test_source = working_copy.template.released[test].source
     lines = {statement.code_lines for statement in statements(test_source)}
@@ -208,44 +203,47 @@ def _next_test(working_copy: WorkingCopy, slot: int) -> int:
     return len(working_copy.cells)
 
 
-def _from_other_slots(working_copy: WorkingCopy, ask: Ask) -> None:
+def _seems_to_answer(working_copy: WorkingCopy, slot: int, ask: Ask) -> bool:
+    cell = working_copy.cells[slot]
+    if cell.cell_type != "code" or ask.unique.isdisjoint(words_in(cell.source)):
+        return False
+    return not working_copy.is_untouched(slot) and bool(plainly_bound(cell.source) & ask.unique)
+
+
+def _from_other_slot(working_copy: WorkingCopy, ask: Ask, other: int) -> None:
     """Cells were merged, or the answer was typed under another question. That cell stays put."""
-    slot = ask.slot
-    for other, cell in list(working_copy.edited_code()):
-        if other == slot or not any(name in cell.source for name in ask.unique):
-            continue
-        if not plainly_bound(cell.source) & ask.unique:
-            continue
-        theirs = bound_by(statements(working_copy.template.with_solutions[other].source))
-        names = (_unfilled(working_copy, ask) & ask.unique & ask.filled(cell.source)) - theirs
-        if not names:
-            continue
-        name = working_copy.quoted(slot)
-        source = _as_code(working_copy, cell).source
-        if other < slot:
-            found = [s for s in ask.work(source) if s.binds & names and s.kind == "definition"]
-            source = text_of(found) or f"# Answered in an earlier cell: {', '.join(sorted(names))}"
-        copy = Cell("code", source)
-        if ask.work(working_copy.cells[slot].source):
-            _complete(working_copy, ask, names, [copy])
-        else:
-            _replace_stub(working_copy, ask, [], [copy], names)
-        working_copy.note_found(slot)
-        working_copy.absent.discard(slot)
-        working_copy.log.guess(f"The answer to {name} shares a cell with other code.")
+    slot, cell = ask.slot, working_copy.cells[other]
+    in_key = bound_by(statements(working_copy.template.with_solutions[other].source))
+    names = (_unfilled(working_copy, ask) & ask.unique & ask.filled(cell.source)) - in_key
+    if not names:
+        return
+    source = _as_code(working_copy, cell).source
+    if other < slot:  # It has run already, and only the stub would undo it.
+        found = [s for s in ask.work(source) if s.binds & names and s.kind == "definition"]
+        source = text_of(found) or f"# Answered in an earlier cell: {', '.join(sorted(names))}"
+    copy = Cell("code", source)
+    if ask.work(working_copy.cells[slot].source):
+        _complete(working_copy, ask, names, [copy])
+    else:
+        _replace_stub(working_copy, ask, [], [copy], names)
+    working_copy.note_found(slot)
+    working_copy.absent.discard(slot)
+    working_copy.log.guess(
+        f"The answer to {working_copy.quoted(slot)} shares a cell with other code."
+    )
 
 
 def _from_beside_the_stub(working_copy: WorkingCopy, ask: Ask) -> None:
     """Take the code beside a blank stub for an answer that no name identifies, such as a plot."""
     slot = ask.slot
     by_hand = working_copy.template.with_hidden_tests[slot].carries_points
-    if ask.work(working_copy.cells[slot].source):
+    beside = working_copy.beside(slot)
+    if not beside or ask.work(working_copy.cells[slot].source):
         return
     if ask.names and not by_hand and slot not in working_copy.absent:
         return  # An answer would have been found by the names that it defines.
     if slot in working_copy.absent and {slot - 1, slot + 1} <= working_copy.absent:
         return  # no sign that the student ever saw the question
-    beside = working_copy.beside(slot)
     code = [cell for cell in beside if cell.cell_type == "code" and ask.work(cell.source)]
     if code and (slot in working_copy.absent or working_copy.is_untouched(slot)):
         _replace_stub(working_copy, ask, code, [], set())

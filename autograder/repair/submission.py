@@ -1,6 +1,7 @@
 """From the files that a student handed in to cells that are ready to run."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 from traceback import format_exc
 
@@ -76,7 +77,7 @@ def _take_in(
         has_tests = any(cell.is_test for cell in template.with_hidden_tests)
         for each in logs:
             repairs += [f"{template.name}: {note}" if rest else note for note in each.repairs]
-            doubts += [d if has_tests else Doubt(d.cause, d.notebook) for d in each.doubts]
+            doubts += [d if has_tests else replace(d, unless_full_marks=False) for d in each.doubts]
 
     cells = {name: choice.alignment.cells for name, choice in choices.items()}
     for path in unrelated:  # a notebook of helpers, as in `%run tools.ipynb`

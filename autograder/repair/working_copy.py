@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from autograder.notebooks.cells import Cell, Output, Template
+from autograder.notebooks.cells import Cell, Template
 from autograder.repair.asks import Ask
 from autograder.repair.log import Log, listing
 
@@ -23,9 +23,8 @@ class WorkingCopy:
     cells: list[Cell]  # one for each slot of the template
     gaps: list[list[Cell]]  # the student's own cells: gaps[i] run just before cells[i]
     absent: set[int] = field(default_factory=set)  # slots for which nothing was handed in
-    changed: set[int] = field(default_factory=set)  # slots that are not as released today
-    outdated: set[int] = field(default_factory=set)  # slots that an earlier release issued
-    seen: dict[int, list[Output]] = field(default_factory=dict)  # by slot, the outputs as saved
+    changed: set[int] = field(default_factory=set)  # locked slots whose text is not today's
+    handed_in: dict[int, Cell] = field(default_factory=dict)  # by slot, before any repair
     rearranged: bool = False  # code will not run in the order in which it was handed in
 
     def label(self, slot: int) -> str:
@@ -69,6 +68,14 @@ class WorkingCopy:
             self.log.repair(
                 "Answers typed in another cell were put in place: {}.", self.label(slot)
             )
+
+    def in_order(self) -> Iterator[tuple[int | None, Cell]]:
+        """Every cell in the order to run it, with its slot if it has one."""
+        for slot, gap in enumerate(self.gaps):
+            for cell in gap:
+                yield None, cell
+            if slot < len(self.cells):
+                yield slot, self.cells[slot]
 
     def own_cells(self) -> list[Cell]:
         """The cells that the student added."""

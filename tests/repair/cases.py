@@ -84,7 +84,7 @@ def cell_cases(template):
     case("no ids", {}, "", each=lambda cell: cell | {"id": None}, nbformat_minor=4)
 
     case("deleted test", {TEST_DOUBLE: []}, "restored: `test_double`")
-    case("deleted set-up", {SETUP: []}, "restored: `setup`")
+    case("deleted set-up", {SETUP: []}, "restored: `setup`", review=True)
     case("deleted import", {IMPORTS: []}, "Missing code cells")
     case("emptied import", {IMPORTS: ""}, "Missing code cells")
     case("deleted answer", {SPREAD: []}, "lacks `spread`", score=4, review=True)
@@ -135,7 +135,7 @@ def cell_cases(template):
     case("below the test", {SPREAD: [stubs[SPREAD]], TEST_SPREAD: below}, "in another cell")
     below = [work[TEST_SPREAD], code("def root(v):\n    return v**0.5"), code(_USES_ROOT)]
     late = {DOUBLE: ANSWERS["double"], SPREAD: [stubs[SPREAD]], TEST_SPREAD: below}
-    case("below the test with a helper", late, "`root` was run earlier", score=8)
+    case("below the test with a helper", late, "`root`, which", score=5, review=True)
     case(
         "in the test",
         {SPREAD: [stubs[SPREAD]], TEST_SPREAD: f"{test}\n{spread}"},
@@ -156,6 +156,8 @@ def cell_cases(template):
     case("raise first", {SPREAD: f"{head}\n{RAISE}\n{tail}"}, "leftover")
     case("raise above a value", {BEST: f"{stubs[BEST]['source']}\n{best}"}, "leftover")
     case("stub left below", {SPREAD: f"{spread}\n\n{stubs[SPREAD]['source']}"}, "leftover")
+    long = f"{head}\n{RAISE}\n{tail}\ntable = {[0] * 20_000}"
+    case("raise in a cell too long to mend", {SPREAD: long}, "too long", score=4, review=True)
     case("body alone", {SPREAD: [stubs[SPREAD], code("return 1")]}, "piece", score=4, review=True)
     late = {BEST: "scale = 10\nbest = 10 * top", WHY: [work[WHY], code("top = 6")]}
     case("helper too late", late, "further down", score=3, review=True)

@@ -119,19 +119,26 @@ def assert_valid(aligned):
     nbformat.validate(json.loads(write_notebook([item.cell for item in aligned], {})))
 
 
-def score(repaired, name="ps1"):
-    """The points that the tests give, each cell being run in turn as nbgrader runs them."""
-    namespace, points = {}, 0
+def _tests_passed(repaired, name):
+    """Each cell is run in turn, as nbgrader runs them."""
+    namespace, passed = {}, []
     for item in repaired.notebooks.get(name, []):
         if item.cell.cell_type == "code":
             with contextlib.suppress(Exception), contextlib.redirect_stdout(io.StringIO()):
                 exec(item.cell.source, namespace)
-                points += item.cell.points if item.cell.is_test else 0
-    return points
+                if item.cell.is_test:
+                    passed.append(item.cell)
+    return passed
 
 
-def in_review(repaired, full_marks):
-    return any(not (doubt.unless_full_marks and full_marks) for doubt in repaired.doubts)
+def score(repaired, name="ps1"):
+    return sum(test.points for test in _tests_passed(repaired, name))
+
+
+def in_review(repaired, name="ps1"):
+    tests = {item.cell.grade_id for item in repaired.notebooks.get(name, []) if item.cell.is_test}
+    lost = tests - {test.grade_id for test in _tests_passed(repaired, name)}
+    return any(not d.unless_full_marks or lost & (d.tests or tests) for d in repaired.doubts)
 
 
 def answer_to(repaired, wanted, name="ps1"):

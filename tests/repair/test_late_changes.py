@@ -32,7 +32,7 @@ def test_a_value_that_is_changed_below_its_test_is_reviewed(make_template, below
     notebook["cells"].append(code(below))
     repaired = checked_repair({"ps1.ipynb": encoded(notebook)}, [template])
     assert score(repaired) < FULL
-    assert in_review(repaired, full_marks=False) == reviewed
+    assert in_review(repaired) == reviewed
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_an_answer_that_rests_on_an_undone_edit_is_reviewed(make_template, added
     setup["source"] = "".join(setup["source"]) + "\n" + added
     repaired = checked_repair({"ps1.ipynb": encoded(notebook)}, [template])
     assert score(repaired) < FULL
-    assert in_review(repaired, full_marks=False) == reviewed
+    assert in_review(repaired) == reviewed
 
 
 def test_what_is_typed_in_a_test_stays_on_its_side_of_the_test(make_template):

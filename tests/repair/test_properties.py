@@ -31,7 +31,7 @@ def share_graded(template, answers, deserved, seeds):
         files, accidents = damaged(template, answers, seed)
         repaired = checked_repair(files, [template])
         points = score(repaired)
-        if not in_review(repaired, full_marks=points == FULL):
+        if not in_review(repaired):
             assert points == deserved, (seed, accidents)
             assert ESSAY in answer_to(repaired, "why").source, (seed, accidents)
             graded += 1

@@ -14,6 +14,7 @@ from tests.repair.notebooks import (
     checked_repair,
     code,
     encoded,
+    in_review,
     notebook_of,
     score,
     source_cells,
@@ -68,13 +69,12 @@ def test_a_question_removed_since_is_not_tested_but_its_answer_can_be_used(templ
         (revised(7, answer("deviation", solved("spread(x)", "return 1"))), 7),
         (revised(7, answer("spread", solved("spread(values)", "return 1"))), 7),
         (revised(13, written("explanation", 2)), 7),
-        (revised(2, given("setup", "DATA = [6, 1]")), 7),
         ([*source_cells(), graded("test_more", 2, "assert spread([2]) == 0")], 9),
     ],
 )
 def test_tests_and_names_can_change_without_a_review(template, make_template, cells, points):
     repaired = take(make_template(cells), notebook_of(template, FLAWED))
-    assert (score(repaired), repaired.doubts) == (points, [])
+    assert (score(repaired), in_review(repaired)) == (points, False)
     assert repaired.repairs
     assert any(
         item.cell.is_answer and item.cell.source == ESSAY for item in repaired.notebooks["ps1"]
@@ -86,7 +86,7 @@ def test_an_answer_to_a_question_since_changed_is_doubted(template, make_templat
     cells = revised(7, answer("spread", solved(signature, "return 1")))
     cells[8] = graded("test_spread", 3, f"x = ddof = 1\nassert {signature}")
     [doubt] = take(make_template(cells), notebook_of(template)).doubts
-    assert "another version" in doubt.cause
+    assert "another stub for `spread`" in doubt.cause
 
 
 def test_an_old_import_cell_that_todays_tests_outgrew_is_doubted(template, make_template):
