@@ -1,7 +1,7 @@
-"""Which cells of an answer key depend on a name, such as the student's id or an earlier answer."""
+"""Following names through code: what depends on one, such as a student's id, or what it needs."""
 
 import ast
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 from autograder.checks.selfcheck.scopes import DEFINITIONS, names_defined, names_read
 from autograder.notebooks.syntax import parse
@@ -13,15 +13,24 @@ def names_depending_on(name: str, sources: Iterable[str]) -> set[str]:
     kinds = (ast.Import, ast.ImportFrom, *DEFINITIONS)
     functions = names_defined(*(each for each in statements if isinstance(each, kinds)))
     variables = names_defined(*statements) - functions
-    effects = [(names_read(each), _names_changed(each, variables)) for each in statements]
-    found = {name}
+    links = [(names_read(each), _names_changed(each, variables)) for each in statements]
+    return {name}.union(*(links[place][1] for place in links_followed({name}, links)))
+
+
+def links_followed(start: Set[str], links: Sequence[tuple[Set[str], Set[str]]]) -> list[int]:
+    """The places of the links that can be reached from the names `start`, in order.
+
+    A link is a pair of sets of names. Any name of the first leads to all of the second.
+    """
+    names, followed = set(start), set[int]()
     while True:
-        before = len(found)
-        for read, changed in effects:
-            if not found.isdisjoint(read):
-                found |= changed
-        if len(found) == before:
-            return found
+        before = len(followed)
+        for place, (sources, targets) in enumerate(links):
+            if not names.isdisjoint(sources):
+                followed.add(place)
+                names |= targets
+        if len(followed) == before:
+            return sorted(followed)
 
 
 def outside_names(source: str) -> set[str]:

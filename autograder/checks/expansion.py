@@ -29,7 +29,7 @@ from autograder.checks.selfcheck.questions.expectations import (
     Expectations,
     KnownMistake,
 )
-from autograder.checks.selfcheck.values.arguments import Call, call, result_or_none
+from autograder.checks.selfcheck.values.arguments import result_or_none
 from autograder.checks.selfcheck.values.comparing import pieces
 from autograder.checks.selfcheck.values.labelled import columns_of
 from autograder.checks.selfcheck.values.plain import (
@@ -41,10 +41,10 @@ from autograder.checks.selfcheck.values.plain import (
     is_pandas,
     is_tensor,
 )
-from autograder.checks.specification import Cases, Check, Function, Tolerance
+from autograder.checks.specification import Cases, Check, Function
 from autograder.checks.tables import with_ties_free, with_what_counts, worked_columns
 from autograder.checks.ties import mirror_of, tie_test
-from autograder.checks.tolerances import ATOL, RTOL, default_atol, default_rtol
+from autograder.checks.tolerances import tolerances
 from autograder.errors import CourseError
 
 _NO_INPUT = Cases("this question", fixed=[()])
@@ -220,35 +220,16 @@ def _inputs(group: Cases, rng: np.random.Generator) -> Iterator[Input]:
 
 
 def _case(check: Check, kind: Kind, group: Cases, number: int, given: Input) -> Case:
-    def stated(own: Tolerance | None, usual: Tolerance | None) -> float | None:
-        chosen = usual if own is None else own
-        return float(call(chosen, given.arguments())) if callable(chosen) else chosen
-
-    def result_on(other: Call) -> Value:
-        return result_or_none(kind.read_model, (check.reference, other))
-
-    def is_integer() -> bool:
-        result = call(check.reference, given.arguments()) if type(kind) is Kind else check.reference
-        return isinstance(result, int | np.integer)
-
     right = outcome_of(kind.read_model, check.reference, given)
-    fault = f"raises {right.error}: {right.message}" if right.error else ""
-    if fault := fault or _unusable(check, kind, right.value):
+    if right.error:
+        fault = f"raises {right.error}: {right.message}"
+    else:
+        fault = _unusable(check, kind, right.value)
+    if fault:
         shown = "" if given.text == NO_ARGUMENTS else given.text
         where = f"the example {shown!r}" if given.text else group.label
         raise CourseError(f"for {where}, the reference {fault}")
-    rtol, atol = stated(group.rtol, check.rtol), stated(group.atol, check.atol)
-    is_compared_as_it_is = not (check.measure or kind.parts or isinstance(kind, Random))
-    if rtol is None:
-        rtol = (
-            default_rtol(right.value, given.arguments(), is_integer)
-            if is_compared_as_it_is
-            else kind.rtol or RTOL
-        )
-    if atol is None and is_compared_as_it_is:
-        atol = default_atol(right.value, given.arguments(), len(check.parts), result_on)
-    elif atol is None:
-        atol = ATOL
+    rtol, atol = tolerances(check, kind, group, given, right.value)
     mistaken = [outcome_of(kind.read_model, mistake.function, given) for mistake in check.mistakes]
     return Case(given, number, right.value, rtol, atol, mistaken, _size(given.arguments().all()))
 

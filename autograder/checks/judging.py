@@ -1,6 +1,7 @@
 """`judge`: one check that serves in a notebook and in the grader."""
 
 import contextlib
+import dataclasses
 import difflib
 import functools
 import inspect
@@ -116,27 +117,8 @@ def judge(
                 "Add hidden inputs with `draw` or `fixed`."
             )
         cases = [Cases("ordinary inputs", draw, fixed=fixed, examples=examples), *cases]
-    check = Check(
-        name=name,
-        points=points,
-        reference=reference,
-        cases=cases,
-        also_right=also_right,
-        mistakes=mistakes,
-        section=section,
-        kind=kind,
-        symbols=symbols,
-        choices=choices,
-        parts=parts,
-        measure=measure,
-        goal=goal,
-        rules=rules,
-        ordered=ordered,
-        same_ties=same_ties,
-        same_draws=same_draws,
-        rtol=rtol,
-        atol=atol,
-    )
+    given = locals()
+    check = Check(**{field.name: given[field.name] for field in dataclasses.fields(Check)})
     if hand_to_grader(check):
         return points
     return _judge_here(check, sys._getframe(2).f_globals)

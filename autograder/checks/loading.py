@@ -27,8 +27,13 @@ def load_checks(course: Course, assignment: Assignment) -> dict[QuestionKey, Che
     """What each judged test passes to `judge`, with the key's answer where it gives no other."""
     checks: dict[QuestionKey, Check] = {}
     for template in assignment.templates:
-        written = _checks_of(course, assignment, template)
-        checks |= {(template.name, test): check for test, check in written.items()}
+        written, keys = _written_checks(course, assignment, template)
+        wanting = [test for test, check in written.items() if check.reference is None]
+        keys = keys or run_key(template, assignment, wanting)
+        for test, check in written.items():
+            if check.reference is None:
+                check = replace(check, reference=KeyAnswer(check.name, keys[test]))
+            checks[template.name, test] = check
     return checks
 
 
@@ -43,10 +48,8 @@ def expand_checks(
     expectations_by_test = {}
     for (notebook, grade_id), check in checks.items():
         given = given_code(assignment, templates[notebook]) if check.rules else []
-        may_show = isinstance(check.kind, Plot) or isinstance(check.reference, KeyAnswer)
-        muffling = quietly() if may_show else contextlib.nullcontext()
-        with _as_instructor(course, assignment, grade_id), muffling:
-            expectations = build_expectations(_with_restored_key(check), seed, given)
+        with _ready_to_run(course, assignment, grade_id, check) as restored:
+            expectations = build_expectations(restored, seed, given)
         if (notebook, grade_id) in own:
             expectations = replace(expectations, sealed=True)
         expectations_by_test[notebook, grade_id] = expectations
@@ -61,10 +64,9 @@ def unstated_faults(
 ) -> list[str]:
     """For the audit: where the key's draws, ties or order could count without being meant to."""
     faults = []
-    for key, check in checks.items():
-        with _as_instructor(course, assignment, key[1]), quietly():
-            found = unstated_choices(_with_restored_key(check), expectations_by_test[key])
-            faults += [f"{key[1]}: {fault}" for fault in found]
+    for (notebook, grade_id), expectations in expectations_by_test.items():
+        with _ready_to_run(course, assignment, grade_id, checks[notebook, grade_id]) as check:
+            faults += [f"{grade_id}: {fault}" for fault in unstated_choices(check, expectations)]
     return faults
 
 
@@ -89,10 +91,17 @@ def spare_inputs(
     return spares
 
 
-def _with_restored_key(check: Check) -> Check:
-    if isinstance(check.reference, KeyAnswer):
-        return replace(check, reference=check.reference.restored())
-    return check
+@contextlib.contextmanager
+def _ready_to_run(
+    course: Course, assignment: Assignment, grade_id: str, check: Check
+) -> Iterator[Check]:
+    """The check with a reference that can be called, from the assignment's source folder."""
+    may_show = isinstance(check.kind, Plot) or isinstance(check.reference, KeyAnswer)
+    muffling = quietly() if may_show else contextlib.nullcontext()
+    with _as_instructor(course, assignment, grade_id), muffling:
+        if isinstance(check.reference, KeyAnswer):
+            check = replace(check, reference=check.reference.restored())
+        yield check
 
 
 def in_running_notebook(check: Check, namespace: dict[str, Any]) -> tuple[Check, list[str]]:
@@ -110,25 +119,30 @@ def in_running_notebook(check: Check, namespace: dict[str, Any]) -> tuple[Check,
         if check.name not in namespace:
             raise CourseError(f"`{check.name}` is not defined. Run the answer's cell first.")
         return replace(check, reference=namespace[check.name]), given
-    for template in assignment.templates:
-        for test, written in _written_checks(course, assignment, template)[0].items():
-            if written.name == check.name:
-                key = run_key(template, assignment, [test], namespace.get("my_id"))[test]
-                return replace(check, reference=KeyAnswer(check.name, key).restored()), given
-    raise CourseError(f"No test of {name} judges `{check.name}`.")
+    key = _key_at_test_of(check.name, course, assignment, namespace.get("my_id"))
+    if key is None:
+        raise CourseError(f"No test of {name} judges `{check.name}`.")
+    return replace(check, reference=KeyAnswer(check.name, key).restored()), given
 
 
 def key_variables(answer: str, my_id: object) -> dict[str, Any]:
     """Under stock nbgrader: what the hidden test of this answer sees, for the student's id."""
     course, name = _enclosing_assignment()
     assignment = load_assignment(course, name)
-    for template in (each for each in assignment.templates if each.has_own_numbers):
+    key = _key_at_test_of(answer, course, assignment, my_id) if assignment.has_own_numbers else None
+    if key is None or key.errors:
+        return {}
+    return {name: value for name, value in key.names_then.items() if not name.startswith("__")}
+
+
+def _key_at_test_of(
+    answer: str, course: Course, assignment: Assignment, my_id: object
+) -> KeyAtTest | None:
+    for template in assignment.templates:
         for test, written in _written_checks(course, assignment, template)[0].items():
             if written.name == answer:
-                key = run_key(template, assignment, [test], my_id)[test]
-                names = {} if key.errors else key.names_then
-                return {n: value for n, value in names.items() if not n.startswith("__")}
-    return {}
+                return run_key(template, assignment, [test], my_id)[test]
+    return None
 
 
 def _enclosing_assignment() -> tuple[Course, str]:
@@ -140,15 +154,6 @@ def _enclosing_assignment() -> tuple[Course, str]:
                 if name in here.relative_to(root).parts:
                     return course, name
     raise CourseError(f"This test needs the answer key, but {here} is in no assignment's folder.")
-
-
-def _checks_of(course: Course, assignment: Assignment, template: Template) -> dict[str, Check]:
-    checks, keys = _written_checks(course, assignment, template)
-    wanting = [test for test, check in checks.items() if check.reference is None]
-    keys = keys or run_key(template, assignment, wanting)
-    for test in wanting:
-        checks[test] = replace(checks[test], reference=KeyAnswer(checks[test].name, keys[test]))
-    return checks
 
 
 def _written_checks(

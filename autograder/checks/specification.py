@@ -105,7 +105,7 @@ class Code:
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
-    """The arguments of `judge`."""
+    """The arguments of `judge`, under the same names, less those that are short for others."""
 
     name: str
     points: float

@@ -318,7 +318,7 @@ def _has_ranked_labels(tables: list[_Table]) -> bool:
     orders = [table.first.keys for table in tables]
     if all(labels == sorted(labels, key=_natural_order) for labels in orders):
         return False
-    return len(orders[0]) > _LEAST_STEPS if len(orders) == 1 else orders != orders[:1] * len(orders)
+    return any(labels != orders[0] for labels in orders)
 
 
 def _natural_order(label: str) -> tuple[float, str]:

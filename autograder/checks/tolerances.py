@@ -1,15 +1,18 @@
-"""The tolerances of a question that states none. They follow from the right result."""
+"""The tolerances of one case: those that are stated, or else those that suit the right result."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from autograder.checks.selfcheck.values.arguments import Call
+from autograder.checks.selfcheck.kinds import Kind, Random
+from autograder.checks.selfcheck.questions.calls import Input
+from autograder.checks.selfcheck.values.arguments import Call, call, result_or_none
 from autograder.checks.selfcheck.values.comparing import numbers, pieces
 from autograder.checks.selfcheck.values.plain import Array, Labelled, Value, is_pandas
+from autograder.checks.specification import Cases, Check, Tolerance
 
-RTOL, ATOL = 1e-7, 1e-9
+ATOL = 1e-9
 SINGLE_RTOL, SINGLE_ATOL = 1e-4, 1e-5  # for float32, which holds seven digits
 
 _SHARE_OF_SMALLEST = 1e-4  # the most that `atol` may be of a number that is really there
@@ -17,29 +20,51 @@ _ROUNDING = 1e-14  # of the largest number, beside which anything smaller is los
 _NUDGE, _NUDGES = 1e-12, 6
 
 
-def default_rtol(expected: Value, arguments: Call, is_integer: Callable[[], bool]) -> float:
+def tolerances(
+    check: Check, kind: Kind, group: Cases, given: Input, expected: Value
+) -> tuple[float, float]:
+    """`rtol` and `atol` for one input of a group, on which the reference gives `expected`."""
+    rtol = _stated(check.rtol if group.rtol is None else group.rtol, given)
+    atol = _stated(check.atol if group.atol is None else group.atol, given)
+    is_compared_as_it_is = not (check.measure or kind.parts or isinstance(kind, Random))
+    if rtol is None and is_compared_as_it_is:
+        rtol = _default_rtol(check, kind, given, expected)
+    if atol is None and is_compared_as_it_is:
+        atol = _default_atol(check, kind, given, expected)
+    return kind.rtol if rtol is None else rtol, ATOL if atol is None else atol
+
+
+def _stated(tolerance: Tolerance | None, given: Input) -> float | None:
+    return float(call(tolerance, given.arguments())) if callable(tolerance) else tolerance
+
+
+def _default_rtol(check: Check, kind: Kind, given: Input, expected: Value) -> float:
     """Never so wide that a whole number could pass for the next, as far as a float can tell."""
     sizes = _sizes(expected)
-    if _is_single_precision(sizes, arguments):
+    if _is_single_precision(sizes, given.arguments()):
         return SINGLE_RTOL
-    if sizes.max(initial=0) >= 2**53 and is_integer():  # Every float this large is whole.
-        return _ROUNDING
+    if sizes.max(initial=0) >= 2**53:  # Every float this large is whole, so its type must tell.
+        result = call(check.reference, given.arguments()) if type(kind) is Kind else check.reference
+        if isinstance(result, int | np.integer):
+            return _ROUNDING
     whole = sizes[(sizes == np.round(sizes)) & (sizes < 2**53)]
-    return float(np.clip(0.25 / whole.max(initial=1), _ROUNDING, RTOL))
+    return float(np.clip(0.25 / whole.max(initial=1), _ROUNDING, kind.rtol))
 
 
-def default_atol(
-    expected: Value, arguments: Call, parts: int, reference: Callable[[Call], Value]
-) -> float:
+def _default_atol(check: Check, kind: Kind, given: Input, expected: Value) -> float:
     """Never so wide that 0 could pass for a tiny number, unless that is only rounding error."""
-    sizes = _sizes(expected)
+    sizes, arguments = _sizes(expected), given.arguments()
     if _is_single_precision(sizes, arguments):
         scale = sizes.max(initial=0)
         return SINGLE_ATOL if scale == 0 or scale > SINGLE_ATOL else _bound(sizes)
     items = expected.items if isinstance(expected, Labelled) else expected
-    bound = min(_bound(_sizes(part)) for part in pieces(items, parts or -1) or [expected])
-    if bound < ATOL and _holds_rounding_error(expected, arguments, reference):
-        return ATOL
+    parts = pieces(items, len(check.parts)) if check.parts else None
+    bound = min(_bound(_sizes(part)) for part in parts or [expected])
+    if bound < ATOL:
+        for nudged in _nudged(arguments):
+            other = result_or_none(kind.read_model, Call(check.reference, nudged))
+            if _holds_rounding_error(expected, other):
+                return ATOL
     return bound
 
 
@@ -62,16 +87,13 @@ def _is_single_precision(sizes: Array, arguments: Call) -> bool:
     return bool((digits % 1 == 0).all() and (digits % 16 != 0).any())
 
 
-def _holds_rounding_error(
-    expected: Value, arguments: Call, reference: Callable[[Call], Value]
-) -> bool:
+def _holds_rounding_error(expected: Value, after_nudge: Value) -> bool:
     """A number stands for 0 if it changes wholly when the inputs change in their last digits."""
-    for nudged in _nudged(arguments):
-        if pair := numbers(reference(nudged), expected):
-            moved, right = (each[np.isfinite(pair[1]) & (pair[1] != 0)] for each in pair)
-            if ((np.abs(right) < ATOL) & (np.abs(moved - right) > 0.1 * np.abs(right))).any():
-                return True
-    return False
+    pair = numbers(after_nudge, expected)
+    if pair is None:
+        return False
+    moved, right = (each[np.isfinite(pair[1]) & (pair[1] != 0)] for each in pair)
+    return bool(((np.abs(right) < ATOL) & (np.abs(moved - right) > 0.1 * np.abs(right))).any())
 
 
 def _nudged(arguments: Call) -> Iterator[Call]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from autograder.checks.dependence import links_followed
 from autograder.execution.parent.session import Session
 from autograder.execution.protocol.messages import RunCell
 from autograder.grading.passes import Pass
@@ -82,17 +83,13 @@ def _needed_for(name: str, code: Sequence[Step]) -> list[Statement]:
         (statement, step.is_students) for step in code for statement in statements(step.cell.source)
     ]
     libraries = bound_by(statement for statement, _ in candidates if statement.kind == "import")
-    names, needed = {name}, set[int]()
-    while True:
-        before = len(needed)
-        for place, (statement, is_answer) in enumerate(candidates):
-            may_change = is_answer and statement.kind == "other" and not statement.binds
-            made = statement.uses - libraries if may_change else statement.binds
-            if place not in needed and ("*" in made or not names.isdisjoint(made)):
-                needed.add(place)
-                names |= statement.uses
-        if len(needed) == before:
-            return [candidates[place][0] for place in sorted(needed)]
+    links = []
+    for statement, is_answer in candidates:
+        may_change = is_answer and statement.kind == "other" and not statement.binds
+        made = statement.uses - libraries if may_change else statement.binds
+        links.append((made, statement.uses))
+    # A star import may bind any name.
+    return [candidates[place][0] for place in links_followed({name, "*"}, links)]
 
 
 def _keys_code(template: Template, test: Step, later: Collection[Step]) -> str:

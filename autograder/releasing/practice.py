@@ -11,7 +11,7 @@ import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from autograder.checks.dependence import names_depending_on
+from autograder.checks.dependence import links_followed, names_depending_on
 from autograder.checks.selfcheck.notebook.practice import PRACTICE_FILE, PRACTICE_PACKAGE
 from autograder.checks.selfcheck.scopes import names_defined, names_read
 from autograder.checks.working import KeyCell, KeyScript
@@ -89,13 +89,9 @@ def _without_reference(hidden: str) -> str:
 
 
 def _needed_by(last: ast.stmt, earlier: list[ast.stmt]) -> list[ast.stmt]:
-    needed, names = [last], names_read(last)
-    for statement in reversed(earlier):
-        defined = names_defined(statement)
-        if not names.isdisjoint(defined or names_read(statement)):
-            needed.insert(0, statement)
-            names |= names_read(statement)
-    return needed
+    # A statement that defines nothing may change what it reads.
+    links = [(names_defined(each) or names_read(each), names_read(each)) for each in earlier]
+    return [*(earlier[place] for place in links_followed(names_read(last), links)), last]
 
 
 def _authoring_modules() -> Files:

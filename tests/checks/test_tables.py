@@ -104,7 +104,8 @@ def test_marks(key, answer, fraction):
     ],
 )
 def test_marks_for_a_table_that_is_a_value(key, answer, fraction):
-    assert judged(function(answer)(TABLE), expect(function(key)(TABLE))).fraction == fraction
+    question = expect(function(key)(TABLE), ordered="sort_values" in key)
+    assert judged(function(answer)(TABLE), question).fraction == fraction
 
 
 def test_the_instructor_has_the_last_word_on_order():

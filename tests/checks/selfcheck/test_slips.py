@@ -48,7 +48,7 @@ LOSS = expect(
     ],
 )
 RESIDUALS = expect(lambda X, y, w: y - X @ w, [DATA])
-targets, size = np.array([5.0, 6.0]), 7
+targets, size, first_example = np.array([5.0, 6.0]), 7, [1, 4]
 
 
 @pytest.mark.parametrize(
@@ -96,6 +96,7 @@ def test_a_function_that_reads_only_the_notebooks_data_has_slipped():
     verdict = judged(lambda values: np.var(targets), spread)
     assert (verdict.fraction, named(verdict)) == (0.5, ["global for an argument"])
     assert judged(lambda values: np.mean(targets), spread).fraction == 0
+    assert judged(lambda values: np.var(first_example), spread).fraction == 0.5
 
 
 def test_the_public_examples_are_enough_to_name_a_slip():
@@ -164,10 +165,11 @@ def test_a_mistake_is_named_beside_another_wrong_part():
         "The mean is right."
     )
     verdict = judged(lambda X, y, w: (np.median(y) + 1, y.var(ddof=1)), both)
-    assert (verdict.fraction, said(verdict)) == (
-        0,
-        "Over n - 1. Apart from that, look at the mean.",
-    )
+    assert verdict.fraction == 0
+    assert said(verdict) == "Over n - 1. Apart from that, look at the mean."
+    verdict = judged(lambda X, y, w: (np.median(y) + 1, y.var()), both)
+    assert verdict.fraction == 0.5
+    assert said(verdict).startswith("The mean is wrong. The variance is right.")
 
 
 def test_a_hint_appears_only_when_it_is_true():

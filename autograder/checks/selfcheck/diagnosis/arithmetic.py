@@ -1,36 +1,22 @@
-"""What the results of the known mistakes tell about the terms and factors of a formula."""
+"""Slips in a formula's terms and factors, which the results of the known mistakes reveal."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from ..kinds.function import SLIP_CREDIT
 from ..questions.calls import Outcome
-from ..questions.expectations import Case, Trial
+from ..questions.expectations import Case, Expectations, Trial
 from ..values.comparing import close_numbers, numbers, refilled
 from ..values.plain import Array, Value
+from .slips import Slip
 
 Formula = Callable[[Array, Array, Array, int], Array]
-"""Takes the actual numbers, the right ones, those of a mistake, and n."""
+"""From the actual numbers, the right ones, those of a mistake and n, to those without the slip."""
 
 # How a mistake changes the result: by a factor of one of three sorts, or else in one term.
 SIGN, CONSTANT, COUNT, TERM = "sign", "constant", "count", ""
-
-
-def undoing(formula: Formula, mistake: int | None = None) -> Callable[[Case, Outcome], Value]:
-    """A function that applies `formula` to an outcome, and keeps its form."""
-
-    def undo(case: Case, got: Outcome) -> Value:
-        given = numbers(got.value, case.expected)
-        mistaken = given
-        if mistake is not None:
-            mistaken = numbers(case.mistaken[mistake].value, case.expected)
-        if given is None or mistaken is None:
-            return None
-        undone = formula(given[0], given[1], mistaken[0], case.size)
-        return refilled(case.expected, np.where(np.isfinite(undone), undone, given[0]))
-
-    return undo
 
 
 class Numbers:
@@ -91,7 +77,7 @@ class Numbers:
     def alter_one_term(self, pair: Sequence[int], mistakes: Sequence[int]) -> bool:
         """Whether two mistakes touch the same term, so that their effects need not add up.
 
-        The sign of it is a third mistake whose effect is a blend of theirs.
+        They do if a third mistake's effect is a weighted sum of theirs.
         """
         if self.right is None or len(pair) != 2 or any(self.scaling(n) != TERM for n in pair):
             return False
@@ -110,3 +96,81 @@ class Numbers:
             if is_blend and (np.abs(weights) > 1e-6).all():
                 return True
         return False
+
+
+def miscounts(tried: Sequence[Trial], rows: Numbers, mistakes: Sequence[int]) -> Iterator[Slip]:
+    """A factor of n, in the whole result or in a term that a known mistake leaves out."""
+    sizes = {case.size for case, _ in tried}
+    if len(sizes) < 2 or 0 in sizes:
+        return  # With only one n, a factor of n cannot be told from a constant.
+
+    def slip(name: str, text: str, formula: Formula, mistake: int | None = None) -> Slip:
+        return Slip(name, text, SLIP_CREDIT, functools.partial(_undo, formula, mistake), exact=True)
+
+    text = "It is n times too large, for n data. Is there a sum where a mean should be?"
+    yield slip("n times too large", text, lambda actual, right, mistaken, n: actual / n)
+    text = "It is n times too small, for n data. Is there a mean where a sum should be?"
+    yield slip("n times too small", text, lambda actual, right, mistaken, n: actual * n)
+    too_often = (
+        "One term counts n times too often, for n data. A single number that is added to an "
+        "array inside a sum is added for every element."
+    )
+    once = "One term counts once, and should count n times: once for each of the data."
+    for number in mistakes:
+        if rows.scaling(number) == TERM:
+            yield slip("a term counts n times", too_often, _less_repeats, number)
+            yield slip("a term counts once", once, _with_repeats, number)
+
+
+def pairs(
+    expectations: Expectations, rows: Numbers, mistakes: Sequence[int]
+) -> Iterator[tuple[Slip, list[int]]]:
+    """Each known mistake as a slip, with the mistakes that could be made beside it.
+
+    A factor of the whole result goes with any other sort of mistake, and two terms go together.
+    Any other product or sum is more likely to be a third mistake that nobody has listed.
+    """
+    scalings = {number: rows.scaling(number) for number in mistakes}
+    terms = [number for number in mistakes if scalings[number] == TERM]
+    may_add = len(terms) > 1 and not rows.is_one_term_off(mistakes)
+    for number, scaling in scalings.items():
+        if scaling:
+            undo = functools.partial(_undo, _without_factor, number)
+            partners = [other for other in mistakes if scalings[other] not in (scaling, None, TERM)]
+            if scaling != COUNT:  # An altered term may hold an n of its own.
+                partners += terms
+        elif number in terms and may_add:
+            undo = functools.partial(_undo, _without_altered_term, number)
+            partners = [other for other in terms if other > number]
+        else:
+            continue
+        mistake = expectations.mistakes[number]
+        text = f"Its results are those of two mistakes together. {mistake.text}"
+        yield Slip(mistake.name, text, mistake.credit, undo, mistake.section, exact=True), partners
+
+
+def _undo(formula: Formula, mistake: int | None, case: Case, got: Outcome) -> Value:
+    given = mistaken = numbers(got.value, case.expected)
+    if mistake is not None:
+        mistaken = numbers(case.mistaken[mistake].value, case.expected)
+    if given is None or mistaken is None:
+        return None
+    actual, right = given
+    undone = formula(actual, right, mistaken[0], case.size)
+    return refilled(case.expected, np.where(np.isfinite(undone), undone, actual))
+
+
+def _less_repeats(actual: Array, right: Array, without_term: Array, n: int) -> Array:
+    return actual - (n - 1) * (right - without_term)
+
+
+def _with_repeats(actual: Array, right: Array, without_term: Array, n: int) -> Array:
+    return actual + (right - without_term) * (n - 1) / n
+
+
+def _without_factor(actual: Array, right: Array, mistaken: Array, n: int) -> Array:
+    return np.where(mistaken == right, actual, actual * right / mistaken)
+
+
+def _without_altered_term(actual: Array, right: Array, mistaken: Array, n: int) -> Array:
+    return actual - mistaken + right

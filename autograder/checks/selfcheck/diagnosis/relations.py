@@ -1,13 +1,17 @@
 """Simple relations between wrong numbers and the right ones, such as a sign or a square."""
 
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..questions.expectations import Case, Expectations, Trial
+from ..kinds.function import SLIP_CREDIT
+from ..questions.calls import Outcome
+from ..questions.expectations import Case, Expectations, Trial, public_first
 from ..values.comparing import close, numbers
 from ..values.plain import Array, Value
+from .slips import Slip, with_part_right
 
 
 @dataclass(frozen=True)
@@ -40,22 +44,34 @@ _FIXED = (
 )
 
 
-def part_of(expectations: Expectations, value: Value, case: Case, part: int | None) -> Value:
-    """One part of a measured result, or with no `part` all of it."""
-    measured = expectations.measured(value, case)
-    if part is None:
-        return measured
-    return expectations.split(measured, None if expectations.measure else case.expected)[part]
+def relations(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[Slip]:
+    """A relation that holds of the whole result, or of one part, which alone then loses."""
+
+    def undo(relation: Relation, part: int | None, case: Case, got: Outcome) -> Value:
+        pair = pair_of(expectations, (case, got), part)
+        if pair is None or not relation.holds(pair, case):
+            return None
+        return case.expected if part is None else with_part_right(expectations, part, case, got)
+
+    if whole := relation_in(expectations, tried, None):
+        yield Slip(whole.name, whole.text, SLIP_CREDIT, functools.partial(undo, whole, None))
+    for part, name in enumerate(expectations.parts):
+        if found := relation_in(expectations, tried, part):
+            credit = 1 - (1 - SLIP_CREDIT) / len(expectations.parts)
+            text = f"The {name} is wrong. {found.text}"
+            in_part = functools.partial(undo, found, part)
+            yield Slip(f"{found.name} in the {name}", text, credit, in_part)
 
 
 def pair_of(
     expectations: Expectations, trial: Trial, part: int | None
 ) -> tuple[Array, Array] | None:
-    """The actual and the right numbers of one part, if they have the same form."""
+    """The actual and the right numbers of one part, or of all, if they have the same form."""
     case, got = trial
-    return numbers(
-        *(part_of(expectations, each, case, part) for each in (got.value, case.expected))
-    )
+    actual, right = (expectations.measured(value, case) for value in (got.value, case.expected))
+    if part is None:
+        return numbers(actual, right)
+    return numbers(expectations.split(actual, right)[part], expectations.split(right, right)[part])
 
 
 def relation_in(
@@ -65,7 +81,7 @@ def relation_in(
     if expectations.measure or expectations.sealed:
         return None
     pairs = []
-    for trial in sorted(tried, key=lambda trial: not trial[0].input.text):
+    for trial in public_first(tried):
         if (pair := pair_of(expectations, trial, part)) is None:
             return None
         pairs.append((pair, trial[0]))

@@ -10,11 +10,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..kinds.function import NearMiss
 from ..questions.calls import Outcome
 from ..questions.expectations import Case, Expectations, Trial
-from ..values.plain import cells
+from ..values.plain import Value, cells
 from . import slips
-from .arithmetic import Numbers
+from .arithmetic import Numbers, miscounts, pairs
+from .packagings import packagings, unsorted
+from .relations import relations
 from .slips import Slip
 from .symptoms import is_constant
 
@@ -27,46 +30,71 @@ def find_slip(expectations: Expectations, trials: Sequence[Trial], group: int) -
     tried = [(case, got) for case, got in trials if case.group == group]
     if is_constant(tried) or _is_filler(tried):
         # Such a result is no evidence of work, but a function that is right once mended is.
-        mendings = slips.reruns(tried) if expectations.kind.is_numeric else ()
-        return next((slip for slip in mendings if _leaves(expectations, tried, slip, [None])), None)
+        return _first_to_mend(expectations, tried, slips.reruns(tried))
     if all(got.value is None and not got.mending for _, got in tried):
         return None
-    tried.sort(key=lambda trial: expectations.alike(trial[0], trial[1], _target(trial[0], None)))
+    tried.sort(key=lambda trial: _is_right(expectations, *trial))
+    is_numeric = expectations.kind.is_numeric
+    simple = []
+    if is_numeric:
+        simple += [*slips.reruns(tried), *packagings(expectations, tried)]
+        simple += [*slips.roundings(tried), *unsorted(expectations, tried[0])]
+    found = _first_to_mend(expectations, tried, simple)
+    if found or expectations.measure:  # Results that merely achieve the same are weak evidence.
+        return found
     mistakes = [n for n, mistake in enumerate(expectations.mistakes) if not mistake.unstable]
-    simple = list(slips.wrong_parts(expectations))
-    if expectations.kind.is_numeric:
-        simple += [*slips.reruns(tried), *slips.orders_of_parts(expectations)]
-        simple += [*slips.packagings(expectations, tried), *slips.roundings(tried)]
-        simple += slips.unsorted(expectations, tried[0])
-    for slip in simple:
-        if slip.alone and _leaves(expectations, tried, slip, [None]):
-            return slip
-    if expectations.measure:  # Results that merely achieve the same are weak evidence.
-        return None
     rows = Numbers(tried)
-    is_arithmetic = expectations.kind.is_numeric and rows.actual is not None and len(tried) > 1
+    is_arithmetic = is_numeric and rows.actual is not None and len(tried) > 1
     if is_arithmetic:
-        for slip in slips.miscounts(tried, rows, mistakes):
-            if _leaves(expectations, tried, slip, [None]):
-                return slip
-    if group == 0:  # A mistake is recognised on the ordinary inputs.
-        found = _beside_a_mistake(expectations, tried, ((slip, mistakes) for slip in simple))
-        if is_arithmetic and not found:
-            pairs = slips.pairs(expectations, rows, mistakes)
-            found = _beside_a_mistake(expectations, tried, pairs)
-        if len(found) == 1:
-            ((names, slip),) = found.items()
+        found = _first_to_mend(expectations, tried, miscounts(tried, rows, mistakes))
+    if not found and group == 0:  # A mistake is recognised on the ordinary inputs.
+        candidates = [(slip, mistakes) for slip in (*slips.wrong_parts(expectations), *simple)]
+        options = _beside_a_mistake(expectations, tried, candidates)
+        if is_arithmetic and not options:
+            options = _beside_a_mistake(expectations, tried, pairs(expectations, rows, mistakes))
+        if len(options) == 1:
+            ((names, slip),) = options.items()
             pair = [number for number in mistakes if expectations.mistakes[number].name in names]
-            if not rows.alter_one_term(pair, mistakes):
-                return slip
-    if expectations.kind.is_numeric and not slips.returns_an_argument(tried[0]):
-        for slip in itertools.chain(slips.off_by_one(tried), slips.relations(expectations, tried)):
-            if _leaves(expectations, tried, slip, [None]):
-                return slip
-    for slip in slips.near_misses(expectations, tried):
-        if _is_made_throughout(expectations, tried, slip):
-            return slip
+            found = None if rows.alter_one_term(pair, mistakes) else slip
+    if not found and is_numeric and not slips.returns_an_argument(tried[0]):
+        loose = itertools.chain(slips.off_by_one(tried), relations(expectations, tried))
+        found = _first_to_mend(expectations, tried, loose)
+    return found or _slip_of_the_kind(expectations, tried)
+
+
+def _slip_of_the_kind(expectations: Expectations, tried: Sequence[Trial]) -> Slip | None:
+    """The kind's own slip in the first result, if each wrong result has it.
+
+    Other faults may be left, such as a missing label. They are told once the slip is undone.
+    """
+
+    def miss_in(case: Case, got: Outcome) -> NearMiss | None:
+        return expectations.kind.near_miss(got.value, case.expected, case.rtol, case.atol)
+
+    first = miss_in(*tried[0])
+    if first is None:
+        return None
+
+    def undo(case: Case, got: Outcome) -> Value:
+        miss = miss_in(case, got)
+        # With no name it is only known to be partly right, which any other miss bears out.
+        return miss.mended if miss and first.name in ("", miss.name) else None
+
+    if all(undo(*trial) is not None or _is_right(expectations, *trial) for trial in tried):
+        return Slip(first.name, first.text, first.credit, undo)
     return None
+
+
+def _first_to_mend(
+    expectations: Expectations, tried: Sequence[Trial], options: Iterable[Slip]
+) -> Slip | None:
+    return next(
+        (slip for slip in options if _left_once_undone(expectations, tried, slip, [None])), None
+    )
+
+
+def _is_right(expectations: Expectations, case: Case, got: Outcome) -> bool:
+    return expectations.alike(case, got, Outcome(case.expected))
 
 
 def _is_filler(tried: Sequence[Trial]) -> bool:
@@ -79,21 +107,13 @@ def _is_filler(tried: Sequence[Trial]) -> bool:
     return any(cell != first_wanted for cell in wanted)
 
 
-def _is_made_throughout(expectations: Expectations, tried: Sequence[Trial], slip: Slip) -> bool:
-    """Other faults may be left, such as a missing label, and are told once the slip is undone."""
-    return all(
-        slip.undo(case, got) is not None or expectations.alike(case, got, _target(case, None))
-        for case, got in tried
-    )
-
-
 def _beside_a_mistake(
     expectations: Expectations, tried: Sequence[Trial], options: Iterable[tuple[Slip, list[int]]]
 ) -> dict[frozenset[str], Slip]:
     """Each different explanation by a slip and one of its possible partners, by their names."""
     explanations: dict[frozenset[str], Slip] = {}
     for slip, partners in options:
-        for number in _leaves(expectations, tried, slip, partners):
+        for number in _left_once_undone(expectations, tried, slip, partners):
             assert number is not None
             explanations.setdefault(
                 frozenset({slip.name, expectations.mistakes[number].name}), slip
@@ -101,7 +121,7 @@ def _beside_a_mistake(
     return explanations
 
 
-def _leaves(
+def _left_once_undone(
     expectations: Expectations, tried: Sequence[Trial], slip: Slip, targets: Sequence[int | None]
 ) -> list[int | None]:
     """The targets that undoing a slip gives: mistakes by number, or None for the right one.

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..questions.calls import NO_FUNCTION, UNDEFINED, Outcome
-from ..questions.expectations import Expectations, Trial
+from ..questions.expectations import Expectations, Trial, public_first
 from ..values.comparing import close, is_finite, numbers
 from ..values.plain import Labelled
-from .relations import pair_of, part_of, relation_in
+from .relations import pair_of, relation_in
 
 
 def standard_error(name: str) -> str:
@@ -49,27 +49,15 @@ def failure(expectations: Expectations, got: Outcome) -> str:
     return ""
 
 
-def has_wrong_form(expectations: Expectations, wrong: Sequence[Trial]) -> bool:
-    """Whether the result that `symptom` describes has the wrong shape or type."""
-    case, got = _clearest(wrong)
-    return not got.error and bool(expectations.kind.form_fault(got.value, case.expected))
-
-
-def _clearest(wrong: Sequence[Trial]) -> Trial:
-    return min(wrong, key=lambda trial: not trial[0].input.text)
-
-
 def symptom(expectations: Expectations, wrong: Sequence[Trial], tried: Sequence[Trial]) -> str:
     """One sentence on the `wrong` ones among the `tried` cases, or nothing if none is sure."""
-    case, got = _clearest(wrong)
+    case, got = public_first(wrong)[0]
     if fault := failure(expectations, got):
         return fault
-    if expectations.sealed and expectations.parts and not expectations.kind.parts:
-        right = expectations.agreeing_parts(case, got.value, case.expected)
-        if any(right):
-            verdicts = zip(expectations.parts, right, strict=True)
-            return " ".join(f"The {name} is {'right' if ok else 'wrong'}." for name, ok in verdicts)
     kind = expectations.kind
+    is_value_in_parts = expectations.sealed and expectations.parts and not kind.parts
+    if is_value_in_parts and any(expectations.agreeing_parts(case, got.value, case.expected)):
+        return _by_part(expectations, [(case, got)])
     actual, model = (kind.summarised(v, case.input.arguments) for v in (got.value, case.expected))
     explained = kind.explain(actual, model, case.rtol, case.atol)
     if explained is not None:
@@ -82,9 +70,7 @@ def symptom(expectations: Expectations, wrong: Sequence[Trial], tried: Sequence[
         return "It gives the same value whatever the input."
     if not expectations.parts:
         return _misplaced_labels(tried) or _pattern(expectations, tried, 0)
-    return " ".join(
-        _part_symptom(expectations, tried, part) for part in range(len(expectations.parts))
-    )
+    return _by_part(expectations, tried)
 
 
 def _misplaced_labels(tried: Sequence[Trial]) -> str:
@@ -97,22 +83,19 @@ def _misplaced_labels(tried: Sequence[Trial]) -> str:
     return "It has the right values, but under the wrong labels."
 
 
-def _part_symptom(expectations: Expectations, tried: Sequence[Trial], part: int) -> str:
-    def agrees_with(other: int) -> bool:
-        for case, got in tried:
-            actual = part_of(expectations, got.value, case, part)
-            right = part_of(expectations, case.expected, case, other)
-            if not close(actual, right, case.rtol, case.atol):
-                return False
-        return True
-
-    name = expectations.parts[part]
-    if agrees_with(part):
-        return f"The {name} is right."
-    for other, other_name in enumerate(expectations.parts):
-        if agrees_with(other):
-            return f"The {other_name} stands where the {name} should be."
-    return f"The {name} is wrong. {_pattern(expectations, tried, part)}".strip()
+def _by_part(expectations: Expectations, tried: Sequence[Trial]) -> str:
+    right = []
+    for case, got in tried:
+        actual, target = (expectations.measured(each, case) for each in (got.value, case.expected))
+        right.append(expectations.agreeing_parts(case, actual, target))
+    sentences = []
+    for part, name in enumerate(expectations.parts):
+        if all(parts[part] for parts in right):
+            sentences.append(f"The {name} is right.")
+        else:
+            how = "" if expectations.sealed else _pattern(expectations, tried, part)
+            sentences.append(f"The {name} is wrong. {how}".strip())
+    return " ".join(sentences)
 
 
 def _pattern(expectations: Expectations, tried: Sequence[Trial], part: int) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..kinds.function import PACKAGING_CREDIT
 from ..questions.calls import NO_ARGUMENTS, NO_FUNCTION, UNANSWERED, Outcome
-from ..questions.expectations import Expectations, Trial
+from ..questions.expectations import Expectations, Trial, public_first
 from ..questions.goal import Goal
 from ..reach import Program, reach_of
 from ..values.plain import show
@@ -17,7 +17,7 @@ from .columns import right_columns, surplus, wrong_columns
 from .recognition import groups_failed_by, recognise
 from .slip_search import find_slip
 from .slips import Slip
-from .symptoms import failure, has_wrong_form, symptom
+from .symptoms import failure, symptom
 
 KEPT_WHEN_INPUT_IS_CHANGED = 0.75
 LINE_WIDTH = 88  # Jupyter would break longer lines inside words
@@ -101,7 +101,7 @@ def _by_goal(expectations: Expectations, goal: Goal, trials: list[Trial]) -> Ver
     earned = sum(shares[group] * goal.degree(mean) for group, mean in means.items())
     fraction = earned / sum(shares.values())
     wrong = [index for index, (case, _) in enumerate(trials) if case.group in short]
-    for case, got in sorted(trials, key=lambda trial: not trial[0].input.text):
+    for case, got in public_first(trials):
         if fault := failure(expectations, got) or goal.form_fault(got.value, case.expected):
             is_harmless = bool(case.input.text or got.error) or not case.input.arguments().all()
             text = fault if is_harmless else "Its shape or type is wrong."
@@ -185,9 +185,9 @@ def _without_slip(
         example += f"\n{slip.detail}"
     text = slip.text if rest.hints else f"{slip.text} Otherwise its results are right."
     # The other hints' examples would show results that the answer never gave.
-    hints = [Hint(text, slip.name, slip.section), *(replace(h, example="") for h in rest.hints)]
-    if not slip.alone:
-        hints.append(hints.pop(0))
+    others = [replace(hint, example="") for hint in rest.hints]
+    own = Hint(text, slip.name, slip.section)
+    hints = [own, *others] if slip.alone else [*others, own]
     hints[0] = replace(hints[0], example=example)
     return Verdict(rest.fraction * slip.credit, hints, wrong)
 
@@ -217,7 +217,7 @@ def _credit(expectations: Expectations, named: list[int], failed: list[int]) -> 
 def _general_hint(
     expectations: Expectations, trials: list[Trial], missed: list[Trial], example: str
 ) -> Hint:
-    case, got = missed[0]
+    case, got = public_first(missed)[0]
     tried = [trial for trial in trials if trial[0].group == case.group]
     seen = symptom(expectations, missed, tried)
     if expectations.columns:
@@ -229,7 +229,8 @@ def _general_hint(
         return Hint(seen, section=expectations.section)
     elif failure(expectations, got):  # This is a fault in the Python, on which no lecture helps.
         return Hint(seen, example=example)
-    advice = failed.shape_hint if has_wrong_form(expectations, missed) else failed.hint
+    has_wrong_form = not got.error and expectations.kind.form_fault(got.value, case.expected)
+    advice = failed.shape_hint if has_wrong_form else failed.hint
     text = f"{seen or f'It is wrong for {ordinary.label}.'} {advice}".strip()
     return Hint(text, section=expectations.section, example=example)
 

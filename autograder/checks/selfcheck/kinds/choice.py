@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..values.arguments import Call
 from ..values.plain import MAX_ITEMS, Value, cells, label_of
 from .function import Kind
 
@@ -24,7 +25,7 @@ class MultipleChoice(Kind):
     is_numeric = False
     when_none = "It is `None`. Assign your choice to it."
 
-    def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
+    def read(self, answer: Any, arguments: Call) -> Value:
         if answer is None:
             return None
         entries = [answer]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..values.arguments import Call
 from ..values.plain import Other, Value, cells, plain
 from .function import Kind
 
@@ -25,7 +26,7 @@ class Expression(Kind):
 
     when_none = "It is `None`. Assign your expression to it."
 
-    def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
+    def read(self, answer: Any, arguments: Call) -> Value:
         given = dict(zip(self.symbols, map(_exact, arguments), strict=True))
         try:
             return plain(_value_of(answer, given))
@@ -41,7 +42,7 @@ class Expression(Kind):
                 return _FAULTS.get(cell.kind, _FAULTS[_NO_NUMBER])
         return None
 
-    def read_model(self, model: Any, arguments: Sequence[Any]) -> Value:
+    def read_model(self, model: Any, arguments: Call) -> Value:
         """A model is an ordinary function of the symbols, unless it is the key's expression."""
         if callable(model) and not hasattr(model, "free_symbols"):
             return plain(model(*arguments))

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..values.arguments import call
+from ..values.arguments import Call, call
 from ..values.comparing import close, form_difference
 from ..values.plain import Value, plain
 
@@ -37,20 +37,20 @@ class Kind:
 
     parts: ClassVar[tuple[str, ...]] = ()  # the items of every value that it reads, if fixed
     is_numeric: ClassVar[bool] = True  # slips such as rounding can be told from its values
-    rtol: ClassVar[float | None] = None  # its own default, if it has one
+    rtol: ClassVar[float] = 1e-7  # unless the question states another
     when_none: ClassVar[str] = (
         "It returns `None`. Is a `return` missing? Printing a value does not return it."
     )
 
-    def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
+    def read(self, answer: Any, arguments: Call) -> Value:
         """What the student's answer gives for one input."""
         return plain(call(answer, arguments))
 
-    def read_model(self, model: Any, arguments: Sequence[Any]) -> Value:
+    def read_model(self, model: Any, arguments: Call) -> Value:
         """What the reference, or a known mistake, gives for one input."""
         return self.read(model, arguments)
 
-    def summarised(self, results: Value, arguments: Callable[[], Sequence[Any]]) -> Value:
+    def summarised(self, results: Value, arguments: Callable[[], Call]) -> Value:
         """What `agrees` and `explain` are given of a value that `read` gave."""
         return results
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..values.arguments import Call
 from ..values.plain import Value, has_too_many_items
 from .figures.bar_order import are_in_order, are_sorted_by_height
 from .figures.captions import are_exchanged, caption_faults
@@ -38,7 +39,7 @@ class Plot(Kind):
     is_numeric = False
     rtol = 1e-3  # A smaller difference cannot be seen.
 
-    def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
+    def read(self, answer: Any, arguments: Call) -> Value:
         figures = shown_figures(answer, arguments)
         return self._value_of([panel for panels in figures.values() for panel in panels])
 

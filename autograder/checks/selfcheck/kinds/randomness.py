@@ -5,13 +5,13 @@ import itertools
 import math
 import random
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 
-from ..values.arguments import Call, call
+from ..values.arguments import Call, call, result_or_none
 from ..values.comparing import close
 from ..values.labelled import natural, unlabelled
 from ..values.plain import Array, Labelled, Other, Value, cells, has_too_many_items, plain
@@ -60,15 +60,14 @@ class Random(Kind):
         object.__setattr__(self, "holds", source_of(self.holds))
         object.__setattr__(self, "summary", source_of(self.summary))
 
-    def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
+    def read(self, answer: Any, arguments: Call) -> Value:
         return self._results(answer, arguments, stream=0)
 
-    def read_model(self, model: Any, arguments: Sequence[Any]) -> Value:
+    def read_model(self, model: Any, arguments: Call) -> Value:
         """From another stream, since the rate of false alarms is that of independent samples."""
         return self._results(model, arguments, stream=1)
 
-    def _results(self, function: Any, arguments: Sequence[Any], stream: int) -> Value:
-        given = arguments if isinstance(arguments, Call) else Call(*arguments)
+    def _results(self, function: Any, given: Call, stream: int) -> Value:
         states = np.random.get_state(), random.getstate()  # noqa: NPY002
         np.random.seed(stream)  # noqa: NPY002
         random.seed(stream)
@@ -102,9 +101,12 @@ class Random(Kind):
             positional[self.seed] += number
         return Call(*positional, **copied.keywords)
 
-    def summarised(self, results: Value, arguments: Callable[[], Sequence[Any]]) -> Value:
-        """Which pairs differ, whether all have the property, statistics, and which pairs differ
-        in more than their order."""
+    def summarised(self, results: Value, arguments: Callable[[], Call]) -> Value:
+        """Four things that are compared, in place of the results themselves.
+
+        They are: which pairs of results differ; whether all have the property; each result's
+        statistics; and which pairs differ in more than the order of their items, or of groups.
+        """
         if not isinstance(results, list) or len(results) != self.repeats:
             return results if isinstance(results, Other) else None
         given = arguments()
@@ -120,7 +122,7 @@ class Random(Kind):
         groupings = _differing([_grouping(each) for each in results])
         return [_differing(results), float(holds), statistics, np.array([contents, groupings])]
 
-    def unusable(self, expected: Value, arguments: Callable[[], Sequence[Any]]) -> str:
+    def unusable(self, expected: Value, arguments: Callable[[], Call]) -> str:
         """Why the reference's results could tell no answer from another, if they could not."""
         summarised = self.summarised(expected, arguments)
         if _ignores_seed(summarised):
@@ -172,12 +174,8 @@ class Random(Kind):
         return _NEVER_DRAWS if must_vary and not _differing(actual).any() else ""
 
 
-def _applied(function: Callable[..., Any] | str, result: Value, given: Sequence[Any]) -> Any:
-    try:
-        with np.errstate(all="ignore"):
-            return plain(call(function_from(source_of(function)), given, natural(result, result)))
-    except Exception:  # a result of the wrong form can fail in any way
-        return None
+def _applied(function: Callable[..., Any] | str, result: Value, given: Call) -> Any:
+    return result_or_none(function_from(source_of(function)), given, natural(result, result))
 
 
 def _ignores_seed(results: Value) -> bool:

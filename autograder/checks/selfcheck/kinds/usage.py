@@ -3,11 +3,11 @@
 import ast
 import contextlib
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..values.arguments import call
+from ..values.arguments import Call, call
 from ..values.plain import Value, plain
 from .function import Kind, function_from, source_of
 
@@ -26,7 +26,7 @@ class Usage(Kind):
     def __post_init__(self) -> None:
         object.__setattr__(self, "use", source_of(self.use))
 
-    def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
+    def read(self, answer: Any, arguments: Call) -> Value:
         # An object must not remember the last input. Copying leaves a class as it is.
         with contextlib.suppress(Exception):  # It is no fault of an answer that it has no copy.
             answer = copy.deepcopy(answer)

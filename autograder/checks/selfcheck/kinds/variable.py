@@ -1,11 +1,11 @@
 """A value that the student works out and assigns to a variable."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from ..values.arguments import Call
 from ..values.comparing import close
 from ..values.plain import DICT, Labelled, Value, form, plain
 from .function import Kind
@@ -19,7 +19,7 @@ class Variable(Kind):
 
     when_none = "It is `None`. Assign your answer to it."
 
-    def read(self, answer: Any, arguments: Sequence[Any]) -> Value:
+    def read(self, answer: Any, arguments: Call) -> Value:
         return plain(answer)
 
     def agrees(self, part: int, actual: Value, expected: Value, rtol: float, atol: float) -> bool:

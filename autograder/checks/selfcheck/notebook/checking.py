@@ -17,12 +17,13 @@ from ..questions.calls import try_answer
 from ..questions.expectations import Expectations
 from ..reach import running_program, statements_of
 from ..scopes import names_defined
+from ..seeding import drawn_for, plain_id
+from ..values.arguments import Call
 from .first_steps import choice_advice, derivation_advice, leaked_symbols, notation_advice
 from .history import CellHistory, CellRun, missing_name
 from .limits import Printed, TimeLimit, cell_seconds
-from .nearby_files import SavedNotebook
+from .nearby_files import SavedNotebook, packed_text
 from .outline import ReleasedQuestion
-from .own_id import id_fault
 from .placement import Below, below_check
 from .practice import judged_for_practice
 from .reports import AnswerState, CheckResult
@@ -40,6 +41,8 @@ _FIGURE_DPI = 80
 
 @dataclass(frozen=True)
 class Checker:
+    """Checks the answers in a running notebook, whose variables are `namespace`."""
+
     questions: Mapping[str, Expectations]
     outline: Sequence[ReleasedQuestion]
     namespace: dict[str, Any]
@@ -83,7 +86,7 @@ class Checker:
         return notation_advice(home.tree, self.namespace, "np")
 
     def edited_since(self, name: str) -> CheckResult | None:
-        """A kernel cannot see the editor, but it can see what was saved after the cell ran."""
+        """A report that says so, if the answer's cell was saved with other text after it ran."""
         run = self.history.home_of(name)
         if run is None or self.saved is None or self.saved.time <= run.time:
             return None
@@ -103,7 +106,7 @@ class Checker:
             report = _not_checked(name, "its cell stopped with an error", remarks)
             # `answer = b` lacks its quotes, whether or not there is a `b` further down.
             return report if len(remarks) > 1 else replace(report, missing_name=home.missing_name)
-        if not home.defines(name):
+        if name not in home.defined:
             remarks = self._similar_name(name) or ["Give your answer that name again."]
             return _not_checked(name, "its cell no longer defines it", remarks)
         too_late = (home.reads() & below.names) - self._given_in_stubs()
@@ -235,6 +238,21 @@ class Checker:
         return f"line {last.lineno} of its cell, in {last.name}:\n    {code}"
 
 
+def id_fault(namespace: Mapping[str, Any]) -> str:
+    """What is amiss with `my_id`, in a notebook that has own numbers. Empty if nothing is."""
+    if not (drawn_for or "my_id" in namespace) or not packed_text("term.txt"):
+        return ""
+    my_id = plain_id(namespace.get("my_id"))
+    if not my_id:
+        return 'Your id is blank. Type it between the quotes of `my_id = ""`, and run all cells.'
+    if others := set(drawn_for.values()) - {my_id}:
+        return (
+            f"Some of the numbers above are for the id `{min(others)}`, and yours is now "
+            f"`{my_id}`. Run all cells again, and answer for the numbers that they then show."
+        )
+    return ""
+
+
 def is_placeholder(error: BaseException, namespace: Mapping[str, Any]) -> bool:
     """Whether an error comes from an unanswered question, and not from a library's own gap."""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
@@ -253,7 +271,7 @@ def _body(statements: Sequence[ast.stmt], function: str) -> set[str]:
     return set(map(ast.dump, bodies[-1])) if bodies else set()
 
 
-def _picture(answer: Any, arguments: Sequence[Any]) -> bytes:
+def _picture(answer: Any, arguments: Call) -> bytes:
     """What the answer draws, as a PNG. It is empty if that cannot be rendered."""
     image = io.BytesIO()
     with contextlib.suppress(Exception), contextlib.redirect_stdout(Printed()):

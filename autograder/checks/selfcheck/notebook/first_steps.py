@@ -2,14 +2,14 @@
 
 import ast
 import contextlib
-import dis
 import inspect
 import sys
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from types import CodeType, ModuleType
+from collections.abc import Mapping, Sequence
+from types import ModuleType
 from typing import Any
 
+from ..questions.reruns import globals_read
 from ..scopes import names_read
 
 _SYMPY_NAMES = {name: name for name in ("log", "exp", "sqrt", "sin", "cos", "factorial", "gamma")}
@@ -111,18 +111,9 @@ def leaked_symbols(answer: Any, namespace: Mapping[str, Any]) -> list[str]:
     return [
         f"`{answer.__name__}` uses `{name}` without giving it a value, so it gets the SymPy symbol "
         f"`{name}` that a derivation's cell made. Work `{name}` out from the function's arguments."
-        for name in dict.fromkeys(_globals_read(answer.__code__))
+        for name in globals_read(answer.__code__)
         if isinstance(namespace.get(name), sympy.Symbol | sympy.MatrixSymbol)
     ]
-
-
-def _globals_read(code: CodeType) -> Iterator[str]:
-    for instruction in dis.get_instructions(code):
-        if instruction.opname == "LOAD_GLOBAL":
-            yield instruction.argval
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _globals_read(constant)
 
 
 def _on_call(function: ast.expr, namespace: Mapping[str, Any]) -> list[str]:

@@ -13,6 +13,8 @@ from .reports import CheckResult
 
 @dataclass(frozen=True)
 class CellRun:
+    """One run of a cell."""
+
     cell_id: str | None  # not every program that runs notebooks sends one
     typed: str
     python: str  # with IPython's magics turned into calls
@@ -34,10 +36,6 @@ class CellRun:
     def defined(self) -> Set[str]:
         """The names that the cell is written to define, however far it got."""
         return names_defined(self.tree) if self.tree else plainly_bound(self.python)
-
-    def defines(self, name: str) -> bool:
-        """Whether `name` is among those."""
-        return name in self.defined
 
     def stopped_before(self, name: str) -> bool:
         """Whether an error kept the cell from finishing its definition of `name`."""
@@ -70,7 +68,7 @@ class CellHistory:
 
     def home_of(self, name: str) -> CellRun | None:
         """The latest run of the cell that last set out to define `name`."""
-        defining = next((run for run in reversed(self.runs) if run.defines(name)), None)
+        defining = next((run for run in reversed(self.runs) if name in run.defined), None)
         if defining is None or defining.cell_id is None:
             return defining
         return next(run for run in reversed(self.runs) if run.cell_id == defining.cell_id)
@@ -81,7 +79,7 @@ class CellHistory:
         return run.cell_id is None or next(same_cell, run) is run
 
     def has_run_a_cell_twice(self) -> bool:
-        """Whether so, leaving aside the closing table, which changes nothing."""
+        """Whether any cell has run twice. The closing table changes nothing, and does not count."""
         runs = [run for run in self.runs if run.typed.strip() not in ("", "selfcheck()")]
         return len({run.cell_id or run.typed for run in runs}) < len(runs)
 
@@ -92,7 +90,7 @@ class CellHistory:
             return False
         if home.cell_id is None and new_home:  # Without ids, the text tells that it is that cell.
             return home.typed.replace(old, new).split() == new_home.typed.split()
-        return not home.defines(old)
+        return old not in home.defined
 
     def endless(self, namespace: Mapping[str, Any]) -> set[str]:
         """The answers that ran out of time in their checks, and have not been defined again."""

@@ -11,12 +11,11 @@ from typing import Any
 
 from ..questions.examples import EXAMPLES_FILE, read_examples
 from ..questions.expectations import Expectations
-from .checking import Checker
+from .checking import Checker, id_fault
 from .history import CellHistory, CheckRun
 from .limits import cell_seconds
 from .nearby_files import packed_text, saved_notebook
 from .outline import OUTLINE_FILE, read_outline
-from .own_id import id_fault
 from .practice import written_model_answers
 from .reports import AnswerState, report_html, table_html, table_text
 from .showing import is_watched_by_a_person, jupyter_shell, show, show_folded, show_note

@@ -25,8 +25,11 @@ class SavedNotebook:
 
 @functools.cache
 def packed_text(name: str) -> str:
-    """A file that the release put in the archive, beside this package's code."""
-    return (pkgutil.get_data("selfcheck", name) or b"").decode()
+    """A file that the release put in the archive, beside this package's code. Empty if none."""
+    try:
+        return (pkgutil.get_data("selfcheck", name) or b"").decode()
+    except OSError:
+        return ""
 
 
 def saved_notebook(namespace: Mapping[str, Any]) -> SavedNotebook | None:

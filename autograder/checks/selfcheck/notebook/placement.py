@@ -16,6 +16,8 @@ from .outline import ReleasedQuestion, SavedCell
 
 @dataclass(frozen=True)
 class Below:
+    """The cells below a check."""
+
     cells: list[SavedCell] = field(default_factory=list)
     names: frozenset[str] = frozenset()  # that the kernel has from these cells alone
 
@@ -51,7 +53,7 @@ def move_above(name: str, heading: str = "", line: str = "") -> Hint:
 def below_check(
     question: ReleasedQuestion, saved: SavedNotebook | None, history: CellHistory
 ) -> Below:
-    """Only the saved file tells the order of cells. Without it, nothing is known to be below."""
+    """What is below a question's check. Only the saved file tells, so without it nothing is."""
     cells = saved.cells if saved else []
     places = [index for index, cell in enumerate(cells) if cell.grade_id == question.grade_id]
     if not places:

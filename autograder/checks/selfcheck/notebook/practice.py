@@ -20,10 +20,7 @@ PRACTICE_PACKAGE = "selfcheck.authoring"
 
 def is_practice() -> bool:
     """Whether this notebook came with its key."""
-    try:
-        return bool(packed_text(PRACTICE_FILE))
-    except OSError:
-        return False
+    return bool(packed_text(PRACTICE_FILE))
 
 
 def judged_for_practice(report: CheckResult, namespace: Mapping[str, Any]) -> CheckResult:

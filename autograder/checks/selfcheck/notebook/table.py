@@ -96,7 +96,7 @@ def _in_this_notebook(checker: Checker) -> list[ReleasedQuestion]:
 
 
 def _as_found(name: str, checker: Checker) -> CheckResult:
-    """Checking again here would see cells that the grader has not run at that check."""
+    """What the answer's last check found. A new one would see cells that come after it."""
     history = checker.history
     check = history.checks.get(name)
     if check is None:
@@ -110,7 +110,7 @@ def _as_found(name: str, checker: Checker) -> CheckResult:
     remarks = list(report.remarks)
     # The first of these runs holds the check itself, and may have defined the answer above it.
     is_same = checker.namespace.get(name) is check.answer
-    if any(run.defines(name) for run in (since[1:] if is_same else since)):
+    if any(name in run.defined for run in (since[1:] if is_same else since)):
         remarks.append(
             Hint(
                 f"`{name}` was defined again after this check ran, and only the version above the "

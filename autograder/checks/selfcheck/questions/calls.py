@@ -70,7 +70,7 @@ class Probe:
 
     name: str
     kind: Kind = Kind()  # noqa: RUF009 (it is frozen)
-    sample: Sample | None = None
+    samples: Sequence[Sample] = ()
 
     @functools.cached_property
     def pickled(self) -> bytes:
@@ -101,10 +101,10 @@ def try_answer(
     if type(probe.kind) in (Kind, Random) and not callable(answer):
         return [Outcome(error=NO_FUNCTION)] * len(inputs)
     outcomes = [outcome_of(probe.kind.read, answer, given, on_error) for given in inputs]
-    if probe.sample is None or not inputs or outcomes[0].error in UNANSWERED:
+    if not probe.samples or not inputs or outcomes[0].error in UNANSWERED:
         return outcomes
     with contextlib.redirect_stdout(io.StringIO()):
-        return _with_reruns(answer, probe.kind, probe.sample, inputs, outcomes)
+        return _with_reruns(answer, probe, inputs, outcomes)
 
 
 def outcome_of(
@@ -126,16 +126,19 @@ def outcome_of(
 
 
 def _with_reruns(
-    answer: Any, kind: Kind, sample: Sample, inputs: Sequence[Input], outcomes: list[Outcome]
+    answer: Any, probe: Probe, inputs: Sequence[Input], outcomes: list[Outcome]
 ) -> list[Outcome]:
-    """If one mending puts a wrong answer right on the sample, add its results on all inputs."""
-    is_tried = inputs[0] == sample.input
-    if sample.is_met_by(outcomes[0] if is_tried else outcome_of(kind.read, answer, sample.input)):
+    """If one mending puts a wrong answer right on a sample, add its results on all inputs."""
+    read, tried = probe.kind.read, dict(zip(inputs, outcomes, strict=True))
+    for sample in probe.samples:
+        if not sample.is_met_by(tried.get(sample.input) or outcome_of(read, answer, sample.input)):
+            break
+    else:
         return outcomes
     for mending, mended in mended_versions(answer, sample.input.arguments()):
-        if sample.is_met_by(outcome_of(kind.read, mended, sample.input)):
+        if sample.is_met_by(outcome_of(read, mended, sample.input)):
             return [
-                replace(outcome, mending=mending, mended=outcome_of(kind.read, mended, given).value)
+                replace(outcome, mending=mending, mended=outcome_of(read, mended, given).value)
                 for given, outcome in zip(inputs, outcomes, strict=True)
             ]
     return outcomes

@@ -1,17 +1,17 @@
 """One question's inputs, with what the right answer and each known mistake give on them."""
 
 import functools
-import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..kinds import Expression, Kind
 from ..kinds.function import function_from
-from ..values.arguments import call
-from ..values.comparing import pieces
+from ..values.arguments import result_or_none
+from ..values.comparing import are_like_numbers, pieces
 from ..values.labelled import by_label, unlabelled
-from ..values.plain import Labelled, Other, Value, plain
+from ..values.plain import Labelled, Other, Value
 from .calls import NO_ARGUMENTS, Input, Outcome, Probe, Sample
 from .goal import Goal, blanked
 from .rules import Rule
@@ -31,6 +31,11 @@ class Case:
 
 
 Trial = tuple[Case, Outcome]
+
+
+def public_first(trials: Iterable[Trial]) -> list[Trial]:
+    """The trials, starting with those of which a hint may give details."""
+    return sorted(trials, key=lambda trial: not trial[0].input.text)
 
 
 @dataclass(frozen=True)
@@ -82,13 +87,11 @@ class Expectations:
     @functools.cached_property
     def probe(self) -> Probe:
         """What the student's process is told."""
-        first = self.cases[0]
-        is_plain_function = type(self.kind) is Kind and not self.measure
-        if self.sealed or not is_plain_function or not first.input.text:
+        if self.sealed or self.measure or type(self.kind) is not Kind:
             return Probe(self.name, self.kind)
-        return Probe(
-            self.name, self.kind, Sample(first.input, first.expected, first.rtol, first.atol)
-        )
+        public = [case for case in self.cases if case.input.text and case.group == 0]
+        samples = [Sample(case.input, case.expected, case.rtol, case.atol) for case in public]
+        return Probe(self.name, self.kind, samples)
 
     def public(self) -> "Expectations":
         """All that may be released: the public cases or, if sealed, only the form of the answer."""
@@ -122,16 +125,14 @@ class Expectations:
         value = unlabelled(value)
         if not isinstance(value, float | np.ndarray | list):
             return value
-        if not isinstance(value, list) and np.squeeze(value).shape == _squeezed(case.expected):
+        if are_like_numbers(value, case.expected):
             value = np.reshape(value, np.shape(case.expected))  # type: ignore[arg-type]
-        try:
-            with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-                return plain(call(function_from(self.measure), case.input.arguments(), value))
-        except Exception:  # a value of the wrong form can fail in any way
-            return Other("unusable result")
+        achieved = result_or_none(function_from(self.measure), case.input.arguments(), value)
+        return Other("unusable result") if achieved is None else achieved
 
     @functools.cached_property
     def targets(self) -> list[Value]:
+        """For each case, the right result as it is compared."""
         return [self.measured(case.expected, case) for case in self.cases]
 
     def split(self, value: Value, like: Value) -> list[Value]:
@@ -166,7 +167,3 @@ class Expectations:
         if self.kind.parts and not self.kind.form_fault(b, case.expected):
             return all(self.agreeing_parts(case, a, b))
         return self.kind.agrees(0, a, b, case.rtol, case.atol)
-
-
-def _squeezed(value: Value) -> tuple[int, ...] | None:
-    return np.squeeze(value).shape if isinstance(value, float | np.ndarray) else None

@@ -1,17 +1,16 @@
 """A property that an answer must have, such as an accuracy, with credit by degree."""
 
 import math
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 
-from ..values.arguments import call
+from ..values.arguments import Call, result_or_none
 from ..values.comparing import form_difference, refilled
 from ..values.labelled import natural
-from ..values.plain import Labelled, Value
+from ..values.plain import Labelled, Value, cells
 
 
 @dataclass(frozen=True)
@@ -36,15 +35,13 @@ class Goal:
             return ""
         return form_difference(actual, expected)
 
-    def measured(self, actual: Value, expected: Value, arguments: Sequence[Any]) -> float:
+    def measured(self, actual: Value, expected: Value, arguments: Call) -> float:
         """The measure of a result, or NaN if it has none."""
         if self.form_fault(actual, expected):
             return math.nan
-        try:
-            with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-                return float(call(self.measure, arguments, natural(actual, expected)))
-        except Exception:  # an odd result can fail in any way
-            return math.nan
+        measure = result_or_none(self.measure, arguments, natural(actual, expected))
+        found = list(cells(measure))
+        return found[0] if len(found) == 1 and isinstance(found[0], float) else math.nan
 
     def degree(self, measured: float) -> float:
         """The share of the credit that this measure earns."""
@@ -55,7 +52,10 @@ class Goal:
         return min(1, max(0, (measured - self.none) / (self.full - self.none)))
 
     def shortfall(self, measured: float) -> str:
-        """A figure outside the range that earns credit could spell out a hidden input."""
+        """What to say of a measure that falls short.
+
+        It is quoted only within the range that earns credit: any other could spell out an input.
+        """
         if math.isnan(measured):
             return f"Its {self.name} cannot be worked out from what it gives."
         if self.none is None and self.full == 1:

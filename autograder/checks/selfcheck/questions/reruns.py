@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from ..values.arguments import Call
 from ..values.plain import is_pandas
 
 BROADCAST = "broadcast"
@@ -22,7 +23,7 @@ _ARITHMETIC = (np.add, np.subtract, np.multiply, np.true_divide)
 Function = Callable[..., Any]
 
 
-def mended_versions(answer: Any, arguments: Sequence[Any]) -> Iterator[tuple[str, Function]]:
+def mended_versions(answer: Any, arguments: Call) -> Iterator[tuple[str, Function]]:
     """Versions of a function with one slip mended, each with the name of the mending."""
     if not isinstance(answer, types.FunctionType):
         return
@@ -30,12 +31,12 @@ def mended_versions(answer: Any, arguments: Sequence[Any]) -> Iterator[tuple[str
         yield BROADCAST, lambda *given, **named: answer(*map(_watched, given), **named)
     parameters = answer.__code__.co_varnames[: min(answer.__code__.co_argcount, len(arguments))]
     choices = _stand_ins(answer, parameters, arguments)
-    singly = ({name: each} for name, options in choices.items() for each in options)
-    together = (
-        dict(zip(choices, each, strict=True)) for each in itertools.product(*choices.values())
-    )
-    tried = itertools.chain(singly, together if len(choices) > 1 else ())
-    for chosen in itertools.islice(tried, _MOST_TRIED):
+    # One name is replaced at a time, and then all at once.
+    tried = [{name: each} for name, options in choices.items() for each in options]
+    if len(choices) > 1:
+        for each in itertools.islice(itertools.product(*choices.values()), _MOST_TRIED):
+            tried.append(dict(zip(choices, each, strict=True)))
+    for chosen in tried[:_MOST_TRIED]:
         replaced = ", ".join(f"{name} -> {text}" for name, text in chosen.items())
         yield f"{GLOBAL} {replaced}", _with_globals(answer, parameters, chosen)
 
@@ -66,13 +67,13 @@ def _bare(thing: Any) -> Any:
 
 
 def _stand_ins(
-    function: types.FunctionType, parameters: Sequence[str], arguments: Sequence[Any]
+    function: types.FunctionType, parameters: Sequence[str], arguments: Call
 ) -> dict[str, list[str]]:
     """For each outside variable that a function reads, what its author may have meant.
 
     Only like replaces like: a tolerance that became 0 could keep a loop from ending.
     """
-    read, used = _names_in(function.__code__)
+    read, used = globals_read(function.__code__), _locals_read(function.__code__)
     given = dict(zip(parameters, arguments, strict=False))
     arrays = [name for name, argument in given.items() if _is_array(argument)]
     lengths = [f"len({name})" for name in arrays]
@@ -99,19 +100,21 @@ def _is_array(thing: Any) -> bool:
     return isinstance(thing, list | tuple) or is_pandas(thing)
 
 
-def _names_in(code: types.CodeType) -> tuple[list[str], set[str]]:
-    """The global names that code reads, and the local names that it touches."""
-    read, used = [], set(code.co_cellvars)
-    for instruction in dis.get_instructions(code):
-        value = instruction.argval
-        if instruction.opname == "LOAD_GLOBAL":
-            read.append(value)
-        elif "LOAD_FAST" in instruction.opname:
-            used.update(value if isinstance(value, tuple) else [value])
+def globals_read(code: types.CodeType) -> list[str]:
+    """The global names that a function's code reads, with the functions inside it."""
+    names = [each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"]
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
-            read += _names_in(constant)[0]
-    return list(dict.fromkeys(read)), used
+            names += globals_read(constant)
+    return list(dict.fromkeys(names))
+
+
+def _locals_read(code: types.CodeType) -> set[str]:
+    names = set(code.co_cellvars)
+    for each in dis.get_instructions(code):
+        if "LOAD_FAST" in each.opname:
+            names.update(each.argval if isinstance(each.argval, tuple) else [each.argval])
+    return names
 
 
 def _with_globals(

@@ -1,7 +1,7 @@
 """The arguments of one call."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -32,12 +32,12 @@ class Call(tuple[Any, ...]):
         return Call(*map(change, self), **keywords)
 
 
-def call(function: Callable[..., Any], arguments: Sequence[Any], *first: Any) -> Any:
+def call(function: Callable[..., Any], arguments: Call, *first: Any) -> Any:
     """Call a function on `first`, and then on an input's arguments and keywords."""
-    return function(*first, *arguments, **getattr(arguments, "keywords", {}))
+    return function(*first, *arguments, **arguments.keywords)
 
 
-def result_or_none(function: Callable[..., Any], arguments: Sequence[Any], *first: Any) -> Value:
+def result_or_none(function: Callable[..., Any], arguments: Call, *first: Any) -> Value:
     """`call`, for an instructor's function on what it was not written for. None if it raises."""
     try:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):

@@ -40,8 +40,8 @@ def _leaves(actual: Value, expected: Value) -> Iterator[tuple[Value, Value]]:
     yield actual, expected
 
 
-def _are_like_numbers(actual: Value, expected: Value) -> bool:
-    """Axes of length one do not count."""
+def are_like_numbers(actual: Value, expected: Value) -> bool:
+    """Whether both are numbers of one shape. Axes of length one do not count."""
     if isinstance(actual, float | np.ndarray) and isinstance(expected, float | np.ndarray):
         return np.squeeze(actual).shape == np.squeeze(expected).shape
     return False
@@ -59,7 +59,7 @@ def numbers(actual: Value, expected: Value) -> tuple[Array, Array] | None:
     for a, e in _leaves(actual, expected):
         if isinstance(a, str) and isinstance(e, str) and a == e:
             continue
-        if not _are_like_numbers(a, e):
+        if not are_like_numbers(a, e):
             return None
         given.append(np.ravel(np.asarray(a)))
         wanted.append(np.ravel(np.asarray(e)))
@@ -117,7 +117,7 @@ def is_finite(value: Value) -> bool:
 def form_difference(actual: Value, expected: Value) -> str:
     """One sentence on the first place where the forms differ. Empty if they are the same."""
     for a, e in _leaves(actual, expected):
-        if _are_like_numbers(a, e) or (isinstance(a, str) and isinstance(e, str)):
+        if are_like_numbers(a, e) or (isinstance(a, str) and isinstance(e, str)):
             continue
         if isinstance(a, Labelled) and isinstance(e, Labelled):
             is_comparable = a.kind == e.kind or DICT in (a.kind, e.kind)

@@ -8,7 +8,7 @@ import numpy as np
 from ...values.plain import Array
 from . import regions
 from .bars import outline_bars
-from .looks import colour_name, colours_of, has_markers, is_joined, look_of
+from .looks import colours_of, has_markers, is_joined, look_of
 from .panel import (
     EDGE,
     LINE,
@@ -47,7 +47,7 @@ def traces_of(artist: Any) -> Iterator[Trace]:
             yield _path(_in_data(artist, segment), look)
     elif type(artist).__name__ in ("PolyCollection", "FillBetweenPolyCollection"):
         if artist.get_array() is not None:
-            yield _unread("cells coloured by value")
+            yield unread_trace("cells coloured by value")
             return
         for path in artist.get_paths():
             yield from _band(artist, path.vertices, look)
@@ -57,10 +57,11 @@ def traces_of(artist: Any) -> Iterator[Trace]:
     elif type(artist) in (patches.Polygon, patches.Rectangle):
         yield from _polygon(artist, look)
     else:
-        yield _unread(f"a {type(artist).__name__}")
+        yield unread_trace(f"a {type(artist).__name__}")
 
 
-def _unread(what: str) -> Trace:
+def unread_trace(what: str) -> Trace:
+    """A trace that stands for something which cannot be read."""
     return Trace(UNREAD, np.ones((1, 1)), what)
 
 
@@ -115,12 +116,14 @@ def _line(line: Any, look: tuple[str, str]) -> Iterator[Trace]:
 
 def _scattered(dots: Any, shape: str) -> Iterator[Trace]:
     """One trace for each colour, unless the colours stand for measurements."""
+    from matplotlib.colors import to_hex
+
     dots.update_scalarmappable()
     points, colours = floats(dots.get_offsets()), colours_of(dots)
     if not len(points) or not len(colours):
         return
     if len(np.unique(dots.get_sizes())) > 1:
-        yield _unread("points of several sizes")
+        yield unread_trace("points of several sizes")
     colours = np.resize(colours[:, :3], (len(points), 3))
     palette, classes = np.unique(colours, axis=0, return_inverse=True)
     classes = classes.ravel()
@@ -131,14 +134,14 @@ def _scattered(dots: Any, shape: str) -> Iterator[Trace]:
     elif is_mapped and (len(palette) > _MOST_COLOURS or (values % 1 > 0).any()):
         yield Trace(SHADED_POINTS, finite_rows(np.column_stack([points, values]), 3))
     elif len(palette) > _MOST_COLOURS:
-        yield _unread("points of very many colours")
+        yield unread_trace("points of very many colours")
         yield Trace(POINTS, finite_rows(points))
     else:
         paths = dots.get_paths()
         if len(paths) > 1:  # seaborn's `style`
-            yield _unread("points of several shapes in one scatter")
+            yield unread_trace("points of several shapes in one scatter")
         for number, colour in enumerate(palette):
-            look = colour_name(colour), shape
+            look = to_hex(colour), shape
             yield Trace(POINTS, finite_rows(points[classes == number]), look=look)
 
 

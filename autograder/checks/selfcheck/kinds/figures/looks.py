@@ -1,4 +1,4 @@
-"""How things look. A reader pairs a legend's entries with the data by that alone, and so do we."""
+"""The colour and style of what is drawn, by which a legend's entries are paired with the data."""
 
 import zlib
 from collections.abc import Sequence
@@ -27,13 +27,6 @@ def is_joined(line: Any) -> bool:
     return bool(line.get_linestyle() != "None" and line.get_linewidth() > 0)
 
 
-def colour_name(colour: Any) -> str:
-    """The same text for every way of giving a colour, however transparent."""
-    from matplotlib.colors import to_hex
-
-    return to_hex(colour)
-
-
 def shape_name(path: Any) -> str:
     """The same text for a marker of `plot` and of `scatter`."""
     return str(zlib.crc32((np.round(path.vertices, 3) + 0.0).tobytes()))
@@ -47,7 +40,7 @@ def colours_of(artist: Any) -> Any:
 
 def look_of(artist: Any) -> tuple[str, str]:
     """The colour and the style of a line, a collection or a patch."""
-    from matplotlib import collections, lines, markers, patches
+    from matplotlib import collections, colors, lines, markers, patches
 
     if isinstance(artist, lines.Line2D):
         colour, style = artist.get_color(), ""
@@ -58,11 +51,11 @@ def look_of(artist: Any) -> tuple[str, str]:
             style += str(artist.get_linestyle())
         elif str(artist.get_markerfacecolor()) != "none":
             colour = artist.get_markerfacecolor()
-        return colour_name(colour), style
+        return colors.to_hex(colour), style
     if not isinstance(artist, collections.Collection | patches.Patch):
         return "", ""
     colours = colours_of(artist)
-    colour = colour_name(colours[0]) if len(colours) else ""
+    colour = colors.to_hex(colours[0]) if len(colours) else ""
     if isinstance(artist, collections.PathCollection) and artist.get_paths():
         return colour, shape_name(artist.get_paths()[0])
     return colour, FILLED + (artist.get_hatch() or "")

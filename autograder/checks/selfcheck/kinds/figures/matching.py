@@ -69,7 +69,11 @@ class Reference:
         self.sorts = [trace.sort for trace in self.traces]
         self.rulers = {"-": Ruler(np.empty(0), "linear", rtol, atol)}
         for side, axis in (("x", panel.x), ("y", panel.y)):
-            values = [m.data[:, m.columns(side)].ravel() for m in self.traces if m.columns(side)]
+            values = [
+                trace.data[:, trace.columns(side)].ravel()
+                for trace in self.traces
+                if trace.columns(side)
+            ]
             self.rulers[side] = Ruler(np.concatenate([[], *values]), axis.scale, rtol, atol)
 
     def shown_by(self, wanted: Trace, drawn: Sequence[Trace]) -> list[Trace]:
@@ -101,7 +105,11 @@ class Reference:
             trace for trace in _of(drawn, *styles) if self._is_same_curve(trace.data, wanted.data)
         ]
         if not found and wanted.sort == LINE and POINTS not in self.sorts:
-            found = [m for m in _of(drawn, POINTS) if self.has_same_points(m.data, wanted.data)]
+            found = [
+                trace
+                for trace in _of(drawn, POINTS)
+                if self.has_same_points(trace.data, wanted.data)
+            ]
         if not found and wanted.sort == LINE and _of(drawn, BOUNDARY):
             found = self._boundary(wanted, _of(drawn, BOUNDARY))
         return found
@@ -150,7 +158,10 @@ class Reference:
 
     def _strokes(self, wanted: Trace, drawn: Sequence[Trace]) -> list[Trace]:
         rows = wanted.data
-        if wanted.sort == STRAIGHT and sum(len(m.data) for m in _of(self.traces, STRAIGHT)) <= 2:
+        if (
+            wanted.sort == STRAIGHT
+            and sum(len(trace.data) for trace in _of(self.traces, STRAIGHT)) <= 2
+        ):
             # One or two lines mark a place, and how long they are is a matter of taste.
             is_constant = np.abs(rows[:, :2] - rows[:, 2:]) <= self._slack(rows[:, :2], "xy")
             rows = np.where(np.tile(is_constant, 2), rows, np.nan)
@@ -174,7 +185,9 @@ class Reference:
         # The third column of bars says how they are stacked, which the reference may leave open.
         width = 2 if wanted.sort == BARS else len(sides)
         clean = [
-            m for m in drawn if self._holds(allowed[:, :width], m.rows[:, :width], sides[:width])
+            trace
+            for trace in drawn
+            if self._holds(allowed[:, :width], trace.rows[:, :width], sides[:width])
         ]
         covers = [self._found(rows, trace.rows, sides) for trace in clean]
         if not covers or not np.any(covers, axis=0).all():

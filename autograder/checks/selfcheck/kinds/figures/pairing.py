@@ -30,7 +30,7 @@ class Pair:
 
     @property
     def spare(self) -> list[Trace]:
-        """One right curve must not pass for another that is parallel to it."""
+        """The drawn traces that show none of the wanted ones. Only these may hold a slip."""
         used = {trace for found in self.shown.values() for trace in found}
         return [trace for trace in self.drawn.traces if trace not in used]
 

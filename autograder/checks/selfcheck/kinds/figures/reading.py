@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...values.plain import MAX_NUMBERS, Array
-from .artists import UNREAD, traces_of
+from .artists import UNREAD, traces_of, unread_trace
 from .bars import bar_traces, find_boxes, outline_bars
 from .dates import by_date
 from .looks import is_seen, look_of, named
@@ -56,19 +56,16 @@ def _panel(axes: Any, legends: list[Any], given_texts: set[str]) -> Panel:
     traces = named(_gathered([trace for trace in traces if trace.sort != UNREAD]), legends)
     across = [each.get_xlabel() for each in axes.get_shared_x_axes().get_siblings(axes)]
     up = [each.get_ylabel() for each in axes.get_shared_y_axes().get_siblings(axes)]
+    x_label = _joined(axes.get_xlabel() or _joined(*across), figure.get_supxlabel())
+    y_label = _joined(axes.get_ylabel() or _joined(*up), figure.get_supylabel())
     titles = [axes.get_title(side) for side in ("left", "center", "right")]
     entries = [text.get_text() for legend in legends for text in legend.get_texts()]
     notes = [text for text in axes.texts if is_seen(text) and text.get_text().strip()]
     if any(getattr(text, "arrow_patch", None) and not text.get_text() for text in axes.texts):
         unread.append("an arrow")
     panel = Panel(
-        x=Axis(
-            _joined(axes.get_xlabel() or _joined(*across), figure.get_supxlabel()),
-            axes.get_xscale(),
-        ),
-        y=Axis(
-            _joined(axes.get_ylabel() or _joined(*up), figure.get_supylabel()), axes.get_yscale()
-        ),
+        x=Axis(x_label, axes.get_xscale()),
+        y=Axis(y_label, axes.get_yscale()),
         traces=traces,
         title=_joined(*titles, figure.get_suptitle()),
         legend=_joined(*entries),
@@ -100,7 +97,7 @@ def _traces(axes: Any) -> tuple[list[Trace], bool]:
     from matplotlib.container import BarContainer, ErrorbarContainer, StemContainer
 
     if axes.name != "rectilinear":
-        return [Trace(UNREAD, np.ones((1, 1)), f"{axes.name} axes")], False
+        return [unread_trace(f"{axes.name} axes")], False
     traces, used, is_sideways = find_boxes(axes)
     bars = [each for each in axes.containers if isinstance(each, BarContainer)]
     traces += bar_traces(bars)
@@ -116,14 +113,8 @@ def _traces(axes: Any) -> tuple[list[Trace], bool]:
             used += container.get_children()
             traces += _stems(container.markerline)
     skipped = {*used, *_legends_of(axes)}
-    for artist in (
-        *axes.lines,
-        *axes.collections,
-        *axes.patches,
-        *axes.images,
-        *axes.tables,
-        *axes.artists,
-    ):
+    artists = [*axes.lines, *axes.collections, *axes.patches, *axes.images, *axes.tables]
+    for artist in [*artists, *axes.artists]:
         if artist not in skipped and is_seen(artist):
             traces += traces_of(artist)
     return traces, is_sideways

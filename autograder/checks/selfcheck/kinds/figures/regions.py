@@ -8,7 +8,7 @@ import numpy as np
 from ...values.plain import Array
 from .panel import BOUNDARY, IMAGE, SURFACE, Trace, finite_rows, floats
 
-FINE_GRID = 20  # cells each way, from which a grid with coordinates samples a function of x and y
+_FINE_GRID = 20  # cells each way, from which a grid with coordinates samples a function of x and y
 _MOST_CLASSES = 12
 _MOST_CELLS = 200  # each way; more are thinned out
 
@@ -56,11 +56,11 @@ def mesh_trace(mesh: Any) -> Trace:
 
 def dotted_grid_trace(points: Array, values: Array) -> Trace | None:
     """What `scatter` drew, if its points fill a fine grid."""
-    if len(points) < FINE_GRID**2:
+    if len(points) < _FINE_GRID**2:
         return None
     x, columns = np.unique(points[:, 0], return_inverse=True)
     y, rows = np.unique(points[:, 1], return_inverse=True)
-    if len(x) * len(y) != len(points) or min(len(x), len(y)) < FINE_GRID:
+    if len(x) * len(y) != len(points) or min(len(x), len(y)) < _FINE_GRID:
         return None
     grid = np.zeros((len(y), len(x)))
     grid[rows, columns] = values
@@ -75,7 +75,7 @@ def _grid_trace(x: Array, y: Array, values: Array) -> Trace:
     is_matrix = all(abs(each[0]) <= 0.5 and np.allclose(np.diff(each), 1) for each in (x, y))
     down, across = (slice(None, None, 1 + (len(each) - 1) // _MOST_CELLS) for each in (y, x))
     x, y, values = x[across], y[down], values[down, across]
-    if is_matrix or values.ndim > 2 or min(values.shape) < FINE_GRID:
+    if is_matrix or values.ndim > 2 or min(values.shape) < _FINE_GRID:
         return Trace(IMAGE, values)
     values = values[np.argsort(y)][:, np.argsort(x)]
     x, y = np.sort(x), np.sort(y)

@@ -1,6 +1,6 @@
 """Running code that draws, and seeing each figure as a notebook would show it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from .panel import Panel
 from .reading import read_figure
 
 
-def shown_figures(answer: Any, arguments: Sequence[Any]) -> dict[Any, list[Panel]]:
+def shown_figures(answer: Any, arguments: Call) -> dict[Any, list[Panel]]:
     """The figure that a variable holds, or those that a function draws, each with its panels."""
     given = _texts_in(arguments)
     seen: dict[Any, list[Panel]] = {}
@@ -25,9 +25,9 @@ def shown_figures(answer: Any, arguments: Sequence[Any]) -> dict[Any, list[Panel
     return {figure: panels for figure, panels in seen.items() if panels}
 
 
-def _texts_in(arguments: Sequence[Any]) -> set[str]:
+def _texts_in(arguments: Call) -> set[str]:
     texts: set[str] = set()
-    for argument in arguments.all() if isinstance(arguments, Call) else arguments:
+    for argument in arguments.all():
         is_text_array = isinstance(argument, np.ndarray) and argument.dtype.kind in "UO"
         if is_text_array or isinstance(argument, list | tuple | dict):
             items = argument.flat if is_text_array else argument
