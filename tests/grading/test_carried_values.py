@@ -7,11 +7,14 @@ from tests.courses import answer, given, graded
 
 # Each earlier answer is followed by one that the key makes from it.
 KEY = {
-    "means": ("pd.Series([4.5, 2.25], index=['a', 'b'])", ""),
-    "squares": ("means**2 * 3", ""),
+    "means": ("pd.Series([4.5, 2.25], index=['a', 'b'])", "ordered=False"),
+    "squares": ("means**2 * 3", "ordered=False"),
     "counts": ("{'heads': 7, 'tails': 13}", ""),
     "odds": ("counts['heads'] / counts['tails']", ""),
-    "table": ("pd.DataFrame({'site': ['a', 'b'], 'x': [1.5, 6.0], 'y': [3.0, 8.0]})", ""),
+    "table": (
+        "pd.DataFrame({'site': ['a', 'b'], 'x': [1.5, 6.0], 'y': [3.0, 8.0]})",
+        "ordered=False",
+    ),
     "dot": ("table.x @ table.y", ""),
     "best": ("('b', 2.5)", ""),
     "cube": ("best[1] ** 3", ""),
