@@ -58,6 +58,8 @@ def _next_step(course: "Course", name: str, everyone: "dict[str, Total]") -> str
         return f"mle-course grade {quoted}"
     if states & {"in review", "unmarked"}:
         return f"mle-course mark {quoted}"
+    if "attempt undecided" in states:
+        return f"say which attempts count: see mle-course status {quoted}"
     if "time unknown" in states:
         return f"add the missing times: see mle-course status {quoted}"
     from autograder.gradebook.term.quiz_windows import why_scores_wait

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from autograder.gradebook.intake.people import known_people
-from autograder.gradebook.term.lateness import when_text
+from autograder.gradebook.term.late_rules import when_text
 from autograder.gradebook.term.term import Term
 from autograder.gradebook.term.totals import Total
 from autograder.workspace.course import Course

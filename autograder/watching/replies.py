@@ -8,7 +8,8 @@ from autograder.gradebook.marks.marks import markables
 from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.students.attempts import History, Reply
 from autograder.gradebook.students.filed import FiledAttempt
-from autograder.gradebook.term.lateness import Lateness, assess_lateness, when_text
+from autograder.gradebook.term.late_rules import when_text
+from autograder.gradebook.term.lateness import Lateness, assess_lateness
 from autograder.gradebook.term.scorecards import Scorecard, scorecard_of
 from autograder.gradebook.term.term import Counted, Term
 from autograder.grading.results import Pages, Record

@@ -38,7 +38,7 @@ def test_a_rosters_id_and_the_hubs_are_one_student(account):
     folder = courses.submit(Path.cwd(), account, courses.RIGHT).parent
     (folder / "timestamp.txt").write_text("2026-03-03 12:00:00 UTC")
     rules = "late.percent_per_day = 10\n[assignments.ps1]\ndue = 2026-03-02\nextensions.JDoe1 = 1"
-    saved(rules, "course.toml")
+    saved(f"{rules}\nhanded_in.sroe = 2026-03-01", "course.toml")
     mle("grade", "ps1", "--jobs", 1)
     lms.mark_written()
     rows, _ = lms.exported()

@@ -2,11 +2,21 @@
 
 import msgspec
 import sqlalchemy as sql
+from msgspec.structs import replace
 
 from autograder.gradebook.marks.group_marks import save_group_marks
 from autograder.gradebook.marks.marks import Mark, markables
 from autograder.gradebook.storage.records import load_pages, load_records, save_records
-from autograder.gradebook.storage.tables import FORMAT, MARKS, RESULTS, SCHEMA, VERSION, query
+from autograder.gradebook.storage.tables import (
+    ATTEMPTS,
+    FORMAT,
+    MARKS,
+    RESULTS,
+    SCHEMA,
+    VERSION,
+    query,
+)
+from autograder.gradebook.students.attempts import Attempt, load_histories, save_histories
 from autograder.grading.marked_work import with_shown_digests
 from autograder.workspace.course import Course
 
@@ -16,6 +26,7 @@ def migrate_format_2(course: Course, db: sql.Connection) -> None:
     SCHEMA.create_all(db)
     _add_new_columns(db)
     _tie_marks_to_outputs(course, db)
+    _keep_untimed_work_on_time(course, db)
     for assignment, mark in query(db, "SELECT assignment, mark FROM mle_group_mark"):
         save_group_marks(db, assignment, [msgspec.json.decode(mark, type=Mark)])
     db.exec_driver_sql("DROP TABLE mle_group_mark")
@@ -50,3 +61,20 @@ def _tie_marks_to_outputs(course: Course, db: sql.Connection) -> None:
         save_records(db, assignment, records)
         if rows:
             db.execute(tying, rows)
+
+
+def _keep_untimed_work_on_time(course: Course, db: sql.Connection) -> None:
+    """Release 0.2.0 told its user that it took such work as on time, so those totals stay."""
+
+    def on_time(attempt: Attempt) -> Attempt:
+        is_untimed = attempt.time is None and attempt.missing_time == "unknown"
+        return replace(attempt, missing_time="on time") if is_untimed else attempt
+
+    for assignment in db.scalars(sql.select(ATTEMPTS.c.assignment).distinct()).all():
+        if not course.settings.week(assignment).late:
+            continue
+        histories = load_histories(db, assignment)
+        for student, old in histories.items():
+            earlier = [on_time(attempt) for attempt in old.earlier]
+            histories[student] = replace(old, current=on_time(old.current), earlier=earlier)
+        save_histories(db, assignment, histories)

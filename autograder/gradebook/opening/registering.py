@@ -6,13 +6,14 @@ from typing import Any
 
 import sqlalchemy as sql
 
+from autograder.errors import CourseError
 from autograder.gradebook.marks.stored_marksheets import (
     adopt_edits,
     open_marksheets,
     save_marksheets,
 )
 from autograder.gradebook.opening.database import reading, transaction
-from autograder.gradebook.storage.facts import Registered, save_fact
+from autograder.gradebook.storage.facts import Registered, load_fact, save_fact
 from autograder.gradebook.storage.grade_rows import (
     add_missing_rows,
     read_student_rows,
@@ -33,7 +34,7 @@ def register(course: Course, assignment: Assignment) -> list[str]:
     name = assignment.name
     wanted = {template.name: dict(_wanted(template)) for template in assignment.templates}
     with transaction(course) as db:
-        save_fact(db, name, Registered())
+        save_fact(db, name, _checked_ids(course, db, assignment))
         assignment_id = _assignment_id(db, course, name)
         notebook_ids, stored = _notebooks(db, name)
         if wanted == {notebook: _without_ids(cells) for notebook, cells in stored.items()}:
@@ -60,6 +61,7 @@ def removals(course: Course, assignment: Assignment) -> list[str]:
     """What `register` would say."""
     wanted = {template.name: dict(_wanted(template)) for template in assignment.templates}
     with reading(course) as db:
+        _checked_ids(course, db, assignment)
         return _removed(_notebooks(db, assignment.name)[1], wanted) if db else []
 
 
@@ -71,6 +73,32 @@ def remove_assignment(db: sql.Connection, name: str) -> None:
     ids = [row.id for row in query(db, "SELECT id FROM assignment WHERE name = :name", name=name)]
     delete(db, "submitted_assignment", "assignment_id", ids)
     delete(db, "assignment", "id", ids)
+
+
+def _checked_ids(course: Course, db: sql.Connection | None, assignment: Assignment) -> Registered:
+    """The grade ids to remember. Once work is in, none may pass from one cell to another.
+
+    Answers and marks are filed under grade ids, so they would pass to the other question too.
+    """
+    has_work = bool(course.students(assignment.name))
+    known = load_fact(db, assignment.name, Registered).cell_ids if has_work else {}
+    for template in assignment.templates:
+        before, today = known.get(template.name, {}), {}
+        for cell in template.with_hidden_tests:
+            # Some tools number cells 0, 1, 2 afresh at each save, which identifies nothing.
+            if (cell.is_answer or cell.carries_points) and cell.id.strip("0123456789"):
+                today[cell.grade_id] = cell.id
+        for grade_id, cell_id in today.items():
+            owner = before.get(grade_id, cell_id)
+            # If neither cell is in both versions, the question was only typed into a new cell.
+            if owner != cell_id and (owner in today.values() or cell_id in before.values()):
+                raise CourseError(
+                    f"{assignment.name}: the grade id `{grade_id}` in {template.name}.ipynb was "
+                    "another question's, and handed-in work has that question's answer under it. "
+                    "Give this cell its old id back, or one that has never been used."
+                )
+        known[template.name] = before | today
+    return Registered(known)
 
 
 def _removed(stored: dict[str, _Cells], wanted: dict[str, _Cells]) -> list[str]:

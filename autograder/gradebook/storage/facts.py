@@ -69,6 +69,9 @@ class ExportedSlipDays(msgspec.Struct, frozen=True):
 class Registered(msgspec.Struct, frozen=True):
     """Its presence shows that this gradebook is the one that the assignment was graded into."""
 
+    # By notebook, each grade id that students' copies may hold, with the Jupyter id of its cell.
+    cell_ids: dict[str, dict[str, str]] = {}
+
 
 Fact = TypeVar("Fact", bound=msgspec.Struct)
 

@@ -149,6 +149,8 @@ def _with_what_was_known(attempt: Attempt, before: Attempt) -> Attempt:
     """Collecting again without the worksheet must not forget the time that it gave."""
     if attempt.time:
         return replace(attempt, number=before.number)
+    if attempt.missing_time == "unknown":
+        attempt = replace(attempt, missing_time=before.missing_time)
     return replace(attempt, time=before.time, zone=before.zone, number=before.number)
 
 

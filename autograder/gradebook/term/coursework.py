@@ -1,6 +1,7 @@
 """One assignment within the term: which attempt counts, and what each choice would earn."""
 
 import functools
+import itertools
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, timedelta
@@ -67,9 +68,7 @@ class Coursework:
     def is_past_cutoff(self, student: str, when: datetime | None, late_days: int = 0) -> bool:
         """Whether work that came then earns nothing."""
         due = self.due(student, late_days)
-        if when is None or due is None:
-            return False
-        return self.penalty.is_late(when, due) and self.penalty.is_past_cutoff(when, due)
+        return bool(when and due and self.penalty.is_past_cutoff(when, due))
 
     def capped(self, scores: Mapping[str, float]) -> dict[str, float]:
         """The notebooks' scores, scaled down together if they come to more than `full_marks`."""
@@ -108,17 +107,37 @@ class Coursework:
         attempts = self.schedule.attempts[student]
         if number := self.schedule.picked.get(student):
             return [attempt for attempt in attempts if attempt.number == number]
-        in_time = [a for a in attempts if not self.is_past_cutoff(student, a.time, late_days)]
+        in_time = self._before_cutoff(student, late_days)
         if not in_time:
             return attempts[-1:]
         return in_time if self.schedule.settings.counts == "best" else in_time[-1:]
 
+    def displaced(self, student: str, late_days: int) -> list[FiledAttempt]:
+        """The attempts that would be the latest in time, had the student been given less of it."""
+        schedule = self.schedule
+        if schedule.settings.counts == "best" or student in schedule.picked:
+            return []
+        if schedule.due is None or self.due(student) == schedule.due:
+            return []
+        found = []
+        for attempt, following in itertools.pairwise(self._before_cutoff(student, late_days)):
+            if following.time and self.penalty.is_past_cutoff(following.time, schedule.due):
+                found.append(attempt)
+        return found
+
+    def _before_cutoff(self, student: str, late_days: int) -> list[FiledAttempt]:
+        attempts = self.schedule.attempts[student]
+        return [a for a in attempts if not self.is_past_cutoff(student, a.time, late_days)]
+
     def counted(self, student: str, late_days: int) -> FiledAttempt:
-        """The attempt that counts. Of equally good ones it is the latest."""
-        contenders = self.contenders(student, late_days)
-        if len(contenders) == 1:
-            return contenders[0]
-        return max(reversed(contenders), key=lambda a: self.worth(student, a, late_days))
+        """The attempt that counts."""
+        return self.best(student, self.contenders(student, late_days), late_days)
+
+    def best(self, student: str, attempts: list[FiledAttempt], late_days: int) -> FiledAttempt:
+        """The one that is worth most. Of equally good ones it is the latest."""
+        if len(attempts) == 1:
+            return attempts[0]
+        return max(reversed(attempts), key=lambda a: self.worth(student, a, late_days))
 
     def worth(self, student: str, attempt: FiledAttempt, late_days: int) -> float:
         """The points that an attempt comes to after lateness, as far as can be told yet."""

@@ -16,7 +16,7 @@ from autograder.gradebook.storage.facts import (
     load_fact,
     save_fact,
 )
-from autograder.gradebook.storage.nbgrader_dates import NbgraderDates, read_nbgrader_dates
+from autograder.gradebook.storage.nbgrader_dates import read_nbgrader_dates
 from autograder.gradebook.students.attempts import History, in_utc, load_histories
 from autograder.gradebook.students.filed import (
     FiledAttempt,
@@ -49,7 +49,7 @@ class Schedule:
     accommodations: dict[str, StudentSettings]
     excused: frozenset[str]
     picked: dict[str, int]  # the number of the attempt that a TA has chosen
-    nbgraders: NbgraderDates
+    timed: frozenset[str]  # those who are named under `handed_in`
     unsaved_times: dict[str, Times]  # under `handed_in`, where the gradebook has others or none
     warnings: list[str] = field(default_factory=list)
     uncollected: dict[str, datetime] = field(default_factory=dict)  # by the LMS's sheet
@@ -129,7 +129,7 @@ def read_schedule(
         accommodations,
         excused_in_lms.union(excused),
         picked,
-        nbgraders,
+        frozenset(handed_in),
         tied if db else {},  # A time is no reason to make a gradebook.
         warnings,
         uncollected,

@@ -6,7 +6,7 @@ from autograder.gradebook.marks.stored_marksheets import open_marksheets
 from autograder.gradebook.opening.database import reading
 from autograder.gradebook.students.filed import FiledAttempt
 from autograder.gradebook.term.coursework import Coursework
-from autograder.gradebook.term.lateness import when_text
+from autograder.gradebook.term.late_rules import when_text
 from autograder.gradebook.term.term import Term
 from autograder.gradebook.term.term_totals import TermMark, term_totals
 from autograder.gradebook.term.totals import Total, totals

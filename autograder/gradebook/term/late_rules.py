@@ -3,7 +3,6 @@
 import functools
 import math
 import sys
-from abc import ABC, abstractmethod
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -27,54 +26,45 @@ def days_late(when: datetime, due: datetime) -> int:
     return days
 
 
+def when_text(time: datetime) -> str:
+    """A moment as messages give it, in its own zone."""
+    return f"{time:%Y-%m-%d %H:%M %Z}"
+
+
 def _over(when: datetime, due: datetime) -> timedelta:
     return when.astimezone(UTC) - due.astimezone(UTC)
 
 
-class Penalty(ABC):
+class Penalty:
     """One assignment's way of treating late work."""
 
-    grace = timedelta()
-    is_free = False  # lateness costs nothing, so an unknown time holds nothing up
+    def __init__(self, rule: LateRule) -> None:
+        self._rule = rule
+        self._grace = timedelta(minutes=rule.grace_minutes)
+        has_rate = (rule.percent_per_day or rule.percent_per_hour) and rule.max_percent
+        has_cutoff = rule.steps or rule.cutoff_days is not None or rule.cutoff_hours is not None
+        self.is_free = not (has_rate or has_cutoff)  # so an unknown time holds nothing up
 
     def is_late(self, when: datetime, due: datetime) -> bool:
         """Whether the work came after the due date and its grace."""
-        return _over(when, due) > self.grace
+        return _over(when, due) > self._grace
 
     def how_late(self, when: datetime, due: datetime) -> str:
         """Such as "2 days", in the unit that the rule counts in."""
-        return count(days_late(when, due), "day")
-
-    @abstractmethod
-    def points_lost(self, student: str, score: float, when: datetime, due: datetime) -> float:
-        """Of one notebook's score, for work that is late."""
-
-    @abstractmethod
-    def is_past_cutoff(self, when: datetime, due: datetime) -> bool:
-        """Whether late work earns nothing, however good it is."""
-
-
-class _ByRule(Penalty):
-    def __init__(self, rule: LateRule) -> None:
-        self._rule = rule
-        self.grace = timedelta(minutes=rule.grace_minutes)
-        has_rate = (rule.percent_per_day or rule.percent_per_hour) and rule.max_percent
-        has_cutoff = rule.steps or rule.cutoff_days is not None or rule.cutoff_hours is not None
-        self.is_free = not (has_rate or has_cutoff)
-
-    def how_late(self, when: datetime, due: datetime) -> str:
         rule = self._rule
         if rule.cutoff_days == 0 and _over(when, due) <= _HOUR:
             return count(math.ceil(_over(when, due) / timedelta(minutes=1)), "minute")
         if rule.percent_per_hour or rule.cutoff_hours or any(step.hours for step in rule.steps):
             return count(math.ceil(_over(when, due) / _HOUR), "hour")
-        return super().how_late(when, due)
+        return count(days_late(when, due), "day")
 
     def points_lost(self, student: str, score: float, when: datetime, due: datetime) -> float:
+        """Of one notebook's score, for work that is late."""
         return max(score, 0) * self._percent(when, due) / 100
 
     def is_past_cutoff(self, when: datetime, due: datetime) -> bool:
-        return self._percent(when, due) >= 100
+        """Whether the work earns nothing, however good it is."""
+        return self.is_late(when, due) and self._percent(when, due) >= 100
 
     def _percent(self, when: datetime, due: datetime) -> float:
         rule, days, hours = self._rule, days_late(when, due), _over(when, due) / _HOUR
@@ -95,7 +85,8 @@ class _ByPlugin(Penalty):
     """The late plugin of `nbgrader_config.py`."""
 
     def __init__(self, course: Course) -> None:
-        self._course = course
+        super().__init__(LateRule())
+        self._course, self.is_free = course, False
 
     @functools.cached_property
     def _plugin(self) -> Any:
@@ -118,16 +109,13 @@ class _ByPlugin(Penalty):
                 f"{type(error).__name__}: {error}"
             ) from error
 
-    def is_past_cutoff(self, when: datetime, due: datetime) -> bool:
-        return False
-
 
 def penalty_for(course: Course, assignment: str) -> Penalty:
     """The rule of `course.toml`, or else nbgrader's, which by default takes nothing."""
     if rule := rules_of(course, assignment).late:
-        return _ByRule(rule)
+        return Penalty(rule)
     if course.option("AssignLatePenalties", "plugin_class", None):
         return _ByPlugin(course)
     if course.option("LateSubmissionPlugin", "penalty_method", "none") == "zero":
-        return _ByRule(LateRule(cutoff_days=0))
-    return _ByRule(LateRule())
+        return Penalty(LateRule(cutoff_days=0))
+    return Penalty(LateRule())

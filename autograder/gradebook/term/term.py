@@ -22,6 +22,7 @@ class Counted:
     late_days: int
     late_days_left: int | None  # for the term; None if the student never had any
     compared: list[FiledAttempt]  # the attempts whose scores decided it, if there were several
+    rival: FiledAttempt | None = None  # it would count with less time, and may earn more
 
 
 class Term:
@@ -68,13 +69,14 @@ class Term:
             late = any(len(each.useful_late_days(student, has)) > 1 for each in self.collected)
             by_assignment = self.allocation(student).late_days if late else {}
             spent, left = by_assignment.get(name, 0), has - sum(by_assignment.values())
-        compared = {
-            attempt.number: attempt
-            for days in work.useful_late_days(student, has)
-            for attempt in work.contenders(student, days)
-        }
+        displaced = work.displaced(student, spent)
+        compared = {attempt.number: attempt for attempt in displaced}
+        for days in work.useful_late_days(student, has):
+            compared |= {attempt.number: attempt for attempt in work.contenders(student, days)}
         several = list(compared.values()) if len(compared) > 1 else []
-        return Counted(work.counted(student, spent), spent, left, several)
+        counted = work.counted(student, spent)
+        best = work.best(student, [*displaced, counted], spent)
+        return Counted(counted, spent, left, several, None if best == counted else best)
 
     def weight(self, work: Coursework) -> float:
         """An assignment's weight. Where the course gives none at all, it is its points."""

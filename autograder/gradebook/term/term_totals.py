@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from autograder.gradebook.intake.people import known_people
 from autograder.gradebook.students.identity import may_be_one
 from autograder.gradebook.term.coursework import Coursework
-from autograder.gradebook.term.lateness import when_text
+from autograder.gradebook.term.late_rules import when_text
 from autograder.gradebook.term.quiz_windows import why_scores_wait
 from autograder.gradebook.term.term import Term
 from autograder.gradebook.term.totals import Total, totals_in

@@ -9,11 +9,14 @@ from autograder.gradebook.storage.nbgrader_dates import StudentDates, copy_dates
 from autograder.gradebook.term.coursework import Coursework
 from autograder.gradebook.term.lateness import Lateness, assess_lateness
 from autograder.gradebook.term.scorecards import Scorecard, sync_scorecards
-from autograder.gradebook.term.term import Term
+from autograder.gradebook.term.term import Counted, Term
+from autograder.gradebook.term.undecided import doubt_of_attempt
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 
-State = Literal["final", "out of date", "in review", "unmarked", "time unknown", "excused"]
+State = Literal[
+    "final", "out of date", "in review", "unmarked", "attempt undecided", "time unknown", "excused"
+]
 
 
 @dataclass(frozen=True)
@@ -61,22 +64,24 @@ def totals_of(
 ) -> tuple[dict[str, Total], list[str]]:
     """The same, from scorecards that have been read already."""
     work = term.coursework(assignment)
-    found, untimed = {}, []
+    found, late_in_lms = {}, []
     for scorecard in scorecards:
         student, choice = scorecard.student, term.choice(assignment, scorecard.student)
-        late = assess_lateness(work, student, choice, scorecard.marks)
-        found[student] = _total(work, scorecard, late, choice.attempt.number)
-        if late.due and not late.handed_in and choice.attempt.missing_time == "unknown":
-            untimed.append(student)
+        found[student] = _total(work, scorecard, choice)
+        if choice.attempt.missing_time == "late" and found[student].late.penalties:
+            late_in_lms.append(student)
     warnings = list(work.schedule.warnings)
-    if untimed and not work.penalty.is_free:
+    if late_in_lms:
         warnings.append(
-            f"No time is known, so no late penalty is taken, for: {', '.join(untimed)}."
+            f"The late penalty is already taken for {', '.join(late_in_lms)}. Keep the LMS's "
+            "own late policy off, or it takes another from the imported marks."
         )
     return found, warnings
 
 
-def _total(work: Coursework, scorecard: Scorecard, late: Lateness, attempt: int) -> Total:
+def _total(work: Coursework, scorecard: Scorecard, choice: Counted) -> Total:
+    late = assess_lateness(work, scorecard.student, choice, scorecard.marks)
+    attempt = choice.attempt.number
     scorecard = replace(scorecard, full_marks=work.schedule.settings.full_marks)
     if scorecard.student in work.schedule.excused:
         return Total(
@@ -95,6 +100,8 @@ def _total(work: Coursework, scorecard: Scorecard, late: Lateness, attempt: int)
         return Total(scorecard, late, "in review", " ".join(scorecard.review))
     if waiting := [mark.question.grade_id for mark in scorecard.marks if mark.waiting]:
         return Total(scorecard, late, "unmarked", f"Mark {', '.join(waiting)}.")
+    if cause := doubt_of_attempt(work, scorecard.student, choice):
+        return Total(scorecard, late, "attempt undecided", cause)
     if late.undecided:
         return Total(scorecard, late, "time unknown", late.undecided)
     return Total(scorecard, late, "final")

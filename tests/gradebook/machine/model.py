@@ -1,11 +1,13 @@
 """What a term comes to, worked out from what happened. It shares no code with the gradebook.
 
 There are three weeks. "lms" comes in downloads that have times and teams, "hub" through the
-exchange, and "plain" in folders with no times. Time is counted in hours after the week's due date.
+exchange, and "plain" in folders with no times and no late rule.
+Time is counted in hours after the week's due date.
 """
 
 import math
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 STUDENTS = ("ana@example.edu", "bob@example.edu", "cy@example.edu")
@@ -84,7 +86,7 @@ class Week:
         self.share_within_teams()
 
     def _basis(self, student):
-        attempts = tuple(self.attempts[student])
+        attempts = tuple(self.attempts[student]), self.displaced(student)
         return self.counted(student), attempts, dict(self.grade_ids), self.counts
 
     def graded_ids(self, student):
@@ -134,6 +136,20 @@ class Week:
             return max(reversed(in_time), key=lambda attempt: CODE_SCORES[attempt.work.code])
         return (in_time or attempts)[-1]
 
+    def displaced(self, student):
+        """The attempts that would count in place of the latest if the extension were shorter."""
+        attempts = self.attempts[student]
+        in_time = [a for a in attempts if self.days_late(student, a.hour) <= CUTOFF_DAYS]
+        return [a for a, following in pairwise(in_time) if following.hour > 24 * CUTOFF_DAYS]
+
+    def at_most(self, student, attempt):
+        """What an attempt earns if any text of it that nobody has read gets full marks."""
+        hour, work, _ = attempt
+        code = self.marks.get((student, "code"), {}).get(work.code, CODE_SCORES[work.code])
+        text = self.marks.get((student, "text"), {}).get(work.text, TEXT_POINTS)
+        score = code + (TEXT_POINTS - self.deduction if text == ITEM else text)
+        return round(score * (1 - self.days_late(student, hour) * PERCENT_PER_DAY / 100), 6)
+
     def total(self, student):
         """The only total that may be given out. None if there is none, or a person must decide."""
         if student in self.excused or student not in self.attempts:
@@ -151,7 +167,10 @@ class Week:
             return None
         days = self.days_late(student, hour)
         share = 0 if days > CUTOFF_DAYS else 1 - days * PERCENT_PER_DAY / 100
-        return round(sum(scores) * share, 6)
+        total = round(sum(scores) * share, 6)
+        if any(self.at_most(student, other) > total for other in self.displaced(student)):
+            return None
+        return total
 
     def allowed(self, student):
         """What may be shown as the total. It may be blank while there is something to grade."""

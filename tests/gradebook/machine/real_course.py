@@ -54,14 +54,13 @@ def write_source(name, week):
 
 
 def write_settings(weeks):
-    lines = [
-        f"term.scored_attempts = {model.SCORED_ATTEMPTS}",
-        f"late = {{percent_per_day = {model.PERCENT_PER_DAY}, cutoff_days = {model.CUTOFF_DAYS}}}",
-    ]
+    lines = [f"term.scored_attempts = {model.SCORED_ATTEMPTS}"]
+    late = f"percent_per_day = {model.PERCENT_PER_DAY}, cutoff_days = {model.CUTOFF_DAYS}"
     for name, week in weeks.items():
         lines += [
             f"[assignments.{week.folder}]",
             f"due = {(DUE if name == 'hub' else LONG_AGO).isoformat()}",
+            "" if name == "plain" else f"late = {{{late}}}",
             f"weight = {week.weight}",
             f"counts = {week.counts!r}",
             f"excused = {sorted(week.excused)}",

@@ -74,3 +74,14 @@ def test_a_renamed_week_is_known_though_only_earlier_attempts_were_graded():
         term.resubmit(team, OTHER, days=3)
     term.rename_week("lms")
     assert term.weeks["lms"].allowed(ANA) == {4.5}
+
+
+def test_an_extension_that_lets_in_a_worse_attempt_leaves_the_total_to_a_person():
+    term = TermMachine()
+    term.resubmit([ANA], FIRST._replace(code="x"), days=2)
+    term.extend("lms", ANA, 1)
+    term.grade("lms")
+    assert term.weeks["lms"].allowed(ANA) == {None}
+    term.extend("lms", ANA, 0)
+    term.grade("lms")
+    assert term.weeks["lms"].allowed(ANA) == {4.5}

@@ -10,6 +10,7 @@ from nbgrader.api import Gradebook
 from autograder.batch.locks import only_grader
 from autograder.errors import CourseError
 from autograder.gradebook.marks.regrading import Change
+from autograder.gradebook.opening.registering import register
 from autograder.gradebook.term.scorecards import sync_scorecards
 from autograder.grading import plan
 from autograder.grading.grader import Grader
@@ -229,27 +230,60 @@ def test_a_renamed_notebook_keeps_its_marks(root):
     assert (result.scorecards["right"].score, result.notes) == (6, [])
 
 
-def test_a_removed_questions_mark_does_not_stand_for_the_one_that_takes_its_id(tmp_path):
+@pytest.mark.parametrize(
+    "versions",
+    [
+        [{"a": "q2", "b": "q1"}],
+        [{"b": "q1"}],
+        [{"new": "q1", "a": "q3", "b": "q2"}],
+        [{"a": "q3", "b": "q2"}, {"a": "q3", "b": "q1"}],
+    ],
+    ids=["swapped", "one removed", "one inserted", "in two steps"],
+)
+def test_no_question_takes_anothers_id_once_work_is_in(tmp_path, versions):
+    def write(grade_ids):
+        cells = [written(grade_id, 3) for grade_id in grade_ids.values()]
+        for cell, cell_id in zip(cells, grade_ids, strict=True):
+            cell.id = cell_id
+        write_source(tmp_path, cells)
+
+    write({"a": "q1", "b": "q2"})
+    submit(tmp_path, "ada", {"q1": "Good.", "q2": "Poor."})
+    grade(tmp_path)
+    mark(tmp_path, "ada", "q1", 3)
+    mark(tmp_path, "ada", "q2", 1)
+    for version in versions[:-1]:
+        write(version)
+        grade(tmp_path)
+    write(versions[-1])
+    for dry_run in (True, False):
+        with pytest.raises(CourseError, match="was another question's"):
+            grade(tmp_path, dry_run=dry_run)
+    assert not scorecard(tmp_path, "ada").final
+
+    write({"typed-anew": "q1", "b": "second"})
+    card = grade(tmp_path).scorecards["ada"]
+    assert (card.final, [each.score for each in card.marks]) == (True, [3, 1])
+
+
+def test_ids_may_be_swapped_before_work_is_in(tmp_path):
+    for first, second in (("q1", "q2"), ("q2", "q1")):
+        cells = [written(first, 1), written(second, 2)]
+        cells[0].id, cells[1].id = "a", "b"
+        write_source(tmp_path, cells)
+        course = open_course(tmp_path)
+        assert register(course, load_assignment(course, "ps1")) == []
+
+
+def test_a_removed_questions_answer_is_not_taken_for_the_one_that_has_its_id(tmp_path):
+    """The gradebook never knew the earlier ids, so only the student's notebook shows them."""
     first, second = written("q1", 3), written("q2", 3)
     write_source(tmp_path, [first, second])
     submit(tmp_path, "one", {"q1": "Good."})
-    submit(tmp_path, "both", {"q1": "Good.", "q2": "Poor."})
-    grade(tmp_path)
-    for student, grade_id, score in [("one", "q1", 3), ("both", "q1", 3), ("both", "q2", 1)]:
-        mark(tmp_path, student, grade_id, score)
-
     second.metadata.nbgrader.grade_id = "q1"
     write_source(tmp_path, [second])
-    cards = grade(tmp_path).scorecards
-    assert not cards["one"].final
-    assert "renumbered" in cards["one"].notes[0]
-    assert any("may be another question's" in note for note in cards["both"].notes)
-
-    second.metadata.nbgrader.grade_id = "q2"
-    write_source(tmp_path, [second])
-    cards = grade(tmp_path).scorecards
-    assert (cards["both"].final, cards["both"].score) == (True, 1)
-    assert not cards["one"].final  # the text for q1 is shown in the blank q2, but its 3 is held
+    card = grade(tmp_path).scorecards["one"]
+    assert not card.final and "renumbered" in card.notes[0]
 
 
 def test_a_dry_run_warns_of_marks_that_would_go(root):

@@ -53,6 +53,8 @@ def test_it_opens_whole_and_the_term_goes_on():
     assert lms.exported()[0]["a.nunez"]["total"] == "5.5"
     assert "0 new, 0 replaced, 1 as before" in mle("collect", "ps1", "download.zip")
     assert "0 new, 0 replaced, 2 as before" in mle("collect", "ps2", "plain.zip")
+    mle("export", "ps2", "--out", "marks.csv")
+    assert cells("marks.csv") == cells("exported-ps2.csv")
 
     # That version kept no copy of an attempt without a time.
     first = Path("submitted/a.nunez/ps2/a.nunez.ipynb").read_text()

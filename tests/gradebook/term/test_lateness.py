@@ -207,6 +207,7 @@ def test_the_page_that_a_team_shares_says_only_what_holds_for_all():
     assert "<b>6</b> / 6" in page() and "before any late penalty" in page()
     assert "is lost" not in page()
     hand_in(5, lms.HALF)
+    lms.saved(f'{rule}extensions."B Two" = 3\nattempt."B Two" = 2', "course.toml")
     assert "send it yourself (2)" in lms.exported()[1]
     assert not Path("marks-feedback.zip").exists()
 
@@ -225,3 +226,44 @@ def test_an_old_worksheet_does_not_pass_a_resubmission_as_on_time():
     lms.collect(again, "--roster", lms.saved(fresh))
     mle("grade", "ps1")
     assert lms.exported()[0][ANA]["total"] == "1.8"
+
+
+def outcomes(course_toml):
+    lms.saved(course_toml, "course.toml")
+    mle("grade", "ps1")
+    lms.mark_written()
+    rows, said = lms.exported()
+    return [row["total"] or row["status"] for row in rows.values()], said
+
+
+@pytest.mark.usefixtures("empty_course")
+def test_more_time_never_lowers_a_mark_unless_a_person_says_so():
+    for day, answers in ((2, lms.HALF), (3, courses.RIGHT), (4, lms.HALF), (5, courses.RIGHT)):
+        stamp = f"2026-03-0{day}-12-00-00"
+        lms.collect(lms.blackboard_attempt("Al Simulated", "al", stamp, lms.notebook(answers)))
+    rule = f"late.cutoff_days = 0\n{DUE}"
+    found = [outcomes(f"{rule}extensions.al = {days}")[0] for days in range(4)]
+    assert found == [["3"], ["6"], ["attempt undecided"], ["6"]]
+    said = outcomes(f"{rule}[students.al]\nextra_days = 2")[1]
+    assert "attempt 3, which earns 3, in place of attempt 2, which may earn 6" in said
+    assert outcomes(f"{rule}extensions.al = 2\nattempt.al = 3")[0] == ["3"]
+
+
+@pytest.mark.usefixtures("empty_course")
+def test_work_with_no_time_waits_until_the_late_work_is_listed():
+    lms.collect({f"{student}.ipynb": lms.notebook(courses.RIGHT) for student in ("al", "bo")})
+    assert outcomes(DUE)[0] == ["6", "6"]
+    assert outcomes(TEN)[0] == ["time unknown", "time unknown"]
+    listed = f"{TEN}handed_in.bo = 2026-03-03"
+    assert outcomes(listed)[0] == ["6", "4.8"]
+    lms.collect({f"{student}.ipynb": lms.notebook(lms.HALF) for student in ("al", "bo")})
+    assert outcomes(listed)[0] == ["time unknown", "time unknown"]
+
+
+@pytest.mark.usefixtures("empty_course")
+def test_no_penalty_goes_to_canvas_before_a_person_is_told_of_its_own():
+    lms.collect({"liwei_LATE_4102_880001_ps1.ipynb": lms.notebook(courses.RIGHT)})
+    found, said = outcomes(TEN)
+    assert found == ["time unknown"] and "If Canvas has a late policy" in " ".join(said.split())
+    found, said = outcomes(f"{TEN}handed_in.liwei_4102 = 2026-03-03 10:00:00")
+    assert found == ["5.4"] and "already taken for liwei_4102" in said

@@ -16,7 +16,7 @@ from nbgrader.api import Gradebook
 from autograder.errors import CourseError
 from autograder.gradebook.term import coursework
 from autograder.gradebook.term.allocation import Part, allocate
-from autograder.gradebook.term.late_rules import _ByRule
+from autograder.gradebook.term.late_rules import Penalty
 from autograder.gradebook.term.term import Term
 from autograder.gradebook.term.term_totals import term_totals
 from autograder.workspace.course import open_course
@@ -213,7 +213,7 @@ RULES = st.one_of(
 def test_a_later_due_date_never_costs_more(rule, minutes):
     start = datetime(2026, 10, 28, tzinfo=UTC)  # The clocks change within these days.
     when, *dues = (start + timedelta(minutes=each) for each in minutes)
-    penalty = _ByRule(rule)
+    penalty = Penalty(rule)
     dues = [due.astimezone(ZoneInfo("America/New_York")) for due in sorted(dues)]
     lost = [
         penalty.points_lost("", 1, when, due) if penalty.is_late(when, due) else 0 for due in dues

@@ -1,0 +1,99 @@
+"""What a person must say about attempts and their times before a total can be known."""
+
+from autograder.gradebook.term.coursework import Coursework
+from autograder.gradebook.term.late_rules import when_text
+from autograder.gradebook.term.term import Counted
+
+
+def doubt_of_attempt(work: Coursework, student: str, choice: Counted) -> str:
+    """Why it is not known which attempt is to count, with what to do. Empty if it is known."""
+    schedule, history = work.schedule, work.schedule.histories[student]
+    if student in schedule.picked or schedule.settings.counts == "best":
+        return ""
+    pick = f'attempt = {{"{student}" = NUMBER}} under [assignments.{work.name}] in course.toml'
+    if history.came_again:
+        return (
+            f"The files of attempt {history.came_again} were collected again after attempt "
+            f"{history.current.number}, with no time to say which is the latest. Collect the "
+            f"latest with --force, or put {pick}."
+        )
+    if choice.rival:
+        now, before = (
+            work.worth(student, each, choice.late_days) for each in (choice.attempt, choice.rival)
+        )
+        return (
+            f"Their extra time lets in attempt {choice.attempt.number}, which earns {now:g}, in "
+            f"place of attempt {choice.rival.number}, which may earn {before:g}. Put {pick}."
+        )
+    return ""
+
+
+def doubt_of_time(work: Coursework, student: str, choice: Counted) -> str:
+    """Why it is not known how late the work is, with what to do. Empty if it is known."""
+    return (
+        _disputed_time(work, student)
+        or _missing_time(work, student, choice)
+        or _before_the_window(work, choice)
+    )
+
+
+def _disputed_time(work: Coursework, student: str) -> str:
+    due = work.due(student)
+    if due is None or work.penalty.is_free or work.schedule.settings.trust_stated_times:
+        return ""
+    for attempt in work.schedule.attempts[student]:
+        if attempt.time_is_given or not (attempt.time and attempt.changed):
+            continue
+        if work.penalty.is_late(attempt.changed, due):
+            stated, changed = (t.astimezone(due.tzinfo) for t in (attempt.time, attempt.changed))
+            return (
+                f"Attempt {attempt.number} states the time {when_text(stated)}, but its files in "
+                f"the exchange were last changed {when_text(changed)}. Put the right one under "
+                f'[assignments.{work.name}.handed_in] in course.toml, as "{student}".'
+                f"{attempt.number} = TIME. If the exchange was moved or its permissions were "
+                f"changed then, set trust_stated_times = true under [assignments.{work.name}]."
+            )
+    return ""
+
+
+def _missing_time(work: Coursework, student: str, choice: Counted) -> str:
+    attempt = choice.attempt
+    if attempt.time or work.penalty.is_free or not work.due(student):
+        return ""
+    lms, table = attempt.lms or "The LMS", f"[assignments.{work.name}.handed_in]"
+    advice = f"the time under {table} in course.toml"
+    if attempt != work.schedule.attempts[student][-1]:
+        advice += f', as "{student}".{attempt.number} = TIME'
+    if attempt.missing_time == "late":
+        return (
+            f"{lms} marks this as late, but does not say by how much. If {lms} has a late policy "
+            "of its own, it takes that penalty from the imported mark, so remove the late rule "
+            f"from course.toml. If it has none, put {advice}."
+        )
+    if attempt.missing_time == "ask":
+        return (
+            f"{lms}'s download has no times. Collect it again with the grading worksheet as "
+            f"--roster, or put {advice}."
+        )
+    if attempt.missing_time == "on time":
+        return ""
+    if attempt.number > 1 or student in work.schedule.timed:
+        return f"Attempt {attempt.number} came with no time. Put {advice}."
+    if work.schedule.timed:
+        return ""
+    return (
+        f"This came with no time. List the times of all late work under {table} in course.toml, "
+        "or any one student's if none is late. All other first attempts are then on time."
+    )
+
+
+def _before_the_window(work: Coursework, choice: Counted) -> str:
+    """Either a clock is wrong, which may hide late work too, or the quiz was seen too soon."""
+    week, time = work.schedule.settings, choice.attempt.time
+    if not (week.quiz and week.release and time and time < week.release):
+        return ""
+    return (
+        f"This came at {when_text(time.astimezone(week.release.tzinfo))}, before the quiz opened "
+        f"at {when_text(week.release)}. Check `timezone` and `release` in course.toml. To let it "
+        f"count, put a time within the window under [assignments.{work.name}.handed_in]."
+    )
