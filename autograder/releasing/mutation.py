@@ -92,7 +92,7 @@ def _mutate_answer(
 
 
 def _survives(session: Session, source: str, expectations: Expectations) -> bool:
-    probe = replace(expectations.probe, sample=None).pickled
+    probe = replace(expectations.probe, samples=()).pickled
     outcomes: list[Outcome] = []
     with session.aside():
         reply = session.run(RunCell(source))
