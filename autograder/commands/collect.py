@@ -105,4 +105,5 @@ def _summary(course: "Course", name: str, done: "Collection") -> Iterator[str]:
     }
     yield f"Files: {', '.join(f'{len(names)} {fate}' for fate, names in files.items() if names)}."
     if kept := sum(len(history.earlier) for history in done.histories.values()):
-        yield f"{count(kept, 'earlier attempt')} kept in {os.path.relpath(done.earlier)}/."
+        folder = os.path.relpath(course.attempts_folder(name))
+        yield f"{count(kept, 'earlier attempt')} kept in {folder}/."

@@ -34,7 +34,9 @@ def export(
     ] = False,
 ) -> None:
     """Write the marks as a table, or as the sheet that the LMS imports."""
-    from autograder.lms.exporting import ExportRequest, export_marks, export_term
+    from autograder.lms.export_files import ExportRequest
+    from autograder.lms.exporting import export_marks
+    from autograder.lms.term_sheet import export_term
     from autograder.workspace.course import open_course
 
     course = open_course()

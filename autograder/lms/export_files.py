@@ -1,9 +1,10 @@
-"""Writing an export's files, and never over one that somebody else made."""
+"""What an export is asked and reports, and writing its files, never over somebody else's."""
 
 import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -16,6 +17,31 @@ from autograder.workspace.course import Course
 _WHOLE_COURSE = ""  # in place of an assignment's name
 
 
+@dataclass(frozen=True)
+class ExportRequest:
+    """The options of `mle-course export`."""
+
+    out: Path
+    sheet: Path | None = None
+    column: str | None = None
+    rescale: bool | None = None  # None: ask, if the maxima differ
+    comments: bool = False
+    whole_sheet: bool = False
+
+    @property
+    def feedback_zip(self) -> Path:
+        return self.out.with_name(f"{self.out.stem}-feedback.zip")
+
+
+@dataclass
+class Export:
+    """What to tell the TA."""
+
+    lists: dict[str, list[str]] = field(default_factory=dict)  # of students, by heading
+    summary: list[str] = field(default_factory=list)
+    steps: list[tuple[str, str]] = field(default_factory=list)  # where, and what to do there
+
+
 class ExportedFiles(msgspec.Struct, frozen=True):
     """The digests of all files that `export` has written, wherever they have been moved since."""
 
@@ -25,9 +51,8 @@ class ExportedFiles(msgspec.Struct, frozen=True):
 def is_own(course: Course, path: Path) -> bool:
     """Whether `path` is a file just as `export` wrote it."""
     with reading(course) as db:
-        return (
-            path.is_file() and _digest(path) in load_fact(db, _WHOLE_COURSE, ExportedFiles).digests
-        )
+        written = load_fact(db, _WHOLE_COURSE, ExportedFiles).digests
+    return path.is_file() and _digest(path) in written
 
 
 def refuse_to_replace(course: Course, path: Path) -> None:

@@ -7,27 +7,17 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from autograder.gradebook.opening.database import reading
 from autograder.gradebook.storage.records import load_pages
-from autograder.gradebook.students.attempts import History
+from autograder.gradebook.students.attempts import History, load_histories
 from autograder.gradebook.term.lateness import Lateness
 from autograder.gradebook.term.totals import Total
-from autograder.lms.export_files import exporting, is_own
+from autograder.lms.export_files import Export, exporting, is_own
 from autograder.lms.interface import FeedbackForms, Lms
 from autograder.reporting.feedback import PageWriter
+from autograder.wording import count
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
-
-
-def addresses(histories: Mapping[str, History]) -> dict[str, str]:
-    """How each student's returned files must be named, where the download showed it."""
-    found = {}
-    for student, history in histories.items():
-        known = [
-            attempt for attempt in (history.current, *history.earlier[::-1]) if attempt.address
-        ]
-        if known:
-            found[student] = max(known, key=lambda attempt: attempt.serial).address
-    return found
 
 
 def pack_feedback(
@@ -35,13 +25,15 @@ def pack_feedback(
     assignment: Assignment,
     totals: Mapping[str, Total],
     lms: Lms,
-    address_of: Mapping[str, str],
     path: Path,
-) -> tuple[list[str], list[str]]:
-    """Zip the pages of final work. Returns who has a page there, and who could not be given one.
+    done: Export,
+) -> bool:
+    """Zip the pages of final work, and say so in `done`. Returns whether anybody has a page.
 
     The pages are made anew, so they cannot lag behind a mark, a comment or a date.
     """
+    with reading(course) as db:
+        address_of = _addresses(load_histories(db, assignment.name))
     members = defaultdict(list)
     for student, total in totals.items():
         if student in address_of and total.state != "excused":
@@ -49,10 +41,11 @@ def pack_feedback(
     senders = {address: team for address, team in members.items() if _share_a_page(team)}
     served = {total.scorecard.student for team in senders.values() for total in team}
     unaddressed = [s for s, total in totals.items() if total.state == "final" and s not in served]
+    done.lists[f"{lms.name} cannot take their feedback in bulk, so send it yourself"] = unaddressed
     if not senders:
         if is_own(course, path):
             path.unlink()  # An earlier export's pages are out of date.
-        return [], unaddressed
+        return False
     writer, readers = PageWriter(course, assignment), Counter(address_of.values())
     with (
         exporting(course, path) as staged,
@@ -68,7 +61,20 @@ def pack_feedback(
             )
             for name, content in lms.feedback_files(address, feedback).items():
                 archive.writestr(name, content)
-    return [team[0].scorecard.student for team in senders.values()], unaddressed
+    done.summary.append(f"Packed feedback for {count(len(senders), 'submission')} in {path}.")
+    return True
+
+
+def _addresses(histories: Mapping[str, History]) -> dict[str, str]:
+    """How each student's returned files must be named, where the download showed it."""
+    found = {}
+    for student, history in histories.items():
+        known = [
+            attempt for attempt in (history.current, *history.earlier[::-1]) if attempt.address
+        ]
+        if known:
+            found[student] = max(known, key=lambda attempt: attempt.serial).address
+    return found
 
 
 def _share_a_page(team: Sequence[Total]) -> bool:

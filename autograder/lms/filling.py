@@ -10,32 +10,21 @@ from autograder.errors import CourseError
 from autograder.gradebook.students.identity import Identity, match, slug
 from autograder.gradebook.term.totals import Total
 from autograder.lms.columns import Column, cell_at
+from autograder.lms.export_files import Export, ExportRequest
+from autograder.lms.interface import Upload
 from autograder.lms.sheets import Row, Sheet
-from autograder.workspace.table import Excerpt, number_text
+from autograder.wording import count
+from autograder.workspace.table import Excerpt, filled, is_workbook, number_text
 
-EXCUSED = re.compile(r"ex|excused|exempt", re.IGNORECASE)
-
-
-@dataclass
-class Filling:
-    """The cells to change, and what to tell the TA of those that need a look."""
-
-    edits: dict[tuple[int, int], float | str] = field(default_factory=dict)
-    written: dict[int, str] = field(default_factory=dict)  # the student on each row that has a mark
-    marks: dict[str, float] = field(default_factory=dict)  # those students' marks
-    changed: list[str] = field(default_factory=list)  # marks that replace another
-    kept: list[str] = field(default_factory=list)  # what stays in the cell of a submission
-    skipped: list[str] = field(default_factory=list)  # marks that the LMS would not take
-    no_row: list[str] = field(default_factory=list)
-    replaced_comments: list[str] = field(default_factory=list)
+_EXCUSED = re.compile(r"ex|excused|exempt", re.IGNORECASE)
 
 
 def choose_column(
-    sheet: Sheet, asked: str | None, titles: Sequence[str], others: Sequence[str]
+    sheet: Sheet, asked: str | None, assignment: str, titles: Mapping[str, Sequence[str]]
 ) -> Column:
-    """The column that was asked for, or has one of this assignment's `titles`, or is the only one.
+    """The column that was asked for, or is named like the assignment, or is the only one.
 
-    `others` are the titles of other assignments.
+    `titles` has the names by which each of the course's assignments is known.
     """
     columns = sheet.layout.mark_columns
     if not columns:
@@ -47,8 +36,9 @@ def choose_column(
         exact = [column for column in columns if column.heading == asked]
         fitting = exact or _named(columns, [asked])
     else:
-        fitting = _named(columns, titles)
-        if not fitting and len(columns) == 1 and slug(columns[0].title) not in _slugs(others):
+        fitting = _named(columns, titles[assignment])
+        taken = _slugs([title for names in titles.values() for title in names])
+        if not fitting and len(columns) == 1 and slug(columns[0].title) not in taken:
             fitting = columns
     if len(fitting) == 1:
         return fitting[0]
@@ -69,13 +59,16 @@ def _slugs(titles: Sequence[str]) -> set[str]:
 
 
 def scale_for(sheet: Sheet, column: Column, maximum: float, rescale: bool | None) -> float:
-    """What to multiply the totals by. Where the maxima differ, the TA must say."""
+    """What to multiply the totals by. Unless the maxima are known to agree, the TA must say."""
     readings = _readings(column.maximum)
     if rescale is False or any(math.isclose(r, maximum, abs_tol=0.005) for r in readings):
         return 1
     where = f"{sheet.table.path}: {column.heading!r}"
-    if not column.maximum and rescale is None:
-        return 1
+    if not column.maximum:
+        raise CourseError(
+            f"{where} does not say what it is out of. See that the LMS has it out of {maximum:g}, "
+            "and add --no-rescale."
+        )
     if len(readings) != 1 or readings[0] == 0 or maximum == 0:
         raise CourseError(
             f"{where} has no maximum that is plainly a number above 0 ({column.maximum!r}). "
@@ -120,71 +113,113 @@ def match_rows(sheet: Sheet, people: Mapping[str, Identity]) -> dict[str, list[R
     return {students[n]: rows_of[listed[m]] for n, m in pairs.items()}
 
 
-def fill(
-    sheet: Sheet,
-    column: Column,
-    totals: Mapping[str, Total],
-    rows_of: Mapping[str, Sequence[Row]],
-    scale: float,
-) -> Filling:
-    """Work out which cells of `column` get which marks. Nothing is written yet."""
-    maximum = max(_readings(column.maximum), default=math.inf)
-    filling = Filling()
-    for student, total in totals.items():
-        # Every LMS keeps two decimals. The small addition makes a half round up.
-        points = None if total.points is None else round(total.points * scale + 1e-9, 2)
-        if student not in rows_of:
+@dataclass
+class Filling:
+    """One column of a sheet, and the cells that change as the marks are entered."""
+
+    sheet: Sheet
+    column: Column
+    scale: float
+    rows_of: Mapping[str, Sequence[Row]]  # by student
+    maximum: float  # the assignment's, before it is scaled
+    _edits: dict[tuple[int, int], float | str] = field(default_factory=dict)
+    _marks: dict[str, float] = field(default_factory=dict)  # that were entered, by student
+    _written: dict[Row, str] = field(default_factory=dict)  # each row with a mark, and its student
+
+    def excuses(self) -> dict[str, bool]:
+        """Whether the column excuses each student."""
+        cells = {student: self._cell(rows[0]) for student, rows in self.rows_of.items()}
+        return {student: bool(_EXCUSED.fullmatch(cell)) for student, cell in cells.items()}
+
+    def enter(
+        self, totals: Mapping[str, Total], comments: Mapping[str, str] | None, done: Export
+    ) -> None:
+        """Enter the final marks and any comments, and list in `done` whoever needs a look."""
+        lms, most = self.sheet.lms, max(_readings(self.column.maximum), default=math.inf)
+        kept, changed, skipped, no_row = [], [], [], []
+        for student, total in totals.items():
+            # Every LMS keeps two decimals. The small addition makes a half round up.
+            points = None if total.points is None else round(total.points * self.scale + 1e-9, 2)
             earned = total.state if points is None else number_text(points)
-            filling.no_row.append(f"{student}: {earned}")
-        for row in rows_of.get(student, []):
-            old = sheet.cell(row, column)
-            old_numbers = _readings(old)
-            if EXCUSED.fullmatch(old) or (points is None and old_numbers):
-                filling.kept.append(f"{student}: {old}")
-            elif points is None:
-                continue
-            elif why := sheet.lms.why_skipped(row.status, old, above_maximum=points > maximum):
-                filling.skipped.append(f"{student}: {number_text(points)}, but {why}")
-            else:
-                filling.edits[row.index, column.index] = points
-                filling.written[row.index] = student
-                filling.marks[student] = points
-                if old_numbers and points not in old_numbers:
-                    filling.changed.append(f"{student}: {old} -> {number_text(points)}")
-    return filling
+            if student not in self.rows_of:
+                no_row.append(f"{student}: {earned}")
+            for row in self.rows_of.get(student, []):
+                old = self._cell(row)
+                old_numbers = _readings(old)
+                if _EXCUSED.fullmatch(old) or (points is None and old_numbers):
+                    kept.append(f"{student}: {old}")
+                elif points is None:
+                    continue
+                elif why := lms.why_skipped(row.status, old, above_maximum=points > most):
+                    skipped.append(f"{student}: {earned}, but {why}")
+                else:
+                    self._edits[row.index, self.column.index] = self._marks[student] = points
+                    self._written[row] = student
+                    if old_numbers and points not in old_numbers:
+                        changed.append(f"{student}: {old} -> {earned}")
+        replaced = [] if comments is None else self._enter_comments(comments)
+        matched = {row for student in totals for row in self.rows_of.get(student, [])}
+        absent = [row.who.label for row in self.sheet.rows if row not in matched]
+        done.lists |= {
+            "Left as the sheet had them": kept,
+            "Changed from what the sheet had": changed,
+            "Comments that replace the sheet's": replaced,
+            "On the sheet with no submission found, so left as they were": absent,
+            f"Left out, as {lms.name} would skip them, so enter them by hand": skipped,
+            "Not found on the sheet for sure, so enter them by hand": no_row,
+        }
 
-
-def add_comments(
-    filling: Filling, sheet: Sheet, column: Column, comments: Mapping[str, str]
-) -> int:
-    """Put each student's comments beside their mark. Returns the column that they are in."""
-    if column.comments is None:
-        raise CourseError(
-            f"{sheet.table.path} has no column for comments on {column.heading!r}. Export it with "
-            "one if your LMS can, or leave --comments out: the feedback holds them too."
+    def file(self, request: ExportRequest, teams: Sequence[Sequence[str]], done: Export) -> bytes:
+        """The file to write. The steps to import it are added to `done`."""
+        sheet, out = self.sheet, request.out
+        done.summary.append(
+            f"Wrote {count(len(self._written), 'mark')} out of {self.maximum * self.scale:g} in "
+            f"column {self.column.heading!r} of {out}."
         )
-    for index, student in filling.written.items():
-        text = sheet.lms.comment_cell(comments[student])
-        filling.edits[index, column.comments] = text
-        if cell_at(sheet.table.rows[index], column.comments) not in ("", "-", text):
-            filling.replaced_comments.append(student)
-    return column.comments
+        if request.whole_sheet:
+            done.summary.append(
+                "Do not upload it: its other cells would undo any grade given since."
+            )
+            return filled(sheet.table, self._edits, out)
 
+        statuses = {student: row.status for row, student in self._written.items()}
+        steps = sheet.lms.import_steps(Upload(out, sheet.table, self._marks, statuses, teams))
+        if steps and is_workbook(out):
+            steps = ["Its import takes no workbook. Export again, with an --out that ends in .csv."]
+        if self._marks:
+            done.steps += [(sheet.lms.name, step) for step in steps]
+        self._restate_for_import()
+        # Only what should change. An import takes any other cell, a blank too, for a new grade.
+        rows = [sheet.heading_row, *sorted(row.index for row in self._written)]
+        columns = {*(sheet.layout.upload_columns or sheet.layout.roles.values()), self.column.index}
+        if request.comments and self.column.comments is not None:
+            columns.add(self.column.comments)
+        return filled(sheet.table, self._edits, out, Excerpt(rows, sorted(columns)))
 
-def restate_for_import(filling: Filling, sheet: Sheet, column: Column) -> None:
-    """Spell the rows that have a mark so that the LMS takes them."""
-    for row in sheet.rows:
-        if row.index not in filling.written:
-            continue
-        if filling.edits[row.index, column.index] == 0:
-            filling.edits[row.index, column.index] = sheet.lms.zero
-        for role, text in sheet.lms.restated_cells(row.status).items():
-            filling.edits[row.index, sheet.layout.roles[role]] = text
+    def _cell(self, row: Row) -> str:
+        return cell_at(self.sheet.table.rows[row.index], self.column.index)
 
+    def _enter_comments(self, comments: Mapping[str, str]) -> list[str]:
+        """Put each student's comments beside their mark. Returns who had others there."""
+        table, index = self.sheet.table, self.column.comments
+        if index is None:
+            raise CourseError(
+                f"{table.path} has no column for comments on {self.column.heading!r}. Export it "
+                "with one if your LMS can, or leave --comments out: the feedback holds them too."
+            )
+        replaced = []
+        for row, student in self._written.items():
+            text = self.sheet.lms.comment_cell(comments[student])
+            self._edits[row.index, index] = text
+            if cell_at(table.rows[row.index], index) not in ("", "-", text):
+                replaced.append(student)
+        return replaced
 
-def part_to_upload(sheet: Sheet, filling: Filling, filled_columns: Sequence[int]) -> Excerpt:
-    """Only what should change. An import takes any other cell, a blank too, for a new grade."""
-    needed = sheet.layout.upload_columns or sheet.layout.roles.values()
-    return Excerpt(
-        [sheet.heading_row, *sorted(filling.written)], sorted({*needed, *filled_columns})
-    )
+    def _restate_for_import(self) -> None:
+        """Spell the rows that have a mark so that the LMS takes them."""
+        lms, roles = self.sheet.lms, self.sheet.layout.roles
+        for row, student in self._written.items():
+            if self._marks[student] == 0:
+                self._edits[row.index, self.column.index] = lms.zero
+            for role, text in lms.restated_cells(row.status).items():
+                self._edits[row.index, roles[role]] = text

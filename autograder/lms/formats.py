@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from autograder.lms.handin import Context, Handin, HandinFile, base_name, is_work
 from autograder.lms.interface import Lms
-from autograder.lms.systems import PLAIN, SYSTEMS
+from autograder.lms.systems import PLAIN, SYSTEMS, lms_named
 from autograder.workspace.archive import ArchiveEntry, Listing
 from autograder.workspace.names import CHECKPOINTS, is_clutter
 
@@ -23,6 +23,16 @@ class Download:
     files: dict[Handin, list[tuple[str, ArchiveEntry]]] = field(default_factory=dict)
     lms_records: list[str] = field(default_factory=list)  # receipts and indexes
     unmatched: list[str] = field(default_factory=list)
+
+    @property
+    def entries(self) -> set[ArchiveEntry]:
+        """The files that are part of some attempt."""
+        return {entry for files in self.files.values() for _, entry in files}
+
+    @property
+    def title(self) -> str:
+        """The LMS's name or number for the assignment, if the download has one."""
+        return next(iter(self.files)).title
 
 
 def recognise(files: Sequence[ArchiveEntry], context: Context) -> Download:
@@ -54,7 +64,7 @@ def add_checkpoints(download: Download, listing: Listing, context: Context) -> N
             checkpoints.add(entry)
     if not checkpoints:
         return
-    lms = next(lms for lms in (*SYSTEMS, PLAIN) if lms.name == download.lms)
+    lms = lms_named(download.lms)
     for handin, name, entry in lms.read_download([*listing.entries, *checkpoints], context):
         if entry in checkpoints and CHECKPOINTS in name:
             download.files.setdefault(handin, []).append((name, entry))

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from autograder.gradebook.students.attempts import MissingTime
 from autograder.gradebook.students.identity import Identity, identity
 from autograder.lms.columns import Header, Layout, WorkStatus
 from autograder.lms.handin import Context, HandinFile
@@ -39,9 +38,6 @@ class Lms(ABC):
 
     name: ClassVar[str]
     """For messages. It is also stored with each collection, so it must never change."""
-
-    missing_time: ClassVar[MissingTime] = "unknown"
-    """What it means that an attempt has no time, unless the download says otherwise."""
 
     headings: ClassVar[Mapping[str, str]] = {}
     """This LMS's own headings for facts about a student, as patterns over their slugs.

@@ -4,14 +4,11 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import msgspec
-
-from autograder.gradebook.students.identity import LMS_USER, Identity, match, slug, words
+from autograder.gradebook.students.identity import LMS_USER, Identity, match, slug
 from autograder.lms.handin import Handin
 from autograder.lms.sheets import Row
-from autograder.workspace.clock import read_time
 
 
 @dataclass(frozen=True)
@@ -19,7 +16,7 @@ class Member:
     """One person of this collection: in the download, on the roster, or both."""
 
     who: Identity
-    handins: dict[Handin, Handin]  # as the download has it, and with what the roster adds
+    handins: list[Handin]  # their group's, and their own
     row: Row | None
 
 
@@ -50,19 +47,18 @@ def members(
         if n in pairs:
             own_work_of[rows[pairs[n]]] = attempts
         else:
-            everyone.append(Member(attempts[-1].who, {each: each for each in attempts}, None))
+            everyone.append(Member(attempts[-1].who, attempts, None))
     for row in rows:
         own = own_work_of.get(row, [])
         who = own[-1].who.joined(row.who) if own else row.who
-        completed = {each: _completed(each, row) for each in group_work[row] + own}
-        everyone.append(Member(who, completed, row))
+        everyone.append(Member(who, group_work[row] + own, row))
     return everyone
 
 
 def _match_rows(
     senders: Sequence[Identity], listed: Sequence[Identity], known: Sequence[Identity]
 ) -> dict[int, int]:
-    """As `match`. What earlier weeks have shown then tells the namesakes who are left apart."""
+    """Pair senders with rows. Namesakes are told apart by what earlier weeks have shown."""
     pairs = match(senders, listed)
     left = [n for n in range(len(senders)) if n not in pairs]
     free = sorted(set(range(len(listed))) - set(pairs.values()))
@@ -73,7 +69,7 @@ def _match_rows(
 
 
 def _as_known(people: Sequence[Identity], known: Sequence[Identity]) -> list[Identity]:
-    """Each with all that is known of them, if a key and not just a name says who they are."""
+    """Add what the course knows of each person whom a key, and not just a name, identifies."""
     completed = list(people)
     for n, index in match(people, known).items():
         if people[n].keys & known[index].keys:
@@ -81,29 +77,9 @@ def _as_known(people: Sequence[Identity], known: Sequence[Identity]) -> list[Ide
     return completed
 
 
-def unlisted_group_work(everyone: Sequence[Member]) -> list[str]:
-    """The names on work that has one member's id, and seems to be of a group that the roster lacks.
-
-    It is named like a group that its sender is not in, or most work is named unlike its sender.
-    """
-    groups = {slug(member.row.group) for member in everyone if member.row} - {""}
-    labels, unlike = set(), set()
-    for member in everyone:
-        if not member.row or not member.row.who.name:
-            continue
-        for handin in member.handins:
-            if handin.has_members_id:
-                label = slug(handin.label)
-                labels.add(label)
-                is_named = any(word in label for word in words(member.row.who.name))
-                if label != slug(member.row.group) and (label in groups or not is_named):
-                    unlike.add(label)
-    return sorted(unlike if len(unlike) > len(labels) / 2 else unlike & groups)
-
-
 def group_name(cell: str) -> str:
     """What tells one group of a roster from another: all but case and spare spaces."""
-    return " ".join(cell.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
 
 
 def _group_of(handin: Handin, groups: Mapping[str, list[Row]]) -> list[Row]:
@@ -114,33 +90,14 @@ def _group_of(handin: Handin, groups: Mapping[str, list[Row]]) -> list[Row]:
     if handin.has_members_id:
         fitting = [rows for rows in fitting if any(handin.who.keys & row.who.keys for row in rows)]
     elif len(groups) > 1:
-        label = _as_in_a_file_name(handin.label)
-        fitting = [rows for name, rows in groups.items() if _as_in_a_file_name(name) == label]
+        label = group_in_file_name(handin.label)
+        fitting = [rows for name, rows in groups.items() if group_in_file_name(name) == label]
     return fitting[0] if len(fitting) == 1 else []
 
 
-def _as_in_a_file_name(group: str) -> list[str]:
-    """The words of a group's name, without the signs that Moodle takes out of a file's."""
-    return re.sub(r"""[&<>"`|':\\/]""", "", group).replace("_", " ").casefold().split()
-
-
-def with_groups(roster: Sequence[Row], remembered: Sequence[Row]) -> Sequence[Row]:
-    """A roster that names no group says nothing of groups, so the `remembered` ones stand."""
-    if any(row.group for row in roster):
-        return roster
-    pairs = match([row.who for row in remembered], [row.who for row in roster])
-    rows = list(roster)
-    for n, earlier in enumerate(remembered):
-        if n in pairs:
-            rows[pairs[n]] = msgspec.structs.replace(roster[pairs[n]], group=earlier.group)
-        else:
-            rows.append(earlier)
-    return rows
-
-
-def _completed(handin: Handin, row: Row) -> Handin:
-    """Add what a roster can tell: the time."""
-    return replace(handin, time=handin.time or read_time(row.handed_in))
+def group_in_file_name(group: str) -> str:
+    """A group's name without the signs that Moodle takes out of a file's."""
+    return group_name(re.sub(r"""[&<>"`|':\\/]""", "", group).replace("_", " "))
 
 
 def assign_ids(people: Sequence[Identity], known: Mapping[str, Identity]) -> list[str]:

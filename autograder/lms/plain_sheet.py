@@ -6,10 +6,21 @@ from zoneinfo import ZoneInfo
 from autograder.gradebook.students.identity import Identity
 from autograder.gradebook.term.totals import Total
 from autograder.notebooks.cells import QuestionKey
+from autograder.workspace.assignment import Assignment
 from autograder.workspace.table import Value
 
 _BEFORE = ("student", "name", "email", "status", "handed_in")
 _AFTER = ("score", "late_penalty", "total", "max_score", "note")
+
+
+def points_by_question(assignment: Assignment) -> dict[QuestionKey, float]:
+    """What each question is worth."""
+    return {
+        (template.name, cell.grade_id): cell.points
+        for template in assignment.templates
+        for cell in template.with_hidden_tests
+        if cell.carries_points
+    }
 
 
 def plain_rows(

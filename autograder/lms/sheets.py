@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from unicodedata import normalize
 
@@ -10,9 +11,10 @@ import msgspec
 
 from autograder.errors import CourseError
 from autograder.gradebook.students.identity import Identity, slug
-from autograder.lms.columns import WORK_ROLES, Column, Header, Layout, Roles, WorkStatus, cell_at
+from autograder.lms.columns import WORK_ROLES, Header, Layout, Roles, WorkStatus, cell_at
 from autograder.lms.interface import Lms
 from autograder.lms.systems import PLAIN, SYSTEMS
+from autograder.workspace.clock import read_time
 from autograder.workspace.table import Table, readings, refuse_respelled_id
 
 HEADER_WITHIN = 30  # rows that are not empty
@@ -41,6 +43,11 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True):
     handed_in: str = ""  # as the sheet spells it
     status: WorkStatus = WorkStatus()
 
+    @property
+    def time(self) -> datetime | None:
+        """When the work came, if the sheet says so and that can be read for sure."""
+        return read_time(self.handed_in)
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -51,10 +58,6 @@ class Sheet:
     layout: Layout
     rows: list[Row]
     heading_row: int  # among all of the table's rows
-
-    def cell(self, row: Row, column: Column) -> str:
-        """The text that the sheet has for one student in one column."""
-        return cell_at(self.table.rows[row.index], column.index)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Reading one attempt out of a download."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from autograder.fingerprint import digest
@@ -88,28 +88,23 @@ def _free_name(name: str, taken: dict[str, bool]) -> str:
     return path[:-1]
 
 
-def attempt_of(handin: Handin, work: str, zone: ZoneInfo, lms: str) -> Attempt:
+def attempt_of(
+    handin: Handin, time: datetime | None, work: str, zone: ZoneInfo, lms: str
+) -> Attempt:
     """What to record of an attempt whose files have the digest `work`."""
-    read_in = zone.key if handin.time and not handin.time.tzinfo else ""
-    return Attempt(
-        work,
-        handin.time,
-        read_in,
-        handin.missing_time,
-        handin.serial,
-        handin.address,
-        lms,
-    )
+    read_in = zone.key if time and not time.tzinfo else ""
+    return Attempt(work, time, read_in, handin.missing_time, handin.serial, handin.address, lms)
 
 
-def has_time_of_other_work(attempt: Attempt, history: History) -> bool:
-    """Whether a roster gave these files the time at which other files are known to have come.
+def fits_download(attempt: Attempt, history: History | None, saved: datetime | None) -> bool:
+    """Whether the time that a roster gives an attempt can be that of its files.
 
-    That roster is older than the download, and would pass a late resubmission as on time.
+    A roster and a download of the same moment agree: the files and the time are both new, or are
+    on record together. And the time is not after the download was `saved`.
     """
-    timed = [(known.digest, known.time) for known in history.attempts if known.time]
+    timed = [(each.digest, each.time) for each in history.attempts if each.time] if history else []
     if (attempt.digest, attempt.time) in timed:
+        return True
+    if any(work == attempt.digest or (work and time == attempt.time) for work, time in timed):
         return False
-    # Files that are on record with two times got one of them from a roster that was too new.
-    times_of = Counter(work for work, _ in timed)
-    return any(work and time == attempt.time and times_of[work] == 1 for work, time in timed)
+    return not (saved and attempt.stamp and attempt.stamp > saved)

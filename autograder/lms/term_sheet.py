@@ -1,7 +1,6 @@
 """The term's marks as a table: a row for each student, and a column for each assignment."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from autograder.errors import CourseError
 from autograder.gradebook.intake.people import known_people
@@ -9,23 +8,20 @@ from autograder.gradebook.students.identity import Identity, hub_namesakes
 from autograder.gradebook.term.quiz_windows import why_scores_wait
 from autograder.gradebook.term.term import Term
 from autograder.gradebook.term.term_totals import TermTotal, term_totals
+from autograder.lms.export_files import Export, ExportRequest, refuse_to_replace, write_export
+from autograder.wording import count
 from autograder.workspace.course import Course
-from autograder.workspace.table import Value
+from autograder.workspace.table import Value, new_file
 
 BEFORE = ("student", "name", "email")
 AFTER = ("total", "out_of", "percent", "late_days_left", "note")
 
 
-@dataclass(frozen=True)
-class TermSheet:
-    rows: list[list[Value]]  # the headings first
-    complete: int  # how many students have a total
-    lists: dict[str, list[str]]  # for the TA, by heading
-    warnings: list[str]
-
-
-def term_sheet(course: Course) -> TermSheet:
-    """Everyone whom a roster, a download or the gradebook has named gets a row."""
+def export_term(course: Course, request: ExportRequest) -> Export:
+    """Write a row for everyone whom a roster, a download or the gradebook has named."""
+    if request != ExportRequest(request.out):
+        raise CourseError("The term's totals take only --out. For the rest, name an assignment.")
+    refuse_to_replace(course, request.out)
     people = known_people(course, *course.assignments())
     students = sorted(people.keys() - course.excluded_students)
     found = term_totals(Term(course, students), students)
@@ -51,7 +47,10 @@ def term_sheet(course: Course) -> TermSheet:
     if later := [name for name in waiting if name not in found.assignments and not waiting[name]]:
         warnings.append(f"Left out, as neither due nor collected: {', '.join(later)}.")
     complete = sum(total.total is not None for total in found.students.values())
-    return TermSheet(rows, complete, lists, warnings)
+    write_export(course, request.out, new_file(rows, request.out))
+    written = f"{complete} of {count(len(found.students), 'student')}"
+    summary = f"Wrote the term's marks to {request.out}, with a total for {written}."
+    return Export(lists, [*warnings, summary])
 
 
 def _row(student: str, who: Identity, total: TermTotal) -> list[Value]:

@@ -20,6 +20,7 @@ from autograder.reporting.headings import assignment_title, cited_sections, ques
 from autograder.reporting.pages import GENERATOR, course_title, render_page
 from autograder.reporting.section_links import SectionLinks
 from autograder.reporting.sections import NotebookRenderer, Result
+from autograder.wording import points
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, replace_file
@@ -44,7 +45,7 @@ class FeedbackRun:
 
 
 class PageWriter:
-    """Turns results into pages, and writes nothing to the disk."""
+    """Turns results into pages, a notebook or text, and writes nothing to the disk."""
 
     def __init__(self, course: Course, assignment: Assignment) -> None:
         self.assignment = assignment
@@ -79,6 +80,22 @@ class PageWriter:
         results = self.results(scorecard)
         summary = self._summary(scorecard, late, results) | {"unread": not any(cells.values())}
         return feedback_notebook(self.assignment, cells, results, _comments(scorecard), summary)
+
+    def text(self, scorecard: Scorecard, late: Lateness) -> str:
+        """The marks with their reasons, as plain text for a cell of a sheet."""
+        lines = []
+        for result in self.results(scorecard).values():
+            mark = result.mark
+            out_of = points(mark.question.points)
+            lines.append(f"{result.title.striptags()} ({points(mark.score)} of {out_of})")
+            reasons = [finding.text for finding in result.findings]
+            reasons += [f"Earned {points(item.points)}: {item.text}" for item in mark.earned]
+            for item in mark.missed:
+                verb = "Missed" if item.points > 0 else "Lost"
+                reasons.append(f"{verb} {points(abs(item.points))}: {item.text}")
+            reasons += [*(item.text for item in mark.remarks), *result.comments]
+            lines += [f"- {reason}" for reason in reasons]
+        return "\n".join([*lines, late.description]).strip()
 
     def results(self, scorecard: Scorecard) -> dict[QuestionKey, Result]:
         """Each question's mark, with its title and what was said of it."""

@@ -148,7 +148,11 @@ class Course:
     def assignments(self) -> list[str]:
         """The names of the source folders that hold a notebook."""
         names = _fill_blank(self.folder("source", "\0"))
-        return [name for name in names if any(self.folder("source", name).glob("*.ipynb"))]
+        return [name for name in names if self.notebooks(name)]
+
+    def notebooks(self, assignment: str) -> list[str]:
+        """The names of an assignment's source notebooks, without .ipynb."""
+        return [path.stem for path in self.folder("source", assignment).glob("*.ipynb")]
 
     @functools.cached_property
     def excluded_students(self) -> frozenset[str]:

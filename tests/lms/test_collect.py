@@ -6,6 +6,7 @@ import pytest
 
 from autograder.gradebook.opening.database import reading
 from autograder.gradebook.students.attempts import load_histories
+from autograder.gradebook.students.teams import teams_by_member
 from autograder.workspace.course import open_course
 from autograder.workspace.files import write_files
 from tests import courses
@@ -332,9 +333,62 @@ def test_a_roster_that_splits_a_collected_group_needs_force():
     assert submitted()["s2"] == {"ps1.ipynb": "a"}
     said = collect(files, "--roster", roster("ABCB"), "--force")
     assert submitted()["s2"] == {"ps1.ipynb": "b"}
-    assert "s3: has no work here" in said
+    assert kept() == []
+    assert "s3" not in submitted() and "Not submitted (1):\n  s3" in said
+    assert {path.read_text() for path in Path().glob("attempts/*/s3/set-aside/*/*")} == {"a"}
     collect({"z_4_53_ps1.ipynb": "renamed"}, "--roster", roster("AZCZ"))
     assert submitted()["s2"] == {"ps1.ipynb": "renamed"}
+
+
+def test_a_corrected_roster_leaves_each_student_their_own_work_and_marks():
+    def roster(groups):
+        rows = "".join(f"{n},s{n},{group}\n" for n, group in enumerate(groups, 1))
+        return "--roster", saved(f"canvas_user_id,login_id,group_name\n{rows}")
+
+    collect({"s2_2_40_ps1.ipynb": lms.notebook(lms.HALF)}, *roster(["A", "", ""]))
+    files = {"a_1_52_ps1.ipynb": lms.notebook(courses.RIGHT)}
+    collect(files, *roster("AAA"))
+    mle("grade", "ps1", "--jobs", 1)
+    saved('term.counts = "best"', "course.toml")
+    collect(files, *roster(["A", "", ""]), "--force")
+    mle("grade", "ps1", "--jobs", 1)
+    lms.mark_written()
+    totals = {student: row["total"] for student, row in lms.exported()[0].items()}
+    assert totals == {"s1": "6", "s2": "3", "s3": ""}
+    collect(files, *roster("AAA"), "--force")
+    assert submitted()["s2"] == submitted()["s3"] == submitted()["s1"]
+
+
+def test_older_moodles_copies_of_a_groups_work_make_a_team():
+    people = [(1, "A B", "Team-1"), (2, "C D", "Team-1"), (3, "E F", "Blue")]
+    files = {f"{g}-{name}_{n}_assignsubmission_file_/a.ipynb": "x" for n, name, g in people}
+    assert "seems to be a group's" in refusal("collect", "ps1", zipped(files))
+    rows = "".join(f"Participant {n},{name},{group},\n" for n, name, group in people)
+    collect(files, "--roster", saved(f"Identifier,Full name,Group,Grade\n{rows}"))
+    collect(files)
+    assert set(submitted()) == {"A B", "C D", "E F"}
+    with reading(open_course()) as db:
+        assert teams_by_member(db, "ps1") == {"A B": ["A B", "C D"], "C D": ["A B", "C D"]}
+
+
+def test_canvas_group_work_is_noticed_by_the_names_of_earlier_weeks():
+    courses.write_source(Path(), assignment="ps2")
+    collect(lms.canvas("A", "W"), "--roster", saved(lms.CANVAS_SHEET))
+    files = {"nezana_4101_90_ps1.ipynb": "a", "owls_4102_91_ps1.ipynb": "b"}
+    assert "The work of owls seems" in refusal("collect", "ps2", zipped(files))
+
+
+def test_canvas_group_work_is_noticed_when_it_first_meets_a_sheet():
+    files = {"owls_4102_91_ps1.ipynb": lms.notebook(courses.RIGHT)}
+    collect(files)
+    mle("grade", "ps1", "--jobs", 1)
+    export = "export", "ps1", "--out", "out.csv", "--sheet", saved(lms.CANVAS_SHEET)
+    assert "The work of owls seems" in refusal(*export)
+    groups = "name,canvas_user_id,group_name\nWei Li,4102,Owls\nSam Roe,4103,Owls\n"
+    collect(files, "--roster", saved(groups, "groups.csv"))
+    mle("grade", "ps1", "--jobs", 1)
+    lms.mark_written()
+    assert "Wrote 2 marks" in mle(*export)
 
 
 def test_canvas_groups_that_look_alike_in_a_files_name_keep_their_own_work():

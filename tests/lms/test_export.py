@@ -97,6 +97,11 @@ def test_another_maximum_is_a_question():
     assert "'1.000'" in refusal(*EXPORT, unsure, "--rescale")
 
 
+def test_a_column_that_states_no_maximum_is_a_question():
+    assert "does not say what it is out of" in refusal(*EXPORT, saved(MOODLE_GRADEBOOK))
+    assert filled(MOODLE_GRADEBOOK, "--no-rescale") == MOODLE_GRADEBOOK.format(6, 3)
+
+
 def test_the_maximum_is_found_wherever_the_columns_are():
     rows = csv.reader(io.StringIO(lms.CANVAS_SHEET.replace("6.00", "100")))
     csv.writer(text := io.StringIO()).writerows(row[::-1] for row in rows)
@@ -126,7 +131,7 @@ def test_namesakes_on_the_sheet_get_nothing():
     ("sheet", "cause"),
     [
         (lms.MOODLE_SHEET.replace("550", "660"), "another assignment's worksheet"),
-        ("Username,ps1\nzed,\n", "Nobody who submitted"),
+        ("Username,ps1 [6] |1\nzed,\n", "Nobody who submitted"),
         ("a,b\n1,2\n", "no row of headings"),
         ("", "no row of headings"),
         ('Identifier,Full name,Grade,Scale\nParticipant 5501,Ana Núñez,,"Fail\nPass"', "in points"),
@@ -166,7 +171,9 @@ MOODLE_GRADEBOOK = (
 )
 def test_sheets_as_people_save_them(sheet, encoding, point):
     lms.mark_written(0.5)
-    assert filled(sheet, encoding=encoding) == sheet.format(f"5{point}5", f"2{point}5")
+    assert filled(sheet, "--no-rescale", encoding=encoding) == sheet.format(
+        f"5{point}5", f"2{point}5"
+    )
 
 
 def test_a_workbook_is_filled_or_turned_back_into_csv():
@@ -198,7 +205,7 @@ def test_canvas_gets_no_cell_that_could_undo_a_grade():
 
 
 def test_moodles_gradebook_gets_no_blank():
-    mle(*EXPORT, saved(f"{MOODLE_GRADEBOOK}\nSam,Roe,,sroe@example.edu,,-"))
+    mle(*EXPORT, saved(f"{MOODLE_GRADEBOOK}\nSam,Roe,,sroe@example.edu,,-"), "--no-rescale")
     assert Path("filled.csv").read_text() == (
         'First name,Surname,Email address,"Assignment: HW 1 (Real)"\n'
         "Ana,Núñez,ANA+X@example.edu,6\nWei,Li,wli@example.edu,3\n"

@@ -45,7 +45,7 @@ def test_a_rosters_id_and_the_hubs_are_one_student(account):
     assert {student: row["total"] for student, row in rows.items()} == {account: "6", "sroe": "3"}
     assert "two rows" not in mle("export", "--out", "term.csv")
     assert lms.read_table("term.csv").keys() == rows.keys()
-    mle("export", "ps1", "--sheet", roster, "--out", "filled.csv")
+    mle("export", "ps1", "--sheet", roster, "--out", "filled.csv", "--no-rescale")
     assert "Jo Doe,JDoe1,6" in Path("filled.csv").read_text()
 
     courses.submit(Path.cwd(), "JDoe1", lms.HALF)

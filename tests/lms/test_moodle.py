@@ -2,6 +2,8 @@
 
 import csv
 import io
+import os
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -84,7 +86,12 @@ def test_an_older_worksheet_takes_no_time_away():
 
 
 def test_a_date_that_could_be_two_days_is_named():
-    assert f"{WEI}: 05/03/2026 23:59" in mle(*EXPORT, worksheet(due="05/03/2026 23:59"))
+    sheet = worksheet(due="05/03/2026 23:59")
+    assert "'05/03/2026 23:59' of Wei Li" in lms.refusal(*EXPORT, sheet)
+    download = lms.zipped(lms.moodle("A", "W"))
+    assert "cannot be read for sure" in lms.refusal("collect", "ps1", download, "--roster", sheet)
+    Path("course.toml").unlink()
+    assert f"{WEI}: 05/03/2026 23:59" in mle(*EXPORT, sheet)
 
 
 @pytest.mark.parametrize(
@@ -160,13 +167,35 @@ def test_work_that_only_the_worksheet_shows_leaves_the_mark_blank_until_it_is_co
     mle(*EXPORT, saved(fresh))
     mle("export", "--out", "term.csv")
     assert lms.read_table("term.csv")["sroe@example.edu"]["ps1"] == ""
-    collect(saved(fresh))
+    collect(saved(fresh), "--force")
     mle("grade", "ps1", "--jobs", 1)
     assert exported()[0][WEI]["total"] == "2.1"
 
 
+def test_an_old_zip_does_not_take_the_time_of_a_newer_worksheet():
+    newer = saved(lms.MOODLE_SHEET.replace("Wednesday, 4", "Thursday, 5"))
+    assert f"add --force (1):\n  {WEI}" in collect(newer)
+    assert lms.submitted()[WEI]["timestamp.txt"].startswith("2026-03-04")
+    assert [row["total"] for row in exported()[0].values()] == ["6", "", ""]
+    lms.collect(lms.moodle(lms.notebook(RIGHT), lms.notebook(RIGHT)), "--roster", newer)
+    mle("grade", "ps1", "--jobs", 1)
+    lms.mark_written()
+    assert exported()[0][WEI]["total"] == "4.2"
+
+
+def test_a_zip_cannot_hold_work_that_came_after_it_was_saved():
+    Path("course.toml").unlink()
+    newer = saved(lms.MOODLE_SHEET.replace("Wednesday, 4", "Friday, 6"))
+    download = lms.zipped(lms.moodle(lms.notebook(RIGHT), lms.notebook(RIGHT)))
+    thursday = datetime(2026, 3, 5, tzinfo=UTC).timestamp()
+    os.utime(download, (thursday, thursday))
+    mle("collect", "ps1", download, "--roster", newer)
+    mle("grade", "ps1", "--jobs", 1)
+    assert f"{WEI}: out of date. The LMS's sheet shows work of 2026-03-06" in exported()[1]
+
+
 def test_an_excuse_on_the_sheet_counts_for_the_term_until_a_sheet_has_none():
     for cell, mark in [("EX", "EX"), ("", "0")]:
-        mle(*EXPORT, saved(f"Email,ps1\n{ANA},\n{WEI},\nsroe@example.edu,{cell}\n"))
+        mle(*EXPORT, saved(f"Email,ps1\n{ANA},\n{WEI},\nsroe@example.edu,{cell}\n"), "--no-rescale")
         mle("export", "--out", "term.csv")
         assert lms.read_table("term.csv")["sroe@example.edu"]["ps1"] == mark

@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from autograder.gradebook.students.identity import identity, match
+from autograder.lms.groups import unlisted_group_work
 from autograder.lms.handin import Handin
-from autograder.lms.members import members, unlisted_group_work
+from autograder.lms.members import members
 from autograder.lms.sheets import Row
 from tests import courses
 from tests.lms import downloads as lms
@@ -56,7 +57,8 @@ def test_a_namesake_who_joins_late_is_told_from_the_first(senders):
         (["teama", "teamb", "foxdi"], ["", "", ""], ["teama", "teamb"]),
         (["teama", "teamb", "foxdi"], ["Team A", "Team B", ""], []),
         (["teama", "raybob", "foxdi"], ["", "Team A", ""], ["teama"]),
-        (["renamed", "raybob", "foxdi"], ["", "", ""], []),
+        (["bleep", "raybob", "foxdi"], ["", "", ""], ["bleep"]),
+        (["leeann", "", "foxdiana"], ["", "", ""], []),
     ],
 )
 def test_canvas_group_work_needs_its_group(labels, groups, unlisted):

@@ -39,7 +39,6 @@ class Canvas(Lms):
     """Canvas's downloads, its gradebook and group exports, and its re-upload of feedback."""
 
     name = "Canvas"
-    missing_time = "on time"
     headings: ClassVar[Mapping[str, str]] = {
         "login": "sisloginid",
         "number": "sisuserid",
@@ -75,7 +74,7 @@ class Canvas(Lms):
         is_late = any(found["late"] for found in file_names)
         return Handin(
             who,
-            missing_time="late" if is_late else self.missing_time,
+            missing_time="late" if is_late else "on time",
             serial=serial,
             address=address,
             label="anon" if name is None else name,

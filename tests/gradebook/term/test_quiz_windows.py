@@ -9,8 +9,9 @@ from autograder.errors import CourseError
 from autograder.gradebook.term.term import Term
 from autograder.gradebook.term.totals import totals
 from autograder.lms.bundle.packing import write_bundle
-from autograder.lms.exporting import ExportRequest, export_marks
-from autograder.lms.term_sheet import term_sheet
+from autograder.lms.export_files import ExportRequest
+from autograder.lms.exporting import export_marks
+from autograder.lms.term_sheet import export_term
 from autograder.publishing.material.schedule import list_weeks, weeks_out
 from autograder.releasing.model_answers import write_solutions
 from autograder.reporting.at_risk import at_risk
@@ -39,6 +40,12 @@ def root(tmp_path_factory):
 def course_with(root, settings):
     (root / "course.toml").write_text(settings)
     return open_course(root)
+
+
+def term_headings(course):
+    out = course.root / "term.csv"
+    export_term(course, ExportRequest(out))
+    return out.read_text().splitlines()[0].split(",")
 
 
 def window_that_closed(minutes_ago):
@@ -89,14 +96,14 @@ def test_nothing_goes_out_while_a_window_is_open(root, tmp_path, minutes_ago, mo
             give_out(course, "a_quiz")
     with pytest.raises(CourseError, match="a_quiz is a quiz"):
         export_marks(course, "a_quiz", ExportRequest(tmp_path / "marks.csv"))
-    assert term_sheet(course).rows[0][3:5] == ["ps1", "total"]
+    assert term_headings(course)[3:5] == ["ps1", "total"]
     assert Term(course, ["ada"]).coursework("a_quiz").schedule.settings.scored_attempts == 0
 
 
 def test_it_counts_once_the_last_window_has_closed(root):
     course = course_with(root, window_that_closed(25) + "[students.ada]\nextra_time_percent = 50")
     assert write_feedback(course, "a_quiz").written == ["ada"]
-    assert term_sheet(course).rows[0][3:5] == ["a_quiz", "ps1"]
+    assert term_headings(course)[3:5] == ["a_quiz", "ps1"]
 
 
 def test_nobody_has_missed_a_quiz_that_was_never_set(root):
@@ -115,6 +122,6 @@ def test_it_is_published_only_once_it_has_opened_and_holds_nothing_back(root):
 
 def test_a_rule_that_a_quiz_cannot_have_is_refused(root, tmp_path):
     with pytest.raises(CourseError, match="`scored_attempts` has no meaning"):
-        term_sheet(course_with(root, WINDOW + "scored_attempts = 2"))
+        term_headings(course_with(root, WINDOW + "scored_attempts = 2"))
     with pytest.raises(CourseError, match="Leave out --show"):
         write_bundle(course_with(root, WINDOW), "a_quiz", tmp_path / "q.zip", "after_due_date")

@@ -31,7 +31,6 @@ class Moodle(Lms):
     """Moodle's downloads, its grading worksheet, and its zip of feedback files."""
 
     name = "Moodle"
-    missing_time = "ask"
     takes_feedback = True
     zero = 0.000001  # The newest import passes over a 0. Five decimals are stored, so this is 0.
 
@@ -44,7 +43,7 @@ class Moodle(Lms):
             name, participant = found["name"], found["user"] or ""
             who = identity("" if blind else name, **{_key_kind(context.assignment): participant})
             address = _address(name, participant) if participant else ""
-            handin = Handin(who, missing_time=self.missing_time, address=address, label=name)
+            handin = Handin(who, missing_time="ask", address=address, label=name)
             yield HandinFile(handin, found["file"], entry)
 
     def read_layout(self, header: Header) -> Layout | None:
