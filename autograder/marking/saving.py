@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from autograder.fingerprint import digest
-from autograder.gradebook.marks.group_marks import for_member, save_group_marks
+from autograder.gradebook.marks.group_marks import for_member, remember_group
 from autograder.gradebook.marks.marks import (
     Mark,
     Markable,
@@ -106,8 +106,8 @@ def save_decisions(desk: Desk, marker: str, saving: Saving) -> dict[str, object]
             marksheet.add(mark)
             if is_for_group:
                 others = [marksheets[student] for student in members]
-                alike = _marked_alike(others, cell, rubric, present)
-                save_group_marks(db, desk.name, [*_mark_members(alike, mark, cell, saving), mark])
+                _mark_members(_marked_alike(others, cell, rubric, present), mark, cell, saving)
+                remember_group(db, desk.name, [marksheet, *others], key)
     return {"versions": versions, "scores": scores}
 
 
@@ -125,26 +125,19 @@ def _marked_alike(
 
 def _mark_members(
     members: Iterator[Marksheet], mark: Mark, shown: Markable, saving: Saving
-) -> list[Mark]:
-    """Give the mark to those who are in, and take it from those who were taken out.
-
-    Returns the marks that later answers with the same texts are to get.
-    """
+) -> None:
+    """Give the mark to those who are in, and take it from those who were taken out."""
     texts, without, removed = {shown.text, *saving.texts}, {*saving.without}, {*saving.removed}
-    for_later = []
     for marksheet in members:
         student, cell = marksheet.student, marksheet.cells[mark.key]
         taken_back = replace(new_mark(student, cell, mark.marker), group=cell.group)
         if cell.text in texts:
-            for_later.append(for_member(mark, student, cell))
             if student not in without:
-                marksheet.add(for_later[-1])
+                marksheet.add(for_member(mark, student, cell))
             elif student in removed:  # Even with no mark to take back, or it would join again.
                 marksheet.add(taken_back)
         elif cell.text in removed and marksheet.mark(mark.key):
-            for_later.append(taken_back)
             marksheet.add(taken_back)
-    return for_later
 
 
 def _require_score_on_screen(mark: Mark, said: Decision) -> None:

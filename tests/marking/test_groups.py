@@ -95,6 +95,20 @@ def test_a_member_who_is_left_out_stays_out(root, markers):
     assert scores(root, "bob", "cat") == [1, None]
 
 
+def test_a_text_with_two_marks_gives_neither_to_a_later_answer(root, markers):
+    ana, _ = markers
+    ana.mark(WHY, "bob", score=2, members={"without": ["cat"], "removed": ["cat"]})
+    ana.mark(WHY, "cat", score=0)
+    submit(root, "hal", CLASS["cat"])
+    grade(root)
+    assert scores(root, "bob", "cat") == [2, 0] and question_score(root, "hal").waiting
+    ana.mark(WHY, "cat", restore="")
+    submit(root, "ivy", CLASS["cat"])
+    grade(root)
+    ivy = question_score(root, "ivy")
+    assert (ivy.score, ivy.waiting) == (2, False)
+
+
 def test_equal_words_beside_different_files_are_not_one_answer(root, markers):
     for student in ("hal", "ivy"):
         notebook = submit(root, student, {"why": "See my PDF."})

@@ -126,8 +126,8 @@ def test_the_rubric_and_the_groups_follow_a_renamed_question(root, markers):
     ana, _ = markers
     added = ana.revise(WHY, item={"id": 0, "text": "is brief", "points": 0.25})["item"]
     ana.mark(WHY, "bob", items=[1, added])
-    submit(root, "hal", CLASS["bob"])
     rename_question(root, "why", "reason")
+    submit(root, "hal", CLASS["bob"] | {"reason": CLASS["bob"]["why"]})
     grade(root)
     assert scores(root, "bob", "hal", grade_id="reason") == [1.25, 1.25]
     ana.ask("overview")

@@ -18,6 +18,33 @@ from autograder.gradebook.storage.tables import GROUP_MARKS, in_batches, of_ques
 from autograder.notebooks.cells import QuestionKey
 
 _LEFT_BEHIND = "was given to a group of answers that no longer has it"
+_ONE_OF_SEVERAL = "is one of several that this same answer has been given"
+
+
+def remember_group(
+    db: sql.Connection, assignment: str, members: Iterable[Marksheet], key: QuestionKey
+) -> None:
+    """Store what a later answer is to get, for each text of a group that has just been marked."""
+    by_text, marked_now = defaultdict(list), set()
+    for member in members:
+        own = member.own_mark(key)
+        if own is None or not own.group:
+            continue
+        cell = member.cells[key]
+        if member.is_new(own):
+            marked_now.add(cell.text)
+        if member.is_new(own) or not why_held(own, cell):
+            by_text[cell.text].append(for_member(own, member.student, cell))
+    save_group_marks(db, assignment, [_agreed(by_text[text]) for text in marked_now])
+
+
+def _agreed(marks: Sequence[Mark]) -> Mark:
+    """Those who were taken out of a group may have another score for the same text."""
+    given = [mark for mark in marks if not mark.is_empty] or marks
+    latest = max(given, key=lambda mark: (mark.score is not None, mark.time))
+    if all(mark.score == latest.score for mark in given):
+        return latest
+    return replace(latest, hold=_ONE_OF_SEVERAL)
 
 
 def save_group_marks(db: sql.Connection, assignment: str, marks: Iterable[Mark]) -> None:
