@@ -116,11 +116,6 @@ def _sign_of_other_numbers(
             f"The id is `{variant.my_id}`, but another cell sets `my_id` too, so they may have "
             "worked on other numbers."
         )
-    if _drew_unseen_with_older_code(script, cells):
-        return (
-            "Their numbers were drawn by an earlier release's code, and the saved notebook does "
-            "not show whether they are today's."
-        )
     return ""
 
 
@@ -129,19 +124,6 @@ def _sets_another_id(variant: Variant, cells: Sequence[AlignedCell]) -> bool:
     for statement in statements_in(cell for cell in theirs if not cell.asks_for_id):
         if MY_ID in statement.binds and plain_id(typed_id(statement.text)) != variant.my_id:
             return True
-    return False
-
-
-def _drew_unseen_with_older_code(script: KeyScript, cells: Sequence[AlignedCell]) -> bool:
-    """Whether a cell that draws shows no number, and it or given code above it has changed."""
-    by_slot = {each.slot: each for each in cells}
-    has_changed = False
-    for cell in script.cells:
-        if cell.role == "given":
-            aligned = by_slot[cell.slot]
-            has_changed |= aligned.outdated
-            if has_changed and cell.varies and not _NUMBER.search(_text_in(aligned.seen)):
-                return True
     return False
 
 

@@ -76,6 +76,10 @@ class Template(msgspec.Struct, frozen=True):
     def has_own_numbers(self) -> bool:
         return any(cell.asks_for_id for cell in self.released)
 
+    def name_of(self, slot: int) -> str:
+        """The cell's grade id, or else its number, to open a message with."""
+        return self.released[slot].grade_id or f"Cell {slot + 1} of {self.name}"
+
 
 def write_notebook(cells: Sequence[Cell], metadata: Mapping[str, Any]) -> bytes:
     """Serialise as nbformat 4.5. nbformat's own writer validates, at ten times the cost."""

@@ -89,12 +89,11 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> Audit:
 
 def _import_faults(assignment: Assignment) -> Iterator[str]:
     for template in assignment.templates:
-        for number, cell in enumerate(template.released, start=1):
+        for slot, cell in enumerate(template.released):
             if cell.cell_type != "code":
                 continue
             if found := imported_modules(cell.source) & _OWN_PACKAGES:
-                where = cell.grade_id or f"Cell {number} of {template.name}"
-                yield f"{where} imports {min(found)}, which students lack."
+                yield f"{template.name_of(slot)} imports {min(found)}, which students lack."
 
 
 def _answer_key_faults(grader: Grader) -> Iterator[str]:

@@ -11,7 +11,6 @@ from autograder.errors import CourseError
 from autograder.execution.parent.launchers import Launcher, open_launcher, why_not_confinable
 from autograder.gradebook.opening.registering import register
 from autograder.releasing.audit import audit
-from autograder.releasing.folder import matches_source
 from autograder.releasing.last_audit import notes_of_last_audit, remember_audit
 from autograder.tracebacks import explain_error
 from autograder.workspace.assignment import load_assignment
@@ -40,7 +39,7 @@ def release_assignments(course: Course, names: Sequence[str]) -> Iterator[Releas
 
 
 def instructors_launcher(course: Course) -> "contextlib.closing[Launcher]":
-    """Only the course's own code runs in it, so confinement is welcome but not needed."""
+    """A launcher for the course's own code, confined only if this machine allows it."""
     obstacle = why_not_confinable(sandbox_for(course, confined=True))
     return contextlib.closing(open_launcher(sandbox_for(course, confined=not obstacle)))
 
@@ -66,10 +65,3 @@ def _release(course: Course, name: str) -> ReleaseResult:
             f"Kept back, as only a model answer links it: {', '.join(assignment.model_files)}."
         )
     return ReleaseResult(name, notes=notes)
-
-
-def is_current(course: Course, assignment_name: str) -> bool:
-    """Whether `release/` holds what releasing the source today would write."""
-    return matches_source(
-        course.for_assignment(assignment_name), load_assignment(course, assignment_name)
-    )

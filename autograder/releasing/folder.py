@@ -17,7 +17,7 @@ from autograder.notebooks.cells import Template
 from autograder.notebooks.hidden_tests import split_judged_test
 from autograder.notebooks.syntax import parse
 from autograder.repair.checksums import with_checksums
-from autograder.workspace.assignment import TERM_FILE, Assignment
+from autograder.workspace.assignment import TERM_FILE, Assignment, load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.files import Files, read_files
 from autograder.workspace.given import SELFCHECK_ARCHIVE, SELFCHECK_LOADER, digests, is_selfcheck
@@ -58,7 +58,7 @@ def _package(
     files[_SECONDS] = f"{course.limits.cell_seconds:g}\n".encode()
     if assignment.has_own_numbers:
         files[TERM_FILE] = assignment.files[TERM_FILE]
-    # The examples' last digits depend on the machine, so `matches_source` compares this.
+    # The examples' last digits depend on the machine, so `is_current` compares this.
     tests = [each for t in assignment.templates for each in _sources_of_examples(course, t)]
     version = digest(*tests, digests(assignment.private_files))
     return files | {"selfcheck/version.txt": f"{version}\n".encode()}
@@ -78,9 +78,10 @@ def as_handed_out(plan: GradingPlan, templates: list[Template], files: Files) ->
     )
 
 
-def matches_source(course: Course, assignment: Assignment) -> bool:
+def is_current(course: Course, name: str) -> bool:
     """Whether the released folder is what releasing the source now would write."""
-    folder = course.folder("release", assignment.name)
+    course, assignment = course.for_assignment(name), load_assignment(course, name)
+    folder = course.folder("release", name)
     found = read_files(folder, course.ignore) if folder.is_dir() else {}
     ours = released_files(course, assignment, [])
     nbgraders = {**ours, **assignment.released_notebooks}  # Its Generate adds no checksums of ours.

@@ -25,8 +25,8 @@ def cell_faults(assignment: Assignment, checks: Mapping[QuestionKey, Check]) -> 
     """Where a cell disagrees with what its hidden part tells `judge`."""
     names = [check.name for check in checks.values()]
     for template in assignment.templates:
-        for number, cell in enumerate(template.released, start=1):
-            where = cell.grade_id or f"Cell {number} of {template.name}"
+        for slot, cell in enumerate(template.released):
+            where = template.name_of(slot)
             check = checks.get((template.name, cell.grade_id))
             if check and check.points != cell.points:
                 yield f"{where} is worth {cell.points:g}, but tells judge {check.points:g}."
@@ -48,7 +48,7 @@ def _selfchecked(cell: Cell) -> Iterator[str]:
 def tolerance_faults(
     checks: Mapping[QuestionKey, Check], expectations_by_test: Mapping[QuestionKey, Expectations]
 ) -> Iterator[str]:
-    """Nothing but its author can tell whether a key's tiny value is meant, or stands for 0."""
+    """Each key whose value is tiny, with no tolerance to say whether it stands for 0."""
     for key, check in checks.items():
         value = expectations_by_test[key].cases[0].expected
         is_stated = check.rtol is not None or check.atol is not None
@@ -100,7 +100,7 @@ def _loosened(expectations: Expectations, times: float = MARGIN) -> Expectations
 
 
 def example_faults(expectations_by_test: Mapping[QuestionKey, Expectations]) -> Iterator[str]:
-    """The visible test must be able to fail."""
+    """Each visible test that has no example, or that a constant would pass."""
     for (_, grade_id), expectations in expectations_by_test.items():
         if not expectations.public().cases:
             yield f"{grade_id}: `selfcheck` has nothing to try. Give the first Cases `examples`."

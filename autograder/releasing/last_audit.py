@@ -25,7 +25,7 @@ def notes_of_last_audit(course: Course, assignment: Assignment) -> list[str] | N
 
 
 def remember_audit(course: Course, assignment: Assignment, notes: list[str]) -> None:
-    """Call it once the release has been written."""
+    """Store that the audit passed. The release must have been written first."""
     stored = msgspec.json.encode((_fingerprint(course, assignment), notes))
     replace_file(_path(course, assignment), stored)
 

@@ -6,11 +6,12 @@ import difflib
 import html
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from autograder.errors import CourseError, Unreadable
+from autograder.fingerprint import digest
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.reading import parse_course_notebook, read_json
 from autograder.notebooks.setup_cell import archives_in
@@ -55,14 +56,22 @@ def find_leaks(files: Files, assignments: Sequence[Assignment]) -> list[str]:
     accepted = {
         _comparable(finding) for assignment in assignments for finding in assignment.accepted
     }
-    leaks = []
+    held: dict[str, list[str]] = {}  # by content, as a site carries many copies of one file
+    findings = []
     for name, content in _unpacked(files):
         if isinstance(content, Unreadable):
-            findings = [f"{name} {content}, so it cannot be searched for answers."]
-        else:
-            findings = list(_findings(name, content, secrets, private))
-        leaks += [finding for finding in findings if _comparable(finding) not in accepted]
-    return list(dict.fromkeys(leaks))
+            findings.append(f"{name} {content}, so it cannot be searched for answers.")
+            continue
+        if private and content.strip() and (original := private.get(data_digest([content]))):
+            findings.append(f"{name} is a copy of {original}.")
+        elif _PRIVATE_NAME.search(name):
+            findings.append(f"{name} has the name of a private file.")
+        extension = name.rpartition(".")[2]
+        key = digest(extension, content)
+        if key not in held:
+            held[key] = _secrets_in(_text_of(extension, content), secrets)
+        findings += [f"{name} holds {what}." for what in held[key]]
+    return [each for each in dict.fromkeys(findings) if _comparable(each) not in accepted]
 
 
 def _unpacked(files: Files) -> Iterator[tuple[str, bytes | Unreadable]]:
@@ -104,18 +113,12 @@ def _carried_by(name: str, content: bytes) -> list[bytes]:
         raise Unreadable("has a damaged set-up cell") from None
 
 
-def _findings(
-    name: str, content: bytes, secrets: Sequence[_Secret], private: Mapping[str, str]
-) -> Iterator[str]:
-    if private and content.strip() and (original := private.get(data_digest([content]))):
-        yield f"{name} is a copy of {original}."
-    elif _PRIVATE_NAME.search(name):
-        yield f"{name} has the name of a private file."
-    text = _squeezed(_text_of(name, content))
+def _secrets_in(text: str, secrets: Sequence[_Secret]) -> list[str]:
+    text = _squeezed(text)
     found = [secret.what for secret in secrets if all(piece in text for piece in secret.pieces)]
-    yield from (f"{name} holds {what}." for what in found)
     if not found and (mark := _MARK.search(text)):
-        yield f"{name} holds the mark of a hidden region ({mark[1].lower()})."
+        return [f"the mark of a hidden region ({mark[1].lower()})"]
+    return found
 
 
 def _comparable(finding: str) -> tuple[str, str]:
@@ -138,11 +141,10 @@ def stray_marks(assignment: Assignment) -> list[str]:
     accepted = set(map(_comparable, assignment.accepted))
     findings = []
     for template in assignment.templates:
-        for number, cell in enumerate(template.released, start=1):
+        for slot, cell in enumerate(template.released):
             if has_mark(cell.source):
-                where = cell.grade_id or f"Cell {number} of {template.name}"
                 findings.append(
-                    f"{where} would be released with a hidden region. "
+                    f"{template.name_of(slot)} would be released with a hidden region. "
                     "Its marks must read BEGIN and END SOLUTION, HIDDEN TESTS or MARK SCHEME."
                 )
     return [finding for finding in findings if _comparable(finding) not in accepted]
@@ -187,18 +189,18 @@ def _removed(solved: Cell, released: Cell) -> Iterator[str]:
 
 
 def _only_imports(passage: str) -> bool:
-    """Imports give nothing away, and recur in given cells. A comment beside them may do so."""
+    """Whether it holds nothing but imports, which give nothing away. A comment might."""
     if "import" not in passage:  # which spares most passages the parser
         return not passage.strip()
     found = statements(passage)
     return all(each.kind == "import" for each in found) and not without(passage, found).strip()
 
 
-def _text_of(name: str, content: bytes) -> str:
-    if name.endswith((".ipynb", ".json")):
+def _text_of(extension: str, content: bytes) -> str:
+    if extension in ("ipynb", "json"):
         with contextlib.suppress(Unreadable):
             return "".join(_strings(read_json(content)))
-    if name.endswith((".html", ".htm", ".xml")):
+    if extension in ("html", "htm", "xml"):
         return html.unescape(_TAG.sub("", content.decode(errors="ignore")))
     # Splitting large data into words would take many times its size. NULs are those of UTF-16.
     return content.translate(None, b" \t\r\n\0").decode(errors="ignore")

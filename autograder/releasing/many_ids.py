@@ -59,7 +59,7 @@ def _faults_of_notebook(key: AnswerKey, template: Template) -> Iterator[str]:
 
 
 def _unrepeatable(key: AnswerKey, notebook: str, workings: dict[str, Working]) -> Iterator[str]:
-    """A student may run a given cell any number of times, and must see the same numbers."""
+    """The first cell that gives other numbers when the given cells are run twice."""
     script = key.scripts[notebook]
     twice = replace(key, scripts={notebook: _with_given_cells_repeated(script)})
     for my_id in _IDS[:_IDS_REPEATED]:
@@ -103,7 +103,7 @@ def _mistakes_that_are_right(grade_id: str, by_id: dict[str, Expectations]) -> I
 
 
 def _shared_answer(grade_id: str, variants: Sequence[Expectations]) -> Iterator[str]:
-    """A choice has few answers by its nature, so only values are counted."""
+    """A value that is right for too many ids. A choice has few answers by its nature."""
     if not isinstance(variants[0].kind, Variable) or variants[0].goal:
         return
     passed = Counter[int]()

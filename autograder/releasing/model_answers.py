@@ -81,7 +81,7 @@ def _practice_files(
 
 
 def _with_own_numbers(plan: GradingPlan) -> GradingPlan:
-    """Its written model answers hold the numbers of the key's own id."""
+    """The plan, with the numbers of the key's own id in its written model answers."""
     variants = []
     for template in plan.templates:
         for cell in template.with_solutions:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from autograder.checks.specification import Check
-from autograder.notebooks.cells import Cell, QuestionKey, Template
+from autograder.notebooks.cells import Cell, QuestionKey
 from autograder.repair.sections import headings_in
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import LECTURE_FOLDER, Course
@@ -40,17 +40,13 @@ def points_faults(assignment: Assignment) -> Iterator[str]:
                 continue
             if not any(math.isclose(float(stated[1]), each) for each in allowed):
                 yield (
-                    f'{_name(template, heading.slot)}: "{heading.text}" promises {stated[1]} '
+                    f'{template.name_of(heading.slot)}: "{heading.text}" promises {stated[1]} '
                     f"points, but the cells under it carry {allowed[0]:g}."
                 )
 
 
 def _points(cells: list[Cell]) -> float:
     return sum(cell.points for cell in cells if cell.carries_points)
-
-
-def _name(template: Template, slot: int) -> str:
-    return template.released[slot].grade_id or f"Cell {slot + 1} of {template.name}"
 
 
 def section_faults(course: Course, checks: Mapping[QuestionKey, Check]) -> Iterator[str]:

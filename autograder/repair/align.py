@@ -1,5 +1,6 @@
 """Aligning one handed-in notebook with its template: the repairs, in order."""
 
+import itertools
 import re
 from dataclasses import dataclass
 
@@ -10,7 +11,6 @@ from autograder.notebooks.reading import Notebook
 from autograder.notebooks.syntax import is_past_limits
 from autograder.repair.aligned import AlignedCell
 from autograder.repair.arranging import lay_out
-from autograder.repair.checksums import is_outdated
 from autograder.repair.earlier_release import doubt_changed_questions, removed_texts
 from autograder.repair.log import Log, listing
 from autograder.repair.match import match_by_content, match_by_ids
@@ -21,7 +21,7 @@ from autograder.repair.statements import bound_by, statements, statements_in, us
 from autograder.repair.stray_answers import gather_code_answers
 from autograder.repair.stubs import remove_leftovers, remove_stub_copies
 from autograder.repair.working_copy import WorkingCopy
-from autograder.repair.written_answers import gather_written_answers, is_blank
+from autograder.repair.written_answers import gather_written_answers
 
 _VALID_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 # IPython's names for a cell's result or text by its number, as in `Out[7]` and `_7`.
@@ -64,10 +64,9 @@ def align(notebook: Notebook, template: Template) -> Alignment:
     _doubt_cell_numbers(working_copy)
     doubt_overwriting(working_copy)
     doubt_late_names(working_copy)
-    answers = (slot for slot, cell in enumerate(template.with_hidden_tests) if cell.is_answer)
-    answered = {slot for slot in answers if not is_blank(working_copy, slot)}
+    answered = working_copy.answered()
     doubt_changed_questions(working_copy, answered, removed_texts(cells, slots, template))
-    return Alignment(_with_ids(_aligned(working_copy)), answered, log)
+    return Alignment(_aligned(working_copy), answered, log)
 
 
 def _note_format(notebook: Notebook, template: Template, log: Log) -> None:
@@ -107,7 +106,7 @@ def _doubt_unread_cells(working_copy: WorkingCopy) -> None:
 
 
 def _doubt_lost_set_up(working_copy: WorkingCopy) -> None:
-    """An unlocked cell keeps the student's text, though today's tests may need today's."""
+    """Doubt an edit to an unlocked cell that drops a name which other cells use."""
     template_cells = working_copy.template.with_hidden_tests
     given = [template_cells[slot] for slot, _ in working_copy.edited_code()]
     edited = [cell for cell in given if not cell.is_answer]
@@ -122,7 +121,7 @@ def _doubt_lost_set_up(working_copy: WorkingCopy) -> None:
 
 
 def _doubt_cell_numbers(working_copy: WorkingCopy) -> None:
-    """The student's numbers count cells that grading does not, such as the set-up and checks."""
+    """Doubt `Out[7]` and its like, since grading numbers cells differently."""
     numbered: set[str] = set()
     for cell in working_copy.student_code():
         if names := set(filter(_BY_CELL_NUMBER.fullmatch, words_in(cell.source))):
@@ -138,29 +137,17 @@ def _doubt_cell_numbers(working_copy: WorkingCopy) -> None:
 
 
 def _aligned(working_copy: WorkingCopy) -> list[AlignedCell]:
-    cells = []
-    for slot, cell in working_copy.in_order():
-        if slot in working_copy.handed_in:
-            theirs, released = working_copy.handed_in[slot], working_copy.template.released[slot]
-            cells.append(AlignedCell(cell, slot, theirs.outputs, is_outdated(theirs, released)))
-        else:
-            cells.append(AlignedCell(cell, slot))
-    return cells
-
-
-def _with_ids(cells: list[AlignedCell]) -> list[AlignedCell]:
-    """Make ids valid and unique. The template's cells have first claim to theirs."""
-    holders: dict[str, int] = {}
-    template_first = sorted(enumerate(cells), key=lambda pair: pair[1].slot is None)
-    for cell_index, item in template_first:
-        if _VALID_ID.fullmatch(item.cell.id):
-            holders.setdefault(item.cell.id, cell_index)
-    for cell_index, item in enumerate(cells):
-        if holders.get(item.cell.id) != cell_index:
-            new = f"added-{cell_index}" if item.slot is None else f"given-{item.slot}"
-            suffix = 0
-            while holders.setdefault(f"{new}-{suffix}", cell_index) != cell_index:
-                suffix += 1
-            renamed = replace(item.cell, id=f"{new}-{suffix}")
-            cells[cell_index] = AlignedCell(renamed, item.slot, item.seen, item.outdated)
-    return cells
+    """The cells in order, with valid and unique ids. The template's have first claim to theirs."""
+    ordered = list(working_copy.in_order())
+    holders: dict[str, int] = {}  # the position of the cell that keeps each id
+    for position in sorted(range(len(ordered)), key=lambda position: ordered[position][0] is None):
+        holders.setdefault(ordered[position][1].id, position)
+    aligned = []
+    for position, (slot, cell) in enumerate(ordered):
+        if holders[cell.id] != position or not _VALID_ID.fullmatch(cell.id):
+            stem = f"added-{position}" if slot is None else f"given-{slot}"
+            candidates = (f"{stem}-{suffix}" for suffix in itertools.count())
+            cell = replace(cell, id=next(each for each in candidates if each not in holders))
+        theirs = None if slot is None else working_copy.handed_in.get(slot)
+        aligned.append(AlignedCell(cell, slot, theirs.outputs if theirs else []))
+    return aligned

@@ -19,7 +19,6 @@ class AlignedCell:
     cell: Cell
     slot: int | None  # its place in the template
     seen: list[Output] = field(default_factory=list)  # what its slot showed them, edited or not
-    outdated: bool = False  # Their copy of it came from an earlier release.
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from autograder.notebooks.cells import Cell, Template
 from autograder.repair.asks import asks_of
-from autograder.repair.checksums import is_outdated
 from autograder.repair.locked import Edit, drop_pieces, rescue_work
 from autograder.repair.log import Log, listing
 from autograder.repair.match import Slots
@@ -15,6 +14,8 @@ from autograder.repair.statements import bound_by, statements
 from autograder.repair.stray_answers import two_versions
 from autograder.repair.working_copy import WorkingCopy, as_own
 from autograder.repair.written_answers import join_texts
+
+_SETTINGS = ("schema_version", "points", "grade", "solution")
 
 
 def lay_out(cells: Sequence[Cell], slots: Slots, template: Template, log: Log) -> WorkingCopy:
@@ -57,7 +58,7 @@ def lay_out(cells: Sequence[Cell], slots: Slots, template: Template, log: Log) -
     drop_pieces(working_copy)
     rescue_work(working_copy, edits)
     _note_order(working_copy, sorted(best, key=best.__getitem__))
-    _note_labels(working_copy, cells, slots, claims)
+    _note_labels(working_copy, cells, slots)
     return working_copy
 
 
@@ -113,7 +114,7 @@ def _answers_removed_question(working_copy: WorkingCopy, stray: Cell) -> bool:
 
 
 def _under_its_id(cell: Cell) -> Cell:
-    """Say which question a text answered, so that no marker or mark takes it for another's."""
+    """The text, headed by the id of the question that it answered."""
     return replace(cell, source=f"Under `{cell.grade_id}`:\n\n{cell.source}")
 
 
@@ -121,12 +122,12 @@ def _fill(working_copy: WorkingCopy, slot: int, copies: list[Cell], cell: Cell) 
     template_cell = working_copy.template.with_hidden_tests[slot]
     released = working_copy.template.released[slot]
     working_copy.handed_in[slot] = cell
-    same = (cell.source, cell.cell_type) == (released.source, released.cell_type)
-    if same and template_cell.is_locked and (cell.execution_count or cell.outputs):
+    if len(copies) > 1:
+        _note_copies(working_copy, slot, copies)
+    is_same = (cell.source, cell.cell_type) == (released.source, released.cell_type)
+    if is_same and template_cell.is_locked and (cell.execution_count or cell.outputs):
         saved = {"outputs": cell.outputs, "execution_count": cell.execution_count}
         working_copy.cells[slot] = replace(template_cell, **saved)
-    if same and len(copies) == 1 and cell.nbgrader == released.nbgrader and template_cell.is_locked:
-        return
     if cell.cell_type != template_cell.cell_type:
         name = "A given cell"
         if template_cell.grade_id:
@@ -171,37 +172,42 @@ def _note_order(working_copy: WorkingCopy, order: list[int]) -> None:
     working_copy.rearranged |= bool(own) or code != sorted(code)
 
 
-def _note_labels(
-    working_copy: WorkingCopy, cells: Sequence[Cell], slots: Slots, claims: dict[int, list[int]]
-) -> None:
-    released, log = working_copy.template.released, working_copy.log
-    pairs = [(cell, released[s]) for cell, s in zip(cells, slots, strict=True) if s is not None]
-    labelled = [(c, given) for c, given in pairs if c.nbgrader != given.nbgrader and given.grade_id]
-    if lost := [given.grade_id for cell, given in labelled if cell.grade_id != given.grade_id]:
-        log.repair(
-            f"The grading metadata of {listing(lost)} was missing or wrong and was restored."
-        )
-    if any(is_outdated(cell, given) for cell, given in labelled):
-        log.repair("The notebook is from an earlier release. Today's tests and points were used.")
-    elif any(_other_settings(cell, given) for cell, given in labelled):
-        log.repair("The grading metadata was out of date or edited and was restored.")
-    duplicated = [working_copy.label(slot) for slot in sorted(claims) if len(claims[slot]) > 1]
-    if copied := list(filter(None, duplicated)):
-        log.repair(f"There was more than one cell for {listing(copied)}. Only one counts as such.")
-    for slot in sorted(claims):
-        grade_ids = _answer_ids([cells[index] for index in claims[slot]])
-        if len(grade_ids) > 1:
-            log.doubt(
-                f"The answers to {listing(sorted(grade_ids))} both fit today's "
-                f"`{released[slot].grade_id}`, as when questions are renumbered after release. "
-                "Give that question its old id back, and grade again."
+def _note_labels(working_copy: WorkingCopy, cells: Sequence[Cell], slots: Slots) -> None:
+    """Note each way in which the cells' nbgrader metadata differs from today's."""
+    log = working_copy.log
+    for cell, slot in zip(cells, slots, strict=True):
+        if slot is None:
+            if cell.grade_id:
+                log.repair(
+                    "The assignment has no cell {}, so no points are given there.", cell.grade_id
+                )
+            continue
+        given = working_copy.template.released[slot]
+        theirs, ours = cell.nbgrader, given.nbgrader
+        if theirs == ours or not given.grade_id:
+            continue
+        if cell.grade_id != given.grade_id:
+            log.repair(
+                "The grading metadata of {} was missing or wrong and was restored.", given.grade_id
             )
-    strays = [cell for cell, slot in zip(cells, slots, strict=True) if slot is None]
-    if unknown := [cell.grade_id for cell in strays if cell.grade_id]:
-        log.repair(f"The assignment has no cell {listing(unknown)}, so no points are given there.")
+        if theirs.get("checksum") and theirs["checksum"] != ours.get("checksum"):
+            log.repair(
+                "The notebook is from an earlier release. Today's tests and points were used."
+            )
+        elif cell.grade_id == given.grade_id and any(
+            theirs.get(s) != ours.get(s) for s in _SETTINGS
+        ):
+            log.repair("The grading metadata was out of date or edited and was restored.")
 
 
-def _other_settings(cell: Cell, given: Cell) -> bool:
-    theirs, ours = cell.nbgrader, given.nbgrader
-    settings = ("schema_version", "points", "grade", "solution")
-    return cell.grade_id == given.grade_id and any(theirs.get(s) != ours.get(s) for s in settings)
+def _note_copies(working_copy: WorkingCopy, slot: int, copies: list[Cell]) -> None:
+    log, grade_id = working_copy.log, working_copy.label(slot)
+    if grade_id:
+        log.repair("There was more than one cell for {}. Only one counts as such.", grade_id)
+    handed_in_as = _answer_ids(copies)
+    if len(handed_in_as) > 1:
+        log.doubt(
+            f"The answers to {listing(sorted(handed_in_as))} both fit today's `{grade_id}`, as "
+            "when questions are renumbered after release. Give that question its old id back, and "
+            "grade again."
+        )

@@ -35,12 +35,6 @@ def is_as_issued(cell: Cell) -> bool:
     return stored_checksum(cell) == _checksum(cell, cell.source)
 
 
-def is_outdated(cell: Cell, released: Cell) -> bool:
-    """Whether nbgrader's checksum shows that an earlier release issued the cell."""
-    theirs, ours = cell.nbgrader.get("checksum"), released.nbgrader.get("checksum")
-    return bool(theirs and ours and theirs != ours)
-
-
 def _checksum(cell: Cell, source: str) -> str:
     """As nbgrader would compute it, if the cell had this source."""
     labels = cell.nbgrader

@@ -90,9 +90,10 @@ def _missing_cell(working_copy: WorkingCopy, slot: int) -> ReleaseChange | None:
     """It was deleted, or added to the assignment since."""
     released = working_copy.template.released
     given = released[slot]
-    if given.is_answer or given.carries_points or not _content(given):
+    _, todays = _pieces("", given)
+    if given.is_answer or given.carries_points or not todays:
         return None
-    description = f"The notebook lacks today's {_quoted(_content(given))}."
+    description = f"The notebook lacks today's {_quoted(todays)}."
     return ReleaseChange(description, _bears_on(released, slot), _tag("", given.source))
 
 
@@ -102,7 +103,7 @@ def _outdated_cell(working_copy: WorkingCopy, slot: int, theirs: Cell) -> Releas
     given = released[slot]
     if given.is_answer:  # They have typed over the stub, so there is nothing to quote.
         description = f"An earlier release had another stub for {working_copy.quoted(slot)}."
-    elif differences := _differences(_content(theirs), _content(given)):
+    elif differences := _differences(*_pieces(theirs.source, given)):
         description = f"The notebook is from an earlier release: {differences}."
     else:
         return None
@@ -133,7 +134,7 @@ def _cell_of_unknown_release(
         bears_on = question_from(template.released, slot)
         if any(headings_in(template.released[slot + 1 : bears_on.stop])):
             return None  # It is no question's prompt.
-        lacking = _lacking(_content(theirs), _content(given))
+        lacking = _lacking(*_pieces(theirs.source, given))
     if not lacking:
         return None
     description = f"A cell lacks today's {_quoted(lacking)}: edited, or from an earlier release."
@@ -164,12 +165,18 @@ def _attempted(released: list[Cell], answered: set[int]) -> Iterator[int]:
             yield slot
 
 
-def _content(cell: Cell) -> list[str]:
-    """A text's words, or the lines of code. An import sets no question."""
-    if cell.cell_type != "code":
-        return cell.source.split()
-    imports = [each for each in statements(cell.source) if each.kind == "import"]
-    return [line for line in without(cell.source, imports).split("\n") if line.strip()]
+def _pieces(theirs: str, given: Cell) -> tuple[list[str], list[str]]:
+    """Their cell and today's, as words or as lines of code. A new import changes no question."""
+    if given.cell_type != "code":
+        return theirs.split(), given.source.split()
+    known = {statement.code_lines for statement in statements(theirs)}
+    new = [s for s in statements(given.source) if s.kind == "import" and s.code_lines not in known]
+    todays = without(given.source, new)
+    return _lines(theirs), _lines(todays)
+
+
+def _lines(code: str) -> list[str]:
+    return [line.rstrip() for line in code.split("\n") if line.strip()]
 
 
 def _differences(theirs: list[str], todays: list[str]) -> str:

@@ -60,7 +60,7 @@ def rescue_work(working_copy: WorkingCopy, edits: list[Edit]) -> None:
 
 
 def _below_test(handed_in: Cell, given: Cell, added: list[Statement]) -> list[Statement]:
-    """What was typed under all of a test's lines ran after it for the student, and stays there."""
+    """The added statements that lie under all of a test's own, and so must run after it."""
     if not given.is_test:
         return []
     own_lines = {statement.code_lines for statement in statements(given.source)}
@@ -71,15 +71,14 @@ def _below_test(handed_in: Cell, given: Cell, added: list[Statement]) -> list[St
 def _doubt_undone(
     working_copy: WorkingCopy, given: Cell, dropped: list[Statement], needed: set[str]
 ) -> None:
-    """Colab has no locks, so an answer may rest in good faith on an edit that is undone."""
+    """Doubt an undone edit that an answer may rest on. Colab has no locks to warn a student."""
     data = bound_by(s for s in statements(given.source) if s.kind == "other")
-    asked = {name for ask in working_copy.asks.values() for name in ask.names}
     affected: set[str] = set()
     for statement in dropped:
         affected |= statement.changes
         if statement.kind == "other":  # `data.sort()` changes what it only mentions
             affected |= statement.uses & data
-    if names := sorted(affected & (needed | asked)):
+    if names := sorted(affected & (needed | working_copy.asked_names)):
         working_copy.log.guess(
             f"An edit to {listing([given.grade_id])} was undone, and an answer may rest on what "
             f"it did to {listing(names)}."
@@ -87,7 +86,7 @@ def _doubt_undone(
 
 
 def drop_pieces(working_copy: WorkingCopy) -> None:
-    """The pieces of a given cell that was split would run a second time, after the whole."""
+    """Remove the pieces of a given cell that was split, as the whole cell is restored."""
     if not any(working_copy.gaps):
         return
     lines = {id(cell): lines_of(cell.source) for cell in working_copy.own_cells()}
@@ -117,7 +116,7 @@ def _added_code(
         locked = bound_by(statements(released.source))
         if any(statement.kind == "unread" for statement in found):
             found = statements("\n".join(added_lines(edit.cell.source, released)))
-    asked = {name for ask in working_copy.asks.values() for name in ask.names}
+    asked = working_copy.asked_names
     added = [
         s for s in found if s.code_lines not in known and s.kind != "assert" and code_lines(s.text)
     ]

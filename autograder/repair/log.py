@@ -24,6 +24,11 @@ class Log:
         """The names of all repairs with the same note are listed together, in place of its {}."""
         self._notes.setdefault(note, []).extend(names)
 
+    def extend(self, other: "Log") -> None:
+        """Add another log's notes and doubts, which share no note with these."""
+        self._notes |= other._notes
+        self.doubts += other.doubts
+
     def doubt(self, cause: str, grade_ids: Iterable[str] = ()) -> None:
         """Send the submission to review, whatever it scores."""
         self.doubts.append(Doubt(cause, self.notebook, tests=frozenset(grade_ids) or None))

@@ -36,7 +36,7 @@ def doubt_overwriting(working_copy: WorkingCopy) -> None:
 
 def doubt_late_names(working_copy: WorkingCopy) -> None:
     """An answer may need a name that is defined only after the answer, or its test, has run."""
-    code = []
+    code: list[tuple[int | None, Cell]] = []
     for slot, cell in working_copy.in_order():
         if slot is not None and cell.is_test:  # What a hidden test defines is not theirs to use.
             code.append((slot, working_copy.template.released[slot]))

@@ -13,7 +13,7 @@ from autograder.repair.working_copy import lines_of
 
 @dataclass(frozen=True)
 class Resemblance:
-    """Ids count for little here: courses reuse `q1` and `setup` every week."""
+    """How alike a notebook and a template are. Ids do not count, as every week has a `q1`."""
 
     text: float  # the share of the template's given text that the notebook has
     names: float | None  # the share of the names asked for that it defines; None if there are none

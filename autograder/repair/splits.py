@@ -62,7 +62,7 @@ def _continues(head: Sequence[Cell], piece: Cell) -> bool:
 
 
 def _tries(cell: Cell, functions: set[str]) -> bool:
-    """An indented cell that calls a function is a trial of it, which IPython dedents and runs."""
+    """Whether the cell calls one of the functions. Though indented, it is then no piece of one."""
     return bool(functions & used_by(statements(cell.source)))
 
 
@@ -73,7 +73,7 @@ def doubt_fragments(working_copy: WorkingCopy) -> None:
     answers = [working_copy.cells[slot] for slot in working_copy.asks]
     beside = [cell for slot in working_copy.asks for cell in working_copy.beside(slot)]
     prose = [cell for cell in beside if cell.cell_type != "code"]
-    functions = {name for ask in working_copy.asks.values() for name in ask.functions}
+    functions = working_copy.asked_functions
     own = [cell for cell in working_copy.own_code() if not _tries(cell, functions)]
     if any(map(_is_fragment, answers + own)) or any(map(_is_code, prose)):
         working_copy.log.guess(
@@ -100,6 +100,6 @@ def _join(cells: Sequence[Cell]) -> str:
 
 
 def _runs(source: str) -> bool:
-    """IPython would run an indented cell too, but here that is the sign of a piece."""
+    """Whether the code parses and starts unindented. IPython would run an indented piece too."""
     first = next(iter(code_lines(source)), "")
     return not first.startswith((" ", "\t")) and parse(source) is not None

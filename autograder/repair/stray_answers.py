@@ -43,7 +43,7 @@ def gather_code_answers(working_copy: WorkingCopy) -> None:
 
 
 def _doubt_late_corrections(working_copy: WorkingCopy) -> None:
-    """A value that the student changes below its test is not the one that the test saw."""
+    """Doubt a value that the student changes below its test, which saw the earlier one."""
     values = {}  # the slot of each one's test, by its name
     for ask in working_copy.asks.values():
         for name in ask.unique - ask.functions:
@@ -60,7 +60,7 @@ def _doubt_late_corrections(working_copy: WorkingCopy) -> None:
 
 
 def _doubt_test_lines_above(working_copy: WorkingCopy, ask: Ask) -> None:
-    """An answer typed below its test's lines runs for the student from the second time on."""
+    """Doubt an answer below a copy of its test's lines. For the student, a second run worked."""
     test = _next_test(working_copy, ask.slot)
     if test not in working_copy.absent and test not in working_copy.changed:
         return
@@ -78,7 +78,7 @@ def _doubt_test_lines_above(working_copy: WorkingCopy, ask: Ask) -> None:
 def _doubt_versions(working_copy: WorkingCopy) -> None:
     if not working_copy.own_code():
         return
-    functions = {name for ask in working_copy.asks.values() for name in ask.functions}
+    functions = working_copy.asked_functions
     versions = defaultdict(set)
     for statement in statements_in(working_copy.student_code()):
         if not statement.empty:
@@ -211,7 +211,7 @@ def _seems_to_answer(working_copy: WorkingCopy, slot: int, ask: Ask) -> bool:
 
 
 def _from_other_slot(working_copy: WorkingCopy, ask: Ask, other: int) -> None:
-    """Cells were merged, or the answer was typed under another question. That cell stays put."""
+    """Copy an answer from another question's cell, as when cells were merged."""
     slot, cell = ask.slot, working_copy.cells[other]
     in_key = bound_by(statements(working_copy.template.with_solutions[other].source))
     names = (_unfilled(working_copy, ask) & ask.unique & ask.filled(cell.source)) - in_key

@@ -12,7 +12,7 @@ from autograder.repair.working_copy import WorkingCopy
 
 
 def remove_stub_copies(working_copy: WorkingCopy) -> None:
-    """A copy of a stub among the student's own cells would overwrite the answer."""
+    """Remove copies of stubs from the student's own cells, where they would overwrite answers."""
     if not working_copy.own_code():
         return
     for gap in working_copy.gaps:
@@ -37,7 +37,7 @@ def _without_stubs(working_copy: WorkingCopy, cell: Cell) -> Cell | None:
 
 
 def remove_leftovers(working_copy: WorkingCopy) -> None:
-    """Within an answer: a stub beside the finished function, and the stub's `raise`."""
+    """Remove from each answer a stub beside the finished function, and the stub's `raise`."""
     for slot, ask in working_copy.asks.items():
         cell, stub = working_copy.cells[slot], working_copy.template.with_hidden_tests[slot].source
         source = cell.source
@@ -64,7 +64,7 @@ def _is_broken_by_raise(source: str) -> bool:
 
 
 def _without_overwritten(ask: Ask, source: str) -> str:
-    """Given code that calls the stub must wait for a function that was typed below it."""
+    """Remove stubs that the student rewrote, and move given calls of them below the new code."""
     filled, found = ask.filled(source), statements(source)
     stubs = [s for s in found if ask.is_placeholder(s) and s.binds & filled]
     if not stubs:

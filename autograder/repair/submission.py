@@ -62,22 +62,26 @@ def _take_in(
     choices = {}
     for template in templates:
         log = Log(template.name)
-        logs = [log]
         rest = [other for other in templates if other is not template]
-        broken = {p: f for p, f in faults.items() if not any(is_named(p, t) for t in rest)}
+        broken = {
+            path: fault
+            for path, fault in faults.items()
+            if not any(is_named(path, other) for other in rest)
+        }
         if shares[template.name]:
             choice = choices[template.name] = choose(shares[template.name], template, log)
             _doubt_broken(choice, template, broken, log)
             _doubt_work_elsewhere(choice, template, others, log)
-            logs.append(choice.alignment.log)
+            log.extend(choice.alignment.log)
         else:
             wrong = [path for path in notebooks if is_named(path, template)] or unrelated
             log.doubt(_why_missing(template, list(broken.values()), wrong, others))
-        # Only full marks on tests can prove a guess right. Without tests, it stays a doubt.
-        has_tests = any(cell.is_test for cell in template.with_hidden_tests)
-        for each in logs:
-            repairs += [f"{template.name}: {note}" if rest else note for note in each.repairs]
-            doubts += [d if has_tests else replace(d, unless_full_marks=False) for d in each.doubts]
+        prefix = f"{template.name}: " if rest else ""
+        repairs += [prefix + note for note in log.repairs]
+        if any(cell.is_test for cell in template.with_hidden_tests):
+            doubts += log.doubts
+        else:  # Only full marks on tests can prove a guess right.
+            doubts += [replace(doubt, unless_full_marks=False) for doubt in log.doubts]
 
     cells = {name: choice.alignment.cells for name, choice in choices.items()}
     for path in unrelated:  # a notebook of helpers, as in `%run tools.ipynb`
@@ -90,7 +94,7 @@ def _take_in(
 
 
 def _doubt_broken(choice: Choice, template: Template, broken: dict[str, str], log: Log) -> None:
-    """A file that cannot be read may have been the final version."""
+    """Doubt each file that cannot be read, since it may have been the final version."""
     for path, fault in broken.items():
         if not is_checkpoint(path):
             tell = log.guess if is_named(choice.path, template) else log.doubt
@@ -98,12 +102,9 @@ def _doubt_broken(choice: Choice, template: Template, broken: dict[str, str], lo
 
 
 def _doubt_work_elsewhere(choice: Choice, template: Template, others: Files, log: Log) -> None:
-    answered = choice.alignment.answered
-    blank = [
-        c
-        for slot, c in enumerate(template.with_hidden_tests)
-        if c.is_answer and slot not in answered
-    ]
+    """Doubt a blank answer beside a scan, a document or a script."""
+    answered, cells = choice.alignment.answered, enumerate(template.with_hidden_tests)
+    blank = [cell for slot, cell in cells if cell.is_answer and slot not in answered]
     if not others or not blank:
         return
     given = "\n".join(cell.source for cell in template.released)

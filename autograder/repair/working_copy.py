@@ -27,6 +27,16 @@ class WorkingCopy:
     handed_in: dict[int, Cell] = field(default_factory=dict)  # by slot, before any repair
     rearranged: bool = False  # code will not run in the order in which it was handed in
 
+    @property
+    def asked_names(self) -> set[str]:
+        """All that the code answers must define."""
+        return {name for ask in self.asks.values() for name in ask.names}
+
+    @property
+    def asked_functions(self) -> set[str]:
+        """Those of `asked_names` that are functions or classes."""
+        return {name for ask in self.asks.values() for name in ask.functions}
+
     def label(self, slot: int) -> str:
         """The slot's grade id, by which notes name it."""
         return self.template.with_hidden_tests[slot].grade_id
@@ -42,6 +52,11 @@ class WorkingCopy:
     def is_untouched(self, slot: int) -> bool:
         """Whether the slot still holds the template's text."""
         return self.cells[slot].source == self.template.with_hidden_tests[slot].source
+
+    def answered(self) -> set[int]:
+        """The slots of the answers that are neither empty nor still their stub."""
+        answers = (slot for slot, cell in enumerate(self.cells) if cell.is_answer)
+        return {s for s in answers if self.cells[s].source.strip() and not self.is_untouched(s)}
 
     def fill(self, slot: int, cell: Cell) -> None:
         """Put the student's text in a slot, under the original cell's type, id and metadata."""

@@ -28,18 +28,15 @@ def join_texts(cells: Sequence[Cell], stub: Cell) -> Cell:
     return Cell(stub.cell_type, "\n\n".join(texts) or stub.source, attachments=attachments)
 
 
-def is_blank(working_copy: WorkingCopy, slot: int) -> bool:
-    """Whether the slot is empty, or still holds its stub."""
-    return working_copy.is_untouched(slot) or not working_copy.cells[slot].source.strip()
-
-
 def gather_written_answers(working_copy: WorkingCopy) -> None:
     """Fill each blank written answer with text that the student typed elsewhere."""
     template_cells = working_copy.template.with_hidden_tests
-    written = [
-        s for s, cell in enumerate(template_cells) if cell.is_answer and cell.cell_type != "code"
+    answered = working_copy.answered()
+    blank = [
+        slot
+        for slot, cell in enumerate(template_cells)
+        if cell.is_answer and cell.cell_type != "code" and slot not in answered
     ]
-    blank = [slot for slot in written if is_blank(working_copy, slot)]
     if not blank:
         return
     near = {slot: _texts_near(working_copy, slot) for slot in blank}
@@ -89,7 +86,7 @@ def _is_prose(cell: Cell) -> bool:
 
 
 def _is_text(cell: Cell) -> bool:
-    """New cells are code cells, so prose is often typed there: bare, or as comments or strings."""
+    """Whether the cell holds text. A code cell may: bare, or as comments or strings."""
     if not cell.source.strip() or "colab-badge.svg" in cell.source:
         return False
     if cell.cell_type != "code":

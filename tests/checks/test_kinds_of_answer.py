@@ -13,7 +13,8 @@ import pytest
 from nbgrader.api import Gradebook
 
 from autograder.checks.capturing import collect_checks
-from autograder.releasing.audited_release import is_current, release_assignments
+from autograder.releasing.audited_release import release_assignments
+from autograder.releasing.folder import is_current
 from autograder.workspace.course import open_course
 from autograder.workspace.files import read_files, write_files
 from autograder.workspace.zips import unzipped

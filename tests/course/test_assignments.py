@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from autograder.checks.loading import load_checks
-from autograder.releasing.audited_release import is_current
+from autograder.releasing.folder import is_current
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import open_course
 from autograder.workspace.zips import unzipped

@@ -12,7 +12,8 @@ from nbclient import NotebookClient
 from autograder.checks import installed_selfcheck
 from autograder.lms.bundle.entry_point import grade_submission
 from autograder.publishing.setup.starter import create_course, start_new_term
-from autograder.releasing.audited_release import is_current, release_assignments
+from autograder.releasing.audited_release import release_assignments
+from autograder.releasing.folder import is_current
 from autograder.releasing.model_answers import write_solutions
 from autograder.reporting.borrowed_values import borrowed_values
 from autograder.workspace.course import open_course

@@ -225,7 +225,7 @@ def test_other_numbers_are_doubted_where_no_output_shows_them(tmp_path):
             nbformat.write(notebook, path)
     cards = courses.grade(tmp_path).scorecards
     assert "sets `my_id` too" in " ".join(cards["two_ids"].review)
-    assert "earlier release's code" in " ".join(cards["older"].review)
+    assert "from an earlier release" in " ".join(cards["older"].review)
     assert cards["same_id"].review == cards["older_right"].review == []
 
 

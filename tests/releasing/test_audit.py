@@ -8,7 +8,8 @@ import nbformat
 import pytest
 
 from autograder.releasing import audited_release
-from autograder.releasing.audited_release import is_current, release_assignments
+from autograder.releasing.audited_release import release_assignments
+from autograder.releasing.folder import is_current
 from autograder.releasing.leaks import find_leaks
 from autograder.workspace import files as files_module
 from autograder.workspace.assignment import load_assignment

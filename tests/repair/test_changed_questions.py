@@ -7,7 +7,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
 
-from autograder.releasing.audited_release import is_current, release_assignments
+from autograder.releasing.audited_release import release_assignments
+from autograder.releasing.folder import is_current
 from autograder.repair.checksums import with_checksums
 from autograder.workspace.course import open_course
 from tests import courses
@@ -90,6 +91,14 @@ def test_a_text_that_was_added_or_removed_counts(template, make_template):
     with_hint = make_template(cells)
     assert in_review(take(with_hint, worked(template, FLAWED)))
     assert in_review(take(template, worked(with_hint, FLAWED)))
+
+
+def test_an_import_that_now_means_something_else_counts(make_template):
+    def importing(line):
+        return make_template([given("more", line), *source_cells()])
+
+    notebook = worked(importing("from math import log"), FLAWED)
+    assert in_review(take(importing("from math import log2 as log"), notebook))
 
 
 def test_a_header_that_is_filled_in_without_checksums_is_no_change(make_template):

@@ -59,7 +59,7 @@ def with_files(notebook: Notebook, files: Files, apart: Collection[str]) -> byte
 
 
 def _with_ids(cells: list[Cell]) -> list[Cell]:
-    """A notebook from before nbformat 4.5 has none."""
+    """The cells, each with an id. Those from before nbformat 4.5 have none."""
     return [replace(cell, id=cell.id or f"cell-{number}") for number, cell in enumerate(cells)]
 
 

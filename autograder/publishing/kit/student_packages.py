@@ -39,16 +39,17 @@ def find_requirements(
 ) -> Requirements:
     """What these files of a kit and its key need. What the instructor `listed` always counts."""
     named = {_package_name(line) for line in [*BASE_PACKAGES, *listed]}
+    importers = {module: path for path, module in _outside_imports(files)}
+    of_the_key = set(key_imports) - _local_modules(files) - sys.stdlib_module_names
     imported: set[str] = set()
     unknown = {}
-    for module in set(key_imports) - _local_modules(files) - sys.stdlib_module_names:
+    for module in [*importers, *of_the_key]:
+        if canonicalize_name(module) in named:
+            continue
         if providers := _providers().get(module):
             imported.add(canonicalize_name(min(providers)))
-    for path, module in _outside_imports(files):
-        if providers := _providers().get(module):
-            imported.add(canonicalize_name(min(providers)))
-        elif canonicalize_name(module) not in named:
-            unknown[module] = path
+        elif module in importers:
+            unknown[module] = importers[module]
     return Requirements([*listed, *sorted(imported - named - _NEVER_LISTED)], unknown)
 
 

@@ -16,7 +16,7 @@ from autograder.publishing.material.support import (
     read_support,
     requirement_lines,
 )
-from autograder.releasing.audited_release import is_current
+from autograder.releasing.folder import is_current
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import LECTURE_FOLDER, Course
 from autograder.workspace.files import Files, read_files

@@ -80,7 +80,7 @@ def local_path(address: str) -> str | None:
 
 
 def composed(path: str) -> str:
-    """macOS may store an accent apart from its letter, where a keyboard types them as one."""
+    """The path with each accent joined to its letter. macOS may store the two apart."""
     return unicodedata.normalize("NFC", path)
 
 

@@ -63,8 +63,11 @@ def for_a_new_term(text: str, students: Collection[str] = ()) -> str:
 
 
 def _statements(text: str) -> Iterator[_TomlStatement]:
-    """Each is parsed by itself, since in a whole document a comment counts as part of the table
-    above it, and would be lost with that table even if it explains the next."""
+    """Split the text into statements.
+
+    In a whole document, tomlkit counts a comment as part of the table above it. It would be lost
+    with that table, even if it explains the next.
+    """
     pending = ""
     for line in text.split("\n"):
         pending += f"{line}\n"
@@ -93,7 +96,7 @@ def _is_for_one_term(key: _Key) -> bool:
 
 
 def _prune(settings: MutableMapping[str, Any], table: _Key) -> None:
-    """A dotted key or an inline table can reach any depth."""
+    """Delete one term's settings, at any depth of a dotted key or an inline table."""
     for name, value in list(settings.items()):
         key = (*table, name)
         if _is_for_one_term(key):
@@ -108,12 +111,20 @@ def _drop_comments(statements: list[_TomlStatement], students: Collection[str]) 
     """A comment goes with what is directly below it, or else with what is directly above it."""
     names = [re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE) for name in students]
     for position, comment in enumerate(statements):
-        if comment.is_comment:
-            sides = (statements[position:], reversed(statements[:position]))
-            nearest = [next((s for s in side if not s.is_comment), None) for side in sides]
-            subject = next((s for s in nearest if s and s.is_content), None)
-            is_personal = any(name.search(comment.text) for name in names)
-            comment.dropped = is_personal or (subject is not None and subject.dropped)
+        if not comment.is_comment:
+            continue
+        subject = _content_after_comments(statements[position:])
+        subject = subject or _content_after_comments(statements[position::-1])
+        is_personal = any(name.search(comment.text) for name in names)
+        comment.dropped = is_personal or (subject is not None and subject.dropped)
+
+
+def _content_after_comments(statements: list[_TomlStatement]) -> _TomlStatement | None:
+    """The first heading or setting, unless an empty line comes before it."""
+    for statement in statements:
+        if not statement.is_comment:
+            return statement if statement.is_content else None
+    return None
 
 
 def _joined(statements: list[_TomlStatement]) -> str:

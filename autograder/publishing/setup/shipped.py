@@ -84,7 +84,7 @@ def installed_version() -> str:
 
 
 def shipped_folder() -> Path:
-    """A wheel carries the course inside the package. A checkout has it beside the package."""
+    """Where the course lies: inside the package in a wheel, and beside it in a checkout."""
     shipped = _PACKAGE / "shipped"
     return shipped if shipped.is_dir() else _PACKAGE.parent
 
@@ -121,7 +121,7 @@ def record_of(given: dict[str, str]) -> bytes:
 
 
 def read_record(root: Path) -> GivenFiles:
-    """Version 0.1.0 wrote no record, so the package has the one that it would have written."""
+    """What a copy was given. For 0.1.0, which wrote no record, the package has one."""
     path = root / RECORD_FILE
     if not path.exists():
         path = Path(__file__).with_name("given-by-0.1.0.json")
@@ -135,7 +135,7 @@ def read_record(root: Path) -> GivenFiles:
 
 
 def _fingerprint(path: str, content: bytes) -> str:
-    """A notebook's goes by what a person wrote in it, since running it is no edit."""
+    """A digest of the file. Of a notebook, only what a person wrote in it counts."""
     if not path.endswith(".ipynb"):
         return digest(content)
     try:
@@ -151,7 +151,7 @@ def _written(cell: Cell) -> list[object]:
 
 
 def _deliberate(metadata: dict[str, object]) -> dict[str, object]:
-    """JupyterLab's Property Inspector adds empty settings to each cell that it shows."""
+    """Without incidental settings, or the empty ones that JupyterLab's Property Inspector adds."""
     kept = {}
     for key, value in metadata.items():
         setting = _deliberate(value) if isinstance(value, dict) else value

@@ -48,7 +48,7 @@ def start_new_term(target: Path, old: Course) -> list[str]:
 
 
 def _remove_old_numbers(releases: Iterable[Path]) -> None:
-    """A release with own numbers holds the old seed's, which the grader would not expect."""
+    """Delete each release with own numbers, since those came from the old seed."""
     for folder in list(releases):
         if released_term(folder):
             shutil.rmtree(folder)
@@ -62,7 +62,7 @@ def _require_empty(target: Path) -> None:
 
 
 def _copy_config(old: Course, target: Path) -> list[str]:
-    """A config that names places in full would have the new term write into the old one's."""
+    """Copy the config, and override each setting that would lead into the old term's files."""
     if (old.root / CONFIG_FILE).exists():
         shutil.copyfile(old.root / CONFIG_FILE, target / CONFIG_FILE)
     (target / LECTURE_FOLDER).mkdir()  # This lets the folder be opened as a course.

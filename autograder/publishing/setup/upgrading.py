@@ -116,13 +116,13 @@ def _place(course: Course, path: str) -> Path:
 
 
 def _remove_if_spent(folder: Path) -> None:
-    """Python would import an empty folder as a package, in place of the real one."""
+    """Delete an emptied folder, which Python would import in place of the real package."""
     if {path.name for path in folder.iterdir()} <= {"__pycache__"}:
         shutil.rmtree(folder)
 
 
 def _groups(given: dict[str, str], ours: dict[str, str]) -> dict[str, list[str]]:
-    """A lecture, data file or assignment that we no longer ship stays: the course may use it."""
+    """The paths of each thing that is upgraded as one. What we no longer ship is left alone."""
     groups: dict[str, list[str]] = {}
     for path in sorted(given | ours):
         top, *rest = path.split("/")

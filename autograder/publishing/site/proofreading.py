@@ -71,6 +71,6 @@ def _tex_names(tex: str, known: set[str]) -> list[str]:
 
 
 def _is_described(picture: Tag) -> bool:
-    """JupyterLab describes a pasted picture by its file's name."""
+    """Whether it has alt text other than a file's name, which JupyterLab gives a pasted one."""
     alt = str(picture.get("alt", "")).strip()
     return alt not in ("", NO_DESCRIPTION) and posixpath.splitext(alt)[1] not in _PICTURE_FILES

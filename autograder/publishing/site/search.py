@@ -67,7 +67,8 @@ def build_index(pages: Sequence[WebPage]) -> bytes:
     for section in sections:
         texts += [section.heading, *section.prose, *section.code]
         texts += [defined.name for defined in section.defines]
-    words = sorted({word for text in texts for word in _words(text)})
+    typed = {piece for text in texts for piece in text.split()}  # Each is folded only once.
+    words = sorted({word for piece in typed for word in _words(piece)})
     stems = dict(zip(words, snowballstemmer.stemmer("english").stemWords(words), strict=True))
     for name in _SYMBOLS.values():
         if f"var{name}" in stems:  # \varepsilon is an epsilon too.

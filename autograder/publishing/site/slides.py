@@ -22,7 +22,7 @@ class _Slide:
 
 
 def has_slides(lecture: WebPage) -> bool:
-    """A lecture that is only for reading has a title cell whose slide type is `skip`."""
+    """Whether the lecture gets a deck. It gets none if its title's slide type is `skip`."""
     title = next(each for each in lecture.cells if each.tree.h1)
     return _slide_type(title) != "skip"
 

@@ -14,7 +14,8 @@ from nbformat.v4 import new_markdown_cell
 from autograder.publishing.material.markdown import parse_html
 from autograder.publishing.material.sliders import draw_sliders
 from autograder.publishing.setup.starter import create_course
-from autograder.releasing.audited_release import is_current, release_assignments
+from autograder.releasing.audited_release import release_assignments
+from autograder.releasing.folder import is_current
 from autograder.workspace.course import open_course
 from tests import shipped
 from tests.browser import visit, wcag_violations
