@@ -53,13 +53,9 @@ class FirstCollection:
         if history.current.digest == former and folders.submitted.is_dir():
             # What was then lost to a limit, or as a checkpoint, is added. A TA's mending stays.
             kept = set(then.values())
-            lost = {
-                n: c
-                for n, c in files.items()
-                if c not in kept and not (folders.submitted / n).exists()
-            }
-            for name, content in lost.items():
-                replace_file(folders.submitted / name, content)
+            for name, content in files.items():
+                if content not in kept and not (folders.submitted / name).exists():
+                    replace_file(folders.submitted / name, content)
         *earlier, current = (
             replace(attempt, digest=today) if attempt.digest == former else attempt
             for attempt in history.attempts

@@ -34,10 +34,10 @@ def plain_rows(
 ) -> list[list[Value]]:
     """A row of headings, and a row for each student. What is not final is left blank."""
     several = len({notebook for notebook, _ in points}) > 1
-    headings = [
-        f"{notebook}/{cell}" if several or cell in (*_BEFORE, *_AFTER) else cell
-        for notebook, cell in points
-    ]
+    headings = []
+    for notebook, cell in points:
+        is_ambiguous = several or cell in (*_BEFORE, *_AFTER)
+        headings.append(f"{notebook}/{cell}" if is_ambiguous else cell)
     rows: list[list[Value]] = [[*_BEFORE, *headings, *_AFTER]]
     for student in sorted([*totals, *absent]):
         who, total = people.get(student, Identity()), totals.get(student)

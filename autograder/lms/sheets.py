@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from unicodedata import normalize
@@ -60,13 +60,6 @@ class Sheet:
     heading_row: int  # among all of the table's rows
 
 
-@dataclass(frozen=True)
-class _HeadingRow:
-    index: int
-    lms: Lms
-    layout: Layout
-
-
 def read_sheet(path: Path, assignment: str) -> Sheet:
     """Read a roster or a sheet of marks, from whichever LMS it is."""
     sheets = [sheet for table in readings(path) if (sheet := _recognise(table, assignment))]
@@ -88,12 +81,11 @@ def read_sheet(path: Path, assignment: str) -> Sheet:
 
 
 def _recognise(table: Table, assignment: str) -> Sheet | None:
-    heading_row = _find_heading_row(table)
-    if heading_row is None:
+    empty = _find_headings(table)
+    if empty is None:
         return None
-    lms, layout, headings = heading_row.lms, heading_row.layout, table.rows[heading_row.index]
-    rows = []
-    for index in range(heading_row.index + 1, len(table.rows)):
+    headings, rows = table.rows[empty.heading_row], []
+    for index in range(empty.heading_row + 1, len(table.rows)):
         cells = table.rows[index]
         where = f"{table.path}: row {index + 1}"
         if _has_text(cells[len(headings) :]):
@@ -103,17 +95,17 @@ def _recognise(table: Table, assignment: str) -> Sheet | None:
             )
         if cells == headings or not _has_text(cells):
             continue
-        if row := _read_row(index, where, cells, layout.roles, lms, assignment):
+        if row := _read_row(index, where, cells, empty.layout.roles, empty.lms, assignment):
             rows.append(row)
-    return Sheet(table, lms, layout, rows, heading_row.index)
+    return replace(empty, rows=rows)
 
 
 def _has_text(cells: Sequence[str]) -> bool:
     return any(map(str.strip, cells))
 
 
-def _find_heading_row(table: Table) -> _HeadingRow | None:
-    """The first of the rows that name the most facts about a student. Titles may come before it."""
+def _find_headings(table: Table) -> Sheet | None:
+    """The sheet without its students. Its headings are the first row that names the most facts."""
     indexes = [index for index, cells in enumerate(table.rows) if _has_text(cells)]
     rows = [table.rows[index] for index in indexes]
     candidates = []
@@ -121,8 +113,8 @@ def _find_heading_row(table: Table) -> _HeadingRow | None:
         lms, layout = _read_layout(_header(rows[n], body=rows[n + 1 :]))
         # A group or a first name alone does not tell who a student is.
         if layout.roles.keys() - {"group", "first"}:
-            candidates.append(_HeadingRow(index, lms, layout))
-    return max(candidates, key=lambda row: len(row.layout.roles), default=None)
+            candidates.append(Sheet(table, lms, layout, [], index))
+    return max(candidates, key=lambda sheet: len(sheet.layout.roles), default=None)
 
 
 def _header(cells: Sequence[str], body: Sequence[Sequence[str]]) -> Header:

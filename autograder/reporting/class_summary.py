@@ -76,14 +76,13 @@ def distribution(graded: Sequence[Scorecard]) -> Distribution | None:
     """Scores before late penalties. Work in review has no score to trust, and is left out."""
     trusted = [scorecard for scorecard in graded if not scorecard.review]
     automatic_only = any(scorecard.unmarked for scorecard in trusted)
-    counted = [
-        [mark for mark in scorecard.marks if mark.question.automatic or not automatic_only]
-        for scorecard in trusted
-    ]
-    maximum = sum(mark.question.points for marks in counted[:1] for mark in marks)
+    maximum, scores = 0.0, []
+    for scorecard in trusted:
+        marks = [mark for mark in scorecard.marks if mark.question.automatic or not automatic_only]
+        maximum = maximum or sum(mark.question.points for mark in marks)
+        scores.append(round(sum(mark.score or 0 for mark in marks), 6))
     if not maximum:
         return None
-    scores = [round(sum(mark.score or 0 for mark in marks), 6) for marks in counted]
     if not automatic_only and (full_marks := trusted[0].full_marks):
         maximum, scores = full_marks, [scorecard.score for scorecard in trusted]
     top = max(maximum, *scores)  # extra credit can pass the maximum

@@ -11,7 +11,7 @@ from autograder.gradebook.storage.records import load_pages
 from autograder.gradebook.term.lateness import Lateness
 from autograder.gradebook.term.quiz_windows import require_closed
 from autograder.gradebook.term.scorecards import Scorecard
-from autograder.gradebook.term.totals import Total, totals
+from autograder.gradebook.term.totals import totals
 from autograder.grading.results import Pages
 from autograder.notebooks.cells import QuestionKey
 from autograder.reporting.class_summary import sections_for
@@ -133,12 +133,10 @@ class PageWriter:
 
 
 def _comments(scorecard: Scorecard) -> dict[QuestionKey, str]:
-    return {
-        key: f"{text}\n\n*This was written about an earlier version of your answer.*"
-        if key in scorecard.outdated_comments
-        else text
-        for key, text in scorecard.comments.items()
-    }
+    comments = dict(scorecard.comments)
+    for key in comments.keys() & scorecard.outdated_comments:
+        comments[key] += "\n\n*This was written about an earlier version of your answer.*"
+    return comments
 
 
 def write_feedback(course: Course, assignment: str, student: str | None = None) -> FeedbackRun:
@@ -157,22 +155,17 @@ def write_feedback(course: Course, assignment: str, student: str | None = None) 
     ready = [scorecard for scorecard in asked if scorecard.current]
     writer = PageWriter(course, source)
     for scorecard in ready:
-        write_pages(course, writer, total_of[scorecard.student])
+        reader = scorecard.student
+        _log.info("%s: making the feedback for %s", assignment, reader)
+        cells = load_pages(course, assignment, reader)
+        pages = writer.pages(scorecard, total_of[reader].late, cells)
+        receipts = read_receipt(course.folder("submitted", assignment, reader), RECEIPTS)
+        _put(course.folder("feedback", assignment, reader), {**receipts, **pages}, names)
     return FeedbackRun(
         written=[scorecard.student for scorecard in ready],
         provisional=[s.student for s in ready if total_of[s.student].state not in _SETTLED],
         out_of_date=[scorecard.student for scorecard in asked if not scorecard.current],
     )
-
-
-def write_pages(course: Course, writer: PageWriter, total: Total) -> None:
-    """Write one student's folder of `feedback/`. Their grade must be up to date."""
-    assignment, student = writer.assignment.name, total.scorecard.student
-    _log.info("%s: making the feedback for %s", assignment, student)
-    pages = writer.pages(total.scorecard, total.late, load_pages(course, assignment, student))
-    kept = read_receipt(course.folder("submitted", assignment, student))
-    receipts = {name: kept[name] for name in RECEIPTS if name in kept}
-    _put(course.folder("feedback", assignment, student), {**receipts, **pages}, list(pages))
 
 
 def _withdraw_stale_pages(

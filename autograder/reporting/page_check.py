@@ -25,11 +25,10 @@ def pages_are_current(course: Course, name: str, totals: dict[str, Total]) -> bo
         return False
     inputs = [(total.scorecard, total.late) for total in totals.values()]
     settings = course.settings.title, course.settings.timezone, course.settings.site
-    seal = digest(
-        msgspec.msgpack.encode([inputs, settings, SectionLinks(course).addresses, changed])
-    )
+    links = SectionLinks(course).addresses
+    fingerprint = digest(msgspec.msgpack.encode([inputs, settings, links, changed]))
     remembered = course.state / "checked" / name
-    if remembered.is_file() and remembered.read_text() == seal:
+    if remembered.is_file() and remembered.read_text() == fingerprint:
         return True
 
     from autograder.reporting.feedback import PageWriter
@@ -39,5 +38,5 @@ def pages_are_current(course: Course, name: str, totals: dict[str, Total]) -> bo
         pages = writer.pages(total.scorecard, total.late, load_pages(course, name, student))
         if any((folders[student] / file).read_bytes() != page for file, page in pages.items()):
             return False
-    replace_file(remembered, seal.encode())
+    replace_file(remembered, fingerprint.encode())
     return True

@@ -62,13 +62,11 @@ class Section:
     @property
     def worth_reading(self) -> bool:
         """Whether it has more to say than "full marks"."""
-        return any(
-            block.comment
-            or (block.result and (block.result.state != "full" or block.result.mark.remarks))
-            or "<img" in block.outputs
-            or 'class="printed error"' in block.outputs
-            for block in self.blocks
-        )
+        if any(result.state != "full" or result.mark.remarks for result in self.results):
+            return True
+        outputs = "".join(block.outputs for block in self.blocks)
+        has_comment = any(block.comment for block in self.blocks)
+        return has_comment or "<img" in outputs or 'class="printed error"' in outputs
 
 
 class NotebookRenderer:

@@ -11,7 +11,7 @@ from autograder.gradebook.term.term import Term
 from autograder.grading.results import Record
 from autograder.reporting.delivery import deliver, feedback_outbox
 from autograder.reporting.feedback import PageWriter
-from autograder.watching.replies import AttemptCount, receipt_pages, scored_pages
+from autograder.watching.replies import ReplyWriter
 from autograder.watching.withholding import values_and_choices
 from autograder.wording import points
 from autograder.workspace.assignment import Assignment
@@ -50,20 +50,18 @@ def answer(
             history = _with_reply(history, number, "")
             continue
         attempt = filed[number]
+        graded = record = None
         if reply == "score":
             ((_, _, graded, record),) = graders.grade([Job(student, attempt)])
             if _is_blank(record):
                 reply = "blank"
-            history = _with_reply(history, number, reply)
-            used = AttemptCount(history, reply, withheld)
-            pages = scored_pages(writer, term, attempt, record, graded.pages, used)
+        history = _with_reply(history, number, reply)
+        replying = ReplyWriter(writer, term, student, attempt, reply, history, withheld)
+        if graded and record:
+            pages = replying.scored(record, graded.pages)
             outcome = "to review" if record.doubts else f"scored {points(record.score)}"
         else:
-            history = _with_reply(history, number, reply)
-            pages = receipt_pages(
-                writer, term, student, attempt, AttemptCount(history, reply, withheld)
-            )
-            outcome = "received"
+            pages, outcome = replying.receipt(), "received"
         if not deliver(attempt.folder, pages, feedback_outbox(course)):
             outcome += ", but no page can reach them without a notebook and a secret"
         tell(f"{name}: {student}, attempt {number}: {outcome}.")

@@ -6,7 +6,6 @@ A reply is sent before that is cleared, and sending one twice writes the same fi
 
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
-from typing import TYPE_CHECKING
 
 import filelock
 
@@ -19,6 +18,7 @@ from autograder.gradebook.intake.people import strangers_among
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
 from autograder.gradebook.students.attempts import load_histories, save_histories
+from autograder.grading.concluding import Graded
 from autograder.grading.plan import plan_fingerprint
 from autograder.grading.surroundings import Packages
 from autograder.reporting.feedback import PageWriter
@@ -28,9 +28,6 @@ from autograder.watching.setbacks import Setbacks
 from autograder.workspace.assignment import load_assignment
 from autograder.workspace.course import Course
 from autograder.workspace.exchange_folder import Delivery
-
-if TYPE_CHECKING:
-    from autograder.grading.concluding import Graded
 
 _MOST_AT_ONCE = 1000  # so that the pool's size is left to --jobs and the machine
 _QUEUED_PER_SLOT = 4
@@ -69,7 +66,7 @@ class AssignmentQueue:
         return self._graders is not None
 
     @property
-    def futures(self) -> "list[Future[Graded]]":
+    def futures(self) -> list[Future[Graded]]:
         """The gradings that are under way."""
         return list(self._running.values())
 
@@ -107,10 +104,10 @@ class AssignmentQueue:
             ended = self._end_turns()
             ready = [student for student in ended if self._jobs.get(student) == []]
             for student in self._next_in_line(besides=ready):
-                self._apart([student], lambda alone: self._begin_turn(course, *alone))
+                self._try_for([student], lambda alone: self._begin_turn(course, *alone))
                 if student not in self._running and not self._setbacks.holds(student):
                     ready.append(student)
-            self._apart(ready, lambda students: self._finish(course, students))
+            self._try_for(ready, lambda students: self._finish(course, students))
         return True
 
     def cool(self) -> None:
@@ -121,7 +118,7 @@ class AssignmentQueue:
         if graders:
             graders.close()
 
-    def _apart(self, students: list[str], work: Callable[[list[str]], None]) -> None:
+    def _try_for(self, students: list[str], work: Callable[[list[str]], None]) -> None:
         """Do it for them all at once. If that fails, only those whom it fails for have to wait."""
         try:
             if students:
@@ -131,7 +128,7 @@ class AssignmentQueue:
                 self._put_off(students[0], error)
                 return
             for student in students:
-                self._apart([student], work)
+                self._try_for([student], work)
 
     def _put_off(self, student: str, error: BaseException) -> None:
         self._jobs.pop(student, None)
@@ -160,7 +157,7 @@ class AssignmentQueue:
                 if is_owed(history) and student not in self._owed:
                     self._owed.append(student)
 
-        self._apart([student for student in students if student not in strangers], take)
+        self._try_for([student for student in students if student not in strangers], take)
 
     def _load(self, course: Course) -> Graders:
         """The graders for the tests and packages as they are now, which may have been changed."""
@@ -172,10 +169,8 @@ class AssignmentQueue:
             self._writer, self._settings = PageWriter(course, assignment), course.settings
             self._jobs.clear()
         if self._graders is None:
-            self._graders, self._installed = (
-                Graders(course, self._options, _MOST_AT_ONCE),
-                installed,
-            )
+            self._graders = Graders(course, self._options, _MOST_AT_ONCE)
+            self._installed = installed
             self._graders.load(assignment)
         return self._graders
 

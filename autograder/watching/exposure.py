@@ -54,7 +54,7 @@ def _refuse_if_work_is_open(course: Course, staff_group: bool) -> None:
 
 
 def _is_shared(course: Course) -> bool:
-    """The exchange in the course folder is for trying things out, until someone else uses it."""
+    """Whether others can submit. An exchange within the course counts only once they have."""
     inbound = inbound_folder(course).resolve()
     if not inbound.is_relative_to(course.root):
         return _others_can_reach(inbound, staff_group=False)
@@ -69,13 +69,10 @@ def _secrets(course: Course) -> Iterator[tuple[str, list[Path], str]]:
         "Install mle-course only in an environment of your own, in a folder that you have closed "
         "with `chmod 700`. Students need nbgrader alone.",
     )
-    folders = [
-        course.root / course.option("CourseDirectory", f"{stage}_directory", stage)
-        for stage in ("source", "submitted", "autograded", "feedback")
-    ]
-    files = [course.root / SETTINGS_FILE, *filter(None, [course.db_file])]
-    folders += [course.root / ATTEMPTS_FOLDER, course.state, course.backups_folder]
-    yield "the course", [*folders, *files], f"Close it with `chmod 700 {course.root}`."
+    paths = course.stage_folders(["source", "submitted", "autograded", "feedback"])
+    paths += [course.root / ATTEMPTS_FOLDER, course.state, course.backups_folder]
+    paths += filter(None, [course.root / SETTINGS_FILE, course.db_file])
+    yield "the course", paths, f"Close it with `chmod 700 {course.root}`."
 
 
 def _installed_packages() -> Iterator[Path]:

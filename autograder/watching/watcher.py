@@ -5,7 +5,7 @@ import functools
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
 from pathlib import Path
 
@@ -44,44 +44,40 @@ class Watcher:
         self._dealt_with: set[str] = set()  # names of folders in the exchange
         self._there_before: set[str] | None = None  # those that it held when first looked at
         self._pending: dict[str, Delivery] = {}
-        self._scanned = 0.0, 0  # when, and the folder's own time of change then
+        self._next_scan = 0.0  # at the latest
+        self._scanned_mtime = 0  # the folder's own time of change, at the last scan
         self._is_shared = False
         self._setbacks = Setbacks(tell, least=1, most=_RETRY_SECONDS)  # by assignment
-        self._left = Setbacks(tell, least=0, most=_RETRY_SECONDS)  # folders that were not taken
+        self._untaken = Setbacks(tell, least=0, most=_RETRY_SECONDS)  # by folder
 
     def run(self, stop: threading.Event) -> None:
         """Serve until `stop` is set."""
         feedback_outbox(self._course)  # It says what is wrong with a course that has no exchange.
         refuse_if_exposed(self._course)
-        with self._only_watcher(), contextlib.ExitStack() as cleanup:
-            cleanup.callback(self._cool_all)
-            released = self._released()
-            for name in released[-_KEPT_WARM:]:
-                self._queue(name).warm_up(self._course)
-            self._survive("The exchange", self._scan)
-            served = ", ".join(released) or "nothing yet: run `nbgrader release_assignment`"
-            self._tell(f"Watching {inbound_folder(self._course)} for {served}. Ctrl-C stops it.")
-            while not stop.is_set():
-                self._survive("The exchange", self._scan)
-                if not self._serve():
-                    self._idle(stop)
-
-    @contextlib.contextmanager
-    def _only_watcher(self) -> Iterator[None]:
         self._course.state.mkdir(exist_ok=True)
         try:
             lock = filelock.FileLock(self._course.state / "watch.pid.lock").acquire(timeout=0)
         except filelock.Timeout:
             raise CourseError("This course is being watched already. Stop that first.") from None
-        with lock:
-            yield
+        with lock, contextlib.ExitStack() as cleanup:
+            cleanup.callback(self._cool_all)
+            released = self._released()
+            for name in released[-_KEPT_WARM:]:
+                self._queue(name).warm_up(self._course)
+            self._try("The exchange", self._scan)
+            served = ", ".join(released) or "nothing yet: run `nbgrader release_assignment`"
+            self._tell(f"Watching {inbound_folder(self._course)} for {served}. Ctrl-C stops it.")
+            while not stop.is_set():
+                self._try("The exchange", self._scan)
+                if not self._serve():
+                    self._idle(stop)
 
     def _cool_all(self) -> None:
         for queue in self._queues.values():
             queue.cool()
 
     def _released(self) -> list[str]:
-        """The oldest release first. A page would show its questions, so no other week is served."""
+        """The released assignments, oldest first. A reply to another would leak its questions."""
         outbound = inbound_folder(self._course).with_name("outbound")
         names = [n for n in self._names or self._course.assignments() if (outbound / n).is_dir()]
         return sorted(names, key=lambda name: (outbound / name).stat().st_ctime)
@@ -93,15 +89,14 @@ class Watcher:
 
     def _scan(self) -> bool:
         """Look for new folders, if there may be any. Returns whether it looked."""
-        inbound, now = inbound_folder(self._course), time.monotonic()
-        changed = inbound.stat().st_mtime_ns if inbound.is_dir() else 0
-        if not changed and self._there_before is None:
-            self._there_before = set()
-        if not changed or (
-            changed == self._scanned[1] and now < self._scanned[0] + _RESCAN_SECONDS
-        ):
+        inbound = inbound_folder(self._course)
+        if not inbound.is_dir():
+            self._there_before = self._there_before or set()
             return False
-        self._scanned = now, changed
+        mtime, now = inbound.stat().st_mtime_ns, time.monotonic()
+        if mtime == self._scanned_mtime and now < self._next_scan:
+            return False
+        self._scanned_mtime, self._next_scan = mtime, now + _RESCAN_SECONDS
         released = self._released()
         for name in released:
             self._queue(name)
@@ -114,29 +109,27 @@ class Watcher:
         return True
 
     def _recognise(self, folder: Path, released: list[str]) -> None:
+        """Put a new folder among the pending ones, if it is a submission that is still to take."""
         for assignment in released:
             if delivery := read_name(self._course, folder, assignment):
-                self._consider(delivery)
+                is_excluded = delivery.student in self._course.excluded_students
+                if is_excluded or self._queues[assignment].has(delivery):
+                    self._dealt_with.add(folder.name)
+                else:
+                    self._pending[folder.name] = delivery
                 return
             if fault := zone_fault(self._course, folder, assignment):
                 self._tell(f"Not collected: {fault} Then start `watch` again.")
                 self._dealt_with.add(folder.name)
                 return
 
-    def _consider(self, delivery: Delivery) -> None:
-        excluded = self._course.excluded_students
-        if delivery.student in excluded or self._queues[delivery.assignment].has(delivery):
-            self._dealt_with.add(delivery.folder.name)
-        else:
-            self._pending[delivery.folder.name] = delivery
-
     def _arrived(self, assignment: str) -> list[Delivery]:
         arrived = []
         for name, delivery in list(self._pending.items()):
-            if delivery.assignment != assignment or self._left.holds(name):
+            if delivery.assignment != assignment or self._untaken.holds(name):
                 continue
             if not is_complete(delivery):
-                self._left.note(name)
+                self._untaken.note(name)
             elif account := impostor(self._course, delivery):
                 fault = f"{delivery.folder} belongs to the account {account}."
                 self._tell(f"Not collected: {fault} {OWNER_ADVICE}")
@@ -147,11 +140,11 @@ class Watcher:
 
     def _settle(self, name: str) -> None:
         self._dealt_with.add(name)
-        self._left.clear(name)
+        self._untaken.clear(name)
         del self._pending[name]
 
-    def _survive(self, name: str, work: Callable[[], bool]) -> bool:
-        """Returns whether anything was done. After a failure, all is still there to do again."""
+    def _try(self, name: str, work: Callable[[], bool]) -> bool:
+        """Do the work unless it failed lately, and note a failure. Returns whether it did any."""
         if self._setbacks.holds(name):
             return False
         try:
@@ -169,7 +162,7 @@ class Watcher:
         """Returns whether anything was done."""
         served = False
         for name, queue in list(self._queues.items()):
-            served |= self._survive(name, functools.partial(self._serve_one, queue))
+            served |= self._try(name, functools.partial(self._serve_one, queue))
         idle = [q for q in self._queues.values() if q.is_warm and not q.is_busy]
         for queue in idle[:-_KEPT_WARM]:
             queue.cool()
@@ -190,7 +183,7 @@ class Watcher:
             if queue.has(delivery):
                 self._settle(delivery.folder.name)
             else:
-                self._left.note(delivery.folder.name)
+                self._untaken.note(delivery.folder.name)
         self._queues[queue.name] = self._queues.pop(queue.name)
         return True
 

@@ -10,7 +10,6 @@ from zoneinfo import ZoneInfo
 Zones = tuple[ZoneInfo, ...]
 
 LANGUAGES = ("de", "de_AT", "fr", "es", "it", "nl", "pt", "sv", "da", "nb", "pl", "en")
-_ENGLISH = "january february march april may june july august september october november december"
 # Only the abbreviations that have one meaning at universities. CST and IST have several.
 _HOURS_AHEAD = {"UTC": 0, "GMT": 0, "Z": 0, "TU": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1}
 _HOURS_AHEAD |= {"CEST": 2, "EET": 2, "EEST": 3, "AEST": 10, "AEDT": 11, "HST": -10}
@@ -73,21 +72,13 @@ def _month(date: str) -> int | None:
     if not found:
         return None
     before, after = (re.findall(r"[^\W\d_]+", part) for part in found.groups())
-    months = set()
-    for word in after or before[-1:]:
-        if month := _english_months().get(word) or _all_months().get(word):
-            months.add(month)
+    known = _month_numbers()
+    months = {known[word] for word in after or before[-1:] if word in known}
     return months.pop() if len(months) == 1 else None
 
 
 @cache
-def _english_months() -> dict[str, int]:
-    names = enumerate(_ENGLISH.split(), 1)
-    return {name[:length]: number for number, name in names for length in (3, 4, None)}
-
-
-@cache
-def _all_months() -> dict[str, int]:
+def _month_numbers() -> dict[str, int]:
     from babel.dates import get_month_names
 
     return {

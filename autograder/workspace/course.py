@@ -10,6 +10,8 @@ import glob
 import logging
 import os
 import re
+import stat
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -23,7 +25,7 @@ from autograder.errors import CourseError
 from autograder.tracebacks import keep_log_in
 from autograder.wording import encodable
 from autograder.workspace.clock import Zones
-from autograder.workspace.options import modernise, share_with_group
+from autograder.workspace.options import modernise
 from autograder.workspace.settings import Limits, Settings
 from autograder.workspace.settings_file import load_settings
 
@@ -66,15 +68,19 @@ class Course:
         from sqlalchemy import make_url
 
         parsed = make_url(self.db_url)
-        # nbgrader opens a relative path from the course root.
-        return (
-            self.root / (parsed.database or "") if parsed.get_backend_name() == "sqlite" else None
-        )
+        if parsed.get_backend_name() != "sqlite":
+            return None
+        return self.root / (parsed.database or "")  # as nbgrader opens a relative path
 
     @property
     def ignore(self) -> list[str]:
         usual = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
         return list(self.option("CourseDirectory", "ignore", usual))
+
+    @property
+    def ignore_in_submissions(self) -> list[str]:
+        """Checkpoints are kept, since one may be all that is left of a notebook."""
+        return [pattern for pattern in self.ignore if pattern != ".ipynb_checkpoints"]
 
     @property
     def state(self) -> Path:
@@ -135,15 +141,24 @@ class Course:
             assignment_id=assignment,
         )
 
-    def stage_folders(self) -> list[Path]:
+    def stage_folders(self, stages: Iterable[Stage] = get_args(Stage)) -> list[Path]:
         """Where the stages are kept, which a config may put outside the course folder."""
-        names = (self.option("CourseDirectory", f"{s}_directory", s) for s in get_args(Stage))
-        return [self.root / name for name in names]
+        return [self.root / self.option("CourseDirectory", f"{s}_directory", s) for s in stages]
 
     def apply_sharing(self) -> None:
-        """If the config says that a group shares the course, give the group its rights."""
-        if self.option("CourseDirectory", "groupshared", False):
-            share_with_group([self.root, self.state, *self.stage_folders()], self.db_file)
+        """If a group shares the course, let it change all that is written from now on."""
+        if not self.option("CourseDirectory", "groupshared", False):
+            return
+        os.umask(os.umask(0o077) & ~stat.S_IRWXG)
+        folders = [self.root, self.state, *self.stage_folders()]
+        wanted = dict.fromkeys(folders, stat.S_ISGID | stat.S_IRWXG)
+        if self.db_file:  # SQLite takes no notice of a generous umask.
+            wanted[self.db_file] = stat.S_IRGRP | stat.S_IWGRP
+        for path, rights in wanted.items():
+            with contextlib.suppress(FileNotFoundError, PermissionError):  # or another member's
+                mode = path.stat().st_mode
+                if mode & rights != rights:
+                    path.chmod(mode | rights)
 
     def assignments(self) -> list[str]:
         """The names of the source folders that hold a notebook."""

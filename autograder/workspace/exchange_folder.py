@@ -161,7 +161,7 @@ def _open_files(course: Course, folder: Path) -> Iterator[tuple[str, int]]:
     def refuse(error: OSError) -> None:
         raise error
 
-    ignored = [pattern for pattern in course.ignore if pattern != ".ipynb_checkpoints"]
+    ignored = course.ignore_in_submissions
     for path, folders, names, parent in os.fwalk(folder, onerror=refuse):
         if len(folders) > course.limits.files:
             raise Unreadable(f"holds more than {course.limits.files} folders (files)")

@@ -64,7 +64,7 @@ class Given(Protocol):
 
 @dataclass(frozen=True)
 class GivenContent:
-    """The given files, for one who needs nothing else of the assignment."""
+    """The given files alone, without the assignment's notebooks."""
 
     files: Files = field(default_factory=dict)
     data: DataFiles = field(default_factory=dict)

@@ -1,9 +1,6 @@
 """nbgrader's options: their older spellings, and the refusal of those that cannot be honoured."""
 
-import contextlib
-import os
 import shutil
-import stat
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -56,7 +53,6 @@ _ALWAYS_DONE: dict[Command, tuple[str, ...]] = {
     "solutions": ("ClearMarkScheme", "Execute"),
 }
 _EXECUTE = ("Execute", "ExecutePreprocessor", "NotebookClient")
-_GROUP_FOLDER = stat.S_ISGID | stat.S_IRWXG
 
 
 def modernise(config: Config) -> Config:
@@ -129,15 +125,3 @@ def _is_this_python(kernel_name: str) -> bool:
     if program in ("python", "python3"):  # Jupyter takes these for its own.
         return True
     return Path(shutil.which(program) or program).parent == Path(sys.executable).parent
-
-
-def share_with_group(folders: Iterable[Path], gradebook: Path | None) -> None:
-    """`CourseDirectory.groupshared`: let the group change all that is written from now on."""
-    os.umask(os.umask(0o077) & ~stat.S_IRWXG)
-    wanted = dict.fromkeys(folders, _GROUP_FOLDER)
-    if gradebook:  # SQLite takes no notice of a generous umask.
-        wanted[gradebook] = stat.S_IRGRP | stat.S_IWGRP
-    for path, rights in wanted.items():
-        with contextlib.suppress(FileNotFoundError, PermissionError):  # or another member's
-            if (mode := path.stat().st_mode) & rights != rights:
-                path.chmod(mode | rights)

@@ -2,9 +2,8 @@
 
 import functools
 import itertools
-import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -95,38 +94,41 @@ def read_submission(
     Copies of the `given` files count against no limit, and those of its data are not read.
     """
     folder = folder or course.folder("submitted", assignment, student)
-    limits = course.for_assignment(assignment).limits
-    sizes = given_sizes(given)
-    receipt: Files = {}
-    zones = course.timestamp_zones
+    submission = Submission(zones=course.timestamp_zones)
     try:
-        receipt = read_receipt(folder)
-        entries = _list_work(folder, course, most=limits.files + len(sizes) + 1)
-        copies = given_names(entries, sizes)
-        links = [n for n, entry in entries.items() if not entry.is_file(follow_symlinks=False)]
-        found = {n: entries[n].stat().st_size for n in entries.keys() - links}
-        data = {n: found.pop(n) for n, name in copies.items() if name in given.data and n in found}
-        size = sum(max(0, found[n] - sizes.get(copies.get(n, ""), 0)) for n in found)
-        packed = sum(found[n] for n in found if is_archive(n))  # which may hold the given files
-        size -= min(packed, sum(sizes.values()))
-        depth = max((name.count("/") for name in entries), default=0)
-        if fault := excess(limits, size, len(entries) - len(copies), depth):
-            advice = "Trim it, or raise that limit in course.toml."
-            return Submission({}, receipt, f"The submission {fault}. {advice}", zones=zones)
-        files = {n: Path(entry.path).read_bytes() for n, entry in entries.items() if n in found}
-        changed = [n for n in sorted(data) if data[n] != sizes[copies[n]]]
-        return Submission(files, receipt, links=links, changed_data=changed, zones=zones)
+        submission = replace(submission, receipt=read_receipt(folder))
+        return _with_work(submission, course.for_assignment(assignment), folder, given)
     except OSError as error:
-        return Submission(
-            {}, receipt, f"The submission cannot be read: {error.strerror}.", zones=zones
-        )
+        return replace(submission, refusal=f"The submission cannot be read: {error.strerror}.")
 
 
-def _list_work(folder: Path, course: Course, most: int) -> dict[str, os.DirEntry[str]]:
-    # A checkpoint may be all that is left of a notebook.
-    ignored = [pattern for pattern in course.ignore if pattern != ".ipynb_checkpoints"]
-    work = ((n, entry) for n, entry in walk_files(folder, ignored) if n not in RECEIPT_FILES)
-    return {encodable(name): entry for name, entry in itertools.islice(work, most)}
+def _with_work(submission: Submission, course: Course, folder: Path, given: Given) -> Submission:
+    sizes = given_sizes(given)
+    listed = walk_files(folder, course.ignore_in_submissions)
+    work = ((encodable(name), entry) for name, entry in listed if name not in RECEIPT_FILES)
+    entries = dict(itertools.islice(work, course.limits.files + len(sizes) + 1))
+    copies = given_names(entries, sizes)
+    to_read, links, changed_data = [], [], []
+    own_size = packed_size = 0
+    for name, entry in entries.items():
+        given_name = copies.get(name, "")
+        if not entry.is_file(follow_symlinks=False):
+            links.append(name)
+        elif given_name in given.data:
+            if entry.stat().st_size != sizes[given_name]:
+                changed_data.append(name)
+        else:
+            to_read.append(name)
+            own_size += max(0, entry.stat().st_size - sizes.get(given_name, 0))
+            if is_archive(name):
+                packed_size += entry.stat().st_size
+    own_size -= min(packed_size, sum(sizes.values()))  # Archives may hold the given files.
+    depth = max((name.count("/") for name in entries), default=0)
+    if fault := excess(course.limits, own_size, len(entries) - len(copies), depth):
+        advice = "Trim it, or raise that limit in course.toml."
+        return replace(submission, refusal=f"The submission {fault}. {advice}")
+    files = {name: Path(entries[name].path).read_bytes() for name in to_read}
+    return replace(submission, files=files, links=links, changed_data=sorted(changed_data))
 
 
 def excess(limits: Limits, size: int, count: int, depth: int) -> str:

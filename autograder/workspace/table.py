@@ -130,12 +130,17 @@ def filled(table: Table, edits: Edits, out: Path, part: Excerpt | None = None) -
     """The table's file, or a part of it, with `edits` made, in the form that `out` is named for."""
     if table.worksheet and is_workbook(out) and part is None:
         return _filled_workbook(table, edits)
-    if table.worksheet or is_workbook(out):
-        rows: list[list[Value]] = [list(row) for row in table.rows]
-        for (row, column), value in edits.items():
-            rows[row] += [None] * (column + 1 - len(rows[row]))
-            rows[row][column] = value
-        return new_file(part.of(rows) if part else rows, out)
+    if not (table.worksheet or is_workbook(out)):
+        return _filled_text(table, edits, part)
+    rows: list[list[Value]] = [list(row) for row in table.rows]
+    for (row, column), value in edits.items():
+        rows[row] += [None] * (column + 1 - len(rows[row]))
+        rows[row][column] = value
+    return new_file(part.of(rows) if part else rows, out)
+
+
+def _filled_text(table: Table, edits: Edits, part: Excerpt | None) -> bytes:
+    """A CSV file in which all that was not edited is spelled as before."""
     spelled, ends = zip(*map(_spelled_cells, table.lines, table.rows), strict=True)
     point = _decimal_mark(table)
     for (row, column), value in edits.items():

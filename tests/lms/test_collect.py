@@ -359,6 +359,21 @@ def test_a_corrected_roster_leaves_each_student_their_own_work_and_marks():
     assert submitted()["s2"] == submitted()["s3"] == submitted()["s1"]
 
 
+def test_groups_that_exchange_their_names_were_not_renamed():
+    def roster(groups):
+        rows = "".join(f"Participant {n},S{n} T,{group},\n" for n, group in enumerate(groups))
+        return "--roster", saved(f"Identifier,Full name,Group,Grade\n{rows}")
+
+    files = {f"{name}_assignsubmission_file/a.ipynb": name[0] for name in ("É_71", "B_72")}
+    collect(files, *roster(["É", "E\N{COMBINING ACUTE ACCENT}", "B", "B"]))
+    assert "takes S0 T, S1 T, S2 T, S3 T out" in refusal(
+        "collect", "ps1", zipped(files), *roster("BBÉÉ")
+    )
+    collect(files, *roster("BBÉÉ"), "--force")
+    assert [files["a.ipynb"] for _, files in sorted(submitted().items())] == list("BBÉÉ")
+    assert kept() == []
+
+
 def test_older_moodles_copies_of_a_groups_work_make_a_team():
     people = [(1, "A B", "Team-1"), (2, "C D", "Team-1"), (3, "E F", "Blue")]
     files = {f"{g}-{name}_{n}_assignsubmission_file_/a.ipynb": "x" for n, name, g in people}
