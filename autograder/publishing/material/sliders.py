@@ -1,7 +1,6 @@
 """What a lecture's sliders show at each position, drawn ahead of time and kept in a cache."""
 
 import ast
-import contextlib
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,8 +17,9 @@ from autograder.publishing.material.lecture_cells import code_cells, is_slider
 from autograder.publishing.material.stamp import STAMP_KEY
 from autograder.publishing.material.support import needed_to_run, read_support
 from autograder.wording import count
+from autograder.workspace.cache import read_cached, write_cached
 from autograder.workspace.course import Course
-from autograder.workspace.files import Files, replace_file
+from autograder.workspace.files import Files
 
 _INTERACT = {"interact", "interact_manual", "interactive"}
 _RECORDER = Path(__file__).with_name("slider_recorder.py")
@@ -51,11 +51,6 @@ Sliders = list[list[Slider]]
 """Those of each code cell of a lecture, as far as the last cell that has one."""
 
 
-class _CachedSliders(msgspec.Struct):
-    key: str
-    sliders: Sliders
-
-
 def draw_sliders(
     course: Course, lectures: Sequence[Notebook], say: Callable[[str], None]
 ) -> tuple[dict[str, Sliders], list[str]]:
@@ -63,8 +58,8 @@ def draw_sliders(
     drawn: dict[str, Sliders] = {}
     missing = []
     for lecture in lectures:
-        if cached := _read_cache(course, lecture):
-            drawn[lecture.name] = cached.sliders
+        if cached := read_cached(_cache_file(course, lecture), _cache_key(lecture), Sliders):
+            drawn[lecture.name] = cached
         elif _cells_to_run(lecture):
             missing.append(lecture)
     if not missing:
@@ -98,20 +93,12 @@ def _names_interact(cell: Cell) -> bool:
 
 
 def _cache_file(course: Course, lecture: Notebook) -> Path:
-    return course.state / "sliders" / f"{lecture.name}.json"
+    return course.state / "sliders" / f"{lecture.name}.msgpack"
 
 
 def _cache_key(lecture: Notebook) -> str:
     stamp = str(lecture.metadata.get(STAMP_KEY))
     return digest(stamp, str(len(_cells_to_run(lecture))), _RECORDER.read_bytes())
-
-
-def _read_cache(course: Course, lecture: Notebook) -> _CachedSliders | None:
-    with contextlib.suppress(FileNotFoundError, msgspec.DecodeError):
-        cached = msgspec.json.decode(_cache_file(course, lecture).read_bytes(), type=_CachedSliders)
-        if cached.key == _cache_key(lecture):
-            return cached
-    return None
 
 
 def _draw(course: Course, lecture: Notebook, support: Files) -> Sliders:
@@ -132,6 +119,5 @@ def _draw(course: Course, lecture: Notebook, support: Files) -> Sliders:
     for recording in notebook.cells[2::2]:
         shown = [output for output in recording.outputs if output.output_type == "display_data"]
         sliders.append(msgspec.json.decode(shown[-1].data["text/plain"], type=list[Slider]))
-    cached = _CachedSliders(_cache_key(lecture), sliders)
-    replace_file(_cache_file(course, lecture), msgspec.json.encode(cached))
+    write_cached(_cache_file(course, lecture), _cache_key(lecture), sliders)
     return sliders

@@ -1,18 +1,23 @@
 """Publishing: gather what is out, build it, check it, and only then write it."""
 
+import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+import msgspec
 from filelock import FileLock
 
 from autograder.errors import CourseError
+from autograder.fingerprint import digest
+from autograder.grading.plan import package_digest
+from autograder.grading.surroundings import Packages
 from autograder.publishing.kit.kit import KIT, build_downloads, build_kit, inside
 from autograder.publishing.kit.standalone import build_standalone
-from autograder.publishing.material.edition import gather_edition
+from autograder.publishing.material.edition import Edition, gather_edition
 from autograder.publishing.material.schedule import Week, list_weeks, weeks_out
-from autograder.publishing.material.sliders import draw_sliders
+from autograder.publishing.material.sliders import Sliders, draw_sliders
 from autograder.publishing.output.destination import inspect_destination, write_destination
 from autograder.publishing.output.privacy import find_private
 from autograder.publishing.site.search import INDEX_FILE
@@ -20,8 +25,9 @@ from autograder.publishing.site.site import build_site
 from autograder.publishing.site.vendor import static_files
 from autograder.releasing.leaks import find_leaks
 from autograder.workspace.assignment import load_assignment
+from autograder.workspace.cache import read_cached, write_cached
 from autograder.workspace.course import Course
-from autograder.workspace.files import Files
+from autograder.workspace.files import Files, read_files
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,9 @@ def publish_course(
         kit, kit_notes = build_kit(edition)
         standalone, standalone_notes = build_standalone(edition)
         sliders, slider_notes = draw_sliders(course, edition.lectures, say)
-        site, site_notes = build_site(edition, kit, standalone, later, sliders)
+        site, site_notes = _site(
+            course, edition, list(kit), list(standalone), sorted(later), sliders
+        )
         files = {**inside(KIT, kit), **standalone, **site}
         foreign = {name: (folder / name).read_bytes() for name in sorted(destination.foreign)}
         # The zips only repeat the kit, and the index the pages. Searching the index would take a
@@ -59,6 +67,30 @@ def publish_course(
         more = f" and {len(others) - 1} more" if len(others) > 1 else ""
         notes.append(f"Left in place, though `publish` did not write it: {others[0]}{more}.")
     return Publication(out, withheld, notes)
+
+
+def _site(
+    course: Course,
+    edition: Edition,
+    kit: list[str],
+    standalone: list[str],
+    later: list[str],
+    sliders: dict[str, Sliders],
+) -> tuple[Files, list[str]]:
+    """Building the site is over half of the work, so the last one is kept."""
+    fingerprint = digest(
+        pickle.dumps((edition, kit, standalone, later)),
+        msgspec.msgpack.encode(sliders, order="sorted"),
+        package_digest("autograder"),
+        read_files(Path(__file__).parents[1], ["__pycache__"]),  # with the templates
+        *sorted(Packages().distributions),
+    )
+    kept = course.state / "site.msgpack"
+    site = read_cached(kept, fingerprint, tuple[Files, list[str]])
+    if site is None:
+        site = build_site(edition, kit, standalone, later, sliders)
+        write_cached(kept, fingerprint, site)
+    return site
 
 
 def _refuse_leaks(files: Files, course: Course, weeks: list[Week], later: set[str]) -> list[str]:

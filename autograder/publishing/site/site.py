@@ -47,12 +47,15 @@ class _WeekPages:
 
 def build_site(
     edition: Edition,
-    kit: Files,
+    kit: Collection[str],
     standalone: Collection[str],
     withheld: Collection[str],
     sliders: Mapping[str, Sliders],
 ) -> tuple[Files, list[str]]:
-    """The site's files, and notes for the instructor. `withheld` names the later weeks."""
+    """The site's files, and notes for the instructor.
+
+    `kit` and `standalone` hold the paths of those files, and `withheld` the names of later weeks.
+    """
     weeks = [_week_pages(week, standalone, sliders.get(week.name, [])) for week in edition.weeks]
     menu = {
         "Lectures": [each.lecture for each in weeks if each.lecture],

@@ -34,6 +34,18 @@ def test_nothing_of_a_later_week_is_left_by_an_earlier_build(root):
     assert not list((root / "public").rglob("*zebra*"))
 
 
+def test_the_site_is_built_again_only_when_something_has_changed(root):
+    kept = root / ".mle-course" / "site.msgpack"
+    publish(root)
+    first, built = published(root), kept.stat().st_mtime_ns
+    shutil.rmtree(root / "public")
+    publish(root)
+    assert (published(root), kept.stat().st_mtime_ns) == (first, built)
+    edit(root / "course" / "week1.ipynb", "Adding up", "Totting up")
+    publish(root)
+    assert "lectures/week1.html" in mentions(published(root), b"totting up")
+
+
 def test_the_command_writes_a_site_and_a_kit_that_matches_its_zip(root):
     (root / "course" / "requirements.txt").write_text("# More\npandas>=2  # tables\n")
     done = run(root, "publish", "--out", "public", "--as-of", "2027-01-11")
