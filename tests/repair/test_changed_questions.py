@@ -118,6 +118,12 @@ def test_the_marker_of_a_written_answer_is_told_beside_it(template, make_templat
     assert repaired.doubts == []
 
 
+def test_a_release_without_our_checksums_is_current_too(tmp_path):
+    courses.write_source(tmp_path, source_cells())
+    courses.run(tmp_path, "generate_assignment", "ps1", module="nbgrader")
+    assert is_current(open_course(tmp_path), "ps1")
+
+
 def test_a_tag_settles_one_change_for_the_class_and_no_later_one(tmp_path):
     def write(prompt, *tags):
         cells = [
