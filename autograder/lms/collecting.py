@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from autograder.errors import CourseError
 from autograder.gradebook.intake.people import enrol
 from autograder.gradebook.intake.placing import finish_placing, place_attempts
-from autograder.gradebook.intake.regrouping import change_teams
+from autograder.gradebook.marks.stored_marksheets import change_teams
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
 from autograder.gradebook.storage.facts import Collected, Teams, load_fact, save_fact

@@ -9,10 +9,9 @@ from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
 from autograder.gradebook.storage.facts import Collected, facts_by_assignment
 from autograder.gradebook.storage.records import graded_students
 from autograder.gradebook.students.teams import teams_by_member
-from autograder.gradebook.term.moved_days import note_export
 from autograder.gradebook.term.quiz_windows import require_closed
 from autograder.gradebook.term.term import Term
-from autograder.gradebook.term.totals import Total, show_in_formgrader, totals_in
+from autograder.gradebook.term.totals import Total, note_export, show_in_formgrader, totals_in
 from autograder.lms import sheet_facts
 from autograder.lms.export_files import Export, ExportRequest, refuse_to_replace, write_export
 from autograder.lms.filling import Filling, choose_column, match_rows, scale_for

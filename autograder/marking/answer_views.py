@@ -220,7 +220,7 @@ def _question(
     if mark is None or mark.is_empty:
         return view
     view["mark"] = _editable(mark, cell, rubric, guide) | {"held": why_held(mark, cell)}
-    is_outdated = bool(mark.comment) and mark.comment_answer != cell.answer
+    is_outdated = mark.has_outdated_comment(cell)
     if is_outdated or (view["waits"] and (mark.hold or mark.answer != cell.answer)):
         digests = (old.answer for old in reversed(marksheet.history[question.key]))
         earlier = next((each for each in digests if each and each != cell.answer), "")

@@ -71,7 +71,7 @@ def version_of(mark: Mark | None, cell: Markable, rubric: Rubric) -> str:
         typed = rubric.adjustment(mark, mark.automatic, mark.out_of or 0)
     numbers = [None if number is None else float(number) for number in (typed, mark.extra)]
     said = [item.id for item in mark.items], numbers, mark.comment
-    is_outdated = bool(mark.comment) and mark.comment_answer != cell.answer
+    is_outdated = mark.has_outdated_comment(cell)
     return digest(mark.marker, repr((*said, mark.accepts, is_waiting(mark, cell), is_outdated)))
 
 

@@ -26,7 +26,7 @@ def known_people(course: Course, *assignments: str) -> dict[str, Identity]:
     """Everyone who has an id in the course, or a folder for these assignments, by that id."""
     with reading(course) as db:
         people = load_identities(db) if db else {}
-        rows = query(db, _STUDENTS) if db else []
+        rows = query(db, _STUDENTS)
     for student, *columns in rows:
         first, last, email, lms_id = (text or "" for text in columns)
         if student in people:  # a TA may have added an address, to tell namesakes apart
@@ -84,7 +84,7 @@ def strangers_among(course: Course, db: sql.Connection | None, students: set[str
     """Those whom the gradebook lacks, if nbgrader's config forbids grading to add them."""
     if course.option("Autograde", "create_student", True):
         return set()
-    return students - {row[0] for row in (query(db, _STUDENTS) if db else [])}
+    return students - {row[0] for row in query(db, _STUDENTS)}
 
 
 def find_students(typed: Iterable[str], people: Mapping[str, Identity]) -> dict[str, str]:

@@ -83,6 +83,10 @@ class Mark(msgspec.Struct, frozen=True, kw_only=True):
             return False
         return self.shown in (cell.shown, None) or self.work == cell.work
 
+    def has_outdated_comment(self, cell: "Markable") -> bool:
+        """Whether its comment was written for an answer that has since been replaced."""
+        return bool(self.comment) and self.comment_answer != cell.answer
+
     def tied_to(self, cell: "Markable") -> "Mark":
         """A copy, yet to be stored, that is for this answer."""
         return replace(self, id=0, answer=cell.answer, shown=cell.shown, work=cell.work)
@@ -114,19 +118,19 @@ def markables(record: Record) -> dict[QuestionKey, Markable]:
     reviewed = record.work if record.doubts else ""
     found = {}
     for question in record.questions:
-        # Where nothing could be read, the marker judges the handed-in files themselves.
-        answer = question.answer_digest or record.work
+        also_shown = _also_shown(question, record)
         found[question.key] = Markable(
             question.key,
-            answer,
-            question.automatic,
-            question.score,
-            question.points,
-            question.doubted,
-            reviewed,
-            _group(question, _also_shown(question, record)),
-            question.answer_id,
-            shown=digest(question.shown, _also_shown(question, record)),
+            # Where nothing could be read, the marker judges the handed-in files themselves.
+            answer=question.answer_digest or record.work,
+            is_test=question.automatic,
+            automatic=question.score,
+            out_of=question.points,
+            doubted=question.doubted,
+            reviewed=reviewed,
+            group=_group(question, also_shown),
+            answer_id=question.answer_id,
+            shown=digest(question.shown, also_shown),
             work=record.work,
         )
     for cell in record.answers:
@@ -253,10 +257,10 @@ def is_waiting(mark: Mark | None, cell: Markable) -> bool:
         return True
     if not cell.doubted:
         return False
-    today = cell.answer, cell.automatic, cell.out_of, cell.reviewed
-    return not (
-        mark and mark.accepts and (mark.answer, mark.automatic, mark.out_of, mark.reviewed) == today
-    )
+    if mark is None or not mark.accepts:
+        return True
+    accepted = mark.answer, mark.automatic, mark.out_of, mark.reviewed
+    return accepted != (cell.answer, cell.automatic, cell.out_of, cell.reviewed)
 
 
 _ITEM_COLUMNS = ("items", "missed")
@@ -268,7 +272,7 @@ def load_marks(
 ) -> dict[str, list[Mark]]:
     """Every mark ever given, by student, the oldest first."""
     found = defaultdict(list)
-    for row in rows_of(db, MARKS, assignment, students) if db else []:
+    for row in rows_of(db, MARKS, assignment, students):
         fields = row._asdict()
         del fields["assignment"]
         fields |= {column: _decode_items(fields[column]) for column in _ITEM_COLUMNS}

@@ -1,6 +1,7 @@
 """Putting a new result in a marksheet, so that the marks already given follow their answers."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sql
@@ -51,18 +52,19 @@ def take_result(
             # Its rubric took the new name with another student, and may have changed since.
             moved = rubrics[cell.key].revised(moved, rubrics[cell.key])
         marksheet.add(moved)
-    for key in before.keys() & after.keys():
-        old, new = before[key], after[key]
-        is_resubmitted = old.answer != new.answer or (
-            old.work != new.work and old.shown != new.shown
-        )
-        if is_resubmitted or (old.automatic, old.out_of) != (new.automatic, new.out_of):
-            marksheet.changed.add(key)
+    marksheet.changed |= {k for k in before.keys() & after.keys() if _differ(before[k], after[k])}
     marksheet.record, marksheet.cells, marksheet.has_new_record = record, after, True
     for key, cell in after.items():
         if (unbound := marksheet.mark(key)) and unbound.answer is None:
             marksheet.add(_bound(unbound, cell, resubmitted))
     return changes
+
+
+def _differ(old: Markable, new: Markable) -> bool:
+    """Whether a page that shows the old result would mislead a marker."""
+    if old.work != new.work and old.shown != new.shown:
+        return True
+    return (old.answer, old.automatic, old.out_of) != (new.answer, new.automatic, new.out_of)
 
 
 def _bound(mark: Mark, cell: Markable, resubmitted: bool) -> Mark:
@@ -120,18 +122,17 @@ def _has_moved(
 def _likeliest_first(
     gone: dict[QuestionKey, Mark], before: dict[QuestionKey, Markable], arrived: Sequence[Markable]
 ) -> list[tuple[QuestionKey, Markable]]:
-    return [
-        *((key, cell) for key in gone for cell in arrived if key[1] == cell.key[1]),
-        *((k, c) for k, mark in gone.items() for c in _same_answer(mark, arrived)),
-        *((k, c) for k in gone for c in arrived if _could_replace(c, gone[k], before.get(k))),
-    ]
-
-
-def _same_answer(mark: Mark, cells: Sequence[Markable]) -> Iterator[Markable]:
-    """A test and its answer cell have one digest, and only the test has points."""
-    for cell in cells:
-        if cell.answer == mark.answer and (cell.out_of is None) == (mark.out_of is None):
-            yield cell
+    """Each cell that is gone with each new one that may be it: by grade id, answer, or kind."""
+    by_id, by_answer, by_kind = [], [], []
+    for (key, mark), cell in itertools.product(gone.items(), arrived):
+        if key[1] == cell.key[1]:
+            by_id.append((key, cell))
+        # A test and its answer cell have one digest, and only the test has points.
+        elif cell.answer == mark.answer and (cell.out_of is None) == (mark.out_of is None):
+            by_answer.append((key, cell))
+        elif _could_replace(cell, mark, before.get(key)):
+            by_kind.append((key, cell))
+    return [*by_id, *by_answer, *by_kind]
 
 
 def _could_replace(cell: Markable, mark: Mark, old: Markable | None) -> bool:

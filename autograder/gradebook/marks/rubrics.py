@@ -91,7 +91,7 @@ def first_rubric(scheme: str, out_of: float, *, is_test: bool) -> Rubric:
 
 def load_rubrics(db: sql.Connection | None, assignment: str) -> dict[QuestionKey, Rubric]:
     """The rubrics that have been used or changed."""
-    rows = rows_of(db, RUBRICS, assignment) if db else []
+    rows = rows_of(db, RUBRICS, assignment)
     return {
         (row.notebook, row.grade_id): msgspec.json.decode(row.rubric, type=Rubric) for row in rows
     }

@@ -1,6 +1,7 @@
 """To change a mark or a result, open marksheets, change them and save them, in one transaction."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
 import sqlalchemy as sql
 
@@ -9,6 +10,7 @@ from autograder.gradebook.marks.group_marks import find_offers, join_marked_grou
 from autograder.gradebook.marks.marks import Mark, append_marks, load_marks, markables
 from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.marks.team_marks import hold_disagreements, share_within_teams
+from autograder.gradebook.storage.facts import Teams, load_fact, save_fact
 from autograder.gradebook.storage.grade_rows import (
     add_missing_rows,
     read_student_rows,
@@ -77,3 +79,16 @@ def adopt_edits(db: sql.Connection, assignment: str, students: Sequence[str] | N
     if students is None:
         students = students_with_rows(db, assignment)
     save_marksheets(db, assignment, open_marksheets(db, assignment, students).values())
+
+
+def change_teams(db: sql.Connection, assignment: str, team_of: Mapping[str, str]) -> None:
+    """Put these students in these teams. Whoever is alone in one is in none."""
+    before = load_fact(db, assignment, Teams).team_of
+    everyone = {**before, **team_of}
+    sizes = Counter(everyone.values())
+    after = {student: team for student, team in everyone.items() if sizes[team] > 1}
+    moved = sorted(student for student in everyone if before.get(student) != after.get(student))
+    # What was typed in formgrader is stored for the old team, before a new one could share it.
+    adopt_edits(db, assignment, moved)
+    save_fact(db, assignment, Teams(after))
+    adopt_edits(db, assignment, moved)

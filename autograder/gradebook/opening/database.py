@@ -6,16 +6,20 @@ SQLAlchemy directly, a batch in one transaction.
 
 import contextlib
 import functools
+import json
+import sqlite3
 from collections.abc import Iterator
+from datetime import UTC, datetime
 
 import filelock
 import sqlalchemy as sql
 
 from autograder.errors import CourseError
-from autograder.gradebook.opening import migration
+from autograder.gradebook.opening import format_1
 from autograder.gradebook.opening.format_2 import migrate_format_2
-from autograder.gradebook.storage.tables import FORMAT, VERSION
+from autograder.gradebook.storage.tables import FORMAT, VERSION, query
 from autograder.workspace.course import Course
+from autograder.workspace.files import replace_file
 
 _WAIT_SECONDS = 60  # for another writer
 
@@ -58,7 +62,7 @@ def _connect(course: Course, *, create: bool) -> Iterator[sql.Connection | None]
     try:
         engine = _engine(_url(course))
         if course.db_file and not course.db_file.exists():  # connecting would make the file
-            migration.refuse_if_records_are_orphaned(course)
+            format_1.refuse_if_records_are_orphaned(course)
             if not create:
                 yield None
                 return
@@ -66,7 +70,7 @@ def _connect(course: Course, *, create: bool) -> Iterator[sql.Connection | None]
             tables = sql.inspect(db).get_table_names()
             if VERSION.name not in tables:
                 if "grade" not in tables:
-                    migration.refuse_if_records_are_orphaned(course)
+                    format_1.refuse_if_records_are_orphaned(course)
                     if not create:
                         yield None
                         return
@@ -97,11 +101,26 @@ def _require_todays_format(course: Course, db: sql.Connection) -> None:
     if found < FORMAT:
         _exclude_other_writers(db)
         if _stored_format(db) < FORMAT:  # unless another process was quicker
-            migration.back_up(course, db)
+            _back_up(course, db)
             migrate_format_2(course, db)
         db.commit()
         course.apply_sharing()
     db.rollback()
+
+
+def _back_up(course: Course, db: sql.Connection) -> None:
+    """Copy an SQLite gradebook to `backups/`, or write the rows of any other there as JSON."""
+    stem = course.backups_folder / f"gradebook-{datetime.now(UTC):%Y-%m-%d-%H%M%S}"
+    if course.db_file:
+        with contextlib.closing(sqlite3.connect(course.db_file)) as original:
+            replace_file(stem.with_suffix(".db"), original.serialize())
+        return
+    quoted = db.dialect.identifier_preparer.quote
+    tables = {
+        name: [row._asdict() for row in query(db, f"SELECT * FROM {quoted(name)}")]
+        for name in sql.inspect(db).get_table_names()
+    }
+    replace_file(stem.with_suffix(".json"), json.dumps(tables, default=str).encode())
 
 
 def _stored_format(db: sql.Connection) -> int:
@@ -135,14 +154,14 @@ def _set_up(course: Course, engine: sql.Engine) -> None:
             return
         if "grade" in tables:
             _exclude_other_writers(db)
-            migration.back_up(course, db)
+            _back_up(course, db)
         else:
             if db.dialect.name == "sqlite":
                 db.exec_driver_sql("BEGIN IMMEDIATE")
             _create_nbgraders_tables(db)
-        migration.migrate(course, db)
+        format_1.migrate(course, db)
         db.commit()
-        migration.put_old_files_away(course)
+        format_1.put_old_files_away(course)
     course.apply_sharing()
 
 

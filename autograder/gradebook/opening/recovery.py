@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-from typing import NoReturn
 
 import sqlalchemy as sql
 
@@ -28,12 +27,9 @@ def refuse_if_gradebook_was_lost(course: Course, db: sql.Connection | None, name
     """Results of ours in `autograded/` must be known to the gradebook, which holds their marks."""
     if name in facts_by_assignment(db, Registered):
         return
-    for student in course.students(name):
-        if (course.folder("autograded", name, student) / PAGES_FILE).exists():
-            _refuse(course, name)
-
-
-def _refuse(course: Course, name: str) -> NoReturn:
+    graded = (course.folder("autograded", name, student) for student in course.students(name))
+    if not any((folder / PAGES_FILE).exists() for folder in graded):
+        return
     folders = os.path.relpath(course.folder("autograded", name, "*"))
     raise CourseError(
         f"{name} has been graded before, but the gradebook {gradebook_name(course)} knows nothing "
@@ -78,11 +74,10 @@ def _same_work(course: Course, db: sql.Connection, old: str, assignment: Assignm
         work = read_submission(course, assignment.name, student, assignment)
         # The attempt that was graded may be an earlier one than the latest, which is here.
         secret = {name: work.receipt[name] for name in work.receipt.keys() & {SECRET_FILE}}
-        latest = histories[student].current.digest if student in histories else ""
-        is_known = records[student].work == work.digest or latest == digest(
-            {**work.files, **secret}
-        )
-        same += bool(work.files) and is_known
+        as_collected = digest({**work.files, **secret})
+        is_latest = student in histories and histories[student].current.digest == as_collected
+        if work.files and (is_latest or records[student].work == work.digest):
+            same += 1
     # One student may hand in an old notebook by mistake, but not a fifth of the class.
     return same > len(both[:_WITNESSES]) // 5
 

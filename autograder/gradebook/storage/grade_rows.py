@@ -46,8 +46,6 @@ def read_student_rows(
 ) -> dict[str, StudentRows]:
     """The rows of these students. One who has none gets an empty set."""
     found: dict[str, StudentRows] = defaultdict(StudentRows)
-    if db is None:
-        return found
     grades = f"""
         SELECT sa.student_id, n.name, c.name,
                g.id, g.auto_score, g.manual_score, g.extra_credit, g.needs_manual_grade
@@ -55,16 +53,21 @@ def read_student_rows(
     comments = f"""
         SELECT sa.student_id, n.name, c.name, m.id, m.auto_comment, m.manual_comment
         FROM {_CELLS} JOIN comment m ON m.cell_id = c.id AND m.notebook_id = sn.id {_OF_STUDENTS}"""
-    for some in in_batches(students):
-        for student, notebook, cell, *row in query(
-            db, grades, assignment=assignment, students=some
-        ):
-            found[student].grades[notebook, cell] = GradeRow(*row)
-        for student, notebook, cell, *row in query(
-            db, comments, assignment=assignment, students=some
-        ):
-            found[student].comments[notebook, cell] = CommentRow(*row)
+    for student, notebook, cell, *row in _rows(db, grades, assignment, students):
+        found[student].grades[notebook, cell] = GradeRow(*row)
+    for student, notebook, cell, *row in _rows(db, comments, assignment, students):
+        found[student].comments[notebook, cell] = CommentRow(*row)
     return found
+
+
+def _rows(
+    db: sql.Connection | None, statement: str, assignment: str, students: Sequence[str]
+) -> list[Any]:
+    """The rows of a statement that has `_OF_STUDENTS`."""
+    rows: list[Any] = []
+    for some in in_batches(students):
+        rows += query(db, statement, assignment=assignment, students=some)
+    return rows
 
 
 def students_with_rows(db: sql.Connection, assignment: str) -> list[str]:
@@ -78,47 +81,38 @@ def read_submission_times(
     db: sql.Connection | None, assignment: str, students: Sequence[str]
 ) -> dict[str, datetime]:
     """When the work that nbgrader's rows stand for was handed in, where they say."""
-    statement = sql.text(
-        f"SELECT sa.student_id, sa.timestamp FROM {_NOTEBOOKS} {_OF_STUDENTS}"
-    ).bindparams(sql.bindparam("students", expanding=True), assignment=assignment)
-    typed = statement.columns(student_id=sql.String, timestamp=sql.DateTime)
-    return {
-        student: time.replace(tzinfo=UTC)
-        for some in in_batches(students)
-        for student, time in (db.execute(typed, {"students": some}) if db else [])
-        if time
-    }
+    statement = f"SELECT sa.student_id, sa.timestamp FROM {_NOTEBOOKS} {_OF_STUDENTS}"
+    rows = _rows(db, statement, assignment, students)
+    # SQLite gives a time as text.
+    return {s: datetime.fromisoformat(str(time)).replace(tzinfo=UTC) for s, time in rows if time}
 
 
 def read_names(db: sql.Connection | None, only: str | None = None) -> dict[str, str]:
     """The name of each student, or `only` of one. It may be empty."""
     statement = "SELECT id, first_name, last_name FROM student"
-    if db and only is not None:
-        rows = query(db, f"{statement} WHERE id = :id", id=only)
+    if only is None:
+        rows = query(db, statement)
     else:
-        rows = query(db, statement) if db else []
+        rows = query(db, f"{statement} WHERE id = :id", id=only)
     return {student: " ".join(filter(None, names)) for student, *names in rows}
 
 
 def set_flags(db: sql.Connection, assignment: str, students: Sequence[str], flagged: bool) -> None:
     """Raise or lower formgrader's flag on all notebooks of these students."""
     statement = f"SELECT sn.id FROM {_NOTEBOOKS} JOIN {_SUBMITTED} {_OF_STUDENTS}"
-    for some in in_batches(students):
-        rows = query(db, statement, assignment=assignment, students=some)
-        update(db, "submitted_notebook", [{"id": row, "flagged": flagged} for (row,) in rows])
+    rows = _rows(db, statement, assignment, students)
+    update(db, "submitted_notebook", [{"id": row, "flagged": flagged} for (row,) in rows])
 
 
 def add_missing_rows(db: sql.Connection, assignment: str, students: Sequence[str]) -> None:
     """Give these students every row that nbgrader's `add_submission` would."""
-    for some in in_batches(students):
-        _add_missing_rows(db, assignment, some)
 
+    def select(statement: str) -> list[Any]:
+        return _rows(db, statement, assignment, students)
 
-def _add_missing_rows(db: sql.Connection, assignment: str, students: list[str]) -> None:
-    def select(statement: str) -> Sequence[Any]:
-        return query(db, statement, assignment=assignment, students=students)
-
-    known = {row[0] for row in query(db, "SELECT id FROM student WHERE id IN :ids", ids=students)}
+    if not students:
+        return
+    known = {student for (student,) in query(db, "SELECT id FROM student")}
     insert(db, "student", [{"id": student} for student in students if student not in known])
     ((assignment_id,),) = query(db, "SELECT id FROM assignment WHERE name = :name", name=assignment)
     submitted = {row[0] for row in select(f"SELECT sa.student_id FROM {_NOTEBOOKS} {_OF_STUDENTS}")}

@@ -19,7 +19,7 @@ def load_records(
     db: sql.Connection | None, assignment: str, students: Sequence[str] | None = None
 ) -> dict[str, Record]:
     """The latest result of each student who has one."""
-    rows = rows_of(db, RESULTS, assignment, students) if db else []
+    rows = rows_of(db, RESULTS, assignment, students)
     return {row.student: _decode(row.record) for row in rows}
 
 
@@ -48,7 +48,7 @@ def load_attempt_records(
     db: sql.Connection | None, assignment: str, students: Sequence[str]
 ) -> dict[tuple[str, int], Record]:
     """The results of attempts that were graded to be compared, by student and number."""
-    rows = rows_of(db, ATTEMPT_RESULTS, assignment, students) if db else []
+    rows = rows_of(db, ATTEMPT_RESULTS, assignment, students)
     return {(row.student, row.attempt): _decode(row.record) for row in rows}
 
 

@@ -114,9 +114,14 @@ def in_batches(names: Sequence[str]) -> Iterator[list[str]]:
 
 
 def rows_of(
-    db: sql.Connection, table: sql.Table, assignment: str, students: Sequence[str] | None = None
+    db: sql.Connection | None,
+    table: sql.Table,
+    assignment: str,
+    students: Sequence[str] | None = None,
 ) -> Iterator[sql.Row[Any]]:
     """One assignment's rows in a table of ours: everyone's, or those of `students`."""
+    if db is None:
+        return
     select = table.select().where(table.c.assignment == assignment)
     select = select.order_by(*table.primary_key)
     if students is None:
@@ -145,8 +150,10 @@ def put(db: sql.Connection, table: sql.Table, rows: Sequence[Mapping[str, Any]])
         db.execute(table.insert(), rows)
 
 
-def query(db: sql.Connection, statement: str, **values: Any) -> Sequence[Any]:
+def query(db: sql.Connection | None, statement: str, **values: Any) -> Sequence[Any]:
     """Rows of a SELECT. A list among the values stands for an SQL list."""
+    if db is None:
+        return []
     bound: list[Any] = [
         sql.bindparam(k, v, expanding=isinstance(v, list)) for k, v in values.items()
     ]

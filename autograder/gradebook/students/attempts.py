@@ -14,7 +14,7 @@ MissingTime = Literal["on time", "late", "ask", "unknown"]
 """What it means that an attempt has no time.
 
 "on time" and "late" are the LMS's own verdict. With "ask", the LMS knows the time and the TA can
-fetch it. With "unknown", there may be no record of it anywhere.
+fetch it. With "unknown", only `handed_in` can tell.
 """
 
 Reply = Literal["", "owed", "score", "blank", "unchanged", "receipt"]
@@ -67,7 +67,7 @@ def load_histories(
 ) -> dict[str, History]:
     """The attempts of each student who has any on record."""
     decode = msgspec.json.Decoder(History).decode
-    rows = rows_of(db, ATTEMPTS, assignment, students) if db else []
+    rows = rows_of(db, ATTEMPTS, assignment, students)
     return {row.student: decode(row.history) for row in rows}
 
 

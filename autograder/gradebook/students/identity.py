@@ -4,9 +4,10 @@ A wrong match gives one student another's grade, so whatever could mean two peop
 """
 
 import hashlib
+import itertools
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 
@@ -91,30 +92,32 @@ def slug(text: str) -> str:
     return "".join(words(text))
 
 
+Labeller = Callable[[Identity], Iterable[object]]
+"""Gives the keys or names by which a person can be looked up."""
+
+_MANY = 20  # more people than this with one name are not compared pair by pair
+
+
 def match(wanted: Sequence[Identity], known: Sequence[Identity]) -> dict[int, int]:
     """Pair places in `wanted` with places in `known`, one to one: by keys first, then by names."""
     pairs: dict[int, int] = {}
 
-    def pair_by(left: Marks, right: Marks, allowed: Callable[[Identity, Identity], bool]) -> None:
+    def pair_by(
+        left: Labeller, right: Labeller, allowed: Callable[[Identity, Identity], bool]
+    ) -> None:
         taken = set(pairs.values())
         if len(pairs) == min(len(wanted), len(known)):
             return
         ours = _index(left, ((n, who) for n, who in enumerate(wanted) if n not in pairs))
         theirs = _index(right, ((n, who) for n, who in enumerate(known) if n not in taken))
-        links = {
-            (one, other)
-            for mark in ours.keys() & theirs.keys()
-            for one in ours[mark][:_MANY]
-            for other in theirs[mark][:_MANY]
-            if len(ours[mark]) > _MANY
-            or len(theirs[mark]) > _MANY
-            or allowed(wanted[one], known[other])
-        }
-        forward, backward = defaultdict(set), defaultdict(set)
-        for one, other in links:
-            forward[one].add(other)
-            backward[other].add(one)
-        pairs.update((a, b) for a, b in links if len(forward[a]) == len(backward[b]) == 1)
+        links = set()
+        for label in ours.keys() & theirs.keys():
+            is_crowded = max(len(ours[label]), len(theirs[label])) > _MANY
+            for one, other in itertools.product(ours[label][:_MANY], theirs[label][:_MANY]):
+                if is_crowded or allowed(wanted[one], known[other]):
+                    links.add((one, other))
+        forward, backward = Counter(a for a, _ in links), Counter(b for _, b in links)
+        pairs.update((a, b) for a, b in links if forward[a] == backward[b] == 1)
 
     for kind in KINDS:
         if kind == "login":
@@ -155,15 +158,11 @@ def may_be_one(one: Identity, other: Identity, *, have_same_assignment: bool) ->
     return bool(is_hubs_name or is_stray) and _compatible(one, other)
 
 
-Marks = Callable[[Identity], Iterable[object]]
-_MANY = 20  # more people than this with one name are not compared pair by pair
-
-
-def _index(marks: Marks, people: Iterable[tuple[int, Identity]]) -> dict[object, list[int]]:
+def _index(labels: Labeller, people: Iterable[tuple[int, Identity]]) -> dict[object, list[int]]:
     positions = defaultdict(list)
     for position, who in people:
-        for mark in marks(who):
-            positions[mark].append(position)
+        for label in labels(who):
+            positions[label].append(position)
     return positions
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from autograder.errors import CourseError
@@ -51,8 +51,8 @@ class Schedule:
     picked: dict[str, int]  # the number of the attempt that a TA has chosen
     timed: frozenset[str]  # those who are named under `handed_in`
     unsaved_times: dict[str, Times]  # under `handed_in`, where the gradebook has others or none
-    warnings: list[str] = field(default_factory=list)
-    uncollected: dict[str, datetime] = field(default_factory=dict)  # by the LMS's sheet
+    warnings: list[str]
+    uncollected: dict[str, datetime]  # by the LMS's sheet
 
     def deadline(self, student: str) -> Deadline:
         """The student's own due date, before any late days."""
@@ -72,7 +72,10 @@ class Schedule:
 def read_schedule(
     course: Course, assignment: str, students: Collection[str], *, more_may_come: bool = False
 ) -> Schedule:
-    """The schedule, with the attempts of those among `students` who have any."""
+    """The schedule, with the attempts of those among `students` who have any.
+
+    With `more_may_come`, settings that name unknown students or attempts are not yet faults.
+    """
     week, zone = rules_of(course, assignment), course.settings.zone
     if week.times:
         from autograder.workspace.times_sheet import with_times_sheet
@@ -96,44 +99,46 @@ def read_schedule(
     attempts, tied = {}, {}
     for student, history in histories.items():
         own = filed_attempts(course, assignment, student, history)
-        before = remembered.get(student, {})
-        times = tie_times(handed_in.get(student), before, own, more_may_come=more_may_come)
+        given, before = handed_in.get(student), remembered.get(student, {})
+        times = tie_times(given, before, own, more_may_come=more_may_come)
         attempts[student] = with_times(own, times)
         if times != before:
             tied[student] = times
-        # `collect` may be about to bring the attempt that is named.
-        if not more_may_come:
-            named = [*times] if isinstance(handed_in.get(student), dict) else []
-            _require_attempts(assignment, student, own, [picked.get(student), *named])
+        if not more_may_come:  # `collect` may be about to bring the attempt that is named.
+            numbered = list(given) if isinstance(given, dict) else []
+            _require_attempts(assignment, student, own, [picked.get(student), *numbered])
 
     due = week.due or (nbgraders.due and nbgraders.due.astimezone(zone))
     own_deadlines = {}
     for student in {*accommodations, *extensions, *nbgraders.extensions, *from_lms}:
-        offers = [Deadline(due)]
+        claims = [Deadline(due)]
         if due:
             accommodated = _accommodated(due, week, accommodations.get(student, StudentSettings()))
             extension = extensions.get(student, nbgraders.extensions.get(student))
-            offers += _extended(due, accommodated, extension)
+            claims += _extended(due, accommodated, extension)
         if student in from_lms:
             until = in_utc(from_lms[student], zone).astimezone(zone)
-            offers.append(Deadline(until, "their date in the LMS"))
-        own_deadlines[student] = max(offers, key=lambda o: o.due.timestamp() if o.due else 0)
+            claims.append(Deadline(until, "their date in the LMS"))
+        own_deadlines[student] = _last_of(claims)
     late = [s for s, own in attempts.items() if s not in extensions and _seems_late(own[-1], due)]
-    warnings = [] if more_may_come else [*names.warnings(late), *nbgraders.warnings]
     return Schedule(
-        week,
-        due,
-        own_deadlines,
-        attempts,
-        histories,
-        accommodations,
-        excused_in_lms.union(excused),
-        picked,
-        frozenset(handed_in),
-        tied if db else {},  # A time is no reason to make a gradebook.
-        warnings,
-        uncollected,
+        settings=week,
+        due=due,
+        own_deadlines=own_deadlines,
+        attempts=attempts,
+        histories=histories,
+        accommodations=accommodations,
+        excused=excused_in_lms.union(excused),
+        picked=picked,
+        timed=frozenset(handed_in),
+        unsaved_times=tied if db else {},  # A time is no reason to make a gradebook.
+        warnings=[] if more_may_come else [*names.warnings(late), *nbgraders.warnings],
+        uncollected=uncollected,
     )
+
+
+def _last_of(deadlines: list[Deadline]) -> Deadline:
+    return max(deadlines, key=lambda each: each.due.timestamp() if each.due else 0)
 
 
 def save_given_times(course: Course, assignment: str, schedule: Schedule) -> None:
@@ -154,7 +159,7 @@ def last_close(schedule: Schedule, settings: Settings) -> datetime:
     deadlines = [Deadline(longest), *schedule.own_deadlines.values()]
     for extension in week.extensions.values():
         deadlines += _extended(due, longest, extension)
-    return max((each.due for each in deadlines if each.due), key=datetime.timestamp)
+    return _last_of(deadlines).due or due
 
 
 def _accommodated(due: datetime, week: WeekSettings, own: StudentSettings) -> datetime:

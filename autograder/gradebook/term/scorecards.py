@@ -18,7 +18,7 @@ from autograder.notebooks.cells import QuestionKey
 from autograder.wording import points
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
-from autograder.workspace.submissions import read_submission
+from autograder.workspace.submissions import Submission, read_submission
 
 
 @dataclass(frozen=True)
@@ -98,11 +98,8 @@ def sync_scorecards(
         submission = read_submission(course, name, student, assignment, attempt.folder)
         autograded = course.folder("autograded", name, student)
         current = (
-            marksheet.record is not None
-            and marksheet.record.fingerprint == submission.fingerprint(plan)
-            and term.packages.are_as_for(marksheet.record)
-            and {question.key: question.score for question in marksheet.record.questions}
-            == {key: row.auto for key, row in marksheet.rows.grades.items()}
+            _is_current(term, marksheet.record, submission, plan)
+            and _is_mirrored(marksheet)
             and all((autograded / file).exists() for file in results)
             and not uncompared_attempts(term, assignment, student, plan)
         )
@@ -110,6 +107,19 @@ def sync_scorecards(
             scorecard_of(marksheet, names.get(student, ""), submission.submitted_at, current)
         )
     return found
+
+
+def _is_current(term: Term, record: Record | None, submission: Submission, plan: str) -> bool:
+    if record is None or record.fingerprint != submission.fingerprint(plan):
+        return False
+    return term.packages.are_as_for(record)
+
+
+def _is_mirrored(marksheet: Marksheet) -> bool:
+    """Whether nbgrader's rows have the automatic scores, which `withdraw_scores` takes out."""
+    questions = marksheet.record.questions if marksheet.record else []
+    in_rows = {key: row.auto for key, row in marksheet.rows.grades.items()}
+    return in_rows == {question.key: question.score for question in questions}
 
 
 def uncompared_attempts(
@@ -120,11 +130,7 @@ def uncompared_attempts(
     for attempt in term.choice(name, student).compared:
         record = term.coursework(name).attempt_records.get((student, attempt.number))
         submission = read_submission(term.course, name, student, assignment, attempt.folder)
-        if (
-            record is None
-            or record.fingerprint != submission.fingerprint(plan)
-            or not term.packages.are_as_for(record)
-        ):
+        if not _is_current(term, record, submission, plan):
             missing.append(attempt)
     return missing
 
@@ -147,7 +153,7 @@ def scorecard_of(
             notes.append(f"Answers like this one to {key[1]} were given {given}. Mark it too.")
         if mark and mark.comment:
             comments[key] = mark.comment
-            if mark.comment_answer != cell.answer:
+            if mark.has_outdated_comment(cell):
                 outdated.append(key)
     notes += [
         f"The comment on {grade_id} is for an answer that has since been resubmitted."
@@ -160,11 +166,11 @@ def scorecard_of(
         submitted_at,
         record,
         current,
-        [_question_score(marksheet, question) for question in record.questions],
-        comments,
-        review,
-        [*review, *notes, *record.repairs, *record.notes],
-        frozenset(outdated),
+        marks=[_question_score(marksheet, question) for question in record.questions],
+        comments=comments,
+        review=review,
+        notes=[*review, *notes, *record.repairs, *record.notes],
+        outdated_comments=frozenset(outdated),
     )
 
 

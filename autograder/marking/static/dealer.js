@@ -62,10 +62,10 @@ export class Dealer {
     this.onNews(news);
   }
 
-  /** Give back all but `holding`, whose marks are still on their way. */
-  close(holding = this.state().unsent) {
+  /** Give back all but those whose marks are still on their way. */
+  close() {
     this.#closed = true;
     clearTimeout(this.#timer);
-    tell("deal", { page: this.#page, pile: this.pile, holding }, this.#assignment);
+    tell("deal", { page: this.#page, pile: this.pile, holding: this.state().unsent }, this.#assignment);
   }
 }

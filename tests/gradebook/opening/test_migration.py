@@ -69,7 +69,7 @@ def test_a_dated_backup_comes_first():
 
 def test_an_interrupted_migration_is_simply_run_again(monkeypatch):
     with monkeypatch.context() as patched, pytest.raises(ZeroDivisionError):
-        patched.setattr("autograder.gradebook.opening.migration.adopt_edits", lambda *_: 1 / 0)
+        patched.setattr("autograder.gradebook.opening.format_1.adopt_edits", lambda *_: 1 / 0)
         scorecards()
     assert scorecards()["wli"].score == 4.75
 

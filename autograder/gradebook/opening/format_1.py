@@ -1,11 +1,10 @@
-"""Bringing a gradebook to today's format, after a dated backup.
+"""Giving a gradebook our tables, and filling them from what release 0.1.0 kept.
 
 A gradebook without our tables is nbgrader's own, or of format 1, which kept results, people and
 attempts in files under `.mle-course/`.
 """
 
 import contextlib
-import json
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -65,21 +64,6 @@ class _OldHolds(msgspec.Struct):
     outdated_comments: list[tuple[str, str, str]] = []  # notebook, grade id, comment
 
 
-def back_up(course: Course, db: sql.Connection) -> None:
-    """Copy an SQLite gradebook to `backups/`, or write the rows of any other there as JSON."""
-    stem = course.backups_folder / f"gradebook-{datetime.now(UTC):%Y-%m-%d-%H%M%S}"
-    if course.db_file:
-        with contextlib.closing(sqlite3.connect(course.db_file)) as original:
-            replace_file(stem.with_suffix(".db"), original.serialize())
-        return
-    quoted = db.dialect.identifier_preparer.quote
-    tables = {
-        name: [row._asdict() for row in query(db, f"SELECT * FROM {quoted(name)}")]
-        for name in sql.inspect(db).get_table_names()
-    }
-    replace_file(stem.with_suffix(".json"), json.dumps(tables, default=str).encode())
-
-
 def refuse_if_records_are_orphaned(course: Course) -> None:
     """Results of format 1 with no gradebook beside them mean that its marks have been lost."""
     if next(_old_results(course), None):
@@ -135,8 +119,8 @@ def _migrate_ledger(course: Course, db: sql.Connection, path: Path) -> None:
     for student, old in ledger.students.items():
         if ledger.lms == "Moodle" and ledger.roster.get(student):
             # Format 1 kept a member's own number, which Moodle would take for another team's.
-            old.current = msgspec.structs.replace(old.current, address="")
-            old.earlier = [msgspec.structs.replace(each, address="") for each in old.earlier]
+            old.current = replace(old.current, address="")
+            old.earlier = [replace(each, address="") for each in old.earlier]
         earlier = _numbered(old.earlier, kept / student)
         last = max((attempt.number for attempt in earlier), default=0)
         histories[student] = History(_attempt(old.current, last + 1), earlier)
