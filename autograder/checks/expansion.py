@@ -22,9 +22,8 @@ from autograder.checks.selfcheck.kinds import (
 from autograder.checks.selfcheck.kinds.choice import is_collection
 from autograder.checks.selfcheck.kinds.function import source_of
 from autograder.checks.selfcheck.kinds.randomness import MOST_INPUTS
-from autograder.checks.selfcheck.questions.calls import NO_ARGUMENTS, Input, outcome_of
+from autograder.checks.selfcheck.questions.calls import NO_ARGUMENTS, Case, Input, outcome_of
 from autograder.checks.selfcheck.questions.expectations import (
-    Case,
     CaseGroup,
     Expectations,
     KnownMistake,
@@ -40,10 +39,11 @@ from autograder.checks.selfcheck.values.plain import (
     form,
     is_pandas,
     is_tensor,
+    items_of,
 )
-from autograder.checks.specification import Cases, Check, Function
-from autograder.checks.tables import with_ties_free, with_what_counts, worked_columns
-from autograder.checks.ties import mirror_of, tie_test
+from autograder.checks.specification import Cases, Check
+from autograder.checks.tables import Ordering, with_what_counts, worked_columns
+from autograder.checks.ties import tie_test
 from autograder.checks.tolerances import tolerances
 from autograder.errors import CourseError
 
@@ -126,13 +126,15 @@ def _without_ties(
     return kept
 
 
-def _calls_value_counts(key: Function, given: Input) -> bool:
+def _may_call_value_counts(check: Check, case: Case) -> bool:
     """Whether a falling column named `count` may be the work of pandas, and not of the key."""
+    if check.kind or not callable(check.reference) or not columns_of(case.expected):
+        return True
     called = set()
-    arguments, profiler = given.arguments(), sys.getprofile()
+    arguments, profiler = case.input.arguments(), sys.getprofile()
     sys.setprofile(lambda frame, *_: called.add(frame.f_code.co_name))
     try:
-        result_or_none(key, arguments)
+        result_or_none(check.reference, arguments)
     finally:
         sys.setprofile(profiler)
     return "value_counts" in called
@@ -157,15 +159,12 @@ def _with_tables_marked(check: Check, cases: list[Case]) -> tuple[list[Case], li
         return cases, []
     is_compared = not (check.goal or check.measure)
     inputs = [case.input.arguments().all() for case in cases]
-    ordered = check.ordered if is_compared else False
-    may_count, mirrors = True, []
-    if columns_of(cases[0].expected) and not check.kind and callable(check.reference):
-        may_count = _calls_value_counts(check.reference, cases[0].input)
-        mirrors = [mirror_of(check.reference, case) for case in cases]
-    results = [case.expected for case in cases]
-    results = with_what_counts(results, inputs, ordered, may_count, mirrors)
-    if check.same_ties is False:
-        results = list(map(with_ties_free, results))
+    ordering = Ordering(
+        ordered=check.ordered if is_compared else False,
+        same_ties=bool(check.same_ties),
+        may_call_value_counts=_may_call_value_counts(check, cases[0]),
+    )
+    results = with_what_counts([case.expected for case in cases], inputs, ordering)
     cases = [replace(case, expected=result) for case, result in zip(cases, results, strict=True)]
     if not is_compared:
         return cases, []
@@ -246,7 +245,7 @@ def _unusable(check: Check, kind: Kind, value: Value) -> str:
     if fault := kind.form_fault(value, value):
         return f"is no answer to its own question. {fault}"
     if check.parts and not check.measure and not _names_columns(check, value):
-        items = value.items if isinstance(value, Labelled) else value
+        items = items_of(value)
         if pieces(items, len(check.parts)) is None:
             return f"gives {form(value)}, but `parts` names {len(check.parts)}."
     return ""

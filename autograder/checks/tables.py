@@ -4,7 +4,6 @@ That is found by holding the key's results against their inputs, on all of a que
 """
 
 import itertools
-import operator
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +20,7 @@ from autograder.checks.selfcheck.values.plain import (
     Labelled,
     Value,
     is_pandas,
+    items_of,
     plain,
 )
 
@@ -36,7 +36,6 @@ class _Table:
 
     result: Columns
     source: Columns
-    mirror: Columns  # the key's result on the input backwards, if that is known
 
     @property
     def first(self) -> Labelled:
@@ -48,61 +47,37 @@ class _Table:
         return rows_of(self.result, [name]), before
 
 
-def with_what_counts(
-    results: Sequence[Value],
-    inputs: Sequence[Sequence[Any]],
-    ordered: bool | None,
-    may_count: bool = True,
-    mirrors: Sequence[Value] = (),
-) -> list[Value]:
-    """The key's results, one for each input, with each table marked for how to compare it.
+@dataclass(frozen=True)
+class Ordering:
+    """What is known of a question's order, apart from the key's results."""
 
-    `may_count` is false if the key is known not to call `value_counts`. `mirrors` are its results
-    on the inputs backwards, which show whether it orders ties on purpose.
-    """
+    ordered: bool | None  # as given to `judge`
+    same_ties: bool
+    may_call_value_counts: bool
+
+
+def with_what_counts(
+    results: Sequence[Value], inputs: Sequence[Sequence[Any]], ordering: Ordering
+) -> list[Value]:
+    """The key's results, one for each input, with each table marked for how to compare it."""
     if all(map(columns_of, results)):
-        return _marked(results, _tables(results, inputs, mirrors), ordered, may_count)
-    contents = [each.items if isinstance(each, Labelled) else each for each in results]
-    lists = [items for items in contents if isinstance(items, list)]
+        return _marked(results, _tables(results, inputs), ordering)
+    lists = [items for items in map(items_of, results) if isinstance(items, list)]
     if len(lists) == len(results) and len(set(map(len, lists))) == 1:
-        places = [
-            with_what_counts(item, inputs, ordered, may_count) for item in zip(*lists, strict=True)
-        ]
+        places = [with_what_counts(item, inputs, ordering) for item in zip(*lists, strict=True)]
         for number, items in enumerate(lists):
             items[:] = [place[number] for place in places]
-    return [
-        replace(each, ordered=bool(ordered)) if isinstance(each, Labelled) else each
-        for each in results
-    ]
+    marks: dict[str, Any] = {"ordered": bool(ordering.ordered), "same_ties": ordering.same_ties}
+    return [replace(each, **marks) if isinstance(each, Labelled) else each for each in results]
 
 
-def tables_in(value: Value) -> Iterator[Labelled]:
+def tables_in(value: Value) -> Iterator[Value]:
     """Each Series or DataFrame that a value is or holds."""
-    items = value.items if isinstance(value, Labelled) else value
-    if isinstance(value, Labelled) and columns_of(value):
+    if columns_of(value):
         yield value
-    elif isinstance(items, list):
+    elif isinstance(items := items_of(value), list):
         for item in items:
             yield from tables_in(item)
-
-
-def with_ties_free(value: Value) -> Value:
-    """The value, with its tables ordered only by the columns that rank all of their rows.
-
-    It is the same object if no other column's order counted.
-    """
-    items = value.items if isinstance(value, Labelled) else value
-    if not isinstance(items, list):
-        return value
-    columns = columns_of(value)
-    ordered = {name for name, column in columns.items() if column.ordered}
-    ranks = {name for name in ordered if len(set(_steps(columns, name, []))) == 1}
-    freed = list(map(with_ties_free, items))
-    if ranks and ranks != ordered:
-        freed = [replace(column, ordered=name in ranks) for name, column in columns.items()]
-    if all(map(operator.is_, freed, items)):
-        return value
-    return replace(value, items=freed) if isinstance(value, Labelled) else freed
 
 
 def worked_columns(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) -> list[str]:
@@ -130,48 +105,57 @@ def worked_columns(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) ->
     return [name for name in tables[0].result if not all(is_as_given(t, name) for t in tables)]
 
 
-def ranking_columns(
-    results: Sequence[Value], inputs: Sequence[Sequence[Any]], mirrors: Sequence[Value]
-) -> list[str]:
+def ranking_columns(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) -> list[str]:
     """The columns by which the key's results are sorted, if they are all tables."""
-    if not all(map(columns_of, results)):
-        return []
-    tables = _tables(results, inputs, mirrors)
-    names = [name for name in tables[0].result if all(name in table.result for table in tables)]
-    return _sorted_by(tables, names)
+    return _ranks(_tables(results, inputs)) if all(map(columns_of, results)) else []
 
 
-def _tables(
-    results: Sequence[Value], inputs: Sequence[Sequence[Any]], mirrors: Sequence[Value] = ()
-) -> list[_Table]:
+def orders_its_ties(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) -> bool:
+    """Whether the tied rows of these marked tables stand in the order of another column."""
+    tables = _tables(results, inputs)
+    ranks = _ranks(tables)
+    is_order_judged = any(column.ordered for column in tables[0].result.values())
+    in_passing = [] if is_order_judged else _groups(tables)
+    others = set(_names(tables)) - {*ranks, *in_passing}
+    return bool(ranks) and any(_is_sorted(tables, name, ranks) for name in others)
+
+
+def _tables(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) -> list[_Table]:
     tables = []
-    for number, (result, arguments) in enumerate(
-        zip(map(columns_of, results), inputs, strict=True)
-    ):
+    for result, arguments in zip(map(columns_of, results), inputs, strict=True):
         sources = [columns_of(plain(each)) for each in arguments if is_pandas(each)]
         shared = [len(source.keys() & result.keys()) for source in sources]
-        source = sources[shared.index(max(shared))] if sources else {}
-        tables.append(_Table(result, source, columns_of(mirrors[number]) if mirrors else {}))
+        tables.append(_Table(result, sources[shared.index(max(shared))] if sources else {}))
     return tables
 
 
-def _marked(
-    results: Sequence[Value], tables: list[_Table], ordered: bool | None, may_count: bool
-) -> list[Value]:
-    names = [name for name in tables[0].result if all(name in table.result for table in tables)]
-    carried = [name for name in names if all(_is_carried(table, name) for table in tables)]
+def _names(tables: list[_Table]) -> list[str]:
+    """The columns that every result has."""
+    return [name for name in tables[0].result if all(name in table.result for table in tables)]
+
+
+def _carried(tables: list[_Table]) -> list[str]:
+    """The columns whose cells all come from the input's column of that name."""
+
+    def is_carried(table: _Table, name: str) -> bool:
+        after, before = table.cells(name)
+        return name in table.source and set(after) <= set(before)
+
+    return [name for name in _names(tables) if all(is_carried(table, name) for table in tables)]
+
+
+def _marked(results: Sequence[Value], tables: list[_Table], ordering: Ordering) -> list[Value]:
+    names = _names(tables)
     exact = [name for name in names if tables[0].result[name].dtype != FLOATS]
-    row_key = carried if tables[0].source else exact
-    if ordered is False:
-        row_key = row_key or names
-    in_order = (
-        []
-        if ordered is False
-        else _columns_in_order(tables, names, carried, bool(ordered), may_count)
-    )
+    row_key = _carried(tables) if tables[0].source else exact
+    if ordering.ordered is False:
+        row_key, in_order = row_key or names, []
+    else:
+        in_order = _columns_in_order(tables, ordering)
     is_unchanged = all(_has_only_the_inputs_cells(table) for table in tables)
     typed = [name for name in names if _is_converted(tables, name, is_unchanged)]
-    makes_dated_labels = _makes_dated_labels(tables[0])
+    is_rearranged = is_unchanged and not (in_order or typed) and _has_moved_columns(tables)
+    label_dtype = DATES if _makes_dated_labels(tables[0]) else ""
     marked: list[Value] = []
     for result, table in zip(results, tables, strict=True):
         assert isinstance(result, Labelled)
@@ -182,27 +166,22 @@ def _marked(
                 column,
                 numbered=is_numbered,
                 ordered=column.name in in_order or by_position,
+                same_ties=ordering.same_ties,
                 typed=column.name in typed,
-                label_dtype=DATES if makes_dated_labels else "",
+                label_dtype=label_dtype,
             )
             for column in _each_column(result)
         ]
         if result.kind == SERIES:
             marked.append(columns[0])
-            continue
-        is_rearranged = is_unchanged and not (in_order or typed) and _has_moved_columns(tables)
-        key = row_key if is_numbered else ()
-        marked.append(replace(result, items=columns, row_key=key, ordered=is_rearranged))
+        else:
+            key = row_key if is_numbered else ()
+            marked.append(replace(result, items=columns, row_key=key, ordered=is_rearranged))
     return marked
 
 
 def _each_column(table: Labelled) -> list[Labelled]:
     return [table] if table.kind == SERIES else [c for c in table.items if isinstance(c, Labelled)]
-
-
-def _is_carried(table: _Table, name: str) -> bool:
-    after, before = table.cells(name)
-    return name in table.source and set(after) <= set(before)
 
 
 def _has_only_the_inputs_cells(table: _Table) -> bool:
@@ -241,26 +220,30 @@ def _is_converted(tables: list[_Table], name: str, is_unchanged: bool) -> bool:
     return is_same and (is_unchanged or column.dtype != FLOATS)
 
 
-def _columns_in_order(
-    tables: list[_Table], names: list[str], carried: list[str], is_asked: bool, may_count: bool
-) -> list[str]:
+def _columns_in_order(tables: list[_Table], ordering: Ordering) -> list[str]:
     """The columns whose order counts: those by which the key sorts, so that ties are free."""
-    leading = list(itertools.takewhile(carried.__contains__, names))
+    ranks, groups = _ranks(tables), _groups(tables)
+    if ordering.ordered or (ordering.same_ties and ranks):
+        return ranks or _names(tables)
+    in_passing = [*groups, *(_COUNTS if ordering.may_call_value_counts else ())]
+    ranks = [name for name in ranks if name not in in_passing]
+    carried = _carried(tables)
+    if not groups and any(_has_moved_rows(table, carried) for table in tables):
+        return ranks or _names(tables)
+    return ranks if tables[0].first.numbered or _has_ranked_labels(tables) else []
+
+
+def _ranks(tables: list[_Table]) -> list[str]:
+    """The columns that are sorted from top to bottom."""
+    return [name for name in _names(tables) if _is_sorted(tables, name, [])]
+
+
+def _groups(tables: list[_Table]) -> list[str]:
+    """The columns by which the key groups, and which `groupby` sorts unasked."""
+    carried = _carried(tables)
+    leading = list(itertools.takewhile(carried.__contains__, _names(tables)))
     candidates = [[name] for name in carried] + [leading[:n] for n in range(2, len(leading) + 1)]
-    groups = next((each for each in candidates if _names_groups(tables, each)), [])
-    unasked = [] if is_asked else [*groups, *(_COUNTS if may_count else ())]
-    sorted_by = [name for name in _sorted_by(tables, names) if name not in unasked]
-    is_moved = not groups and any(_has_moved_rows(table, carried) for table in tables)
-    if is_asked or is_moved:
-        return sorted_by or names
-    return sorted_by if tables[0].first.numbered or _has_ranked_labels(tables) else []
-
-
-def _sorted_by(tables: list[_Table], names: list[str]) -> list[str]:
-    sorted_by: list[str] = []
-    while found := [n for n in names if n not in sorted_by and _is_sorted(tables, n, sorted_by)]:
-        sorted_by += found
-    return sorted_by
+    return next((names for names in candidates if _names_groups(tables, names)), [])
 
 
 def _names_groups(tables: list[_Table], names: list[str]) -> bool:
@@ -277,10 +260,6 @@ def _is_sorted(tables: list[_Table], name: str, within: list[str]) -> bool:
     before = {step for source in sources for step in _steps(source, name, [])}
     least = _LEAST_STEPS if tables[0].source else 1
     directions = set(steps)
-    for table in tables:
-        # A few ties often fall in order by chance, but not from both ends of the input.
-        if within and table.mirror.keys() >= {name, *within}:
-            directions.update(_steps(table.mirror, name, within))
     return len(steps) >= least and len(directions) == 1 and before != directions
 
 

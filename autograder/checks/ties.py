@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checks.selfcheck.questions.expectations import Case
+from autograder.checks.selfcheck.questions.calls import Case
 from autograder.checks.selfcheck.values.arguments import result_or_none
 from autograder.checks.selfcheck.values.comparing import close
 from autograder.checks.selfcheck.values.labelled import columns_of, rows_of
@@ -35,8 +35,7 @@ def tie_test(key: Function, cases: Sequence[Case]) -> TieTest | None:
     """How to tell a tie in a case like these. None if the key ranks nothing."""
     if columns_of(cases[0].expected):
         inputs = [case.input.arguments().all() for case in cases]
-        mirrors = [mirror_of(key, case) for case in cases]
-        ranks = ranking_columns([case.expected for case in cases], inputs, mirrors)
+        ranks = ranking_columns([case.expected for case in cases], inputs)
         return functools.partial(_cuts_a_tie, key, ranks) if ranks else None
     tests = []
     if all(map(_picks_from_its_input, cases)):
@@ -53,7 +52,7 @@ def tie_test(key: Function, cases: Sequence[Case]) -> TieTest | None:
     return lambda case: any(test(case) for test in tests)
 
 
-def mirror_of(key: Function, case: Case) -> Value:
+def _mirror_of(key: Function, case: Case) -> Value:
     """The key's result on the same data backwards."""
     arguments = case.input.arguments()
     has_table = any(map(is_pandas, arguments.all()))
@@ -89,7 +88,7 @@ def _cuts_a_tie(key: Function, ranks: Sequence[str], case: Case) -> bool:
         return False
     last_rank, _ = rows[-1]
     one_more = result_or_none(key, case.input.arguments().changed(_one_more))
-    for other in (mirror_of(key, case), one_more):
+    for other in (_mirror_of(key, case), one_more):
         others = _ranked_rows(other, ranks)
         is_same_ranking = [rank for rank, _ in others[: len(rows)]] == [rank for rank, _ in rows]
         new_ranks = {rank for rank, _ in set(others) - set(rows)}
@@ -153,13 +152,13 @@ def _gives_positions(case: Case) -> bool:
 
 def _changes_backwards(key: Function, case: Case) -> bool:
     """A tie goes to whichever comes first in the data, as in `Counter.most_common`."""
-    mirror = mirror_of(key, case)
+    mirror = _mirror_of(key, case)
     return mirror is not None and not close(mirror, case.expected, case.rtol, case.atol)
 
 
 def _moves_backwards(key: Function, case: Case) -> bool:
     """The same for positions, as from `np.argsort`, which then count from the other end."""
-    mirror = mirror_of(key, case)
+    mirror = _mirror_of(key, case)
     if not isinstance(mirror, float | np.ndarray):
         return False
     return not close(case.size - 1 - mirror, case.expected, 0, 0)

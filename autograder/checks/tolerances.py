@@ -9,7 +9,7 @@ from autograder.checks.selfcheck.kinds import Kind, Random
 from autograder.checks.selfcheck.questions.calls import Input
 from autograder.checks.selfcheck.values.arguments import Call, call, result_or_none
 from autograder.checks.selfcheck.values.comparing import numbers, pieces
-from autograder.checks.selfcheck.values.plain import Array, Labelled, Value, is_pandas
+from autograder.checks.selfcheck.values.plain import Array, Value, is_pandas, items_of
 from autograder.checks.specification import Cases, Check, Tolerance
 
 ATOL = 1e-9
@@ -57,7 +57,7 @@ def _default_atol(check: Check, kind: Kind, given: Input, expected: Value) -> fl
     if _is_single_precision(sizes, arguments):
         scale = sizes.max(initial=0)
         return SINGLE_ATOL if scale == 0 or scale > SINGLE_ATOL else _bound(sizes)
-    items = expected.items if isinstance(expected, Labelled) else expected
+    items = items_of(expected)
     parts = pieces(items, len(check.parts)) if check.parts else None
     bound = min(_bound(_sizes(part)) for part in parts or [expected])
     if bound < ATOL:

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.selfcheck.kinds import Kind, Random
-from autograder.checks.selfcheck.questions.calls import Outcome, outcome_of
-from autograder.checks.selfcheck.questions.expectations import Case, Expectations
+from autograder.checks.selfcheck.questions.calls import Case, Outcome, outcome_of
+from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.selfcheck.values.arguments import Call
 from autograder.checks.selfcheck.values.labelled import rows_in
 from autograder.checks.selfcheck.values.plain import Value
 from autograder.checks.specification import Check
-from autograder.checks.tables import tables_in, with_ties_free
+from autograder.checks.tables import orders_its_ties, tables_in
 from autograder.checks.ties import tie_test
 
 
@@ -22,34 +22,35 @@ def unstated_choices(check: Check, expectations: Expectations) -> Iterator[str]:
     """Each way in which a right answer could differ from the key's, with what to state about it."""
     if check.goal or isinstance(expectations.kind, Random):
         return
-    if not check.cases:
-        yield from _about_a_value(check, expectations.cases[0].expected)
-    elif not check.same_draws and _depends_on_draws(check, expectations):
+    if check.cases and not check.same_draws and _depends_on_draws(check, expectations):
         yield (
             "the key's result depends on how it draws, so a right answer that draws in another way "
             "would fail. Give `kind=Random()`. If the prompt says just how to draw, give "
             "`same_draws=True`."
         )
-    elif type(expectations.kind) is Kind and not check.measure and not check.same_ties:
-        has_tie = tie_test(check.reference, expectations.cases)
-        if has_tie and any(map(has_tie, expectations.cases)):
-            yield (
-                "on some inputs a tie decides the key's result. If ties may go either way, give "
-                "`same_ties=False`, and keep them out of `examples` and `fixed`. If the prompt "
-                "says which wins, such as the first, give `same_ties=True`."
-            )
-
-
-def _about_a_value(check: Check, value: Value) -> Iterator[str]:
-    """A value has no input, so nothing shows whether the key sorted it or found it so."""
-    for table in tables_in(value):
-        if check.ordered is None and rows_in(table) > 1:
+    elif check.measure or expectations.kind.parts:
+        return
+    elif not check.cases and check.ordered is None:
+        # A value has no input, so nothing shows whether the key sorted it or found it so.
+        if any(rows_in(table) > 1 for table in tables_in(expectations.cases[0].expected)):
             yield "say whether the order of the table's rows counts: `ordered=True` or `False`."
-        elif check.same_ties is None and with_ties_free(table) is not table:
-            yield (
-                "the table's tied rows stand in the order of another column. Give "
-                "`same_ties=True` if the prompt asks for that, and otherwise `same_ties=False`."
-            )
+    elif not check.same_ties and _has_deciding_ties(check, expectations):
+        yield (
+            "a tie decides the key's result. If ties may go either way, give "
+            "`same_ties=False`, and keep them out of `examples` and `fixed`. If the prompt "
+            "says which wins, such as the first, give `same_ties=True`."
+        )
+
+
+def _has_deciding_ties(check: Check, expectations: Expectations) -> bool:
+    cases = expectations.cases
+    if check.same_ties is None and check.ordered is not False:
+        inputs = [case.input.arguments().all() for case in cases]
+        for tables in zip(*(tables_in(case.expected) for case in cases), strict=False):
+            if orders_its_ties(tables, inputs):
+                return True
+    has_tie = tie_test(check.reference, cases) if type(expectations.kind) is Kind else None
+    return has_tie is not None and any(map(has_tie, cases))
 
 
 def _depends_on_draws(check: Check, expectations: Expectations) -> bool:

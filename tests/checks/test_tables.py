@@ -45,7 +45,6 @@ def question(key):
         ("t.sort_values('x')" + RESET, "t.sort_values('x')", 1),
         ("t.sort_values('x')" + RESET, "t", 0),
         ("t.sort_values('k')", "t[::-1].sort_values('k')", 1),
-        ("t.sort_values(['k', 'x'])", "t.sort_values('k')", 0),
         ("t.x.sort_values()", "t.x", 0),
         ("t.x.sort_values()" + RESET, "t.x.sort_values()", 1),
         ("t.set_index('d').sort_index()", "t.set_index('d')", 0),

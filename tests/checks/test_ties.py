@@ -41,7 +41,7 @@ def test_ties_go_either_way_but_the_ranking_counts(below, seed):
 
 
 def test_the_keys_own_rule_for_ties_counts():
-    assert judged(Z_TO_A, expect(A_TO_Z, counted(3))).fraction < 1
+    assert judged(Z_TO_A, expect(A_TO_Z, counted(3), same_ties=True)).fraction < 1
 
 
 def test_inputs_that_always_cut_a_tie_are_refused():

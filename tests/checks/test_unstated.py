@@ -11,6 +11,7 @@ from autograder.checks.expansion import build_expectations
 from autograder.checks.specification import Check
 from autograder.checks.unstated import unstated_choices
 from tests.checks.judged import expect, judged
+from tests.checks.test_tables import TABLES
 from tests.releasing.test_breaking import release
 
 
@@ -133,3 +134,43 @@ def test_tied_rows_of_a_value():
     assert judged(swapped, expect(COUNTS, ordered=True, same_ties=False)).fraction == 1
     assert judged(COUNTS[::-1], expect(COUNTS, ordered=True, same_ties=False)).fraction < 1
     assert judged(swapped, expect(COUNTS, ordered=True, same_ties=True)).fraction < 1
+
+
+@pytest.mark.parametrize(
+    ("key", "other_way"),
+    [
+        ("t.sort_values(['k', 'x'])", "t.sort_values('k')"),
+        (
+            "t.groupby('d', as_index=False).size().sort_values('size', kind='stable')",
+            "t.groupby('d', as_index=False).size()[::-1].sort_values('size', kind='stable')",
+        ),
+    ],
+)
+def test_tied_rows_that_the_key_may_have_sorted_only_in_passing(key, other_way):
+    key, other_way = function(f"t: {key}"), function(f"t: {other_way}")
+    assert "same_ties=False" in asked(key, TABLES)
+    assert not asked(key, TABLES, same_ties=False)
+    assert judged(other_way, expect(key, TABLES, same_ties=False)).fraction == 1
+    assert judged(other_way, expect(key, TABLES, same_ties=True)).fraction < 1
+
+
+def test_the_same_ties_count_in_a_series():
+    key = function("t: t.groupby('d').size().sort_values(kind='stable')")
+    other_way = function("t: t.groupby('d').size()[::-1].sort_values(kind='stable')")
+    assert judged(other_way, expect(key, TABLES)).fraction == 1
+    assert judged(other_way, expect(key, TABLES, same_ties=True)).fraction < 1
+    assert judged(key, expect(key, TABLES, same_ties=True)).fraction == 1
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        "t.sort_values('k')",
+        "t.groupby(['g', 'k']).x.sum().reset_index()",
+        "t.g.value_counts()",
+        "t[t.x > 0.4]",
+        "t.nlargest(3, 'x')",
+    ],
+)
+def test_a_table_with_no_order_among_its_ties_needs_no_word(key):
+    assert not asked(function(f"t: {key}"), TABLES)

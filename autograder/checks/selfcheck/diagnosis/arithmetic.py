@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from ..kinds.function import SLIP_CREDIT
-from ..questions.calls import Outcome
-from ..questions.expectations import Case, Expectations, Trial
+from ..questions.calls import Case, Outcome
+from ..questions.expectations import Expectations, Trial
 from ..values.comparing import close_numbers, numbers, refilled
 from ..values.plain import Array, Value
 from .slips import Slip

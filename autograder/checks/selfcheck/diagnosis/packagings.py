@@ -13,11 +13,22 @@ from dataclasses import replace
 import numpy as np
 
 from ..kinds.function import PACKAGING_CREDIT, SLIP_CREDIT
-from ..questions.calls import Outcome
-from ..questions.expectations import Case, Expectations, Trial
+from ..questions.calls import Case, Outcome
+from ..questions.expectations import Expectations, Trial
 from ..values.comparing import close, numbers, pieces, refilled
 from ..values.labelled import by_label, columns_of, rows_in, unlabelled
-from ..values.plain import DICT, FRAME, MAX_ITEMS, SERIES, Labelled, Value, cells, label_of, plain
+from ..values.plain import (
+    DICT,
+    FRAME,
+    MAX_ITEMS,
+    SERIES,
+    Labelled,
+    Value,
+    cells,
+    items_of,
+    label_of,
+    plain,
+)
 from .slips import Slip, returns_an_argument
 
 Unpacking = Callable[[Value, Value], Value]
@@ -250,7 +261,7 @@ def _labels_in(value: Value) -> Iterator[list[str]]:
 
 def _groups_in(value: Value) -> Iterator[list[str]]:
     """The distinct cells of each column in a value, in the order that grouping by it gives."""
-    items = value.items if isinstance(value, Labelled) else value
+    items = items_of(value)
     if isinstance(items, np.ndarray):
         yield [label_of(number) for number in np.unique(items)]
     elif isinstance(items, list):

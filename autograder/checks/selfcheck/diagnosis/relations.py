@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..kinds.function import SLIP_CREDIT
-from ..questions.calls import Outcome
-from ..questions.expectations import Case, Expectations, Trial, public_first
+from ..questions.calls import Case, Outcome
+from ..questions.expectations import Expectations, Trial, public_first
 from ..values.comparing import close, numbers
 from ..values.plain import Array, Value
 from .slips import Slip, with_part_right

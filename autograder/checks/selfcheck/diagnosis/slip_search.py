@@ -11,8 +11,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..kinds.function import NearMiss
-from ..questions.calls import Outcome
-from ..questions.expectations import Case, Expectations, Trial
+from ..questions.calls import Case, Outcome
+from ..questions.expectations import Expectations, Trial
 from ..values.plain import Value, cells
 from . import slips
 from .arithmetic import Numbers, miscounts, pairs

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..kinds.function import PACKAGING_CREDIT, SLIP_CREDIT
-from ..questions.calls import Outcome
-from ..questions.expectations import Case, Expectations, Trial
+from ..questions.calls import Case, Outcome
+from ..questions.expectations import Expectations, Trial
 from ..questions.reruns import BROADCAST, GLOBAL
 from ..values.comparing import close, close_numbers, numbers
 from ..values.labelled import unlabelled

@@ -14,7 +14,7 @@ import numpy as np
 from ..values.arguments import Call, call, result_or_none
 from ..values.comparing import close
 from ..values.labelled import natural, unlabelled
-from ..values.plain import Array, Labelled, Other, Value, cells, has_too_many_items, plain
+from ..values.plain import Array, Labelled, Other, Value, cells, has_too_many_items, items_of, plain
 from .function import Kind, function_from, source_of
 
 FALSE_ALARM = 1e-8  # at most, for each input
@@ -184,7 +184,7 @@ def _ignores_seed(results: Value) -> bool:
 
 def _without_order(result: Value) -> Value:
     """What each of a result's arrays holds. A tuple of like arrays has become one, by rows."""
-    result = result.items if isinstance(result, Labelled) else result
+    result = items_of(result)
     if isinstance(result, np.ndarray) and result.ndim > 1:
         result = list(result)
     is_tuple = isinstance(result, list) and not all(isinstance(item, str) for item in result)
@@ -194,7 +194,7 @@ def _without_order(result: Value) -> Value:
 
 def _grouping(result: Value) -> str:
     """Which items are together, whatever the order of the items, or of the groups at any depth."""
-    result = result.items if isinstance(result, Labelled) else result
+    result = items_of(result)
     if isinstance(result, np.ndarray) and result.ndim == 1:
         return repr(np.sort(result).tolist())
     if isinstance(result, list) or (isinstance(result, np.ndarray) and result.ndim > 1):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..values.arguments import Call
 from ..values.comparing import close
-from ..values.plain import DICT, Labelled, Value, form, plain
+from ..values.plain import DICT, Labelled, Value, form, items_of, plain
 from .function import Kind
 
 
@@ -42,7 +42,7 @@ class Variable(Kind):
         elif isinstance(expected, str):
             wanted, fits = "text", isinstance(actual, str)
         elif isinstance(expected, float):
-            numbers = actual.items if isinstance(actual, Labelled) else actual
+            numbers = items_of(actual)
             wanted = "one number"
             fits = isinstance(numbers, float | np.ndarray) and np.size(numbers) == 1
         else:

@@ -7,7 +7,7 @@ import pickle
 import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -51,17 +51,16 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Sample:
-    """A public example with its result, by which a wrong answer can be told on the spot."""
+class Case:
+    """One input, and the results to expect."""
 
     input: Input
+    group: int
     expected: Value
     rtol: float
     atol: float
-
-    def is_met_by(self, outcome: Outcome) -> bool:
-        """Whether this outcome of the example is right."""
-        return close(outcome.value, self.expected, self.rtol, self.atol)
+    mistaken: list[Outcome] = field(default_factory=list)  # one for each known mistake
+    size: int = 0  # the n of a sum over the data
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ class Probe:
 
     name: str
     kind: Kind = Kind()  # noqa: RUF009 (it is frozen)
-    samples: Sequence[Sample] = ()
+    samples: Sequence[Case] = ()  # public, so that a wrong answer can be told on the spot
 
     @functools.cached_property
     def pickled(self) -> bytes:
@@ -130,13 +129,17 @@ def _with_reruns(
 ) -> list[Outcome]:
     """If one mending puts a wrong answer right on a sample, add its results on all inputs."""
     read, tried = probe.kind.read, dict(zip(inputs, outcomes, strict=True))
+
+    def is_right(outcome: Outcome, sample: Case) -> bool:
+        return close(outcome.value, sample.expected, sample.rtol, sample.atol)
+
     for sample in probe.samples:
-        if not sample.is_met_by(tried.get(sample.input) or outcome_of(read, answer, sample.input)):
+        if not is_right(tried.get(sample.input) or outcome_of(read, answer, sample.input), sample):
             break
     else:
         return outcomes
     for mending, mended in mended_versions(answer, sample.input.arguments()):
-        if sample.is_met_by(outcome_of(read, mended, sample.input)):
+        if is_right(outcome_of(read, mended, sample.input), sample):
             return [
                 replace(outcome, mending=mending, mended=outcome_of(read, mended, given).value)
                 for given, outcome in zip(inputs, outcomes, strict=True)

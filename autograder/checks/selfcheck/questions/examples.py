@@ -9,8 +9,8 @@ import numpy as np
 
 from ..kinds import KINDS
 from ..values.plain import Labelled, Other
-from .calls import Input, Outcome
-from .expectations import Case, CaseGroup, Expectations, KnownMistake
+from .calls import Case, Input, Outcome
+from .expectations import CaseGroup, Expectations, KnownMistake
 from .rules import RULES
 
 EXAMPLES_FILE = "examples.json"

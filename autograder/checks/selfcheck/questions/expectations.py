@@ -12,23 +12,9 @@ from ..values.arguments import result_or_none
 from ..values.comparing import are_like_numbers, pieces
 from ..values.labelled import by_label, unlabelled
 from ..values.plain import Labelled, Other, Value
-from .calls import NO_ARGUMENTS, Input, Outcome, Probe, Sample
+from .calls import NO_ARGUMENTS, Case, Input, Outcome, Probe
 from .goal import Goal, blanked
 from .rules import Rule
-
-
-@dataclass(frozen=True)
-class Case:
-    """One input, and the results to expect."""
-
-    input: Input
-    group: int
-    expected: Value
-    rtol: float
-    atol: float
-    mistaken: list[Outcome] = field(default_factory=list)  # one for each known mistake
-    size: int = 0  # the n of a sum over the data
-
 
 Trial = tuple[Case, Outcome]
 
@@ -90,8 +76,7 @@ class Expectations:
         if self.sealed or self.measure or type(self.kind) is not Kind:
             return Probe(self.name, self.kind)
         public = [case for case in self.cases if case.input.text and case.group == 0]
-        samples = [Sample(case.input, case.expected, case.rtol, case.atol) for case in public]
-        return Probe(self.name, self.kind, samples)
+        return Probe(self.name, self.kind, [replace(case, mistaken=[]) for case in public])
 
     def public(self) -> "Expectations":
         """All that may be released: the public cases or, if sealed, only the form of the answer."""

@@ -26,7 +26,7 @@ def by_label(actual: Value, expected: Labelled) -> "Array | list[Value] | None":
     is_reset = not expected.labels or (expected.numbered and not actual.labels)
     if is_reset and actual.kind != DICT and (order is None or expected.ordered):
         return actual.items
-    if order is None or (expected.ordered and not _is_in_order(actual, order)):
+    if order is None or (expected.ordered and not _is_in_order(actual, order, expected)):
         return None
     return _taken(actual.items, order)
 
@@ -47,7 +47,11 @@ def with_rows_matched(actual: Value, expected: Labelled) -> Value:
     )
     matched: list[Value] = []
     for name, column in given.items():
-        if name in wanted and wanted[name].ordered and not _is_in_order(column, order):
+        if (
+            name in wanted
+            and wanted[name].ordered
+            and not _is_in_order(column, order, wanted[name])
+        ):
             return None
         labels = wanted[expected.row_key[0]].labels
         labels = labels if len(labels) == len(order) else []
@@ -94,8 +98,10 @@ def _taken(items: "Array | list[Value]", order: Sequence[int]) -> "Array | list[
     return items[list(order)] if isinstance(items, np.ndarray) else [items[i] for i in order]
 
 
-def _is_in_order(actual: Labelled, order: Sequence[int]) -> bool:
-    """Only ties may have changed places."""
+def _is_in_order(actual: Labelled, order: Sequence[int], expected: Labelled) -> bool:
+    """Whether `order` moves none of the items, or only ties where those may go either way."""
+    if expected.same_ties:
+        return list(order) == sorted(order)
     items, moved = actual.items, _taken(actual.items, order)
     if isinstance(items, np.ndarray):
         return bool(np.allclose(items, np.asarray(moved), 1e-12, 0, equal_nan=True))

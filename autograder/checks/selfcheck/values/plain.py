@@ -56,6 +56,7 @@ class Labelled:
     numbered: bool = False  # its labels are whole numbers with no name, as row numbers are
     # Set only in a key's result:
     ordered: bool = False  # the order of the items counts
+    same_ties: bool = False  # even where they are equal
     typed: bool = False  # the `dtype` counts
     row_key: Sequence[str] = ()  # the columns by which a DataFrame's numbered rows are matched
 
@@ -233,6 +234,11 @@ def has_too_many_items(value: Value, most: int = MAX_REPEATED_ITEMS) -> bool:
 def is_too_large(shape: Sequence[int]) -> bool:
     """An empty array can still have too many rows to loop over."""
     return math.prod(max(1, length) for length in shape) > MAX_NUMBERS
+
+
+def items_of(value: Value) -> Value:
+    """A dict's or a table's items, without their labels. Any other value as it is."""
+    return value.items if isinstance(value, Labelled) else value
 
 
 def cells(value: Value) -> Iterator[Value]:
