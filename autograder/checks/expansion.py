@@ -107,8 +107,6 @@ def _without_ties(
     if not may_go_either_way or check.goal or check.measure:
         return cases
     has_tie = tie_test(check.reference, earlier + cases)
-    if has_tie is None:
-        return cases
     one_draw = replace(group, examples=[], fixed=[], count=1)
     kept = cases[: len(cases) - group.count]
     for case in cases[len(kept) :]:

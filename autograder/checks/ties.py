@@ -1,19 +1,21 @@
 """Finding the inputs on which a tie decides the key's result, so that several results are right.
 
-The key is run again on the same data in another order. A result that then changes on some inputs,
-and not on others, rests on a tie.
+The key is run again on the same data in other orders. A result that then changes on some inputs,
+and not on others, rests on a tie. So does any change in which words it picks.
 """
 
 import functools
+import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from autograder.checks.selfcheck.questions.calls import Case
 from autograder.checks.selfcheck.values.arguments import result_or_none
-from autograder.checks.selfcheck.values.comparing import close
+from autograder.checks.selfcheck.values.comparing import are_like_numbers, close
 from autograder.checks.selfcheck.values.labelled import columns_of, rows_of
 from autograder.checks.selfcheck.values.plain import (
     Labelled,
@@ -29,45 +31,55 @@ from autograder.checks.tables import ranking_columns
 TieTest = Callable[[Case], bool]
 
 _WORD = re.compile(r"\w+")
+_MOST_CLASSES = 1000
+_ORDERS = range(8)  # in which the data are tried: backwards, and then shuffled
 
 
-def tie_test(key: Function, cases: Sequence[Case]) -> TieTest | None:
-    """How to tell a tie in a case like these. None if the key ranks nothing."""
+def tie_test(key: Function, cases: Sequence[Case]) -> TieTest:
+    """How to tell whether a tie decides the result of a case like these."""
     if columns_of(cases[0].expected):
         inputs = [case.input.arguments().all() for case in cases]
         ranks = ranking_columns([case.expected for case in cases], inputs)
-        return functools.partial(_cuts_a_tie, key, ranks) if ranks else None
-    tests = []
+        return functools.partial(_cuts_a_tie, key, ranks)
+    sure, possible = [], []
     if all(map(_picks_from_its_input, cases)):
-        tests.append(functools.partial(_changes_backwards, key))
-        if not any(_changes_when_renamed(key, case, reverse=False) for case in cases):
-            tests.append(functools.partial(_changes_when_renamed, key, reverse=True))
-    elif all(map(_gives_positions, cases)):
-        tests.append(functools.partial(_moves_backwards, key))
-        cases = [case for case in cases if _changes_backwards(key, case)]
-    # A result that changes on every input, as `words[:3]` does, follows the order on purpose.
-    tests = [test for test in tests if len(_picks_where_not(test, cases)) > 1]
-    if not tests:
-        return None
+        sure.append(functools.partial(_picks_other_words, key))
+        possible.append(functools.partial(_changes_with_order, key))
+        for changes in (_changes_when_renamed, _changes_when_renumbered):
+            # This tells nothing of a key that minds what the labels are, and not just their order.
+            if not any(changes(key, case, reverse=False) for case in cases):
+                possible.append(functools.partial(changes, key, reverse=True))
+    elif all(_are_positions(case.expected, case.size) for case in cases):
+        possible.append(functools.partial(_points_at_others, key))
+        cases = [case for case in cases if _changes_with_order(key, case)]
+    # A result that changes on every input, as `x[1:]` does, follows the order on purpose.
+    tests = sure + [test for test in possible if len(_picks_where_not(test, cases)) > 1]
     return lambda case: any(test(case) for test in tests)
 
 
-def _mirror_of(key: Function, case: Case) -> Value:
-    """The key's result on the same data backwards."""
-    arguments = case.input.arguments()
-    has_table = any(map(is_pandas, arguments.all()))
+def _order(number: int, length: int) -> NDArray[np.intp]:
+    """It depends on the length alone, so that `X` and `y` stay in step."""
+    return np.random.default_rng(number).permutation(length) if number else np.arange(length)[::-1]
 
-    def backwards(argument: Any) -> Any:
-        if isinstance(argument, str) and not has_table:  # Beside a table it may name a column.
-            return " ".join(reversed(argument.split(" ")))
-        if isinstance(argument, dict):
-            return _refilled(argument, reversed(argument.items()))
-        if is_pandas(argument):
-            return argument.iloc[::-1]
-        is_array = isinstance(argument, np.ndarray) and argument.ndim > 0
-        return argument[::-1] if is_array or isinstance(argument, list) else argument
 
-    return result_or_none(key, arguments.changed(backwards))
+def _in_other_orders(key: Function, case: Case) -> Iterator[Value]:
+    """The key's result on the same data in each of `_ORDERS`, or None where it raises."""
+    has_table = any(map(is_pandas, case.input.arguments().all()))
+
+    def reordered(number: int, data: Any) -> Any:
+        if isinstance(data, str) and not has_table:  # Beside a table it may name a column.
+            return " ".join(reordered(number, data.split(" ")))
+        if isinstance(data, dict):
+            return _refilled(data, reordered(number, list(data.items())))
+        if isinstance(data, list):
+            return [data[place] for place in _order(number, len(data))]
+        if is_pandas(data) or (isinstance(data, np.ndarray) and data.ndim):
+            return data.take(_order(number, len(data)), axis=0)
+        return data
+
+    for number in _ORDERS:
+        arguments = case.input.arguments().changed(functools.partial(reordered, number))
+        yield result_or_none(key, arguments)
 
 
 def _refilled(mapping: dict[Any, Any], entries: Any) -> dict[Any, Any]:
@@ -81,14 +93,14 @@ def _refilled(mapping: dict[Any, Any], entries: Any) -> dict[Any, Any]:
 def _cuts_a_tie(key: Function, ranks: Sequence[str], case: Case) -> bool:
     """Whether the key's table leaves out a row that ranks with its last, by the columns `ranks`.
 
-    Such a row shows when the key is given the data backwards, or is asked for one more.
+    Such a row shows when the key is given the data in another order, or is asked for one more.
     """
     rows = _ranked_rows(case.expected, ranks)
     if not rows:
         return False
     last_rank, _ = rows[-1]
     one_more = result_or_none(key, case.input.arguments().changed(_one_more))
-    for other in (_mirror_of(key, case), one_more):
+    for other in itertools.chain([one_more], _in_other_orders(key, case)):
         others = _ranked_rows(other, ranks)
         is_same_ranking = [rank for rank, _ in others[: len(rows)]] == [rank for rank, _ in rows]
         new_ranks = {rank for rank, _ in set(others) - set(rows)}
@@ -100,7 +112,7 @@ def _cuts_a_tie(key: Function, ranks: Sequence[str], case: Case) -> bool:
 def _ranked_rows(table: Value, ranks: Sequence[str]) -> list[tuple[str, str]]:
     """Each row's rank, and all that it holds."""
     columns = columns_of(table)
-    if not columns.keys() >= set(ranks):
+    if not ranks or not columns.keys() >= set(ranks):
         return []
     contents = rows_of(columns, list(columns))
     first = columns[ranks[0]]
@@ -128,40 +140,56 @@ def _picks_where_not(has_tie: TieTest, cases: Sequence[Case]) -> set[str]:
     return {pick for case in cases if not has_tie(case) for pick in _picks(case.expected)}
 
 
-def _words_given(case: Case) -> set[str]:
-    """The words and numbers in an input's cells and labels."""
-    words = set()
+def _cells_given(case: Case) -> Iterator[Value]:
+    """The labels and cells of an input."""
     for argument in map(plain, case.input.arguments().all()):
-        labels = argument.labels if isinstance(argument, Labelled) else []
-        for text in [*labels, *map(label_of, cells(argument))]:
-            words.update(_WORD.findall(text))
-    return words
+        if isinstance(argument, Labelled):
+            yield from argument.labels
+        yield from cells(argument)
+
+
+def _texts_given(case: Case) -> set[str]:
+    return {text for cell in _cells_given(case) if isinstance(cell, str) for text in cell.split()}
+
+
+def _words_in(things: Iterable[Value]) -> set[str]:
+    return set(_WORD.findall(" ".join(map(label_of, things))))
 
 
 def _picks_from_its_input(case: Case) -> bool:
-    picked = _WORD.findall(" ".join(_picks(case.expected)).casefold())
-    return set(picked) <= set(map(str.casefold, _words_given(case)))
+    given = set(map(str.casefold, _words_in(_cells_given(case))))
+    return all(word.casefold() in given for word in _words_in(_picks(case.expected)))
 
 
-def _gives_positions(case: Case) -> bool:
+def _are_positions(result: Value, size: int) -> bool:
     return all(
-        isinstance(cell, float) and cell.is_integer() and 0 <= cell < case.size
-        for cell in cells(case.expected)
+        isinstance(cell, float) and cell.is_integer() and 0 <= cell < size for cell in cells(result)
     )
 
 
-def _changes_backwards(key: Function, case: Case) -> bool:
+def _changes_with_order(key: Function, case: Case) -> bool:
     """A tie goes to whichever comes first in the data, as in `Counter.most_common`."""
-    mirror = _mirror_of(key, case)
-    return mirror is not None and not close(mirror, case.expected, case.rtol, case.atol)
+    others = (each for each in _in_other_orders(key, case) if each is not None)
+    return not all(close(other, case.expected, case.rtol, case.atol) for other in others)
 
 
-def _moves_backwards(key: Function, case: Case) -> bool:
-    """The same for positions, as from `np.argsort`, which then count from the other end."""
-    mirror = _mirror_of(key, case)
-    if not isinstance(mirror, float | np.ndarray):
+def _picks_other_words(key: Function, case: Case) -> bool:
+    """The same, where even the order of the result is left aside."""
+    picks = _picks(case.expected)
+    if not picks <= _texts_given(case):
         return False
-    return not close(case.size - 1 - mirror, case.expected, 0, 0)
+    others = (each for each in _in_other_orders(key, case) if each is not None)
+    return any(_picks(other) != picks for other in others)
+
+
+def _points_at_others(key: Function, case: Case) -> bool:
+    """The same for positions, as from `np.argsort`, which move with the data."""
+    for number, other in zip(_ORDERS, _in_other_orders(key, case), strict=True):
+        if _are_positions(other, case.size) and are_like_numbers(other, case.expected):
+            meant = _order(number, case.size)[np.asarray(other, int)]
+            if not close(plain(meant), case.expected, 0, 0):
+                return True
+    return False
 
 
 def _changes_when_renamed(key: Function, case: Case, *, reverse: bool) -> bool:
@@ -169,7 +197,7 @@ def _changes_when_renamed(key: Function, case: Case, *, reverse: bool) -> bool:
 
     The words get new names in the same alphabetical order, or in the `reverse` one.
     """
-    words = sorted(filter(str.isalpha, _words_given(case)), reverse=reverse)
+    words = sorted(_words_in(_cells_given(case)), reverse=reverse)
     names = {word: f"w{rank:06}" for rank, word in enumerate(words)}
 
     def renamed(thing: Any) -> Any:
@@ -193,3 +221,19 @@ def _changes_when_renamed(key: Function, case: Case, *, reverse: bool) -> bool:
     else:
         arguments = given.changed(renamed)
     return not close(result_or_none(key, arguments), renamed(case.expected), case.rtol, case.atol)
+
+
+def _changes_when_renumbered(key: Function, case: Case, *, reverse: bool) -> bool:
+    """The same for classes that are whole numbers, as in `np.bincount(votes).argmax()`."""
+
+    def renumbered(labels: Any) -> Any:
+        return _MOST_CLASSES - labels if reverse else 2 * labels + 1
+
+    def with_other_classes(data: Any) -> Any:
+        is_whole = isinstance(data, np.ndarray) and data.dtype.kind in "iu"
+        return renumbered(data.astype(int)) if is_whole else data
+
+    if not isinstance(case.expected, float | np.ndarray):
+        return True
+    other = result_or_none(key, case.input.arguments().changed(with_other_classes))
+    return not close(other, renumbered(case.expected), 0, 0)

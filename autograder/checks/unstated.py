@@ -49,8 +49,7 @@ def _has_deciding_ties(check: Check, expectations: Expectations) -> bool:
         for tables in zip(*(tables_in(case.expected) for case in cases), strict=False):
             if orders_its_ties(tables, inputs):
                 return True
-    has_tie = tie_test(check.reference, cases) if type(expectations.kind) is Kind else None
-    return has_tie is not None and any(map(has_tie, cases))
+    return type(expectations.kind) is Kind and any(map(tie_test(check.reference, cases), cases))
 
 
 def _depends_on_draws(check: Check, expectations: Expectations) -> bool:

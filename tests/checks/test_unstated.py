@@ -89,6 +89,18 @@ def test_ties_among_positions():
     assert judged(other_way, expect(key, scores, same_ties=False)).fraction == 1
 
 
+def test_a_tied_vote():
+    votes = [Cases("votes", lambda rng: rng.integers(0, 3, 6), examples=[np.array([1, 2, 2])])]
+    key = function("y: np.bincount(y).argmax()")
+    other_way = function("y: 2 - np.bincount(2 - y).argmax()")
+    assert "same_ties=False" in asked(key, votes)
+    assert judged(other_way, expect(key, votes, same_ties=False)).fraction == 1
+
+
+def test_ties_on_every_input_are_found():
+    assert "same_ties" in asked(function("t: list(t.d.value_counts().index[:2])"), TABLES)
+
+
 def test_a_tie_that_is_written_out_is_refused():
     cases = [*WORDS, Cases("a tie", fixed=[["a", "b"]])]
     assert "out of `examples`" in asked(function("w: max(w, key=w.count)"), cases, same_ties=False)
@@ -97,7 +109,8 @@ def test_a_tie_that_is_written_out_is_refused():
 @pytest.mark.parametrize(
     "key",
     [
-        "w[:3]",
+        "w[::-1]",
+        "list(dict.fromkeys(w))",
         "sorted(set(w))",
         "Counter(w)",
         "[word for word in w if word != 'the']",
