@@ -27,7 +27,7 @@ def is_joined(line: Any) -> bool:
     return bool(line.get_linestyle() != "None" and line.get_linewidth() > 0)
 
 
-def shape_name(path: Any) -> str:
+def _shape_name(path: Any) -> str:
     """The same text for a marker of `plot` and of `scatter`."""
     return str(zlib.crc32((np.round(path.vertices, 3) + 0.0).tobytes()))
 
@@ -46,7 +46,7 @@ def look_of(artist: Any) -> tuple[str, str]:
         colour, style = artist.get_color(), ""
         if has_markers(artist):
             marker = markers.MarkerStyle(artist.get_marker())
-            style = shape_name(marker.get_path().transformed(marker.get_transform()))
+            style = _shape_name(marker.get_path().transformed(marker.get_transform()))
         if is_joined(artist):
             style += str(artist.get_linestyle())
         elif str(artist.get_markerfacecolor()) != "none":
@@ -57,7 +57,7 @@ def look_of(artist: Any) -> tuple[str, str]:
     colours = colours_of(artist)
     colour = colors.to_hex(colours[0]) if len(colours) else ""
     if isinstance(artist, collections.PathCollection) and artist.get_paths():
-        return colour, shape_name(artist.get_paths()[0])
+        return colour, _shape_name(artist.get_paths()[0])
     return colour, FILLED + (artist.get_hatch() or "")
 
 
