@@ -179,6 +179,14 @@ def test_help_imports_nothing_heavy():
     assert not re.search(r"\b(nbgrader|nbformat|numpy|sqlalchemy|IPython)\b", done.stderr)
 
 
+@pytest.mark.parametrize("module", ["batch.class_loop", "lms.collecting", "lms.exporting"])
+def test_commands_that_run_no_notebook_start_without_the_engine(module):
+    command = [sys.executable, "-X", "importtime", "-c", f"import autograder.{module}"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "sqlalchemy" in done.stderr
+    assert not re.search(r" (nbgrader|nbformat|numpy|IPython)$", done.stderr, re.M)
+
+
 def test_the_manual_names_every_command_and_option():
     from typer.main import get_command
 

@@ -18,7 +18,8 @@ from typing import Any
 
 from autograder.batch.pool import Pool
 from autograder.errors import CourseError
-from autograder.execution.parent.launchers import Sandbox, open_launcher
+from autograder.execution.parent.choosing import open_launcher
+from autograder.execution.parent.launcher import Sandbox
 from autograder.grading.concluding import Graded
 from autograder.grading.grader import Grader
 from autograder.grading.plan import GradingPlan, package_digest

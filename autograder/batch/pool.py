@@ -7,7 +7,8 @@ from typing import Protocol
 import msgspec
 
 from autograder.batch.capacity import allowed_cores
-from autograder.execution.parent.launchers import Sandbox, open_launcher
+from autograder.execution.parent.choosing import open_launcher
+from autograder.execution.parent.launcher import Sandbox
 from autograder.grading.concluding import Graded
 from autograder.grading.grader import Grader
 from autograder.grading.plan import GradingPlan

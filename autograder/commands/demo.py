@@ -32,7 +32,7 @@ def demo(
     from autograder.demo.simulated_code import ASSIGNMENT
     from autograder.demo.simulation import CLASS_SIZE, simulate_class
     from autograder.errors import CourseError
-    from autograder.execution.parent.launchers import why_not_confinable
+    from autograder.execution.parent.choosing import why_not_confinable
     from autograder.publishing.setup.starter import create_course
     from autograder.releasing.audited_release import release_assignments
     from autograder.reporting.feedback import write_feedback

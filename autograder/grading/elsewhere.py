@@ -22,19 +22,9 @@ from autograder.repair.statements import Statement, bound_by, statements, used_b
 
 PASSED_SELFCHECK = "is right on all"
 _ADVICE = "It may have worked on the student's machine"
-_BARRED_CALLS = frozenset(
-    {"chmod", "chown", "utime", "setsid", "setpgid"}  # These succeed, and do nothing.
-    | {
-        "link",
-        "symlink",
-        "hardlink_to",
-        "symlink_to",
-        "mkfifo",
-        "socket",
-        "Manager",
-        "SharedMemory",
-    }
-)
+_IGNORED_CALLS = {"chmod", "chown", "utime", "setsid", "setpgid"}  # They succeed, and do nothing.
+_LINKING_CALLS = {"link", "symlink", "hardlink_to", "symlink_to"}
+_BARRED_CALLS = _IGNORED_CALLS | _LINKING_CALLS | {"mkfifo", "socket", "Manager", "SharedMemory"}
 
 
 @dataclass(frozen=True)
@@ -49,26 +39,35 @@ class _Failure:
 def doubts_from_elsewhere(notebook: str, steps: Sequence[Step]) -> Iterator[Doubt]:
     """A doubt for each such failure, on the tests that it can have affected."""
     code = [step for step in steps if step.cell.cell_type == "code"]
-    for index, step in enumerate(code):
-        for failure in _failures(step):
-            ran = failure.is_visible and _ran_for_the_student(code, index, failure)
-            if ran or (failure.is_machines and not _is_no_news(step, failure)):
-                where = step.cell.grade_id or f"code cell {index + 1}"
-                sign = "The saved notebook shows that it ran for the student" if ran else _ADVICE
-                cause = f"In {where} the code {failure.text}. {sign}, and marks were lost."
-                tests = frozenset(_affected(code, index, failure))
-                yield Doubt(cause, notebook, unless_full_marks=True, tests=tests)
-                break
-        else:
-            if _passed_for_the_student(code, index) and _fails_a_public_example(step):
-                cause = (
-                    f"In {step.cell.grade_id} the answer fails a public example, but the saved "
-                    "notebook shows that it passed them all. It may rest on a cell that is "
-                    "further down, or that was changed since."
-                )
-                tests = frozenset({step.cell.grade_id})
-                yield Doubt(cause, notebook, unless_full_marks=True, tests=tests)
+    for index in range(len(code)):
+        if doubt := _doubt_about_error(notebook, code, index):
+            yield doubt
+        elif _passed_for_the_student(code, index) and _fails_a_public_example(code[index]):
+            grade_id = code[index].cell.grade_id
+            cause = (
+                f"In {grade_id} the answer fails a public example, but the saved "
+                "notebook shows that it passed them all. It may rest on a cell that is "
+                "further down, or that was changed since."
+            )
+            yield Doubt(cause, notebook, unless_full_marks=True, tests=frozenset({grade_id}))
     yield from _doubts_from_confinement(notebook, code)
+
+
+def _doubt_about_error(notebook: str, code: Sequence[Step], index: int) -> Doubt | None:
+    """About the first of a cell's failures that has either sign."""
+    step = code[index]
+    for failure in _failures(step):
+        if failure.is_visible and _ran_for_the_student(code, index, failure):
+            sign = "The saved notebook shows that it ran for the student"
+        elif failure.is_machines and not _is_no_news(step, failure):
+            sign = _ADVICE
+        else:
+            continue
+        where = step.cell.grade_id or f"code cell {index + 1}"
+        cause = f"In {where} the code {failure.text}. {sign}, and marks were lost."
+        tests = frozenset(_affected(code, index, failure))
+        return Doubt(cause, notebook, unless_full_marks=True, tests=tests)
+    return None
 
 
 def _passed_for_the_student(code: Sequence[Step], index: int) -> bool:
@@ -77,8 +76,7 @@ def _passed_for_the_student(code: Sequence[Step], index: int) -> bool:
     if expectations is None:
         return False
     passed = re.compile(rf"\b{re.escape(expectations.name)}`? {PASSED_SELFCHECK}")
-    answers = [earlier.cell for earlier in code[:index] if earlier.cell.is_answer]
-    answered_at = (answers[-1].execution_count or 0) if answers else 0
+    answered_at = _when_last_answer_ran(code[:index])
     since = [step.cell for step in code if (step.cell.execution_count or 0) >= answered_at]
     return any(passed.search(_text_of(output)) for cell in since for output in cell.outputs)
 
@@ -93,8 +91,12 @@ def _fails_a_public_example(step: Step) -> bool:
 
 def _doubts_from_confinement(notebook: str, code: Sequence[Step]) -> Iterator[Doubt]:
     """A refusal need not end its cell: the code may catch it, or a thread or a program print it."""
-    for step in (step for step in code if step.is_students):
-        barred = sorted(_BARRED_CALLS & attributes_in(step.cell.source))
+    for step in code:
+        if not step.is_students:
+            continue
+        source = step.cell.source
+        # Looking at the text first spares nearly every cell a walk of its tree.
+        barred = sorted(n for n in _BARRED_CALLS if n in source and n in attributes_in(source))
         signs = [f"uses `{name}`, which the confinement does not allow" for name in barred]
         printed = " ".join(str(output.get("text", "")) for output in step.outputs)
         signs += [f'was told "{refusal}"' for refusal in REFUSALS if refusal in printed]
@@ -160,9 +162,15 @@ def _ran_for_the_student(code: Sequence[Step], index: int, failure: _Failure) ->
     if step.expectations and not any(map(_says_right, step.cell.outputs)):
         return False
     # A test that was last run before its answer was tells nothing about that answer.
-    answers = [earlier for earlier in code[:index] if earlier.cell.is_answer]
-    is_stale = bool(answers) and (answers[-1].cell.execution_count or 0) > (count or 0)
-    return not (step.cell.is_test and is_stale)
+    return not (step.cell.is_test and _when_last_answer_ran(code[:index]) > (count or 0))
+
+
+def _when_last_answer_ran(code: Sequence[Step]) -> int:
+    """Its execution count in the saved notebook, or 0."""
+    for step in reversed(code):
+        if step.cell.is_answer:
+            return step.cell.execution_count or 0
+    return 0
 
 
 def _says_right(output: dict[str, object]) -> bool:

@@ -13,7 +13,7 @@ from autograder.execution.parent.imports import (
     safe_to_load,
     sources_in,
 )
-from autograder.execution.parent.launchers import Launcher
+from autograder.execution.parent.launcher import Launcher
 from autograder.grading.answer_key import as_submission, failed_tests, note_key_replies
 from autograder.grading.carried_values import carry_values
 from autograder.grading.concluding import Graded, conclude, refuse

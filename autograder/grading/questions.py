@@ -20,32 +20,14 @@ from autograder.repair.statements import statements
 def score_notebook(template: Template, steps: Sequence[Step]) -> tuple[list[Question], list[str]]:
     """The notebook's questions, and what is wrong with any test's score."""
     questions, doubts = [], []
-    everything = [step for step in steps if step.is_students]
-    work: list[Step] = []
-    after_question = False
-    for step in steps:
+    for step, work in _questions_with_their_work(steps):
         cell = step.cell
-        if step.is_students and cell.cell_type == "code" and not cell.asks_for_id:
-            if after_question:
-                work, after_question = [], False
-            work.append(step)
-        if not cell.carries_points:
-            continue
-        if cell.is_test:
-            rests_on = work
-        elif cell.is_answer:
-            rests_on = [step]
-        else:  # A task is marked on the whole notebook.
-            rests_on = everything
-        answered = not rests_on or not all(_is_blank(template, each) for each in rests_on)
-        score = Score(0 if cell.is_answer and not answered else None)
-        answer_ids = []
-        if cell.is_test:
-            score = score_test(step)
-            answer_ids = [each.cell.grade_id for each in rests_on if each.cell.is_answer]
-        elif answered and cell.is_answer and cell.cell_type == "code":
-            # Equal code is no equal answer to a marker if it prints or draws something else.
-            score = Score(None, behaviour=digest(encode(step.shown)))
+        is_blank = bool(work) and all(_is_blank(template, each) for each in work)
+        score = score_test(step) if cell.is_test else _score_before_marking(step, is_blank=is_blank)
+        answer_id = ""
+        for each in work:
+            if cell.is_test and each.cell.is_answer:
+                answer_id = each.cell.grade_id
         questions.append(
             Question(
                 template.name,
@@ -54,17 +36,48 @@ def score_notebook(template: Template, steps: Sequence[Step]) -> tuple[list[Ques
                 automatic=cell.is_test,
                 score=None if score.value is None else float(score.value),
                 findings=score.findings,
-                answered=answered or bool(score.value),
+                answered=not is_blank or bool(score.value),
                 behaviour=score.behaviour,
-                answer_digest=answer_digest(each.cell for each in rests_on),
+                answer_digest=answer_digest(each.cell for each in work),
                 doubted=bool(score.doubt),
-                answer_id=answer_ids[-1] if answer_ids else "",
+                answer_id=answer_id,
             )
         )
         if score.doubt:
             doubts.append(score.doubt)
-        after_question = True
     return questions, doubts
+
+
+def _questions_with_their_work(steps: Sequence[Step]) -> Iterator[tuple[Step, list[Step]]]:
+    """Each cell that carries points, with the student's cells that it rests on."""
+    code: list[Step] = []  # Questions with no code between them rest on the same.
+    is_code_used = False
+    for step in steps:
+        cell = step.cell
+        if step.is_students and cell.cell_type == "code" and not cell.asks_for_id:
+            code = [step] if is_code_used else [*code, step]
+            is_code_used = False
+        if not cell.carries_points:
+            continue
+        if cell.is_test:
+            yield step, code
+        elif cell.is_answer:
+            yield step, [step]
+        else:  # A task is marked on the whole notebook.
+            yield step, [each for each in steps if each.is_students]
+        is_code_used = True
+
+
+def _score_before_marking(step: Step, *, is_blank: bool) -> Score:
+    """For a question that a person marks. A blank answer needs nobody."""
+    if not step.cell.is_answer:
+        return Score(None)
+    if is_blank:
+        return Score(0)
+    if step.cell.cell_type == "code":
+        # Equal code is no equal answer to a marker if it prints or draws something else.
+        return Score(None, behaviour=digest(encode(step.shown)))
+    return Score(None)
 
 
 def ungraded(template: Template) -> list[Question]:

@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from autograder.execution.parent.launchers import Launcher
+from autograder.execution.parent.launcher import Launcher
 from autograder.execution.parent.session import Abandoned, Session
 from autograder.execution.protocol.messages import Watch
 from autograder.grading.cheats import may_define_comparisons
@@ -55,20 +55,35 @@ def run_submission(
             left = _open_pass(launcher, code, files)
             starts = _hidden_pass(launcher, code, files)
         attach_programs(steps, {**files, **left})
-        templates = [template for template in plan.templates if template.name in steps]
-        for template, notebook, start in zip(templates, code, starts, strict=False):
-            with Session(launcher, start) as session:  # It starts no process until one is needed.
-                follow_through(session, template, notebook, {**files, **left})
-            spares = {test: each for (n, test), each in plan.spares.items() if n == template.name}
-            shown = files if template is templates[0] else left  # which no hidden test has touched
-            with contextlib.suppress(Abandoned), Session(launcher, shown) as session:
-                find_fresh_examples(session, notebook, spares)
+        _try_wrong_answers_again(plan, launcher, steps, starts, left)
     except Abandoned as reason:
         attach_programs(steps, files)
         return Run(steps, str(reason))
     room = sum(map(len, files.values())) + CELLS_OF_OUTPUT * launcher.limits.output_mb * MEGABYTE
     fits = sum(map(len, left.values())) <= room
     return Run(steps, files=left if fits else {})
+
+
+def _try_wrong_answers_again(
+    plan: GradingPlan, launcher: Launcher, steps: Steps, starts: Sequence[Files], left: Files
+) -> None:
+    """To charge a slip once, and to find a failing example. A session starts no idle process.
+
+    `starts` has the files that each notebook found in the hidden pass, and `left` those that the
+    open pass left.
+    """
+    templates = [template for template in plan.templates if template.name in steps]
+    for position, (template, start) in enumerate(zip(templates, starts, strict=False)):
+        notebook = _code_in(steps[template.name])
+        with Session(launcher, start) as session:
+            follow_through(session, template, notebook, {**starts[0], **left})
+        spares = {test: each for (n, test), each in plan.spares.items() if n == template.name}
+        untouched_by_hidden_tests = left if position else start
+        with (
+            contextlib.suppress(Abandoned),
+            Session(launcher, untouched_by_hidden_tests) as session,
+        ):
+            find_fresh_examples(session, notebook, spares)
 
 
 def _open_pass(launcher: Launcher, notebooks: _Notebooks, files: Files) -> Files:

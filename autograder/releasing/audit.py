@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from autograder.checks.loading import expand_checks, load_checks, unstated_faults
 from autograder.execution.parent.imports import needed_by_all
-from autograder.execution.parent.launchers import Launcher
+from autograder.execution.parent.launcher import Launcher
 from autograder.grading.answer_key import advice_on_data_outside, as_submission
 from autograder.grading.grader import Grader
 from autograder.grading.plan import GradingPlan, plan_with

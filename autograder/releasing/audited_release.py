@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from autograder.batch.locks import only_grader
 from autograder.batch.pool import sandbox_for
 from autograder.errors import CourseError
-from autograder.execution.parent.launchers import Launcher, open_launcher, why_not_confinable
+from autograder.execution.parent.choosing import open_launcher, why_not_confinable
+from autograder.execution.parent.launcher import Launcher
 from autograder.fingerprint import digest
 from autograder.gradebook.opening.registering import register
 from autograder.grading.plan import package_digest, plan_fingerprint

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from autograder.checks.key_script import typed_id
 from autograder.errors import CourseError
-from autograder.execution.parent.launchers import Launcher
+from autograder.execution.parent.launcher import Launcher
 from autograder.gradebook.term.quiz_windows import require_closed
 from autograder.grading.answer_key import as_submission
 from autograder.grading.grader import Grader

@@ -10,7 +10,7 @@ from autograder.checks.selfcheck.diagnosis.verdict import assess
 from autograder.checks.selfcheck.kinds.plot import Plot
 from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.checks.selfcheck.questions.expectations import Expectations
-from autograder.execution.parent.launchers import Launcher
+from autograder.execution.parent.launcher import Launcher
 from autograder.execution.parent.session import Halt, Session
 from autograder.execution.protocol.messages import RunCell, TryAnswer
 from autograder.grading.own_files import beside_notebooks

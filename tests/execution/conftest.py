@@ -4,7 +4,8 @@ import pytest
 from matplotlib.axis import Axis
 from matplotlib.backends import backend_agg
 
-from autograder.execution.parent.launchers import Sandbox, open_launcher
+from autograder.execution.parent.choosing import open_launcher
+from autograder.execution.parent.launcher import Sandbox
 from autograder.execution.student.formula_cache import RememberingParser
 from autograder.patches import copy_new_ticks, wrap_formula_parsers
 from autograder.workspace.settings import Limits

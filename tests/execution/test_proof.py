@@ -13,7 +13,8 @@ from autograder.errors import CourseError
 from autograder.execution.confinement import landlock
 from autograder.execution.confinement.guest import why_no_guest
 from autograder.execution.confinement.readable import readable_paths
-from autograder.execution.parent import launchers
+from autograder.execution.parent import choosing, fork_launcher
+from autograder.execution.parent.launcher import Sandbox
 from autograder.workspace.settings import Limits
 from tests.courses import REPO
 
@@ -53,8 +54,10 @@ def test_a_confinement_that_does_nothing_fails(enter, expected, tmp_path):
 def test_no_code_runs_after_a_failed_proof(fault, monkeypatch, tmp_path):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     too_much = [*readable_paths([], []), tmp_path]
-    monkeypatch.setattr(launchers, "readable_paths", lambda *_: [] if "not" in fault else too_much)
-    with contextlib.closing(launchers.open_launcher(launchers.Sandbox(Limits()))) as launcher:
+    monkeypatch.setattr(
+        fork_launcher, "readable_paths", lambda *_: [] if "not" in fault else too_much
+    )
+    with contextlib.closing(choosing.open_launcher(Sandbox(Limits()))) as launcher:
         launcher.preload({"json"})
         with pytest.raises(CourseError, match=f"cannot be confined.*{fault}"):
             launcher.start({})
@@ -86,7 +89,8 @@ def test_steps_down_from_a_version_whose_scopes_are_rejected(monkeypatch):
 
 UNDER_ANOTHER_LISTENER = """
 import contextlib
-from autograder.execution.parent import launchers, session
+from autograder.execution.parent import choosing, session
+from autograder.execution.parent.launcher import Sandbox
 from autograder.execution.protocol import messages
 from autograder.workspace.settings import Limits
 import pyseccomp
@@ -94,8 +98,8 @@ import pyseccomp
 theirs = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
 theirs.add_rule(pyseccomp.NOTIFY, "acct")
 theirs.load()
-sandbox = launchers.Sandbox(Limits(cell_seconds=20), landlock_abi=1)
-with contextlib.closing(launchers.open_launcher(sandbox)) as launcher:
+sandbox = Sandbox(Limits(cell_seconds=20), landlock_abi=1)
+with contextlib.closing(choosing.open_launcher(sandbox)) as launcher:
     with session.Session(launcher, {}) as run:
         print(run.run(messages.RunCell("import os; os.kill(os.getpid(), 0)")).error.name)
 """

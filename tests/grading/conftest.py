@@ -2,7 +2,8 @@ import contextlib
 
 import pytest
 
-from autograder.execution.parent.launchers import Sandbox, open_launcher
+from autograder.execution.parent.choosing import open_launcher
+from autograder.execution.parent.launcher import Sandbox
 from autograder.execution.parent.session import Session
 from autograder.workspace.settings import Limits
 from tests.grading.jupyter import Kernel

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from autograder.checks.expansion import build_expectations
 from autograder.checks.specification import Cases, Check
-from autograder.execution.parent.launchers import Sandbox, open_launcher
+from autograder.execution.parent.choosing import open_launcher
+from autograder.execution.parent.launcher import Sandbox
 from autograder.execution.parent.session import Halt
 from autograder.grading.plan import GradingPlan
 from autograder.grading.running import run_submission

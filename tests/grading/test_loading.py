@@ -71,7 +71,7 @@ def test_code_that_could_tell_gets_no_library_ahead_of_time(tmp_path):
 
 
 def test_what_is_loaded_does_not_depend_on_who_came_before(launcher, monkeypatch):
-    monkeypatch.setattr("autograder.execution.parent.launchers._MOST_BRANCHES", 2)
+    monkeypatch.setattr("autograder.execution.parent.fork_launcher._MOST_BRANCHES", 2)
     ask = RunCell("import sys; sorted({'ipywidgets', 'sympy'} & set(sys.modules))")
     wanted = [["sympy"], ["ipywidgets"], [], ["ipywidgets", "sympy"], ["ipywidgets"], ["sympy"], []]
     for modules in wanted:

@@ -4,7 +4,8 @@ import contextlib
 
 import pytest
 
-from autograder.execution.parent.launchers import Sandbox, open_launcher
+from autograder.execution.parent.choosing import open_launcher
+from autograder.execution.parent.launcher import Sandbox
 from autograder.execution.parent.session import Halt
 from autograder.execution.protocol.messages import RunCell
 from autograder.gradebook.storage.records import load_pages

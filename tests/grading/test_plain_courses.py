@@ -144,9 +144,9 @@ def test_a_system_that_cannot_confine_needs_the_flag_and_no_fork(tmp_path, monke
         monkeypatch.context() as elsewhere,
         pytest.raises(CourseError, match=r"darwin.*--unconfined"),
     ):
-        elsewhere.setattr("autograder.execution.parent.launchers.sys.platform", "darwin")
+        elsewhere.setattr("autograder.execution.parent.choosing.sys.platform", "darwin")
         grade(tmp_path)
-    monkeypatch.setattr("autograder.execution.parent.launchers.ForkLauncher", None)
+    monkeypatch.setattr("autograder.execution.parent.choosing.ForkLauncher", None)
     monkeypatch.delattr("os.fork")
     assert [s.score for s in grade(tmp_path, confined=False).scorecards.values()] == [5, 3]
 

@@ -6,7 +6,8 @@ import os
 import pytest
 from nbformat.v4 import new_code_cell
 
-from autograder.execution.parent.launchers import Sandbox, open_launcher
+from autograder.execution.parent.choosing import open_launcher
+from autograder.execution.parent.launcher import Sandbox
 from autograder.grading.grader import Grader
 from autograder.grading.plan import prepare_plan
 from autograder.workspace.assignment import load_assignment

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from autograder.errors import CourseError
-from autograder.execution.parent.launchers import Sandbox, open_launcher, why_not_confinable
+from autograder.execution.parent.choosing import open_launcher, why_not_confinable
+from autograder.execution.parent.launcher import Sandbox
 from autograder.execution.parent.session import Session
 from autograder.execution.protocol.messages import RunCell
 from autograder.workspace.settings import Limits

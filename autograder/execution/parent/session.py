@@ -13,7 +13,7 @@ import msgspec
 
 from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.errors import CourseError
-from autograder.execution.parent.launchers import Launcher
+from autograder.execution.parent.launcher import Launcher
 from autograder.execution.parent.watchdog import POLL_SECONDS, Stopped, Watchdog
 from autograder.execution.protocol.channel import Channel, ChannelBroken
 from autograder.execution.protocol.messages import (

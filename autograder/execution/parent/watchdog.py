@@ -10,7 +10,7 @@ import time
 import psutil
 
 from autograder.errors import CourseError
-from autograder.execution.parent.launchers import Launcher
+from autograder.execution.parent.launcher import Launcher
 from autograder.workspace.settings import MEGABYTE, Limits
 
 POLL_SECONDS = 0.05

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 import sqlalchemy as sql
 from msgspec.structs import replace
 
-from autograder.checks.selfcheck.seeding import plain_id
 from autograder.gradebook.marks.marksheets import Marksheet
 from autograder.gradebook.marks.regrading import take_result
 from autograder.gradebook.marks.stored_marksheets import open_marksheets, save_marksheets
@@ -66,6 +65,8 @@ def _causes(
 
 def _owners(people: Mapping[str, Identity]) -> dict[str, set[str]]:
     """Everything that a student might take for their id, with those whose it is."""
+    from autograder.checks.selfcheck.seeding import plain_id  # It needs NumPy.
+
     owners = defaultdict(set)
     for student, who in people.items():
         names = {student, student.removeprefix("jupyter-"), who.name}

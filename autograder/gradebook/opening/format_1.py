@@ -23,7 +23,6 @@ from autograder.gradebook.marks.marks import append_marks, markables, new_mark
 from autograder.gradebook.marks.stored_marksheets import (
     adopt_edits,
 )
-from autograder.gradebook.opening.old_digests import with_todays_digests
 from autograder.gradebook.storage.facts import Collected, CopiedDates, Registered, save_fact
 from autograder.gradebook.storage.grade_rows import read_student_rows
 from autograder.gradebook.storage.records import PAGES_FILE, save_records
@@ -171,6 +170,8 @@ def _old_results(course: Course) -> Iterator[tuple[str, bytes, bytes]]:
 def _migrate_result(
     course: Course, db: sql.Connection, assignment: str, content: bytes, pages: bytes
 ) -> None:
+    from autograder.gradebook.opening.old_digests import with_todays_digests  # It needs NumPy.
+
     record = msgspec.msgpack.decode(content, type=Record)
     student = record.student
     shown = msgspec.msgpack.decode(pages, type=Pages)

@@ -10,7 +10,7 @@ import msgspec
 from autograder.batch.pool import sandbox_for
 from autograder.errors import CourseError
 from autograder.execution.confinement.guest import close_to_guests
-from autograder.execution.parent.launchers import open_launcher, why_not_confinable
+from autograder.execution.parent.choosing import open_launcher, why_not_confinable
 from autograder.grading.concluding import refuse
 from autograder.grading.grader import Grader
 from autograder.grading.plan import GradingPlan, prepare_plan

@@ -15,7 +15,7 @@ from nbgrader.api import Gradebook
 
 from autograder.batch import graders
 from autograder.batch.pool import sandbox_for
-from autograder.execution.parent.launchers import open_launcher
+from autograder.execution.parent.choosing import open_launcher
 from autograder.gradebook.term.scorecards import sync_scorecards
 from autograder.gradebook.term.term import Term
 from autograder.gradebook.term.totals import totals_of
