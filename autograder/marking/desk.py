@@ -107,7 +107,8 @@ class Desk:
     def save_rubric(self, db: sql.Connection, guide: MarkingGuide, rubric: Rubric) -> None:
         """Store a question's rubric, but start none while it may have one under an earlier name."""
         stored = load_rubrics(db, self.name)
-        for key in stored if guide.key not in stored else ():
+        earlier_names = [] if guide.key in stored else list(stored)
+        for key in earlier_names:
             pile = self.board.piles.get(pile_name(key))
             if pile and pile.entries and pile_name(key) not in self.guides:
                 raise Refusal(
@@ -146,9 +147,8 @@ class Desk:
         """In parts, since a reader keeps SQLite's writers waiting."""
         for start in range(0, len(students), _READ_AT_A_TIME):
             with self.reading() as db:
-                marksheets = open_marksheets(
-                    db, self.name, students[start : start + _READ_AT_A_TIME]
-                )
+                some = students[start : start + _READ_AT_A_TIME]
+                marksheets = open_marksheets(db, self.name, some)
             self.board.update(marksheets.values())
 
     def _reload_excuses(self) -> None:

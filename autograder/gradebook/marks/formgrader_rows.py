@@ -22,6 +22,8 @@ FORMGRADER = "formgrader"
 """The marker of whatever is found in nbgrader's rows, which name nobody."""
 
 _UNCONFIRMED = "was given before the submission was last graded"
+_GRADE_COLUMNS = "id", "new_id", "auto_score", "manual_score", "extra_credit", "needs_manual_grade"
+_COMMENT_COLUMNS = "id", "new_id", "auto_comment", "manual_comment"
 
 
 def typed_in_formgrader(marksheet: Marksheet, key: QuestionKey) -> Mark | None:
@@ -135,20 +137,12 @@ def _grade_changes(marksheet: Marksheet) -> Iterator[dict[str, Any]]:
         mark, cell = marksheet.mark(key), marksheet.cells.get(key)
         manual, extra = (mark.score, mark.extra) if mark else (None, None)
         auto = cell.automatic if cell and marksheet.has_new_record else row.auto
+        needs_marking = row.needs_marking
         if cell:
             needs_marking = is_waiting(mark, cell) or (auto is None and manual is None)
-        else:
-            needs_marking = row.needs_marking
         wanted = GradeRow(_row_id(marksheet, key, row.id), auto, manual, extra, needs_marking)
         if wanted != row:
-            yield {
-                "id": row.id,
-                "new_id": wanted.id,
-                "auto_score": auto,
-                "manual_score": manual,
-                "extra_credit": extra,
-                "needs_manual_grade": needs_marking,
-            }
+            yield dict(zip(_GRADE_COLUMNS, (row.id, *wanted), strict=True))
 
 
 def _comment_changes(marksheet: Marksheet) -> Iterator[dict[str, Any]]:
@@ -161,9 +155,4 @@ def _comment_changes(marksheet: Marksheet) -> Iterator[dict[str, Any]]:
         manual = _box_text(marksheet, key) or None
         wanted = CommentRow(_row_id(marksheet, key, row.id), auto, manual)
         if wanted != row:
-            yield {
-                "id": row.id,
-                "new_id": wanted.id,
-                "auto_comment": auto,
-                "manual_comment": manual,
-            }
+            yield dict(zip(_COMMENT_COLUMNS, (row.id, *wanted), strict=True))
