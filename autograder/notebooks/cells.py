@@ -59,6 +59,11 @@ class Cell(msgspec.Struct, frozen=True):
         return bool(self.nbgrader.get("grade")) and not self.is_answer and self.cell_type == "code"
 
     @property
+    def has_lasting_id(self) -> bool:
+        """Some tools number cells 0, 1, 2 afresh at each save, which identifies nothing."""
+        return bool(self.id.strip("0123456789"))
+
+    @property
     def is_locked(self) -> bool:
         return not self.is_answer and (self.carries_points or bool(self.nbgrader.get("locked")))
 

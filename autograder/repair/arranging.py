@@ -59,6 +59,7 @@ def lay_out(cells: Sequence[Cell], slots: Slots, template: Template, log: Log) -
     rescue_work(working_copy, edits)
     _note_order(working_copy, sorted(best, key=best.__getitem__))
     _note_labels(working_copy, cells, slots)
+    _doubt_exchanged_ids(working_copy)
     return working_copy
 
 
@@ -198,6 +199,22 @@ def _note_labels(working_copy: WorkingCopy, cells: Sequence[Cell], slots: Slots)
             theirs.get(s) != ours.get(s) for s in _SETTINGS
         ):
             log.repair("The grading metadata was out of date or edited and was restored.")
+
+
+def _doubt_exchanged_ids(working_copy: WorkingCopy) -> None:
+    """Doubt an answer whose grade id is now one question's, and whose cell id is another's."""
+    released = working_copy.template.released
+    by_cell_id = {cell.id: cell for cell in released if cell.is_answer and cell.has_lasting_id}
+    moved = []
+    for slot, cell in working_copy.handed_in.items():
+        if released[slot].is_answer and by_cell_id.get(cell.id, released[slot]) != released[slot]:
+            moved.append(cell.grade_id)
+    if moved:
+        working_copy.log.doubt(
+            f"The answers under {listing(moved)} may be to other questions, since grade ids were "
+            "exchanged after release. Give those questions ids that have never been used, and "
+            "grade again."
+        )
 
 
 def _note_copies(working_copy: WorkingCopy, slot: int, copies: list[Cell]) -> None:

@@ -39,7 +39,7 @@ def _checksum(cell: Cell, source: str) -> str:
     """As nbgrader would compute it, if the cell had this source."""
     labels = cell.nbgrader
     graded = bool(labels.get("grade"))
-    flags = f"{graded}{cell.is_answer}{graded or bool(labels.get('locked'))}"
+    flags = f"{graded}{cell.is_answer}{cell.is_locked}"
     points = labels.get("points")
     worth = ""
     if graded and isinstance(points, int | float) and abs(points) < 1e9:

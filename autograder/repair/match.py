@@ -24,8 +24,7 @@ def match_by_ids(cells: Sequence[Cell], template: Template) -> Slots:
     """The slot of each cell whose grade id or cell id the template knows."""
     released = template.released
     by_grade_id = {cell.grade_id: slot for slot, cell in enumerate(released) if cell.grade_id}
-    # Some tools number cells 0, 1, 2 afresh at each save, which identifies nothing.
-    by_id = {cell.id: slot for slot, cell in enumerate(released) if cell.id.strip("0123456789")}
+    by_id = {cell.id: slot for slot, cell in enumerate(released) if cell.has_lasting_id}
     slots = []
     for cell in cells:
         slot = by_grade_id.get(cell.grade_id)

@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 from nbformat.v4 import new_code_cell
 
+from autograder.repair.checksums import is_as_issued
 from tests.courses import answer, given, graded, prose, solved, written
 from tests.repair.notebooks import (
     ANSWERS,
@@ -191,3 +192,40 @@ def test_a_missing_notebook_is_a_doubt_for_it_alone(template, make_template, oth
     files = {"ps1.ipynb": encoded(notebook_of(template)), **others}
     repaired = checked_repair(files, [template, second])
     assert (score(repaired), [doubt.notebook for doubt in repaired.doubts]) == (FULL, ["part2"])
+
+
+def with_ids(cells, **new_ids):
+    for cell in cells:
+        labels = cell.metadata.get("nbgrader", {})
+        if labels.get("grade_id") in new_ids:
+            labels["grade_id"] = new_ids[labels["grade_id"]]
+    return cells
+
+
+def two_essays():
+    return [*source_cells(), prose("ask-how", "And how?"), written("how", 1)]
+
+
+def test_exchanged_grade_ids_go_to_review_until_each_question_has_a_new_one(make_template):
+    earlier = make_template(two_essays())
+    first = next(
+        cell.grade_id for cell in earlier.released if cell.is_answer and cell.carries_points
+    )
+    notebook = notebook_of(earlier, ANSWERS | {"how": "By doubling."})
+
+    exchanged = take(
+        make_template(with_ids(two_essays(), **{first: "how", "how": first})), notebook
+    )
+    (doubt,) = [doubt for doubt in exchanged.doubts if not doubt.unless_full_marks]
+    assert "grade ids were exchanged" in doubt.cause
+
+    renamed = take(make_template(with_ids(two_essays(), **{first: "q1", "how": "q2"})), notebook)
+    texts = {each.cell.grade_id: each.cell.source for each in renamed.notebooks["ps1"]}
+    assert (texts["q1"], texts["q2"], renamed.doubts) == (ESSAY, "By doubling.", [])
+    assert not any("From the grader" in source for source in texts.values())
+
+
+def test_our_checksum_is_nbgraders_for_every_kind_of_cell(template):
+    labelled = [cell for cell in template.released if "checksum" in cell.nbgrader]
+    assert len({(cell.is_answer, cell.carries_points) for cell in labelled}) == 4
+    assert all(map(is_as_issued, labelled))

@@ -85,8 +85,7 @@ def _checked_ids(course: Course, db: sql.Connection | None, assignment: Assignme
     for template in assignment.templates:
         before, today = known.get(template.name, {}), {}
         for cell in template.with_hidden_tests:
-            # Some tools number cells 0, 1, 2 afresh at each save, which identifies nothing.
-            if (cell.is_answer or cell.carries_points) and cell.id.strip("0123456789"):
+            if (cell.is_answer or cell.carries_points) and cell.has_lasting_id:
                 today[cell.grade_id] = cell.id
         for grade_id, cell_id in today.items():
             owner = before.get(grade_id, cell_id)
