@@ -89,7 +89,7 @@ def _summary(course: "Course", name: str, done: "Collection") -> Iterator[str]:
     if any(attempt.zone for attempt in attempts.values()):
         yield f"Times were read as {course.settings.timezone}: the timezone of course.toml."
     if any(attempt.missing_time == "ask" and not attempt.time for attempt in attempts.values()):
-        yield f"{done.lms}'s download has no times. Add --roster with its grading worksheet."
+        yield f"{done.lms}'s download has no times. Give a fresh worksheet as --roster."
     where = os.path.relpath(course.folder("submitted", name, "STUDENT"))
     yield (
         f"{done.lms or 'Plain folder'}: {count(len(done.outcomes), 'submission')} in {where}/: "

@@ -44,7 +44,9 @@ def lacks_an_output(cells: Sequence[ShownCell]) -> bool:
 
 def _prose_and_outputs(shown: ShownCell) -> Iterator[str]:
     cell = shown.cell
-    if is_own(shown) and cell.cell_type != "code" and not cell.carries_points:
+    if shown.role == "given":  # The same words are another answer to another question.
+        yield " ".join((shown.issued or cell.source).split())
+    elif is_own(shown) and cell.cell_type != "code" and not cell.carries_points:
         yield answer_digest([cell])
     if shown.role != "test":
         for output in cell.outputs:  # without a traceback, which numbers the cells

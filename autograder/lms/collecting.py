@@ -95,6 +95,10 @@ def collect(
             refuse_other_assignment(course, assignment, download, source)
             unlisted = groups.unlisted_group_work(list(everyone.values()), list(known.values()))
             groups.refuse_unlisted(unlisted, download.lms)
+        teammates = {}
+        if not download.lms and not force:
+            teammates = groups.shared_with_teammates(everyone, team_of, known)
+            everyone |= teammates
         if moved and not force:
             raise CourseError(
                 f"{roster} takes {', '.join(sorted(moved))} out of the group whose work on "
@@ -113,6 +117,10 @@ def collect(
             dict(listing.refused),
             lms=download.lms,
         )
+        if teammates:
+            done.notes.append(
+                f"A teammate's files were collected for {', '.join(sorted(teammates))} too."
+            )
         done.people = {s: known.get(s, Identity()).joined(m.who) for s, m in everyone.items()}
         # Saved first, so that a run which is cut short gives the same ids when it is repeated.
         enrol(course, done.people)
@@ -128,8 +136,8 @@ def collect(
         saved = datetime.fromtimestamp(path.stat().st_mtime, UTC) if path.is_file() else None
         first = FirstCollection(listing, context, course.limits)
         intake = _Intake(course, assignment, given, download, saved, first, force, histories, done)
-        for student, teammates in sorted(moved.items()):
-            intake.withdraw(student, teammates)
+        for student, old_team in sorted(moved.items()):
+            intake.withdraw(student, old_team)
         for student, member in sorted(everyone.items()):
             if member.handins:
                 intake.store_attempts(student, member)

@@ -34,6 +34,22 @@ def with_remembered_groups(
     return rows
 
 
+def shared_with_teammates(
+    everyone: Mapping[str, Member], team_of: Mapping[str, str], known: Mapping[str, Identity]
+) -> dict[str, Member]:
+    """Those who get a teammate's files from a plain folder, as no one else of the team sent any."""
+    senders = defaultdict(list)
+    for student, member in everyone.items():
+        if member.handins and student in team_of:
+            senders[team_of[student]].append(student)
+    shared = {}
+    for student, team in team_of.items():
+        if len(senders[team]) == 1 and student not in senders[team]:
+            member = everyone.get(student) or Member(known.get(student, Identity()), [], None)
+            shared[student] = Member(member.who, everyone[senders[team][0]].handins, member.row)
+    return shared
+
+
 def team_name(handin: Handin, row: Row | None, work: str, file_names: Sequence[str]) -> str:
     """A name that is the same for all who handed in these files together.
 

@@ -11,6 +11,9 @@ QuestionKey = tuple[str, str]
 CHECKSUM_KEY = "mle_course_checksum"
 """In the metadata of a released cell to which nbgrader gives no checksum."""
 
+FILES_KEY = "mle_course_files"
+"""In the metadata of a released notebook's first cell: its template's `files_digest`."""
+
 Output = dict[str, Any]
 """One output in nbformat 4's form, its texts joined into single strings."""
 
@@ -76,6 +79,7 @@ class Template(msgspec.Struct, frozen=True):
     with_solutions: list[Cell]  # the answer key: model answers and hidden tests
     with_hidden_tests: list[Cell]  # stubs and hidden tests: what the gradebook stores
     released: list[Cell]  # stubs and visible tests: what students got
+    files_digest: str = ""  # of the files that students get beside it
 
     @property
     def has_own_numbers(self) -> bool:

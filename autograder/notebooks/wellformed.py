@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from autograder.notebooks.cells import CHECKSUM_KEY, Cell, Output
+from autograder.notebooks.cells import CHECKSUM_KEY, FILES_KEY, Cell, Output
 from autograder.wording import encodable
 
 _OLD_OUTPUT_TYPES = {"pyout": "execute_result", "pyerr": "error"}
@@ -73,8 +73,9 @@ def without_extras(cell: Cell) -> Cell:
         metadata["nbgrader"] = labels | {"grade_id": as_text(labels.get("grade_id"))}
     if tags := as_list(cell.metadata.get("tags")):
         metadata["tags"] = sorted({tag for tag in tags if _is_valid_tag(tag)})
-    if checksum := as_text(cell.metadata.get(CHECKSUM_KEY)):
-        metadata[CHECKSUM_KEY] = checksum
+    for key in (CHECKSUM_KEY, FILES_KEY):
+        if checksum := as_text(cell.metadata.get(key)):
+            metadata[key] = checksum
     outputs = []
     for output in cell.outputs:
         if "data" in output:

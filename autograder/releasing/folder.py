@@ -35,8 +35,9 @@ def released_files(
     """All that students get: notebooks, data and, for judged tests, `selfcheck`."""
     files = {name: file.read() for name, file in assignment.data.items()}
     files |= assignment.files
-    for name, notebook in assignment.released_notebooks.items():
-        files[name] = with_checksums(notebook)
+    for template in assignment.templates:
+        name = f"{template.name}.ipynb"
+        files[name] = with_checksums(assignment.released_notebooks[name], template.files_digest)
     if not assignment.judged:
         return files
     files = {name: content for name, content in files.items() if not is_selfcheck(name)}

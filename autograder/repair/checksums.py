@@ -3,12 +3,14 @@
 import hashlib
 import json
 
-from autograder.notebooks.cells import CHECKSUM_KEY, Cell
+from autograder.notebooks.cells import CHECKSUM_KEY, FILES_KEY, Cell
 
 
-def with_checksums(notebook: bytes) -> bytes:
-    """A released notebook, with a checksum in each cell to which nbgrader gives none."""
+def with_checksums(notebook: bytes, files_digest: str) -> bytes:
+    """A released notebook, with checksums for its files and the cells that nbgrader gives none."""
     content = json.loads(notebook)
+    for first in content["cells"][:1]:
+        first["metadata"][FILES_KEY] = files_digest
     for cell in content["cells"]:
         metadata = cell["metadata"]
         if "checksum" not in metadata.get("nbgrader", {}):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from rapidfuzz.distance import Indel, Levenshtein
 
 from autograder.fingerprint import digest
-from autograder.notebooks.cells import Cell, Template
+from autograder.notebooks.cells import FILES_KEY, Cell, Template
 from autograder.repair.checksums import is_as_issued, stored_checksum, was_issued_with
 from autograder.repair.log import listing
 from autograder.repair.match import Slots, squeezed
@@ -35,7 +35,7 @@ def doubt_changed_questions(
 ) -> None:
     """A change is a guess for the tests under it, and is shown beside work marked by hand."""
     released = working_copy.template.released
-    for change in [*_changes(working_copy), *removed]:
+    for change in [*_changed_files(working_copy), *_changes(working_copy), *removed]:
         if any(change.tag in cell.metadata.get("tags", []) for cell in released):
             continue
         attempted = [slot for slot in _attempted(released, answered) if slot in change.slots]
@@ -66,9 +66,18 @@ def removed_texts(cells: Sequence[Cell], slots: Slots, template: Template) -> li
             if is_copy or any(each.is_answer and found is None for each, found in following):
                 continue
             description = f"An earlier release had the text {_quoted(cell.source.split())}."
-            bears_on = slots_under(template.released, place)
-            changes.append(ReleaseChange(description, bears_on, _tag(cell.source, "")))
+            below = range(place, len(template.released))
+            changes.append(ReleaseChange(description, below, _tag(cell.source, "")))
     return changes
+
+
+def _changed_files(working_copy: WorkingCopy) -> Iterator[ReleaseChange]:
+    template = working_copy.template
+    stamps = {cell.metadata.get(FILES_KEY) for cell in working_copy.handed_in.values()}
+    for theirs in sorted(stamps - {None, template.files_digest}, key=str):
+        description = "The notebook is from an earlier release, which came with other files."
+        tag = _tag(str(theirs), template.files_digest)
+        yield ReleaseChange(description, range(len(template.released)), tag)
 
 
 def _changes(working_copy: WorkingCopy) -> Iterator[ReleaseChange]:
@@ -108,7 +117,7 @@ def _outdated_cell(working_copy: WorkingCopy, slot: int, theirs: Cell) -> Releas
     else:
         return None
     tag = _tag(stored_checksum(theirs), given.source)
-    return ReleaseChange(description, _bears_on(released, slot), tag)
+    return ReleaseChange(description, range(slot, len(released)), tag)
 
 
 def _cell_of_unknown_release(
@@ -142,6 +151,7 @@ def _cell_of_unknown_release(
 
 
 def _bears_on(released: list[Cell], slot: int) -> range:
+    """For a difference that the student may have made. One that is proven bears on all below."""
     given = released[slot]
     if given.is_answer or given.is_task:
         return question_from(released, slot)
@@ -184,7 +194,9 @@ def _differences(theirs: list[str], todays: list[str]) -> str:
     for step in Levenshtein.opcodes(theirs, todays):
         old = _quoted(theirs[step.src_start : step.src_end])
         new = _quoted(todays[step.dest_start : step.dest_end])
-        if step.tag == "replace":
+        if step.tag == "replace" and old == new:
+            found.append(f"{old} is indented otherwise")
+        elif step.tag == "replace":
             found.append(f"{old} is now {new}")
         elif step.tag == "insert":
             found.append(f"{new} was added")

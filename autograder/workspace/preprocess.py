@@ -12,19 +12,21 @@ from typing import Any
 
 import msgspec
 import nbformat
+from msgspec.structs import replace
 from nbgrader import nbgraderformat
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions, SaveCells
 from traitlets.utils.importstring import import_item
 
 from autograder.errors import CourseError
+from autograder.fingerprint import digest, same_everywhere
 from autograder.notebooks.cells import Cell, Template
 from autograder.notebooks.links import linked_attachments, linked_files, with_pictures
 from autograder.notebooks.reading import as_nbformat, parse_course_notebook
 from autograder.notebooks.syntax import parse, walk
 from autograder.notebooks.wellformed import well_formed_cell
 from autograder.workspace.course import Course
-from autograder.workspace.given import DataFiles
+from autograder.workspace.given import DataFiles, digests
 from autograder.workspace.prepared import PreparedNotebooks
 
 _SILENT = logging.Logger("nbgrader", logging.CRITICAL)  # it logs tracebacks of what it raises
@@ -67,6 +69,9 @@ def prepare(
         template.with_solutions[:] = [
             with_pictures(c, read_model_file) for c in template.with_solutions
         ]
+    given = {n: file for n, file in files.items() if n not in model and n not in stubs}
+    files_digest = digest(digests(given), same_everywhere(stubs))
+    templates = [replace(template, files_digest=files_digest) for template in templates]
     return PreparedNotebooks(templates, released, stubs, sorted(shown), sorted(model))
 
 

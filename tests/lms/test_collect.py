@@ -309,6 +309,15 @@ def test_a_canvas_group_credits_every_member_also_later_without_the_roster():
     assert submitted() == {"ab": {"ps1.ipynb": "two"}, "cd": {"ps1.ipynb": "two"}}
 
 
+def test_work_that_one_member_sends_by_mail_is_the_teams_unless_forced():
+    groups = "name,canvas_user_id,login_id,group_name\nA B,1,ab,Team X\nC D,2,cd,Team X\n"
+    collect({"teamx_2_50_ps1.ipynb": "one"}, "--roster", saved(groups))
+    assert "collected for ab too" in collect({"cd.ipynb": "two"})
+    assert submitted() == {"ab": {"cd.ipynb": "two"}, "cd": {"cd.ipynb": "two"}}
+    collect({"cd.ipynb": "three"}, "--force")
+    assert submitted() == {"ab": {"cd.ipynb": "two"}, "cd": {"cd.ipynb": "three"}}
+
+
 @pytest.mark.parametrize("teammate", ["A B,1,ab\n", ""])
 def test_a_roster_without_groups_leaves_the_groups_as_they_were(teammate):
     groups = "name,canvas_user_id,login_id,group_name\nA B,1,ab,Team X\nC D,2,cd,Team X\n"

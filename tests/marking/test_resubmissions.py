@@ -45,6 +45,28 @@ def test_a_mark_is_held_when_what_was_shown_with_its_answer_changes(tmp_path):
     assert hand_in("1") == [1, 1, 0.5]
 
 
+def test_a_mark_is_for_the_question_as_that_student_had_it(tmp_path):
+    def ask(question):
+        prompt = prose("ask", question)
+        prompt.metadata.nbgrader = given("ask", "").metadata.nbgrader
+        write_source(tmp_path, [prompt, written("why", 3)])
+
+    def marks():
+        cards = grade(tmp_path).scorecards.items()
+        return {s: None if card.marks[0].waiting else card.marks[0].score for s, card in cards}
+
+    ask("Is it biased?")
+    for student in ("ada", "bob"):
+        submit(tmp_path, student, {"why": "Yes."})
+    marks()
+    with desk_in_thread(tmp_path) as (ana, _):
+        ana.mark(WHY, "ada", score=3)
+    ask("Is it unbiased?")
+    for student in ("bob", "cyd"):
+        submit(tmp_path, student, {"why": "Yes."})
+    assert marks() == {"ada": 3, "bob": None, "cyd": None}
+
+
 def test_a_mark_beside_a_chart_that_cannot_be_shown_is_held_when_any_code_changes(tmp_path):
     chart = given("chart", "display({'application/vnd.plotly.v1+json': {'y': f()}}, raw=True)")
     cells = [answer("f", solved("f()", "pass")), prose("a", "# A"), chart, written("why", 3)]

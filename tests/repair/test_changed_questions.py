@@ -41,7 +41,7 @@ def worked(template, answers, kind="unlocked"):
     """`nbgrader generate_assignment` leaves an unlocked cell with no checksum."""
     notebook = notebook_of(template, {})
     if kind != "generated":
-        notebook = json.loads(with_checksums(encoded(notebook)))
+        notebook = json.loads(with_checksums(encoded(notebook), template.files_digest))
     for cell in notebook["cells"]:
         cell["source"] = answers.get(grade_id(cell), cell["source"])
     return notebook
@@ -91,6 +91,31 @@ def test_a_text_that_was_added_or_removed_counts(template, make_template):
     with_hint = make_template(cells)
     assert in_review(take(with_hint, worked(template, FLAWED)))
     assert in_review(take(template, worked(with_hint, FLAWED)))
+
+
+@pytest.mark.parametrize("kind", ["locked", "unlocked"])
+def test_a_change_bears_on_later_sections_too(make_template, kind):
+    cells = cells_of(kind)
+    notebook = worked(make_template(cells), ANSWERS | {"spread": "def spread(x):\n    return 0"})
+    cells[ASK_DOUBLE].source = cells[ASK_DOUBLE].source.replace("twice", "double")
+    assert in_review(take(make_template(cells), notebook))
+
+
+def test_marks_lost_after_a_given_file_has_changed_are_reviewed(tmp_path):
+    cells = [
+        answer("n", "n = int(open('n.txt').read())"),
+        graded("test_n", 1, "", "assert n == int(open('n.txt').read())"),
+    ]
+    data = courses.write_source(tmp_path, cells).with_name("n.txt")
+    data.write_text("41")
+    assert not any(done.faults for done in release_assignments(open_course(tmp_path), ["ps1"]))
+    notebook = nbformat.read(tmp_path / "release/ps1/ps1.ipynb", 4)
+    for student, typed in (("right", 41), ("wrong", 40)):
+        notebook.cells[0].source = f"n = {typed}"
+        nbformat.write(notebook, courses.submit(tmp_path, student))
+    assert not any(card.review for card in courses.grade(tmp_path).scorecards.values())
+    data.write_text("57")
+    assert "came with other files" in " ".join(courses.grade(tmp_path).scorecards["right"].review)
 
 
 def test_an_import_that_now_means_something_else_counts(make_template):
