@@ -78,6 +78,10 @@ def store(
         keep(folders.kept(attempt), {**files, **_stamps(attempt)})
         return replace(history, earlier=[*earlier, attempt]), "older"
     keep(folders.kept(current), files_in(folders.latest(history)))  # with a TA's mending
+    if seen and not (attempt.time or attempt.lms):  # Their earlier time is not this hand-in's.
+        attempt = replace(attempt, number=next_number(history.attempts))
+        keep(folders.kept(attempt), files)
+        return History(attempt, history.attempts, placed=False), "updated"
     return _promote(attempt, files, history.attempts, folders), "updated"
 
 

@@ -18,13 +18,15 @@ def tie_times(
     given: datetime | Mapping[int, datetime] | None,
     remembered: Times,
     attempts: Sequence[FiledAttempt],
+    due: datetime | None,
     *,
     more_may_come: bool = False,
 ) -> Times:
     """One student's times from now on. With no line for them there are none.
 
     While a download is about to be collected, `more_may_come`: a new time then waits for it if the
-    latest attempt has no use for one.
+    latest attempt has no use for one. A late time that would replace an earlier one is never tied,
+    as it may be that of the same files handed in again.
     """
     if given is None or not attempts:
         return {}
@@ -38,14 +40,22 @@ def tie_times(
     is_settled = latest.missing_time == "on time" or latest.number in remembered
     if more_may_come and latest.time is None and is_settled:
         return remembered
+    if latest.number in remembered and due and given > max(due, remembered[latest.number]):
+        return remembered
     return remembered | {latest.number: given}
 
 
 def with_times(attempts: Sequence[FiledAttempt], times: Times) -> list[FiledAttempt]:
-    """The attempts, with these times in place of their own."""
-    return [
-        replace(attempt, time=times[attempt.number].astimezone(UTC), time_is_given=True)
-        if attempt.number in times
-        else attempt
-        for attempt in attempts
-    ]
+    """The attempts, with these times in place of their own, and in the order that those give."""
+    if not times:
+        return list(attempts)
+    retimed = []
+    for attempt in attempts:
+        if attempt.number in times:
+            time = times[attempt.number].astimezone(UTC)
+            retimed.append(replace(attempt, time=time, time_is_given=True))
+        else:
+            retimed.append(attempt)
+    by_time = sorted((each.time, place) for place, each in enumerate(retimed) if each.time)
+    in_order = iter(retimed[place] for _, place in by_time)
+    return [next(in_order) if each.time else each for each in retimed]

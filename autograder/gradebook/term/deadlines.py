@@ -50,6 +50,7 @@ class Schedule:
     excused: frozenset[str]
     picked: dict[str, int]  # the number of the attempt that a TA has chosen
     timed: frozenset[str]  # those who are named under `handed_in`
+    untied: frozenset[str]  # of those, whose unnumbered time belongs to no attempt
     unsaved_times: dict[str, Times]  # under `handed_in`, where the gradebook has others or none
     warnings: list[str]
     uncollected: dict[str, datetime]  # by the LMS's sheet
@@ -95,20 +96,22 @@ def read_schedule(
     excused = names.by_id(dict.fromkeys(week.excused), table)
     picked = names.by_id(week.attempt, table)
 
+    due = week.due or (nbgraders.due and nbgraders.due.astimezone(zone))
     histories = with_work_put_by_others(course, assignment, students, stored)
-    attempts, tied = {}, {}
+    attempts, tied, untied = {}, {}, set()
     for student, history in histories.items():
         own = filed_attempts(course, assignment, student, history)
         given, before = handed_in.get(student), remembered.get(student, {})
-        times = tie_times(given, before, own, more_may_come=more_may_come)
+        times = tie_times(given, before, own, due, more_may_come=more_may_come)
         attempts[student] = with_times(own, times)
+        if isinstance(given, datetime) and given not in times.values():
+            untied.add(student)
         if times != before:
             tied[student] = times
         if not more_may_come:  # `collect` may be about to bring the attempt that is named.
             numbered = list(given) if isinstance(given, dict) else []
             _require_attempts(assignment, student, own, [picked.get(student), *numbered])
 
-    due = week.due or (nbgraders.due and nbgraders.due.astimezone(zone))
     own_deadlines = {}
     for student in {*accommodations, *extensions, *nbgraders.extensions, *from_lms}:
         claims = [Deadline(due)]
@@ -131,6 +134,7 @@ def read_schedule(
         excused=excused_in_lms.union(excused),
         picked=picked,
         timed=frozenset(handed_in),
+        untied=frozenset(untied),
         unsaved_times=tied if db else {},  # A time is no reason to make a gradebook.
         warnings=[] if more_may_come else [*names.warnings(late), *nbgraders.warnings],
         uncollected=uncollected,

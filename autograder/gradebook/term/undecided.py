@@ -32,6 +32,7 @@ def doubt_of_time(work: Coursework, student: str, choice: Counted) -> str:
     """Why it is not known how late the work is, with what to do. Empty if it is known."""
     return (
         _disputed_time(work, student)
+        or _untied_time(work, student)
         or _missing_time(work, student, choice)
         or _before_the_window(work, choice)
     )
@@ -54,6 +55,17 @@ def _disputed_time(work: Coursework, student: str) -> str:
                 f"changed then, set trust_stated_times = true under [assignments.{work.name}]."
             )
     return ""
+
+
+def _untied_time(work: Coursework, student: str) -> str:
+    if student not in work.schedule.untied or work.penalty.is_free:
+        return ""
+    number = work.schedule.histories[student].current.number
+    return (
+        f"Their time under [assignments.{work.name}.handed_in] is now later, but no new files were "
+        f'collected. If it corrects a slip, write it as "{student}".{number} = TIME. If they only '
+        "handed in the same files again, put the earlier time back."
+    )
 
 
 def _missing_time(work: Coursework, student: str, choice: Counted) -> str:

@@ -61,7 +61,8 @@ class Week:
             if attempt != attempts[-1]:
                 self.order_in_doubt.add(student)
             return
-        self.attempts[student] = [*(other for other in attempts if other != attempt), attempt]
+        if attempts[-1:] != [attempt]:
+            attempts.append(attempt)
         self.order_in_doubt.discard(student)
 
     def watch(self, student, work):

@@ -68,7 +68,7 @@ def window_that_closed(minutes_ago):
     ],
 )
 def test_only_work_within_the_students_window_earns(root, time, more, points):
-    course = course_with(root, f"{LENIENT}{WINDOW}handed_in.ada = 2026-03-02 {time}\n{more}")
+    course = course_with(root, f"{LENIENT}{WINDOW}handed_in.ada.1 = 2026-03-02 {time}\n{more}")
     total = totals(course, load_assignment(course, "a_quiz"))[0]["ada"]
     assert (total.points, total.late.late_days) == (points, 0)
 
