@@ -1,7 +1,7 @@
 """From a check to its expectations: the inputs, and what the reference and each mistake give."""
 
+import itertools
 import pickle
-import sys
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,6 @@ from autograder.checks.selfcheck.questions.expectations import (
     Expectations,
     KnownMistake,
 )
-from autograder.checks.selfcheck.values.arguments import result_or_none
 from autograder.checks.selfcheck.values.comparing import pieces
 from autograder.checks.selfcheck.values.labelled import columns_of
 from autograder.checks.selfcheck.values.plain import (
@@ -42,13 +41,14 @@ from autograder.checks.selfcheck.values.plain import (
     items_of,
 )
 from autograder.checks.specification import Cases, Check
-from autograder.checks.tables import Ordering, with_what_counts, worked_columns
+from autograder.checks.tables import with_what_counts, worked_columns
 from autograder.checks.ties import tie_test
 from autograder.checks.tolerances import tolerances
 from autograder.errors import CourseError
 
 _NO_INPUT = Cases("this question", fixed=[()])
-_MOST_DRAWS = 100  # for one input
+_MOST_DRAWS = 200  # for one input without a tie
+_TIED_INPUTS = 12  # on each of which another rule for ties may agree with the key's by luck
 
 
 def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) -> Expectations:
@@ -62,8 +62,8 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
         if not inputs:
             raise CourseError(f"the cases {group.label!r} hold no input.")
         own = [_case(check, kind, group, number, given) for given in inputs]
-        if type(kind) is Kind and group.draw:
-            own = _without_ties(check, group, own, rng, earlier=cases)
+        if group.draw:
+            own = _with_ties_as_stated(check, kind, group, own, rng, earlier=cases)
         cases += own
     if check.goal and all(case.input.text for case in cases):
         raise CourseError("a goal is measured on hidden inputs. Give `draw` or `fixed`.")
@@ -71,8 +71,7 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
     if isinstance(kind, Random):
         _check_random(kind, cases)
     elif isinstance(kind, Plot):
-        is_sorted = kind.ordered or kind.sorts_its_bars([case.expected for case in cases])
-        kind = replace(kind, ordered=is_sorted if check.ordered is None else check.ordered)
+        kind = kind if check.ordered is None else replace(kind, ordered=check.ordered)
     elif not kind.parts:
         cases, columns = _with_tables_marked(check, cases)
     return Expectations(
@@ -97,23 +96,34 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
     )
 
 
-def _without_ties(
-    check: Check, group: Cases, cases: list[Case], rng: np.random.Generator, earlier: list[Case]
+def _with_ties_as_stated(
+    check: Check,
+    kind: Kind,
+    group: Cases,
+    cases: list[Case],
+    rng: np.random.Generator,
+    earlier: list[Case],
 ) -> list[Case]:
-    """A function's cases, with each drawn one on which a tie decides the result drawn again."""
+    """A group's cases: with more that a tie decides if ties count, and with none if they do not."""
     # Only a table shows by what it ranks. For any other result, the author says that it does.
-    is_table = bool(columns_of(cases[0].expected))
-    may_go_either_way = is_table if check.same_ties is None else not check.same_ties
-    if not may_go_either_way or check.goal or check.measure:
+    is_unstated = check.same_ties is None and not columns_of(cases[0].expected)
+    if is_unstated or check.goal or check.measure:
         return cases
-    has_tie = tie_test(check.reference, earlier + cases)
+    has_tie = tie_test(check.reference, kind, earlier + cases)
     one_draw = replace(group, examples=[], fixed=[], count=1)
+
+    def another_case() -> Case:
+        return _case(check, kind, group, cases[0].group, next(_inputs(one_draw, rng)))
+
+    if check.same_ties:
+        tied = filter(has_tie, (another_case() for _ in range(5 * _TIED_INPUTS)))
+        return [*cases, *itertools.islice(tied, _TIED_INPUTS)]
     kept = cases[: len(cases) - group.count]
     for case in cases[len(kept) :]:
         for _ in range(_MOST_DRAWS):
             if not has_tie(case):
                 break
-            case = _case(check, Kind(), group, case.group, next(_inputs(one_draw, rng)))
+            case = another_case()
         else:
             raise CourseError(
                 f"for {group.label}, a tie nearly always decides the reference's result, so "
@@ -122,20 +132,6 @@ def _without_ties(
             )
         kept.append(case)
     return kept
-
-
-def _may_call_value_counts(check: Check, case: Case) -> bool:
-    """Whether a falling column named `count` may be the work of pandas, and not of the key."""
-    if check.kind or not callable(check.reference) or not columns_of(case.expected):
-        return True
-    called = set()
-    arguments, profiler = case.input.arguments(), sys.getprofile()
-    sys.setprofile(lambda frame, *_: called.add(frame.f_code.co_name))
-    try:
-        result_or_none(check.reference, arguments)
-    finally:
-        sys.setprofile(profiler)
-    return "value_counts" in called
 
 
 def _check_random(kind: Random, cases: list[Case]) -> None:
@@ -157,12 +153,12 @@ def _with_tables_marked(check: Check, cases: list[Case]) -> tuple[list[Case], li
         return cases, []
     is_compared = not (check.goal or check.measure)
     inputs = [case.input.arguments().all() for case in cases]
-    ordering = Ordering(
+    results = with_what_counts(
+        [case.expected for case in cases],
+        inputs,
         ordered=check.ordered if is_compared else False,
         same_ties=bool(check.same_ties),
-        may_call_value_counts=_may_call_value_counts(check, cases[0]),
     )
-    results = with_what_counts([case.expected for case in cases], inputs, ordering)
     cases = [replace(case, expected=result) for case, result in zip(cases, results, strict=True)]
     if not is_compared:
         return cases, []

@@ -94,8 +94,8 @@ def judge(
     measure : `measure(result, *arguments)` is compared in place of a result that is not unique.
     goal : A `Goal` to reach, in place of a comparison.
     rules : `Without(...)` and `NoLoops()`.
-    ordered : Whether the order of rows or named bars counts. It does if the key sorts them.
-    same_ties : Whether ties must go as in the key. If not, an input with one is drawn again.
+    ordered : Whether the order of rows or named bars counts. `release` asks where it could.
+    same_ties : Whether ties must go as in the key. Inputs are drawn with them, or without.
     same_draws : The answer must draw its random numbers just as the key does.
     rtol, atol : Each number must be within `atol + rtol * abs(right)`. Either may be a function of
         the arguments. By default 1e-7 and 1e-9, or less for whole and for tiny numbers.

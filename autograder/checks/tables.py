@@ -1,6 +1,7 @@
-"""Where the key's work lies in a table: in which columns, in its order, or in its types.
+"""Which of a table's columns and types hold the key's work, and by which columns it ranks.
 
 That is found by holding the key's results against their inputs, on all of a question's cases.
+Whether the order of the rows counts is for the author to say.
 """
 
 import itertools
@@ -26,7 +27,7 @@ from autograder.checks.selfcheck.values.plain import (
 
 Columns = dict[str, Labelled]
 
-_COUNTS = ("count", "proportion")  # as `value_counts` names them, which sorts unasked
+_COUNTS = ("count", "proportion")  # as `value_counts` names them
 _LEAST_STEPS = 3  # Fewer steps in one direction are too often chance.
 
 
@@ -47,27 +48,25 @@ class _Table:
         return rows_of(self.result, [name]), before
 
 
-@dataclass(frozen=True)
-class Ordering:
-    """What is known of a question's order, apart from the key's results."""
-
-    ordered: bool | None  # as given to `judge`
-    same_ties: bool
-    may_call_value_counts: bool
-
-
 def with_what_counts(
-    results: Sequence[Value], inputs: Sequence[Sequence[Any]], ordering: Ordering
+    results: Sequence[Value],
+    inputs: Sequence[Sequence[Any]],
+    *,
+    ordered: bool | None,
+    same_ties: bool,
 ) -> list[Value]:
     """The key's results, one for each input, with each table marked for how to compare it."""
     if all(map(columns_of, results)):
-        return _marked(results, _tables(results, inputs), ordering)
+        return _marked(results, _tables(results, inputs), ordered, same_ties)
     lists = [items for items in map(items_of, results) if isinstance(items, list)]
     if len(lists) == len(results) and len(set(map(len, lists))) == 1:
-        places = [with_what_counts(item, inputs, ordering) for item in zip(*lists, strict=True)]
+        places = [
+            with_what_counts(item, inputs, ordered=ordered, same_ties=same_ties)
+            for item in zip(*lists, strict=True)
+        ]
         for number, items in enumerate(lists):
             items[:] = [place[number] for place in places]
-    marks: dict[str, Any] = {"ordered": bool(ordering.ordered), "same_ties": ordering.same_ties}
+    marks: dict[str, Any] = {"ordered": bool(ordered), "same_ties": same_ties}
     return [replace(each, **marks) if isinstance(each, Labelled) else each for each in results]
 
 
@@ -110,14 +109,29 @@ def ranking_columns(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) -
     return _ranks(_tables(results, inputs)) if all(map(columns_of, results)) else []
 
 
-def orders_its_ties(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) -> bool:
-    """Whether the tied rows of these marked tables stand in the order of another column."""
+def has_tied_rows(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) -> bool:
+    """Whether some table has two rows that are equal in the columns by which all are sorted."""
+    ranks = ranking_columns(results, inputs)
+    ranked = [rows_of(columns_of(result), ranks) for result in results]
+    return any(len(set(rows)) < len(rows) for rows in ranked)
+
+
+def has_its_own_order(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) -> bool:
+    """Whether some table has rows that are not the input's, under its labels and in its order."""
     tables = _tables(results, inputs)
-    ranks = _ranks(tables)
-    is_order_judged = any(column.ordered for column in tables[0].result.values())
-    in_passing = [] if is_order_judged else _groups(tables)
-    others = set(_names(tables)) - {*ranks, *in_passing}
-    return bool(ranks) and any(_is_sorted(tables, name, ranks) for name in others)
+    carried = _carried(tables)
+
+    def labelled_rows(columns: Columns) -> list[tuple[Any, ...]]:
+        first = next(iter(columns.values()))
+        cells = [rows_of(columns, [name]) for name in carried]
+        return [(first.numbered, *row) for row in zip(first.keys, *cells, strict=True)]
+
+    for table in tables:
+        remaining = iter(labelled_rows(table.source) if table.source else [])
+        rows = labelled_rows(table.result)
+        if len(rows) > 1 and not all(row in remaining for row in rows):
+            return True
+    return False
 
 
 def _tables(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) -> list[_Table]:
@@ -144,14 +158,17 @@ def _carried(tables: list[_Table]) -> list[str]:
     return [name for name in _names(tables) if all(is_carried(table, name) for table in tables)]
 
 
-def _marked(results: Sequence[Value], tables: list[_Table], ordering: Ordering) -> list[Value]:
+def _marked(
+    results: Sequence[Value], tables: list[_Table], ordered: bool | None, same_ties: bool
+) -> list[Value]:
     names = _names(tables)
     exact = [name for name in names if tables[0].result[name].dtype != FLOATS]
     row_key = _carried(tables) if tables[0].source else exact
-    if ordering.ordered is False:
-        row_key, in_order = row_key or names, []
-    else:
-        in_order = _columns_in_order(tables, ordering)
+    if ordered is False:
+        row_key = row_key or names
+    # Only rows that are equal in the sorted columns tie. With no such column, none do.
+    ranks = _ranks(tables)
+    in_order = (ranks or names) if ordered else []
     is_unchanged = all(_has_only_the_inputs_cells(table) for table in tables)
     typed = [name for name in names if _is_converted(tables, name, is_unchanged)]
     is_rearranged = is_unchanged and not (in_order or typed) and _has_moved_columns(tables)
@@ -166,7 +183,7 @@ def _marked(results: Sequence[Value], tables: list[_Table], ordering: Ordering) 
                 column,
                 numbered=is_numbered,
                 ordered=column.name in in_order or by_position,
-                same_ties=ordering.same_ties,
+                same_ties=same_ties or not ranks,
                 typed=column.name in typed,
                 label_dtype=label_dtype,
             )
@@ -220,88 +237,26 @@ def _is_converted(tables: list[_Table], name: str, is_unchanged: bool) -> bool:
     return is_same and (is_unchanged or column.dtype != FLOATS)
 
 
-def _columns_in_order(tables: list[_Table], ordering: Ordering) -> list[str]:
-    """The columns whose order counts: those by which the key sorts, so that ties are free."""
-    ranks, groups = _ranks(tables), _groups(tables)
-    if ordering.ordered or (ordering.same_ties and ranks):
-        return ranks or _names(tables)
-    in_passing = [*groups, *(_COUNTS if ordering.may_call_value_counts else ())]
-    ranks = [name for name in ranks if name not in in_passing]
-    carried = _carried(tables)
-    if not groups and any(_has_moved_rows(table, carried) for table in tables):
-        return ranks or _names(tables)
-    return ranks if tables[0].first.numbered or _has_ranked_labels(tables) else []
-
-
 def _ranks(tables: list[_Table]) -> list[str]:
     """The columns that are sorted from top to bottom."""
-    return [name for name in _names(tables) if _is_sorted(tables, name, [])]
+    return [name for name in _names(tables) if _is_sorted(tables, name)]
 
 
-def _groups(tables: list[_Table]) -> list[str]:
-    """The columns by which the key groups, and which `groupby` sorts unasked."""
-    carried = _carried(tables)
-    leading = list(itertools.takewhile(carried.__contains__, _names(tables)))
-    candidates = [[name] for name in carried] + [leading[:n] for n in range(2, len(leading) + 1)]
-    return next((names for names in candidates if _names_groups(tables, names)), [])
-
-
-def _names_groups(tables: list[_Table], names: list[str]) -> bool:
-    """Whether the result has one row for each value that the input repeats, as `groupby` gives."""
-    pairs = [(rows_of(table.result, names), rows_of(table.source, names)) for table in tables]
-    is_repeated = any(before.count(cell) > 1 for after, before in pairs for cell in after[:20])
-    return is_repeated and all(len(set(after)) == len(after) for after, _ in pairs)
-
-
-def _is_sorted(tables: list[_Table], name: str, within: list[str]) -> bool:
-    """Whether a column only rises or only falls where `within` ties, and did not do so before."""
-    steps = [step for table in tables for step in _steps(table.result, name, within)]
-    sources = [table.source for table in tables if name in table.source]
-    before = {step for source in sources for step in _steps(source, name, [])}
+def _is_sorted(tables: list[_Table], name: str) -> bool:
+    """Whether a column only rises or only falls, and did not do so in the input."""
+    steps = [step for table in tables for step in _steps(table.result[name])]
+    sources = [table.source[name] for table in tables if name in table.source]
+    before = {step for source in sources for step in _steps(source)}
     least = _LEAST_STEPS if tables[0].source else 1
     directions = set(steps)
     return len(steps) >= least and len(directions) == 1 and before != directions
 
 
-def _steps(columns: Columns, name: str, within: list[str]) -> list[bool]:
-    """For each two neighbouring rows that tie on `within` and differ here: whether it rises."""
-    ties = rows_of(columns, within) or [""] * len(columns[name].items)
-    rows: list[tuple[str, Any]] = list(zip(ties, columns[name].items, strict=True))
+def _steps(column: Labelled) -> list[bool]:
+    """For each two neighbouring cells that differ: whether the second is the greater."""
+    cells: list[Any] = list(column.items)
     return [
         bool(a < b)
-        for (tie, a), (next_tie, b) in itertools.pairwise(rows)
-        if tie == next_tie
-        and type(a) is type(b)
-        and isinstance(a, float | str)
-        and (a < b or a > b)
+        for a, b in itertools.pairwise(cells)
+        if type(a) is type(b) and isinstance(a, float | str) and (a < b or a > b)
     ]
-
-
-def _has_moved_rows(table: _Table, carried: list[str]) -> bool:
-    """Whether the result holds rows of the input, in another order."""
-    if not table.source:
-        numbers = list(map(int, table.first.labels)) if table.first.numbered else []
-        return bool(table.first.name not in ("", *_COUNTS) and numbers != sorted(numbers))
-    after, before = (rows_of(columns, carried) for columns in (table.result, table.source))
-    labels = next(iter(table.source.values())).keys
-    if not table.first.numbered and set(table.first.keys) <= set(labels):
-        after, before = table.first.keys, labels
-    elif not table.first.numbered and len(after) != len(before):
-        return False  # These are groups, each with one of its cells.
-    remaining = iter(before)
-    return Counter(after) <= Counter(before) and not all(row in remaining for row in after)
-
-
-def _has_ranked_labels(tables: list[_Table]) -> bool:
-    """Labels that are in their own order, or in the same one every time, are no ranking."""
-    orders = [table.first.keys for table in tables]
-    if all(labels == sorted(labels, key=_natural_order) for labels in orders):
-        return False
-    return any(labels != orders[0] for labels in orders)
-
-
-def _natural_order(label: str) -> tuple[float, str]:
-    try:
-        return float(label), ""
-    except ValueError:
-        return 0, label

@@ -8,13 +8,15 @@ import functools
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from autograder.checks.selfcheck.kinds import Kind, Plot
 from autograder.checks.selfcheck.questions.calls import Case
-from autograder.checks.selfcheck.values.arguments import result_or_none
+from autograder.checks.selfcheck.values.arguments import Call, result_or_none
 from autograder.checks.selfcheck.values.comparing import are_like_numbers, close
 from autograder.checks.selfcheck.values.labelled import columns_of, rows_of
 from autograder.checks.selfcheck.values.plain import (
@@ -31,24 +33,55 @@ from autograder.checks.tables import ranking_columns
 TieTest = Callable[[Case], bool]
 
 _WORD = re.compile(r"\w+")
-_MOST_CLASSES = 1000
 _ORDERS = range(8)  # in which the data are tried: backwards, and then shuffled
 
 
-def tie_test(key: Function, cases: Sequence[Case]) -> TieTest:
+def tie_test(key: Function, kind: Kind, cases: Sequence[Case]) -> TieTest:
     """How to tell whether a tie decides the result of a case like these."""
+    if isinstance(kind, Plot):
+        return _bar_tie_test(key, kind)
+    return _result_tie_test(key, cases) if type(kind) is Kind else _never
+
+
+def _never(case: Case) -> bool:
+    return False
+
+
+def _bar_tie_test(key: Function, kind: Plot) -> TieTest:
+    """A tie may decide which of the input's words get a bar."""
+
+    def names_drawn(*arguments: Any, **keywords: Any) -> dict[str, int]:
+        figure = kind.read(key, Call(*arguments, **keywords))
+        return dict.fromkeys(kind.given_bar_names(figure), 1)
+
+    def has_tie(case: Case) -> bool:
+        names = kind.given_bar_names(case.expected)
+        if not names or _words_in(names) >= _words_in(_texts_given(case)):
+            return False
+        case = replace(case, expected=plain(dict.fromkeys(names, 1)))
+        if _picks_other_words(names_drawn, case):
+            return True
+        changes = functools.partial(_changes_when_renamed, names_drawn, case)
+        return changes(reverse=True) and not changes(reverse=False)
+
+    return has_tie
+
+
+def _result_tie_test(key: Function, cases: Sequence[Case]) -> TieTest:
     if columns_of(cases[0].expected):
         inputs = [case.input.arguments().all() for case in cases]
         ranks = ranking_columns([case.expected for case in cases], inputs)
         return functools.partial(_cuts_a_tie, key, ranks)
     sure, possible = [], []
+    if all(map(_numbers_each_datum, cases)):
+        possible.append(functools.partial(_ranks_otherwise, key))
     if all(map(_picks_from_its_input, cases)):
         sure.append(functools.partial(_picks_other_words, key))
         possible.append(functools.partial(_changes_with_order, key))
-        for changes in (_changes_when_renamed, _changes_when_renumbered):
-            # This tells nothing of a key that minds what the labels are, and not just their order.
-            if not any(changes(key, case, reverse=False) for case in cases):
-                possible.append(functools.partial(changes, key, reverse=True))
+        possible.append(functools.partial(_changes_when_renumbered, key))
+        # This tells nothing of a key that minds what the words are, and not just their order.
+        if not any(_changes_when_renamed(key, case, reverse=False) for case in cases):
+            possible.append(functools.partial(_changes_when_renamed, key, reverse=True))
     elif all(_are_positions(case.expected, case.size) for case in cases):
         possible.append(functools.partial(_points_at_others, key))
         cases = [case for case in cases if _changes_with_order(key, case)]
@@ -167,6 +200,23 @@ def _are_positions(result: Value, size: int) -> bool:
     )
 
 
+def _numbers_each_datum(case: Case) -> bool:
+    result = case.expected
+    is_one_each = isinstance(result, np.ndarray) and result.shape == (case.size,)
+    return is_one_each and _are_positions(result, case.size + 1)
+
+
+def _ranks_otherwise(key: Function, case: Case) -> bool:
+    """Whether a datum gets another rank when it stands in another place."""
+    if not _numbers_each_datum(case):
+        return False
+    for number, other in zip(_ORDERS, _in_other_orders(key, case), strict=True):
+        moved = np.asarray(case.expected)[_order(number, case.size)]
+        if other is not None and not close(other, moved, 0, 0):
+            return True
+    return False
+
+
 def _changes_with_order(key: Function, case: Case) -> bool:
     """A tie goes to whichever comes first in the data, as in `Counter.most_common`."""
     others = (each for each in _in_other_orders(key, case) if each is not None)
@@ -223,17 +273,21 @@ def _changes_when_renamed(key: Function, case: Case, *, reverse: bool) -> bool:
     return not close(result_or_none(key, arguments), renamed(case.expected), case.rtol, case.atol)
 
 
-def _changes_when_renumbered(key: Function, case: Case, *, reverse: bool) -> bool:
-    """The same for classes that are whole numbers, as in `np.bincount(votes).argmax()`."""
+def _changes_when_renumbered(key: Function, case: Case) -> bool:
+    """The same for classes that are whole numbers, as in a vote. They are numbered backwards."""
 
-    def renumbered(labels: Any) -> Any:
-        return _MOST_CLASSES - labels if reverse else 2 * labels + 1
+    def holds_classes(data: Any) -> bool:
+        return isinstance(data, np.ndarray) and data.dtype.kind in "iub" and data.size > 0
 
-    def with_other_classes(data: Any) -> Any:
-        is_whole = isinstance(data, np.ndarray) and data.dtype.kind in "iu"
-        return renumbered(data.astype(int)) if is_whole else data
-
-    if not isinstance(case.expected, float | np.ndarray):
+    arguments = case.input.arguments()
+    classes = [data.astype(int) for data in arguments.all() if holds_classes(data)]
+    if not classes or not isinstance(case.expected, float | np.ndarray):
         return True
-    other = result_or_none(key, case.input.arguments().changed(with_other_classes))
-    return not close(other, renumbered(case.expected), 0, 0)
+    # With 0 and 1 among them, a vote of yes and no is turned over even when it is unanimous.
+    ends = min(0, *map(np.min, classes)) + max(1, *map(np.max, classes))
+
+    def backwards(data: Any) -> Any:
+        return (ends - data.astype(int)).astype(data.dtype) if holds_classes(data) else data
+
+    other = result_or_none(key, arguments.changed(backwards))
+    return not close(other, plain(ends - case.expected), 0, 0)

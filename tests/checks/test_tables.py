@@ -1,4 +1,4 @@
-"""Order and types count where the key's work lies in them, and nowhere else."""
+"""Order counts where the author says so, and types where the key's work lies in them."""
 
 import functools
 from collections import Counter
@@ -33,7 +33,8 @@ def function(code):
 
 @functools.cache
 def question(key):
-    return expect(function(key), TABLES)
+    sorts = any(step in key for step in ("sort_values", "sort_index", "nlargest", "[::-1]"))
+    return expect(function(key), TABLES, ordered=sorts or None)
 
 
 @pytest.mark.parametrize(
@@ -49,6 +50,8 @@ def question(key):
         ("t.x.sort_values()" + RESET, "t.x.sort_values()", 1),
         ("t.set_index('d').sort_index()", "t.set_index('d')", 0),
         ("t[::-1]", "t", 0),
+        ("t.g.value_counts().sort_index()", "t.g.value_counts()[::-1]", 0.5),
+        ("t.g.value_counts().sort_index()", "t.groupby('g').size()", 1),
         ("t.nlargest(3, 'x')", "t.sort_values('x')[::-1][:3]" + RESET, 1),
         ("t[t.x > 0.4]", "t[t.x > 0.4]" + RESET, 1),
         ("t[t.x > 0.4]", "t[t.x > 0.4].sort_values('k')" + RESET, 1),

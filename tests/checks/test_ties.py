@@ -35,7 +35,7 @@ A_TO_Z, Z_TO_A = top(["count", "word"], [False, True]), top(["count", "word"], F
 
 @pytest.mark.parametrize(("below", "seed"), [(15, 0), (15, 1), (60, 0), (60, 1), (60, 2)])
 def test_ties_go_either_way_but_the_ranking_counts(below, seed):
-    question = expect(ANY_WAY, counted(below, seed))
+    question = expect(ANY_WAY, counted(below, seed), ordered=True)
     assert judged(A_TO_Z, question).fraction == judged(Z_TO_A, question).fraction == 1
     assert judged(lambda counts, k: ANY_WAY(counts, k)[::-1], question).fraction <= 0.5
 

@@ -1,12 +1,14 @@
 """Where the key cannot tell what was meant, the audit asks the author."""
 
 from collections import Counter
+from dataclasses import replace
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.checks import Cases, Random
+from autograder.checks import Cases, Plot, Random
 from autograder.checks.expansion import build_expectations
 from autograder.checks.specification import Check
 from autograder.checks.unstated import unstated_choices
@@ -161,29 +163,98 @@ def test_tied_rows_of_a_value():
 )
 def test_tied_rows_that_the_key_may_have_sorted_only_in_passing(key, other_way):
     key, other_way = function(f"t: {key}"), function(f"t: {other_way}")
-    assert "same_ties=False" in asked(key, TABLES)
-    assert not asked(key, TABLES, same_ties=False)
-    assert judged(other_way, expect(key, TABLES, same_ties=False)).fraction == 1
-    assert judged(other_way, expect(key, TABLES, same_ties=True)).fraction < 1
+    assert "same_ties=False" in asked(key, TABLES, ordered=True)
+    assert not asked(key, TABLES, ordered=True, same_ties=False)
+    assert judged(other_way, expect(key, TABLES, ordered=True, same_ties=False)).fraction == 1
+    assert judged(other_way, expect(key, TABLES, ordered=True, same_ties=True)).fraction < 1
 
 
 def test_the_same_ties_count_in_a_series():
     key = function("t: t.groupby('d').size().sort_values(kind='stable')")
     other_way = function("t: t.groupby('d').size()[::-1].sort_values(kind='stable')")
-    assert judged(other_way, expect(key, TABLES)).fraction == 1
-    assert judged(other_way, expect(key, TABLES, same_ties=True)).fraction < 1
-    assert judged(key, expect(key, TABLES, same_ties=True)).fraction == 1
+    assert judged(other_way, expect(key, TABLES, ordered=True)).fraction == 1
+    question = expect(key, TABLES, ordered=True, same_ties=True)
+    assert judged(other_way, question).fraction < 1 == judged(key, question).fraction
 
 
 @pytest.mark.parametrize(
     "key",
     [
-        "t.sort_values('k')",
+        "t.sort_values('x').reset_index(drop=True)",
         "t.groupby(['g', 'k']).x.sum().reset_index()",
-        "t.g.value_counts()",
-        "t[t.x > 0.4]",
-        "t.nlargest(3, 'x')",
+        "t.g.value_counts().head(2)",
+        "t.k.value_counts().sort_index()",
+        "t.sort_values('x').drop_duplicates('g')",
     ],
 )
-def test_a_table_with_no_order_among_its_ties_needs_no_word(key):
+def test_a_table_with_an_order_of_its_own_needs_a_word_on_it(key):
+    assert "`ordered=True` or `False`" in asked(function(f"t: {key}"), TABLES)
+    assert not asked(function(f"t: {key}"), TABLES, ordered=False)
+
+
+@pytest.mark.parametrize("key", ["t[t.x > 0.4]", "t.x * 2", "t.assign(y=t.x + t.k)"])
+def test_rows_that_stand_as_in_the_input_need_no_word(key):
     assert not asked(function(f"t: {key}"), TABLES)
+
+
+SCORES = [Cases("scores", lambda rng: rng.integers(0, 30, 10), examples=[np.array([3, 9, 5])])]
+
+
+def test_tied_ranks():
+    key = function("x: np.argsort(np.argsort(-x)) + 1")
+    assert "same_ties=False" in asked(key, SCORES)
+    question = expect(key, SCORES, same_ties=False)
+    assert judged(function("x: pd.Series(x).rank(ascending=False)"), question).fraction == 1
+
+
+def test_a_tied_vote_of_yes_and_no():
+    example = np.array([[0, 1], [1, 1], [0, 0]])
+    votes = [Cases("votes", lambda rng: rng.integers(0, 2, (4, 3)), examples=[example])]
+    key = function("v: (v.mean(0) > 0.5).astype(int)")
+    assert "same_ties=False" in asked(key, votes)
+    question = expect(key, votes, same_ties=False)
+    assert judged(function("v: v.mean(0) >= 0.5"), question).fraction == 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rule_for_ties_is_tested(seed):
+    votes = [Cases("votes", lambda rng: rng.integers(0, 3, 7), examples=[np.array([1, 2, 2])])]
+    question = expect(function("y: np.bincount(y).argmax()"), votes, seed, same_ties=True)
+    assert judged(function("y: Counter(y).most_common(1)[0][0]"), question).fraction < 1
+
+
+def test_a_rule_for_ties_needs_a_tie():
+    floats = [Cases("scores", lambda rng: rng.random(6))]
+    assert "no tie was found" in asked(function("x: x.argmax()"), floats, same_ties=True)
+
+
+@pytest.mark.parametrize("key", ["np.argsort(-x{})[:20]", "(-x).argsort(0{})[:20]"])
+def test_an_unstable_sort_is_no_rule_for_ties(key):
+    no_tie = np.random.default_rng(0).permutation(30)
+    scores = [Cases("scores", lambda rng: rng.integers(0, 6, 300), count=2, fixed=[no_tie])]
+    stable = function("x: " + key.format(", kind='stable'"))
+    assert "no prompt could" in asked(function("x: " + key.format("")), scores, same_ties=True)
+    assert not asked(stable, scores, same_ties=True)
+
+
+def bars(pairs):
+    plt.bar(*zip(*pairs, strict=True))
+
+
+def commonest(words):
+    bars(Counter(words).most_common(3))
+
+
+def test_bars_of_the_commonest_words():
+    words = [replace(WORDS[0], count=3)]
+    said = asked(commonest, [Cases("a tie", fixed=[list("aaabbcd")])], kind=Plot())
+    assert "order of the bars" in said and "same_ties=False" in said
+    question = expect(commonest, words, kind=Plot(), ordered=True, same_ties=False)
+
+    def misnamed(w):
+        names, counts = zip(*Counter(w).most_common(), strict=True)
+        plt.bar(names[::-1][:3] if len(names) > 3 else names, counts[:3])
+
+    assert judged(lambda w: commonest(w[::-1]), question).fraction == 1
+    assert judged(misnamed, question).fraction <= 0.8
+    assert judged(lambda w: bars(sorted(Counter(w).most_common(3))), question).fraction == 0.8

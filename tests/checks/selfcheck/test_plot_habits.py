@@ -19,8 +19,8 @@ def sorted_bars(counts):
     bars(counts.sort_values(ascending=False))
 
 
-def test_the_order_of_bars_counts_where_the_key_sorts_them():
-    sorting = expect(sorted_bars, COUNTS, kind=Plot())
+def test_the_order_of_bars_counts_where_the_author_says_so():
+    sorting = expect(sorted_bars, COUNTS, kind=Plot(), ordered=True)
     assert judged(lambda counts: counts.sort_values().plot.barh(), sorting).fraction == 1
     verdict = judged(bars, sorting)
     assert verdict.fraction == pytest.approx(0.8)

@@ -28,7 +28,7 @@ def resampling():
     ("answer", "words"),
     [
         (lambda x, rng: [x[int(rng.random() * len(x))] for _ in x], ""),
-        (lambda x, rng: np.random.choice(x, len(x)), ""),  # noqa: NPY002
+        (lambda x, rng: np.random.choice(x, len(x)), "given seed"),  # noqa: NPY002
         (lambda x, rng: rng.choice(x, len(x), replace=False), "Put each back."),
         (lambda x, rng: rng.choice(x[:-1], len(x)), "distribution"),
         (lambda x, rng: resample(x, np.random.default_rng(0)), "same result on every call"),
@@ -107,8 +107,27 @@ def test_a_split_of_two_arrays_keeps_them_in_step(holds):
 def test_the_rate_of_false_alarms_is_within_its_bound(count, chance):
     """Two samples of n lead by k or more with a chance below 2 C(2n, n - k) / C(2n, n)."""
     sample = np.arange(float(count))
-    lead = next(k for k in range(count) if not _are_alike(sample, sample + k, chance, 0, 0))
-    assert 2 * math.comb(2 * count, count - lead) / math.comb(2 * count, count) <= chance
+
+    def shifted_within_range(k):
+        return np.r_[0, np.minimum(sample[1:] + k, count - 1)]
+
+    lead = next(
+        k for k in range(count) if not _are_alike(sample, shifted_within_range(k), chance, 0, 0)
+    )
+    assert 2 * math.comb(2 * count, count - lead) / math.comb(2 * count, count) <= chance / 2
+    # The m highest or lowest are all from one sample with a chance of 4 C(n, m) / C(2n, m).
+    beyond = next(m for m in range(count) if not _are_alike(sample, sample + m, chance, 0, 0))
+    assert 4 * math.comb(count, beyond) / math.comb(2 * count, beyond) <= chance / 2
+
+
+@pytest.mark.parametrize(
+    "answer", [lambda n, rng: rng.choice(n, 2), lambda n, rng: rng.permutation(n)[:2] + 1]
+)
+def test_what_the_key_never_gives_is_found(answer):
+    cases = [Cases("sizes", fixed=[(5, np.random.default_rng(0))])]
+    question = expect(lambda n, rng: rng.choice(n, 2, replace=False), cases, kind=Random())
+    assert judged(lambda n, rng: rng.permutation(n)[:2], question).fraction == 1
+    assert judged(answer, question).fraction == 0
 
 
 def _covers(result, n, seed):

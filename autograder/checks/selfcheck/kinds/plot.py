@@ -6,7 +6,7 @@ from typing import Any
 
 from ..values.arguments import Call
 from ..values.plain import Value, has_too_many_items
-from .figures.bar_order import are_in_order, are_sorted_by_height
+from .figures.bar_order import are_in_order, have_an_order
 from .figures.captions import are_exchanged, caption_faults
 from .figures.pairing import Pair, paired
 from .figures.panel import POINTS, STRAIGHT, Panel, as_value, panels_in
@@ -43,9 +43,14 @@ class Plot(Kind):
         figures = shown_figures(answer, arguments)
         return self._value_of([panel for panels in figures.values() for panel in panels])
 
-    def sorts_its_bars(self, figures: Sequence[Value]) -> bool:
-        """Whether the reference, which drew these, puts named bars in the order of their height."""
-        return are_sorted_by_height([self._panels(figure) for figure in figures])
+    def has_bars_to_order(self, figure: Value) -> bool:
+        """Whether its named bars could stand in another order."""
+        return have_an_order(self._panels(figure))
+
+    def given_bar_names(self, figure: Value) -> list[str]:
+        """The names along its x axes that the input supplied."""
+        panels = self._panels(figure)
+        return [name for panel in panels for name in panel.x.names if name in panel.given_names]
 
     def with_a_part_removed(self, figure: Value) -> dict[str, Value]:
         """For the audit: the figure without each trace in turn, by a description of that trace."""

@@ -23,7 +23,7 @@ MOST_INPUTS = 50  # so that a whole question stays below one in a million
 _PLACES = 12  # the first numbers of an array, each of which is compared by itself
 _REPLAYS = 20  # the calls that are made again with the same seed
 _IGNORES_SEED = Other("result that its seed does not decide")
-_SEED_UNUSED = "The same seed gives different results. Every draw must come from the seed."
+_SEED_UNUSED = "The same seed gives different results. Draw only from the given seed or generator."
 _NEVER_DRAWS = (
     "It gives the same result on every call. It must draw at random, and must not set a seed of "
     "its own."
@@ -74,7 +74,7 @@ class Random(Kind):
         try:
             numbers = range(stream * self.repeats, (stream + 1) * self.repeats)
             results = [plain(call(function, self._reseeded(given, n)), 1) for n in numbers]
-            if self.seed is not None:
+            if self.seed is not None or any(map(_is_generator, given.all())):
                 for number, result in zip(numbers[-_REPLAYS:], results[-_REPLAYS:], strict=True):
                     again = plain(call(function, self._reseeded(given, number)), 1)
                     # A result that cannot be read does not even equal itself.
@@ -174,6 +174,10 @@ class Random(Kind):
         return _NEVER_DRAWS if must_vary and not _differing(actual).any() else ""
 
 
+def _is_generator(argument: Any) -> bool:
+    return isinstance(argument, np.random.Generator | np.random.RandomState)
+
+
 def _applied(function: Callable[..., Any] | str, result: Value, given: Call) -> Any:
     return result_or_none(function_from(source_of(function)), given, natural(result, result))
 
@@ -249,15 +253,18 @@ def _number(cell: Value) -> float:
 
 
 def _are_alike(one: Array, other: Array, chance: float, rtol: float, atol: float) -> bool:
-    """The two-sample Kolmogorov-Smirnov test, with the tolerance as slack between the samples.
+    """Whether two samples pass two tests, each at half the `chance`, with the tolerance as slack.
 
     Two samples of n from one distribution differ by more than d with a chance of at most
-    e * exp(-n * d**2).
+    e * exp(-n * d**2), which is the Kolmogorov-Smirnov test. And m values of one lie beyond either
+    end of the other with a chance of at most 4 / 2**m, which finds what the key never gives.
     """
     one, other = (np.sort(np.nan_to_num(each, nan=-1e300)) for each in (one, other))
-    count, lead = len(one), 0
+    count, lead, beyond = len(one), 0, 0
     for ahead, behind in ((one, other), (other, one)):
         with np.errstate(all="ignore"):
             reached = np.searchsorted(behind, ahead + atol + rtol * np.abs(ahead), side="right")
         lead = max(lead, (np.arange(1, count + 1) - reached).max())
-    return bool(lead / count <= math.sqrt((1 - math.log(chance)) / count))
+        beyond = max(beyond, int((reached == 0).sum()), count - int(reached[-1]))
+    is_near = lead / count <= math.sqrt((1 - math.log(chance / 2)) / count)
+    return bool(is_near and 4 * 0.5**beyond > chance / 2)

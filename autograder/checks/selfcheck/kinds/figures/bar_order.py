@@ -1,6 +1,5 @@
-"""The order of named bars, which counts where the key's work lies in it."""
+"""The order of named bars."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -9,18 +8,10 @@ from numpy.typing import NDArray
 from ...values.plain import Array
 from .panel import BARS, Panel
 
-_CHANCE = 0.02  # that bars which nobody sorted stand in order on every input
 
-
-def are_sorted_by_height(figures: Sequence[Sequence[Panel]]) -> bool:
-    """Whether the named bars of all these figures rise or fall, more often than by chance."""
-    chance = 1.0
-    for heights in (each for panels in figures for each in _named_heights(panels)):
-        steps = np.diff(heights)
-        if (steps > 0).any() and (steps < 0).any():
-            return False
-        chance *= min(1, 2 / math.factorial(min(20, len(set(heights)))))
-    return chance < _CHANCE
+def have_an_order(panels: Sequence[Panel]) -> bool:
+    """It takes three bars, since they may run from either end."""
+    return any(len(heights) > 2 for heights in _named_heights(panels))
 
 
 def are_in_order(drawn: Sequence[Panel], wanted: Sequence[Panel]) -> bool:

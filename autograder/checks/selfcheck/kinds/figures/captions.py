@@ -46,9 +46,20 @@ def caption_faults(pair: Pair, asked: Mapping[str, Sequence[str]]) -> Iterator[s
         is_named = any(not re.fullmatch(f"{_NUMBER}|", name) for name in names)
         if is_named and all(re.fullmatch(f"{_NUMBER}|", name) for name in drawn):
             yield f"The ticks on the {side} axis do not name the categories."
+        elif not pair.missing and _misnames(drawn, names, pair.reference.panel.given_names):
+            yield f"The ticks on the {side} axis do not give the data their own names."
     # Text that gives the wrong data's numbers is no second fault.
     if not pair.missing and not _has_notes(pair.drawn, pair.reference.panel):
         yield "Text inside the panel is missing, or does not give the right numbers."
+
+
+def _misnames(drawn: Sequence[str], wanted: Sequence[str], given: Sequence[str]) -> bool:
+    """Whether a tick lacks the name that the input gave to its category."""
+    for tick, name in zip(drawn, wanted, strict=False):
+        words = set(re.findall(_WORD, name.casefold()))
+        if name in given and _apart(words, set(re.findall(_WORD, tick.casefold()))):
+            return True
+    return False
 
 
 def are_exchanged(drawn: Sequence[str], wanted: Sequence[str], *, are_axes: bool = False) -> bool:

@@ -88,7 +88,7 @@ class Panel:
     legend: str
     notes: list[str]  # text inside the panel
     note_places: Array  # as shares of its width and height
-    given_names: list[str]  # those in the legend that the input supplied
+    given_names: list[str]  # those in the legend or at a tick that the input supplied
     unread: list[str]  # what else is drawn on it
 
     def turned(self) -> "Panel":

@@ -71,14 +71,16 @@ def _panel(axes: Any, legends: list[Any], given_texts: set[str]) -> Panel:
         legend=_joined(*entries),
         notes=[text.get_text() for text in notes],
         note_places=np.reshape([_place_of(text) for text in notes], (-1, 2)),
-        given_names=[entry for entry in entries if entry in given_texts],
+        given_names=[],
         unread=unread,
     )
     panel = by_date(panel, axes)
     sides = [axes.xaxis, axes.yaxis]
     if is_sideways:
         panel, sides = panel.turned(), sides[::-1]
-    return _by_category(_by_category(panel, "x", sides[0]), "y", sides[1])
+    panel = _by_category(_by_category(panel, "x", sides[0]), "y", sides[1])
+    names = [*entries, *panel.x.names, *panel.y.names]
+    return replace(panel, given_names=[name for name in names if name in given_texts])
 
 
 def _joined(*texts: str) -> str:

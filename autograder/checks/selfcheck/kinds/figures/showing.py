@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...values.arguments import Call, call
+from ...values.plain import is_pandas
 from .panel import Panel
 from .reading import read_figure
 
@@ -28,6 +29,10 @@ def shown_figures(answer: Any, arguments: Call) -> dict[Any, list[Panel]]:
 def _texts_in(arguments: Call) -> set[str]:
     texts: set[str] = set()
     for argument in arguments.all():
+        if isinstance(argument, str):
+            argument = argument.split()
+        elif is_pandas(argument):
+            argument = [*argument.index, *argument.to_numpy().flat]
         is_text_array = isinstance(argument, np.ndarray) and argument.dtype.kind in "UO"
         if is_text_array or isinstance(argument, list | tuple | dict):
             items = argument.flat if is_text_array else argument
