@@ -131,7 +131,8 @@ def has_its_own_order(results: Sequence[Value], inputs: Sequence[Sequence[Any]])
         rows = labelled_rows(table.result)
         if len(rows) > 1 and not all(row in remaining for row in rows):
             return True
-    return False
+    # Once its row numbers are reset, a sorted column that the key worked out shows only so.
+    return bool(_ranks(tables))
 
 
 def _tables(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) -> list[_Table]:

@@ -182,6 +182,7 @@ def test_the_same_ties_count_in_a_series():
     [
         "t.sort_values('x').reset_index(drop=True)",
         "t.groupby(['g', 'k']).x.sum().reset_index()",
+        "(t.x * 2).sort_values().reset_index(drop=True)",
         "t.g.value_counts().head(2)",
         "t.k.value_counts().sort_index()",
         "t.sort_values('x').drop_duplicates('g')",
