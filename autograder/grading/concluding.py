@@ -93,7 +93,8 @@ def conclude(
         ],
     )
     pages: Pages = {t.name: cells_for_student(t, steps.get(t.name, [])) for t in plan.templates}
-    record = tied_to_numbers(with_shown_digests(record, pages))
+    files_digest = "".join(template.files_digest for template in plan.templates)
+    record = tied_to_numbers(with_shown_digests(record, pages, files_digest))
 
     # A notebook that the code wrote has not been sanitised, and nbgrader would take it for work.
     autograded = {name: content for name, content in beside.items() if not name.endswith(".ipynb")}

@@ -16,14 +16,21 @@ from autograder.notebooks.sanitise import CANNOT_BE_SHOWN
 _MEMORY_ADDRESS = re.compile(rb" at 0x[0-9a-f]+>")  # in Python's default repr, and never the same
 
 
-def with_shown_digests(record: Record, pages: Pages) -> Record:
-    """The record, with a digest of what is shown for each question. Stored marks hold it."""
+def with_shown_digests(record: Record, pages: Pages, files_digest: str = "") -> Record:
+    """The record, with a digest of what is shown for each question. Stored marks hold it.
+
+    It covers all that is given, since the same words are another answer to another question.
+    """
+    given = {}
+    for name, cells in pages.items():
+        given[name] = answer_digest(shown.cell for shown in cells if shown.role == "given")
     questions = []
     for question in record.questions:
         cells = pages.get(question.notebook, [])
         answer = answer_cells(cells, question.grade_id)
         parts = [answer_digest(shown.cell for shown in answer)]
         if question.answered:
+            parts += [given.get(question.notebook, ""), files_digest]
             on_screen = [*section_cells(cells, question.grade_id), *answer]
             for shown in on_screen:
                 parts += _prose_and_outputs(shown)
@@ -44,9 +51,7 @@ def lacks_an_output(cells: Sequence[ShownCell]) -> bool:
 
 def _prose_and_outputs(shown: ShownCell) -> Iterator[str]:
     cell = shown.cell
-    if shown.role == "given":  # The same words are another answer to another question.
-        yield " ".join((shown.issued or cell.source).split())
-    elif is_own(shown) and cell.cell_type != "code" and not cell.carries_points:
+    if is_own(shown) and cell.cell_type != "code" and not cell.carries_points:
         yield answer_digest([cell])
     if shown.role != "test":
         for output in cell.outputs:  # without a traceback, which numbers the cells

@@ -75,7 +75,7 @@ def cells_for_student(template: Template, steps: Sequence[Step]) -> list[ShownCe
         elif _is_instructors(template, step):
             role = "test" if step.cell.is_test else "given"
         cell = replace(step.cell, source=step.released, outputs=defuse_outputs(step.shown))
-        shown.append(ShownCell(cell, role, step.issued))
+        shown.append(ShownCell(cell, role))
     return shown
 
 

@@ -60,7 +60,6 @@ class ShownCell(msgspec.Struct, frozen=True):
 
     cell: Cell
     role: Literal["given", "answer", "added", "test"]
-    issued: str | None = None  # its text in the student's release, where that was an earlier one
 
 
 Pages = dict[str, list[ShownCell]]

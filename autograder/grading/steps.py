@@ -30,7 +30,6 @@ class Step:
     with_key: CellReply | None = None  # what the same slot gave with the answer key
     watch: Watch | None = None  # of a plain test
     is_edited: bool = False  # the student has typed in the template's cell
-    issued: str | None = None  # its text in the student's release, where that was an earlier one
     shown: list[Output] = field(default_factory=list)  # the outputs that the student may see
     shown_public: Sequence[Outcome] | Halt | None = None  # and the results
     program: Program | None = None  # the code above a test that has rules
@@ -113,8 +112,7 @@ def steps_of(plan: GradingPlan, notebooks: Mapping[str, list[AlignedCell]]) -> S
         if not cell.is_test and cell.source != template.with_hidden_tests[slot].source:
             return Step(cell, slot, cell.source, None, is_edited=True)
         expectations = plan.expectations_by_test.get((template.name, cell.grade_id))
-        released = template.released[slot].source
-        return Step(cell, slot, released, expectations, issued=aligned.issued)
+        return Step(cell, slot, template.released[slot].source, expectations)
 
     return {
         template.name: [step(template, aligned) for aligned in notebooks[template.name]]

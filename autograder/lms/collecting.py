@@ -97,7 +97,7 @@ def collect(
             groups.refuse_unlisted(unlisted, download.lms)
         teammates = {}
         if not download.lms and not force:
-            teammates = groups.shared_with_teammates(everyone, team_of, known)
+            teammates = groups.shared_with_teammates(everyone, team_of, group_of, known)
             everyone |= teammates
         if moved and not force:
             raise CourseError(

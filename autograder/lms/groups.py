@@ -35,9 +35,15 @@ def with_remembered_groups(
 
 
 def shared_with_teammates(
-    everyone: Mapping[str, Member], team_of: Mapping[str, str], known: Mapping[str, Identity]
+    everyone: Mapping[str, Member],
+    team_of: Mapping[str, str],
+    group_of: Mapping[str, str],
+    known: Mapping[str, Identity],
 ) -> dict[str, Member]:
     """Those who get a teammate's files from a plain folder, as no one else of the team sent any."""
+    if team_of:  # This is group work, so a group that has yet to hand in is a team too.
+        waiting = {student: group_name(group) for student, group in group_of.items() if group}
+        team_of = {**waiting, **team_of}
     senders = defaultdict(list)
     for student, member in everyone.items():
         if member.handins and student in team_of:

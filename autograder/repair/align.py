@@ -11,7 +11,6 @@ from autograder.notebooks.reading import Notebook
 from autograder.notebooks.syntax import is_past_limits
 from autograder.repair.aligned import AlignedCell
 from autograder.repair.arranging import lay_out
-from autograder.repair.checksums import is_as_issued
 from autograder.repair.earlier_release import doubt_changed_questions, removed_texts
 from autograder.repair.log import Log, listing
 from autograder.repair.match import match_by_content, match_by_ids
@@ -150,10 +149,5 @@ def _aligned(working_copy: WorkingCopy) -> list[AlignedCell]:
             candidates = (f"{stem}-{suffix}" for suffix in itertools.count())
             cell = replace(cell, id=next(each for each in candidates if each not in holders))
         theirs = None if slot is None else working_copy.handed_in.get(slot)
-        if theirs is None:
-            aligned.append(AlignedCell(cell, slot))
-        else:
-            is_older = not cell.is_test and theirs.source != cell.source and is_as_issued(theirs)
-            issued = theirs.source if is_older else None
-            aligned.append(AlignedCell(cell, slot, theirs.outputs, issued))
+        aligned.append(AlignedCell(cell, slot, theirs.outputs if theirs else []))
     return aligned

@@ -19,7 +19,6 @@ class AlignedCell:
     cell: Cell
     slot: int | None  # its place in the template
     seen: list[Output] = field(default_factory=list)  # what its slot showed them, edited or not
-    issued: str | None = None  # the text that their release had, where today's has replaced it
 
 
 @dataclass(frozen=True)

@@ -26,8 +26,8 @@ class ReleaseChange:
     """A difference between what the student was given and today's release."""
 
     description: str
-    slots: range  # that it may bear on
     tag: str  # by which the instructor says that it is harmless
+    slots: range | None = None  # that it may bear on; None for all
 
 
 def doubt_changed_questions(
@@ -38,7 +38,8 @@ def doubt_changed_questions(
     for change in [*_changed_files(working_copy), *_changes(working_copy), *removed]:
         if any(change.tag in cell.metadata.get("tags", []) for cell in released):
             continue
-        attempted = [slot for slot in _attempted(released, answered) if slot in change.slots]
+        bears_on = range(len(released)) if change.slots is None else change.slots
+        attempted = [slot for slot in _attempted(released, answered) if slot in bears_on]
         cause = (
             f"{change.description} If that changes no question, tag any cell of the source "
             f"`{change.tag}`, and grade again."
@@ -56,28 +57,32 @@ def doubt_changed_questions(
 def removed_texts(cells: Sequence[Cell], slots: Slots, template: Template) -> list[ReleaseChange]:
     """The texts that an earlier release had and today's lacks, unless their question went too."""
     changes = []
-    place = 0
     for index, (cell, slot) in enumerate(zip(cells, slots, strict=True)):
-        if slot is not None:
-            place = slot + 1
-        elif cell.cell_type == "markdown" and not cell.is_answer and is_as_issued(cell):
+        is_text = cell.cell_type == "markdown" and not cell.is_answer
+        if slot is None and is_text and is_as_issued(cell):
             is_copy = any(cell.source == given.source for given in template.released)
             following = zip(cells[index + 1 : index + 2], slots[index + 1 :], strict=False)
             if is_copy or any(each.is_answer and found is None for each, found in following):
                 continue
             description = f"An earlier release had the text {_quoted(cell.source.split())}."
-            below = range(place, len(template.released))
-            changes.append(ReleaseChange(description, below, _tag(cell.source, "")))
+            changes.append(ReleaseChange(description, _tag(cell.source, "")))
     return changes
 
 
 def _changed_files(working_copy: WorkingCopy) -> Iterator[ReleaseChange]:
+    """The files beside the notebook, and the pictures that are pasted into its texts."""
     template = working_copy.template
-    stamps = {cell.metadata.get(FILES_KEY) for cell in working_copy.handed_in.values()}
-    for theirs in sorted(stamps - {None, template.files_digest}, key=str):
+    stamps = {cell.metadata.get(FILES_KEY, "") for cell in working_copy.handed_in.values()}
+    for theirs in sorted(stamps - {"", template.files_digest}):
         description = "The notebook is from an earlier release, which came with other files."
-        tag = _tag(str(theirs), template.files_digest)
-        yield ReleaseChange(description, range(len(template.released)), tag)
+        yield ReleaseChange(description, _tag(theirs, template.files_digest))
+    for slot, cell in working_copy.handed_in.items():
+        given = template.released[slot]
+        for name in sorted(cell.attachments.keys() & given.attachments.keys()):
+            before, today = (str(each.attachments[name]) for each in (cell, given))
+            if before != today and not given.is_answer:
+                description = f"An earlier release had another picture for {_quoted([name])}."
+                yield ReleaseChange(description, _tag(before, today))
 
 
 def _changes(working_copy: WorkingCopy) -> Iterator[ReleaseChange]:
@@ -85,10 +90,12 @@ def _changes(working_copy: WorkingCopy) -> Iterator[ReleaseChange]:
         theirs = working_copy.handed_in.get(slot)
         if theirs is None:
             change = _missing_cell(working_copy, slot)
-        elif theirs.source == given.source or was_issued_with(theirs, given) or given.is_test:
+        elif theirs.source == given.source or was_issued_with(theirs, given):
             continue
         elif stored_checksum(theirs):
             change = _outdated_cell(working_copy, slot, theirs)
+        elif given.is_test:
+            continue
         else:
             change = _cell_of_unknown_release(working_copy, slot, theirs)
         if change:
@@ -103,21 +110,30 @@ def _missing_cell(working_copy: WorkingCopy, slot: int) -> ReleaseChange | None:
     if given.is_answer or given.carries_points or not todays:
         return None
     description = f"The notebook lacks today's {_quoted(todays)}."
-    return ReleaseChange(description, _bears_on(released, slot), _tag("", given.source))
+    return ReleaseChange(description, _tag("", given.source), _bears_on(released, slot))
 
 
 def _outdated_cell(working_copy: WorkingCopy, slot: int, theirs: Cell) -> ReleaseChange | None:
     """Its checksum proves that it was released with another text."""
     released = working_copy.template.released
     given = released[slot]
+    tag, below = _tag(stored_checksum(theirs), given.source), range(slot, len(released))
     if given.is_answer:  # They have typed over the stub, so there is nothing to quote.
         description = f"An earlier release had another stub for {working_copy.quoted(slot)}."
-    elif differences := _differences(*_pieces(theirs.source, given)):
-        description = f"The notebook is from an earlier release: {differences}."
+        return ReleaseChange(description, tag, below)
+    if given.is_test:  # It may be corrected freely, but for data that a question can refer to.
+        before, today = _data_in(theirs), _data_in(given)
+        differences = "" if set(before) <= set(today) else _differences(before, today)
     else:
+        differences = _differences(*_pieces(theirs.source, given))
+    if not differences:
         return None
-    tag = _tag(stored_checksum(theirs), given.source)
-    return ReleaseChange(description, range(slot, len(released)), tag)
+    return ReleaseChange(f"The notebook is from an earlier release: {differences}.", tag)
+
+
+def _data_in(test: Cell) -> list[str]:
+    assignments = (each for each in statements(test.source) if each.kind == "other" and each.binds)
+    return [squeezed(each.text) for each in assignments]
 
 
 def _cell_of_unknown_release(
@@ -147,11 +163,10 @@ def _cell_of_unknown_release(
     if not lacking:
         return None
     description = f"A cell lacks today's {_quoted(lacking)}: edited, or from an earlier release."
-    return ReleaseChange(description, bears_on, tag)
+    return ReleaseChange(description, tag, bears_on)
 
 
 def _bears_on(released: list[Cell], slot: int) -> range:
-    """For a difference that the student may have made. One that is proven bears on all below."""
     given = released[slot]
     if given.is_answer or given.is_task:
         return question_from(released, slot)
@@ -176,11 +191,11 @@ def _attempted(released: list[Cell], answered: set[int]) -> Iterator[int]:
 
 
 def _pieces(theirs: str, given: Cell) -> tuple[list[str], list[str]]:
-    """Their cell and today's, as words or as lines of code. A new import changes no question."""
+    """Their cell and today's, as words or as lines of code. A new name changes no question."""
     if given.cell_type != "code":
         return theirs.split(), given.source.split()
-    known = {statement.code_lines for statement in statements(theirs)}
-    new = [s for s in statements(given.source) if s.kind == "import" and s.code_lines not in known]
+    known = bound_by(statements(theirs)) | {"*"}
+    new = [s for s in statements(given.source) if s.kind == "import" and known.isdisjoint(s.binds)]
     todays = without(given.source, new)
     return _lines(theirs), _lines(todays)
 

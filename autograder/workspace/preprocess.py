@@ -70,7 +70,7 @@ def prepare(
             with_pictures(c, read_model_file) for c in template.with_solutions
         ]
     given = {n: file for n, file in files.items() if n not in model and n not in stubs}
-    files_digest = digest(digests(given), same_everywhere(stubs))
+    files_digest = digest(digests(given), same_everywhere(stubs)) if given or stubs else ""
     templates = [replace(template, files_digest=files_digest) for template in templates]
     return PreparedNotebooks(templates, released, stubs, sorted(shown), sorted(model))
 

@@ -309,6 +309,15 @@ def test_a_canvas_group_credits_every_member_also_later_without_the_roster():
     assert submitted() == {"ab": {"ps1.ipynb": "two"}, "cd": {"ps1.ipynb": "two"}}
 
 
+def test_a_teams_only_work_may_come_by_mail_but_a_rosters_groups_alone_make_no_team():
+    groups = saved("canvas_user_id,login_id,group_name\n1,ab,X\n2,cd,X\n3,ef,Y\n4,gh,Y\n")
+    collect({"ab.ipynb": "own"}, "--roster", groups)
+    assert set(submitted()) == {"ab"}
+    collect({"x_2_50_ps1.ipynb": "one"}, "--roster", groups)
+    collect({"ef.ipynb": "two"})
+    assert submitted()["gh"] == {"ef.ipynb": "two"}
+
+
 def test_work_that_one_member_sends_by_mail_is_the_teams_unless_forced():
     groups = "name,canvas_user_id,login_id,group_name\nA B,1,ab,Team X\nC D,2,cd,Team X\n"
     collect({"teamx_2_50_ps1.ipynb": "one"}, "--roster", saved(groups))

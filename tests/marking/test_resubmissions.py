@@ -45,25 +45,26 @@ def test_a_mark_is_held_when_what_was_shown_with_its_answer_changes(tmp_path):
     assert hand_in("1") == [1, 1, 0.5]
 
 
-def test_a_mark_is_for_the_question_as_that_student_had_it(tmp_path):
-    def ask(question):
-        prompt = prose("ask", question)
-        prompt.metadata.nbgrader = given("ask", "").metadata.nbgrader
-        write_source(tmp_path, [prompt, written("why", 3)])
+@pytest.mark.parametrize("change", [{"setting": "Let x be 3."}, {"data": "3"}])
+def test_a_mark_reaches_no_answer_to_a_later_release(tmp_path, change):
+    def release(setting="Let x be 2.", data="2"):
+        parts = [prose("a", "# A"), written("first", 1), prose("b", "# B"), written("why", 3)]
+        source = write_source(tmp_path, [prose("setting", setting), *parts])
+        source.with_name("x.txt").write_text(data)
 
     def marks():
         cards = grade(tmp_path).scorecards.items()
-        return {s: None if card.marks[0].waiting else card.marks[0].score for s, card in cards}
+        return {s: None if card.marks[1].waiting else card.marks[1].score for s, card in cards}
 
-    ask("Is it biased?")
+    release()
     for student in ("ada", "bob"):
-        submit(tmp_path, student, {"why": "Yes."})
+        submit(tmp_path, student, {"why": "It is even."})
     marks()
     with desk_in_thread(tmp_path) as (ana, _):
         ana.mark(WHY, "ada", score=3)
-    ask("Is it unbiased?")
+    release(**change)
     for student in ("bob", "cyd"):
-        submit(tmp_path, student, {"why": "Yes."})
+        submit(tmp_path, student, {"first": "So.", "why": "It is even."})
     assert marks() == {"ada": 3, "bob": None, "cyd": None}
 
 

@@ -59,7 +59,6 @@ def take(template, notebook):
         (ASK_DOUBLE, "twice", "double", ANSWERS, False),
         (ASK_DOUBLE, "twice", "double", {"why": "The rest is blank."}, False),
         (ASK_DOUBLE, "twice ", "twice\n", FLAWED, False),
-        (ASK_SPREAD, "list", "sample", FLAWED, False),
         (SETUP, "[1, 2]", "[2, 2]", FLAWED, True),
         (SETUP, "DATA = ", "import os\nDATA = ", FLAWED, False),
     ],
@@ -94,11 +93,38 @@ def test_a_text_that_was_added_or_removed_counts(template, make_template):
 
 
 @pytest.mark.parametrize("kind", ["locked", "unlocked"])
-def test_a_change_bears_on_later_sections_too(make_template, kind):
+@pytest.mark.parametrize("slot", [TITLE, ASK_DOUBLE, ASK_WHY])
+def test_a_change_bears_on_every_question(make_template, kind, slot):
     cells = cells_of(kind)
     notebook = worked(make_template(cells), ANSWERS | {"spread": "def spread(x):\n    return 0"})
-    cells[ASK_DOUBLE].source = cells[ASK_DOUBLE].source.replace("twice", "double")
+    assert not in_review(take(make_template(cells), notebook))
+    cells[slot].source = f"{'changed'!r}\n{cells[slot].source}"
     assert in_review(take(make_template(cells), notebook))
+
+
+def test_data_in_a_visible_test_counts_and_its_assertions_do_not(make_template):
+    def with_test(data, check):
+        cells = source_cells()
+        cells[ASK_DOUBLE + 2] = graded("test_double", 1, f"x = {data}\nassert {check}")
+        return make_template(cells)
+
+    wrong = ANSWERS | {"double": "def double(x):\n    return x"}
+    notebook = worked(with_test(3, "double(x) == 6"), wrong)
+    assert not in_review(take(with_test(3, "double(x) == 2 * x"), notebook))
+    assert in_review(take(with_test(4, "double(x) == 2 * x"), notebook))
+
+
+def test_a_picture_that_was_replaced_counts(make_template):
+    def showing(picture):
+        cells = source_cells()
+        cells[ASK_DOUBLE].source += " ![](attachment:image.png)"
+        cells[ASK_DOUBLE].attachments = {"image.png": {"image/png": picture}}
+        return make_template(cells)
+
+    notebook = worked(showing("AAAA"), FLAWED)
+    notebook["cells"][ASK_DOUBLE]["attachments"] = {"image.png": {"image/png": ["AAAA"]}}
+    assert not in_review(take(showing("AAAA"), notebook))
+    assert in_review(take(showing("BBBB"), notebook))
 
 
 def test_marks_lost_after_a_given_file_has_changed_are_reviewed(tmp_path):
@@ -124,6 +150,7 @@ def test_an_import_that_now_means_something_else_counts(make_template):
 
     notebook = worked(importing("from math import log"), FLAWED)
     assert in_review(take(importing("from math import log2 as log"), notebook))
+    assert in_review(take(importing("from math import log\nfrom cmath import log"), notebook))
 
 
 def test_a_header_that_is_filled_in_without_checksums_is_no_change(make_template):
@@ -140,7 +167,7 @@ def test_the_marker_of_a_written_answer_is_told_beside_it(template, make_templat
     repaired = take(make_template(cells), worked(template, ANSWERS))
     essay, remark = (item.cell for item in repaired.notebooks["ps1"][-2:])
     assert essay.grade_id == "why" and "`never` is now `sometimes`" in remark.source
-    assert repaired.doubts == []
+    assert not in_review(repaired)
 
 
 def test_a_release_without_our_checksums_is_current_too(tmp_path):

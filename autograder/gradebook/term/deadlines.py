@@ -24,6 +24,7 @@ from autograder.gradebook.students.filed import (
     with_work_put_by_others,
 )
 from autograder.gradebook.students.given_times import Times, tie_times, with_times
+from autograder.gradebook.students.teams import teams_by_member, with_teammates
 from autograder.workspace.course import Course
 from autograder.workspace.quizzes import rules_of
 from autograder.workspace.settings import SETTINGS_FILE, Settings, StudentSettings, WeekSettings
@@ -49,7 +50,7 @@ class Schedule:
     accommodations: dict[str, StudentSettings]
     excused: frozenset[str]
     picked: dict[str, int]  # the number of the attempt that a TA has chosen
-    timed: frozenset[str]  # those who are named under `handed_in`
+    timed: frozenset[str]  # those who are named under `handed_in`, and their teammates
     untied: frozenset[str]  # of those, whose unnumbered time belongs to no attempt
     unsaved_times: dict[str, Times]  # under `handed_in`, where the gradebook has others or none
     warnings: list[str]
@@ -89,6 +90,7 @@ def read_schedule(
         remembered = load_fact(db, assignment, GivenTimes).times
         excused_in_lms = load_fact(db, assignment, LmsExcuses).students
         uncollected = load_fact(db, assignment, Uncollected).times
+        teams = teams_by_member(db, assignment)
     names, table = Names(course, assignment), f"[assignments.{assignment}]"
     accommodations = names.by_id(course.settings.students, "[students]")
     extensions = names.by_id(week.extensions, table)
@@ -133,7 +135,7 @@ def read_schedule(
         accommodations=accommodations,
         excused=excused_in_lms.union(excused),
         picked=picked,
-        timed=frozenset(handed_in),
+        timed=frozenset(with_teammates(handed_in, teams)),
         untied=frozenset(untied),
         unsaved_times=tied if db else {},  # A time is no reason to make a gradebook.
         warnings=[] if more_may_come else [*names.warnings(late), *nbgraders.warnings],
