@@ -16,6 +16,7 @@ import msgspec
 from autograder.marking.board import Pile
 
 LEASE_SECONDS = 180  # A browser wakes a page in the background only once a minute.
+OWN_SECONDS = 20  # after which a marker's silent page gives way to another of their own
 
 
 class Wish(msgspec.Struct, frozen=True):
@@ -35,7 +36,7 @@ class _Lease:
     marker: str
     pile: str
     units: list[str]
-    ends: float
+    renewed: float
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,11 @@ class Leases:
 
     def deal(self, marker: str, wish: Wish, pile: Pile, sharers: Sequence[str]) -> Dealt:
         """Renew what a page holds, free the rest of its units, and hand it more."""
-        others = [lease for page, lease in self._live(wish.pile).items() if page != wish.page]
+        now, others = time.monotonic(), []
+        for page, lease in self._live(wish.pile).items():
+            gives_way = lease.marker == marker and now - lease.renewed > OWN_SECONDS
+            if page != wish.page and not gives_way:
+                others.append(lease)
         taken = {unit for lease in others for unit in lease.units if unit in pile.open}
         kept = [unit for unit in wish.holding if unit in pile.open and unit not in taken]
         more = wish.more
@@ -61,8 +66,7 @@ class Leases:
         unwanted = taken.union(kept, wish.passed)
         free = (unit for unit in pile.open if unit not in unwanted)
         new = list(itertools.islice(free, more))
-        ends = time.monotonic() + LEASE_SECONDS
-        self._by_page[wish.page] = _Lease(marker, wish.pile, kept + new, ends)
+        self._by_page[wish.page] = _Lease(marker, wish.pile, kept + new, now)
         lost = [unit for unit in wish.holding if unit not in kept]
         return Dealt(new, lost, len(taken), more < wish.more and next(free, None) is not None)
 
@@ -76,8 +80,8 @@ class Leases:
         return sorted({lease.marker for lease in self._live(pile).values() if lease.units})
 
     def _live(self, pile: str) -> dict[str, _Lease]:
-        now = time.monotonic()
-        self._by_page = {page: lease for page, lease in self._by_page.items() if lease.ends > now}
+        oldest, leases = time.monotonic() - LEASE_SECONDS, self._by_page.items()
+        self._by_page = {page: lease for page, lease in leases if lease.renewed > oldest}
         return {page: lease for page, lease in self._by_page.items() if lease.pile == pile}
 
 

@@ -84,6 +84,7 @@ def _page(
         in_review=[scorecard for scorecard in counting if scorecard.review],
         unmarked=[s.student for s in counting if s.unmarked and not s.review],
         late={student: lateness for student, lateness in late.items() if lateness.description},
+        names={scorecard.student: scorecard.name for scorecard in graded},
         failing=failing,
         absent=absent,
         pass_percent=pass_percent,

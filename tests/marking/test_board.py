@@ -43,6 +43,18 @@ def test_a_lease_lapses(monkeypatch):
         assert held.deal("ana", Wish(page, "q", more=1), pile, []).units == ["unit"]
 
 
+def test_a_marker_whose_browser_quit_gets_their_answers_back_before_others_do(monkeypatch):
+    pile, held = Pile(), Leases()
+    pile.put("ada", Entry("unit", True, True))
+
+    def dealt(marker, page):
+        return held.deal(marker, Wish(page, "q", more=1), pile, []).units
+
+    assert (dealt("ana", "crashed"), dealt("ana", "new")) == (["unit"], [])
+    monkeypatch.setattr(leases, "OWN_SECONDS", -1)
+    assert (dealt("ben", "his"), dealt("ana", "new")) == ([], ["unit"])
+
+
 @pytest.mark.parametrize(("lower_by", "leanings"), [(0.1, ["", ""]), (1, ["kinder", "harsher"])])
 def test_a_harsh_marker_is_named_and_an_unlucky_one_is_not(lower_by, leanings):
     pile = Pile()
