@@ -28,6 +28,7 @@ from autograder.checks.selfcheck.questions.expectations import (
     Expectations,
     KnownMistake,
 )
+from autograder.checks.selfcheck.values.arguments import call
 from autograder.checks.selfcheck.values.comparing import pieces
 from autograder.checks.selfcheck.values.labelled import columns_of
 from autograder.checks.selfcheck.values.plain import (
@@ -39,10 +40,11 @@ from autograder.checks.selfcheck.values.plain import (
     is_pandas,
     is_tensor,
     items_of,
+    plain,
 )
 from autograder.checks.specification import Cases, Check
-from autograder.checks.tables import with_what_counts, worked_columns
-from autograder.checks.ties import tie_test
+from autograder.checks.tables import tables_in, with_what_counts, worked_columns
+from autograder.checks.ties import cut_test, tie_test
 from autograder.checks.tolerances import tolerances
 from autograder.errors import CourseError
 
@@ -55,10 +57,12 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
     """Draw the inputs, and run the reference and the known mistakes on them."""
     kind = _kind_of(check)
     groups = check.cases or [_NO_INPUT]
+    if check.ordered is False and _gives_a_list(check, kind, groups[0]):
+        kind = replace(kind, any_order=True)
     cases: list[Case] = []
     for number, group in enumerate(groups):
         rng = np.random.default_rng([abs(seed), zlib.crc32(check.name.encode()), number])
-        inputs = list(_inputs(group, rng))
+        inputs = list(inputs_of(group, rng))
         if not inputs:
             raise CourseError(f"the cases {group.label!r} hold no input.")
         own = [_case(check, kind, group, number, given) for given in inputs]
@@ -96,6 +100,25 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
     )
 
 
+def _gives_a_list(check: Check, kind: Kind, group: Cases) -> bool:
+    """Whether `ordered=False` is about the items of the result, and not about a table's rows."""
+    given = next(inputs_of(group, np.random.default_rng(0)), None)
+    if given is None or type(kind) not in (Kind, Variable) or check.goal or check.measure:
+        return False
+    result = check.reference
+    if type(kind) is Kind:
+        result = outcome_of(call, check.reference, given).value
+    value = plain(result)
+    if isinstance(value, Labelled) or any(tables_in(value)):
+        return False
+    if isinstance(result, tuple) or check.parts:
+        raise CourseError(
+            "`ordered=False` is for a table, a list or an array, but the reference gives a tuple "
+            "or has `parts`. Give a list, or say in the prompt how each part is sorted."
+        )
+    return True
+
+
 def _with_ties_as_stated(
     check: Check,
     kind: Kind,
@@ -105,15 +128,18 @@ def _with_ties_as_stated(
     earlier: list[Case],
 ) -> list[Case]:
     """A group's cases: with more that a tie decides if ties count, and with none if they do not."""
-    # Only a table shows by what it ranks. For any other result, the author says that it does.
+    # Only a table of the top few shows by what it ranks. Of any other tie, the author must speak.
     is_unstated = check.same_ties is None and not columns_of(cases[0].expected)
     if is_unstated or check.goal or check.measure:
         return cases
-    has_tie = tie_test(check.reference, kind, earlier + cases)
+    if check.same_ties is None:
+        has_tie = cut_test(check.reference, earlier + cases)
+    else:
+        has_tie = tie_test(check.reference, kind, earlier + cases)
     one_draw = replace(group, examples=[], fixed=[], count=1)
 
     def another_case() -> Case:
-        return _case(check, kind, group, cases[0].group, next(_inputs(one_draw, rng)))
+        return _case(check, kind, group, cases[0].group, next(inputs_of(one_draw, rng)))
 
     if check.same_ties:
         tied = filter(has_tie, (another_case() for _ in range(5 * _TIED_INPUTS)))
@@ -189,7 +215,8 @@ def _kind_of(check: Check) -> Kind:
     return Variable(exact_form=check.goal is not None)
 
 
-def _inputs(group: Cases, rng: np.random.Generator) -> Iterator[Input]:
+def inputs_of(group: Cases, rng: np.random.Generator) -> Iterator[Input]:
+    """A group's examples, then its fixed inputs, then those that it draws."""
     for text in map(example_text, group.examples):
         given = Input(text=text or NO_ARGUMENTS)
         try:

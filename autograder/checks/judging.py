@@ -14,9 +14,9 @@ from typing import Any, ParamSpec
 import numpy as np
 
 from autograder.checks.capturing import hand_to_grader, take_back
-from autograder.checks.expansion import build_expectations
+from autograder.checks.expansion import build_expectations, inputs_of
 from autograder.checks.selfcheck.diagnosis.verdict import assess
-from autograder.checks.selfcheck.kinds import Kind
+from autograder.checks.selfcheck.kinds import Kind, Random
 from autograder.checks.selfcheck.questions.calls import try_answer
 from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.selfcheck.questions.goal import Goal
@@ -94,7 +94,8 @@ def judge(
     measure : `measure(result, *arguments)` is compared in place of a result that is not unique.
     goal : A `Goal` to reach, in place of a comparison.
     rules : `Without(...)` and `NoLoops()`.
-    ordered : Whether the order of rows or named bars counts. `release` asks where it could.
+    ordered : Whether the order of rows, named bars or a list's items counts. A list's does by
+        default. For the others, `release` asks where it could.
     same_ties : Whether ties must go as in the key. Inputs are drawn with them, or without.
     same_draws : The answer must draw its random numbers just as the key does.
     rtol, atol : Each number must be within `atol + rtol * abs(right)`. Either may be a function of
@@ -111,7 +112,7 @@ def judge(
             raise CourseError("`expected` is for a value, which takes no inputs and no reference.")
         reference = expected
     if len(examples) or draw or len(fixed):
-        if not (draw or len(fixed) or cases):
+        if not (draw or len(fixed) or cases or _has_no_data(kind, examples)):
             raise CourseError(
                 "students see the `examples`, and could return their results by rote. "
                 "Add hidden inputs with `draw` or `fixed`."
@@ -122,6 +123,14 @@ def judge(
     if hand_to_grader(check):
         return points
     return _judge_here(check, sys._getframe(2).f_globals)
+
+
+def _has_no_data(kind: Kind | None, examples: Sequence[Any]) -> bool:
+    """Whether a random answer is given only what it draws from, so there is no input to hide."""
+    if not isinstance(kind, Random):
+        return False
+    inputs = inputs_of(Cases("", examples=examples), np.random.default_rng(0))
+    return all(kind.is_only_a_seed(given.arguments()) for given in inputs)
 
 
 def _judge_here(check: Check, namespace: dict[str, Any]) -> float:

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from autograder.checks.equal_numbers import picks_among_equals, shares_a_rank
 from autograder.checks.selfcheck.kinds import Kind, Plot
 from autograder.checks.selfcheck.questions.calls import Case
 from autograder.checks.selfcheck.values.arguments import Call, result_or_none
@@ -40,7 +41,21 @@ def tie_test(key: Function, kind: Kind, cases: Sequence[Case]) -> TieTest:
     """How to tell whether a tie decides the result of a case like these."""
     if isinstance(kind, Plot):
         return _bar_tie_test(key, kind)
-    return _result_tie_test(key, cases) if type(kind) is Kind else _never
+    if type(kind) is not Kind:
+        return _never
+    tests: list[TieTest]
+    if columns_of(cases[0].expected):
+        tests = [cut_test(key, cases), functools.partial(picks_among_equals, key)]
+    else:
+        tests = _list_tie_tests(key, kind, cases)
+    return lambda case: shares_a_rank(key, case) or any(test(case) for test in tests)
+
+
+def cut_test(key: Function, cases: Sequence[Case]) -> TieTest:
+    """How to tell whether a sorted table like these ends in the middle of a tie."""
+    inputs = [case.input.arguments().all() for case in cases]
+    ranks = ranking_columns([case.expected for case in cases], inputs)
+    return functools.partial(_cuts_a_tie, key, ranks)
 
 
 def _never(case: Case) -> bool:
@@ -61,33 +76,32 @@ def _bar_tie_test(key: Function, kind: Plot) -> TieTest:
         case = replace(case, expected=plain(dict.fromkeys(names, 1)))
         if _picks_other_words(names_drawn, case):
             return True
-        changes = functools.partial(_changes_when_renamed, names_drawn, case)
+        changes = functools.partial(_changes_when_renamed, names_drawn, Kind(), case)
         return changes(reverse=True) and not changes(reverse=False)
 
     return has_tie
 
 
-def _result_tie_test(key: Function, cases: Sequence[Case]) -> TieTest:
-    if columns_of(cases[0].expected):
-        inputs = [case.input.arguments().all() for case in cases]
-        ranks = ranking_columns([case.expected for case in cases], inputs)
-        return functools.partial(_cuts_a_tie, key, ranks)
-    sure, possible = [], []
-    if all(map(_numbers_each_datum, cases)):
+def _list_tie_tests(reference: Function, kind: Kind, cases: Sequence[Case]) -> list[TieTest]:
+    def key(*arguments: Any, **keywords: Any) -> Value:
+        return kind.read(reference, Call(*arguments, **keywords))
+
+    sure: list[TieTest] = []
+    possible: list[TieTest] = []
+    if not kind.any_order and all(map(_numbers_each_datum, cases)):
         possible.append(functools.partial(_ranks_otherwise, key))
     if all(map(_picks_from_its_input, cases)):
         sure.append(functools.partial(_picks_other_words, key))
         possible.append(functools.partial(_changes_with_order, key))
-        possible.append(functools.partial(_changes_when_renumbered, key))
+        possible.append(functools.partial(_changes_when_renumbered, key, kind))
         # This tells nothing of a key that minds what the words are, and not just their order.
-        if not any(_changes_when_renamed(key, case, reverse=False) for case in cases):
-            possible.append(functools.partial(_changes_when_renamed, key, reverse=True))
+        if not any(_changes_when_renamed(key, kind, case, reverse=False) for case in cases):
+            possible.append(functools.partial(_changes_when_renamed, key, kind, reverse=True))
     elif all(_are_positions(case.expected, case.size) for case in cases):
-        possible.append(functools.partial(_points_at_others, key))
+        possible.append(functools.partial(_points_at_others, key, kind))
         cases = [case for case in cases if _changes_with_order(key, case)]
     # A result that changes on every input, as `x[1:]` does, follows the order on purpose.
-    tests = sure + [test for test in possible if len(_picks_where_not(test, cases)) > 1]
-    return lambda case: any(test(case) for test in tests)
+    return sure + [test for test in possible if len(_picks_where_not(test, cases)) > 1]
 
 
 def _order(number: int, length: int) -> NDArray[np.intp]:
@@ -232,17 +246,17 @@ def _picks_other_words(key: Function, case: Case) -> bool:
     return any(_picks(other) != picks for other in others)
 
 
-def _points_at_others(key: Function, case: Case) -> bool:
+def _points_at_others(key: Function, kind: Kind, case: Case) -> bool:
     """The same for positions, as from `np.argsort`, which move with the data."""
     for number, other in zip(_ORDERS, _in_other_orders(key, case), strict=True):
         if _are_positions(other, case.size) and are_like_numbers(other, case.expected):
             meant = _order(number, case.size)[np.asarray(other, int)]
-            if not close(plain(meant), case.expected, 0, 0):
+            if not close(kind.value_of(meant), case.expected, 0, 0):
                 return True
     return False
 
 
-def _changes_when_renamed(key: Function, case: Case, *, reverse: bool) -> bool:
+def _changes_when_renamed(key: Function, kind: Kind, case: Case, *, reverse: bool) -> bool:
     """A tie goes by the alphabet, as after `np.unique` or `groupby`.
 
     The words get new names in the same alphabetical order, or in the `reverse` one.
@@ -270,10 +284,11 @@ def _changes_when_renamed(key: Function, case: Case, *, reverse: bool) -> bool:
         arguments = given.changed(lambda each: each if isinstance(each, str) else renamed(each))
     else:
         arguments = given.changed(renamed)
-    return not close(result_or_none(key, arguments), renamed(case.expected), case.rtol, case.atol)
+    expected = kind.value_of(renamed(case.expected))
+    return not close(result_or_none(key, arguments), expected, case.rtol, case.atol)
 
 
-def _changes_when_renumbered(key: Function, case: Case) -> bool:
+def _changes_when_renumbered(key: Function, kind: Kind, case: Case) -> bool:
     """The same for classes that are whole numbers, as in a vote. They are numbered backwards."""
 
     def holds_classes(data: Any) -> bool:
@@ -290,4 +305,4 @@ def _changes_when_renumbered(key: Function, case: Case) -> bool:
         return (ends - data.astype(int)).astype(data.dtype) if holds_classes(data) else data
 
     other = result_or_none(key, arguments.changed(backwards))
-    return not close(other, plain(ends - case.expected), 0, 0)
+    return not close(other, kind.value_of(ends - case.expected), 0, 0)

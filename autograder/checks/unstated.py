@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.checks.equal_numbers import would_share_a_rank
 from autograder.checks.selfcheck.kinds import Kind, Plot, Random
 from autograder.checks.selfcheck.questions.calls import Case, Outcome, outcome_of
 from autograder.checks.selfcheck.questions.expectations import Expectations
@@ -56,11 +57,20 @@ def _holds_for_a_table(test: Callable[..., bool], cases: Sequence[Case]) -> bool
 def _tie_faults(check: Check, expectations: Expectations) -> Iterator[str]:
     kind, cases = expectations.kind, expectations.cases
     has_rows_to_swap = bool(check.ordered) and _holds_for_a_table(has_tied_rows, cases)
-    is_decided = any(map(tie_test(check.reference, kind, cases), cases))
-    if not check.same_ties:
-        if is_decided or (has_rows_to_swap and check.same_ties is None):
+    tied = next(filter(tie_test(check.reference, kind, cases), cases), None)
+    if check.same_ties is False:
+        if tied:
+            label = expectations.groups[tied.group].label
+            where = f"the example {tied.input.text!r}" if tied.input.text else f"one of {label}"
             yield (
-                "a tie decides the key's result. If ties may go either way, give "
+                f"a tie decides the key's result for {where}. With `same_ties=False`, keep ties "
+                "out of `examples` and `fixed`."
+            )
+    elif check.same_ties is None:
+        ranks = type(kind) is Kind and any(would_share_a_rank(check.reference, c) for c in cases)
+        if tied or has_rows_to_swap or ranks:
+            yield (
+                "a tie can decide the key's result. If ties may go either way, give "
                 "`same_ties=False`, and keep them out of `examples` and `fixed`. If the prompt "
                 "says which wins, such as the first, give `same_ties=True`."
             )
@@ -69,7 +79,7 @@ def _tie_faults(check: Check, expectations: Expectations) -> Iterator[str]:
             "the key's sort leaves ties in an order that no prompt could state. "
             'Sort with `kind="stable"`, or give `same_ties=False`.'
         )
-    elif not is_decided and not has_rows_to_swap:
+    elif not tied and not has_rows_to_swap:
         yield (
             "no tie was found to decide the key's result. Give inputs with a tie and inputs "
             "without one, or leave out `same_ties=True`."

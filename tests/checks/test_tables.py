@@ -41,7 +41,9 @@ def question(key):
     ("key", "answer", "fraction"),
     [
         ("t.sort_values('x')", "t", 0),
-        ("t.sort_values('x')", "t.sort_values('k')", 0),
+        ("t.sort_values('x')", "t.sort_values('k')", 0.5),
+        ("t.sort_values('x')", "t.sort_values('x', ascending=False)", 0.5),
+        ("t.sort_values('x')", "t.assign(x=sorted(t.x))", 0),
         ("t.sort_values('x')", "t.sort_values('x')" + RESET, 1),
         ("t.sort_values('x')" + RESET, "t.sort_values('x')", 1),
         ("t.sort_values('x')" + RESET, "t", 0),

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.checks import Cases, Plot, Random
+from autograder.checks import Cases, Plot, Random, judge
 from autograder.checks.expansion import build_expectations
+from autograder.checks.selfcheck.questions.examples import read_examples, write_examples
 from autograder.checks.specification import Check
 from autograder.checks.unstated import unstated_choices
+from autograder.errors import CourseError
 from tests.checks.judged import expect, judged
 from tests.checks.test_tables import TABLES
 from tests.releasing.test_breaking import release
@@ -259,3 +261,90 @@ def test_bars_of_the_commonest_words():
     assert judged(lambda w: commonest(w[::-1]), question).fraction == 1
     assert judged(misnamed, question).fraction <= 0.8
     assert judged(lambda w: bars(sorted(Counter(w).most_common(3))), question).fraction == 0.8
+
+
+def players(rng):
+    teams = rng.permutation(list("xxxyyyzz"))
+    return pd.DataFrame({"name": list("abcdefgh"), "team": teams, "score": rng.integers(0, 6, 8)})
+
+
+NO_TIE = pd.DataFrame({"name": list("pqrs"), "team": list("yxxy"), "score": [4, 2, 8, 6]})
+PLAYERS = [Cases("players", players, examples=[NO_TIE])]
+BEST = "t.loc[t.groupby('team').score.idxmax()]"
+
+
+@pytest.mark.parametrize("then", ["", ".reset_index(drop=True)", "[['team', 'score']]"])
+def test_a_tie_for_the_best_of_a_group(then):
+    key = function(f"t: {BEST}{then}")
+    assert "same_ties=False" in asked(key, PLAYERS, ordered=False)
+    question = expect(key, PLAYERS, ordered=False, same_ties=False)
+    for other_way in (
+        "t.sort_values('score').drop_duplicates('team', keep='last')",
+        "t[t.score == t.groupby('team').score.transform('max')]",
+        "t.sort_values('score').groupby('team', as_index=False).last()",
+    ):
+        assert judged(function(f"t: {other_way}{then}"), question).fraction == 1
+
+
+@pytest.mark.parametrize(
+    "key", ["t.head(3)", "t.drop_duplicates('team')", "t.drop_duplicates('score')"]
+)
+def test_keeping_the_first_rows_is_no_tie(key):
+    assert not asked(function(f"t: {key}"), PLAYERS, ordered=False)
+
+
+@pytest.mark.parametrize("form", ["{}", "{}.to_numpy()"])
+def test_a_shared_rank_is_a_rule_for_ties(form):
+    key, dense = (
+        function("x: " + form.format(f"pd.Series(x).rank(method={method!r})"))
+        for method in ("min", "dense")
+    )
+    never_tied = [Cases("scores", lambda rng: rng.random(6))]
+    assert "same_ties=True" in asked(key, never_tied)
+    assert not asked(key, SCORES, ordered=True, same_ties=True)
+    assert judged(dense, expect(key, SCORES, same_ties=True)).fraction < 1
+    assert judged(dense, expect(key, SCORES, same_ties=False)).fraction == 1
+
+
+def test_the_example_with_a_tie_is_named():
+    cases = [replace(WORDS[0], examples=[*WORDS[0].examples, ["p", "q"]])]
+    assert "['p', 'q']" in asked(function("w: max(w, key=w.count)"), cases, same_ties=False)
+
+
+@pytest.mark.parametrize(
+    ("key", "answer", "fraction"),
+    [
+        ("t.nlargest(3, 'x').d.tolist()", "sorted(t.nlargest(3, 'x').d)", 1),
+        ("t.nlargest(3, 'x').d.tolist()", "t.sort_values('x').d.tail(3)", 1),
+        ("t.nlargest(3, 'x').d.tolist()", "t.nsmallest(3, 'x').d.tolist()", 0),
+        ("np.argsort(-t.x.to_numpy())[:3]", "set(t.nlargest(3, 'x').index)", 1),
+        ("list(t.d)", "set(t.d)", 0),
+        ("list(zip(t.g, t.x))", "sorted(zip(t.g, t.x))", 1),
+        ("list(zip(t.g, t.x))", "list(zip(t.g, sorted(t.x)))", 0),
+    ],
+)
+def test_a_list_in_any_order(key, answer, fraction):
+    key, answer = function(f"t: {key}"), function(f"t: {answer}")
+    question = expect(key, TABLES, ordered=False)
+    assert not asked(key, TABLES, ordered=False)
+    assert judged(answer, question).fraction == fraction
+    released = read_examples(write_examples([question]))["f"]
+    assert judged(answer, released).fraction == fraction
+
+
+def test_a_value_in_any_order_and_a_tuple_in_none():
+    assert judged({"Oslo", "bern"}, expect(["oslo", "Bern"], ordered=False)).fraction == 1
+    with pytest.raises(CourseError, match="gives a tuple"):
+        expect(function("w: (w[:2], w[2:])"), WORDS, ordered=False)
+
+
+def test_a_random_answer_with_no_data_needs_no_hidden_input():
+    def die(rng):
+        return rng.integers(6)
+
+    generator = np.random.default_rng(0)
+    scope = {"judge": judge, "die": die, "options": {"kind": Random(), "reference": die}}
+    call = "judge('die', points=1, examples=examples, **options)"
+    assert eval(call, scope | {"examples": [(generator,)]}) == 1
+    with pytest.raises(CourseError, match="by rote"):
+        eval(call, scope | {"examples": [(6, generator)]})

@@ -22,6 +22,8 @@ def sorted_bars(counts):
 def test_the_order_of_bars_counts_where_the_author_says_so():
     sorting = expect(sorted_bars, COUNTS, kind=Plot(), ordered=True)
     assert judged(lambda counts: counts.sort_values().plot.barh(), sorting).fraction == 1
+    assert judged(lambda counts: bars(counts.sort_values()), sorting).fraction == pytest.approx(0.8)
+    assert judged(lambda c: c.sort_values().plot.bar().invert_xaxis(), sorting).fraction == 1
     verdict = judged(bars, sorting)
     assert verdict.fraction == pytest.approx(0.8)
     assert "not in the order" in said(verdict)

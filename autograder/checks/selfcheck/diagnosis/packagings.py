@@ -16,7 +16,7 @@ from ..kinds.function import PACKAGING_CREDIT, SLIP_CREDIT
 from ..questions.calls import Case, Outcome
 from ..questions.expectations import Expectations, Trial
 from ..values.comparing import close, numbers, pieces, refilled
-from ..values.labelled import by_label, columns_of, rows_in, unlabelled
+from ..values.labelled import by_label, columns_of, rows_of, unlabelled
 from ..values.plain import (
     DICT,
     FRAME,
@@ -66,12 +66,19 @@ def packagings(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[S
 
 
 def unsorted(expectations: Expectations, trial: Trial) -> Iterator[Slip]:
-    """The right rows in the wrong order, unless they are merely the rows of the input."""
+    """The right rows in the wrong order, unless they are the input's, left as they were."""
     case, got = trial
-    given = [rows_in(plain(argument)) for argument in case.input.arguments().all()]
-    if not expectations.sealed and rows_in(got.value) not in (0, *given):
+    given = [_column_cells(plain(argument)) for argument in case.input.arguments().all()]
+    columns = _column_cells(got.value)
+    if not expectations.sealed and not columns <= set().union(*given):
         text = "The rows are not in the order that is asked for."
         yield _slip("rows in another order", text, SLIP_CREDIT, _rows_reordered)
+
+
+def _column_cells(table: Value) -> set[tuple[str, ...]]:
+    """Each of a table's columns, from top to bottom."""
+    columns = columns_of(table)
+    return {tuple(rows_of(columns, [name])) for name in columns}
 
 
 def _slip(name: str, text: str, credit: float, unpack: Unpacking) -> Slip:

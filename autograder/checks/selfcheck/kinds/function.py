@@ -4,7 +4,7 @@ import functools
 import inspect
 import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from ..values.arguments import Call, call
 from ..values.comparing import close, form_difference
 from ..values.plain import Value, plain
+from ..values.sorting import in_standard_order
 
 SLIP_CREDIT = 0.5
 PACKAGING_CREDIT = 0.8
@@ -42,9 +43,16 @@ class Kind:
         "It returns `None`. Is a `return` missing? Printing a value does not return it."
     )
 
+    # The result is a list whose order does not count. `judge` sets it.
+    any_order: bool = field(default=False, kw_only=True, repr=False)
+
     def read(self, answer: Any, arguments: Call) -> Value:
         """What the student's answer gives for one input."""
-        return plain(call(answer, arguments))
+        return self.value_of(call(answer, arguments))
+
+    def value_of(self, result: Any) -> Value:
+        """A result as it is compared."""
+        return in_standard_order(result) if self.any_order else plain(result)
 
     def read_model(self, model: Any, arguments: Call) -> Value:
         """What the reference, or a known mistake, gives for one input."""

@@ -85,6 +85,11 @@ class Random(Kind):
             random.setstate(states[1])
         return Other("result too large to repeat") if has_too_many_items(results) else results
 
+    def is_only_a_seed(self, given: Call) -> bool:
+        """Whether an input holds nothing but a seed or generators."""
+        others = [argument for argument in given.all() if not _is_generator(argument)]
+        return len(others) == (0 if self.seed is None else 1)
+
     def _reseeded(self, given: Call, number: int) -> Call:
         def fresh(argument: Any) -> Any:
             if isinstance(argument, np.random.Generator):

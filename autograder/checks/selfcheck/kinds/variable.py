@@ -7,7 +7,7 @@ import numpy as np
 
 from ..values.arguments import Call
 from ..values.comparing import close
-from ..values.plain import DICT, Labelled, Value, form, items_of, plain
+from ..values.plain import DICT, Labelled, Value, form, items_of
 from .function import Kind
 
 
@@ -20,7 +20,7 @@ class Variable(Kind):
     when_none = "It is `None`. Assign your answer to it."
 
     def read(self, answer: Any, arguments: Call) -> Value:
-        return plain(answer)
+        return self.value_of(answer)
 
     def agrees(self, part: int, actual: Value, expected: Value, rtol: float, atol: float) -> bool:
         return close(_folded(actual), _folded(expected), rtol, atol)

@@ -90,6 +90,7 @@ class Panel:
     note_places: Array  # as shares of its width and height
     given_names: list[str]  # those in the legend or at a tick that the input supplied
     unread: list[str]  # what else is drawn on it
+    x_runs: str = "right"  # as it is seen: "right", "left", or "upright" if bars lie on their side
 
     def turned(self) -> "Panel":
         """The panel with x and y exchanged."""
@@ -128,7 +129,7 @@ def as_value(panel: Panel) -> Value:
     """A panel as plain values, which can leave the student's process."""
     x, y, traces = panel.x, panel.y, panel.traces
     texts = [
-        [x.label, x.scale, y.label, y.scale, panel.title, panel.legend],
+        [x.label, x.scale, y.label, y.scale, panel.title, panel.legend, panel.x_runs],
         *(x.names, y.names, panel.notes, panel.given_names, panel.unread),
         *([trace.sort for trace in traces], [trace.name for trace in traces]),
     ]
@@ -149,13 +150,13 @@ def _panel_in(value: Any) -> Panel:
     if not all(isinstance(text, str) for texts in words for text in texts):
         raise TypeError("not text")
     labels, x_names, y_names, notes, given_names, unread, sorts, names = words
-    x_label, x_scale, y_label, y_scale, title, legend = labels
+    x_label, x_scale, y_label, y_scale, title, legend, x_runs = labels
     traces = [Trace(*each) for each in zip(sorts, arrays, names, strict=True)]
     if not all(map(_is_well_formed, traces)):
         raise ValueError("not a trace")
     x, y = Axis(x_label, x_scale, x_names), Axis(y_label, y_scale, y_names)
     places = places.reshape(len(notes), 2)
-    return Panel(x, y, traces, title, legend, notes, places, given_names, unread)
+    return Panel(x, y, traces, title, legend, notes, places, given_names, unread, x_runs)
 
 
 def _is_well_formed(trace: Trace) -> bool:

@@ -77,7 +77,9 @@ def _panel(axes: Any, legends: list[Any], given_texts: set[str]) -> Panel:
     panel = by_date(panel, axes)
     sides = [axes.xaxis, axes.yaxis]
     if is_sideways:
-        panel, sides = panel.turned(), sides[::-1]
+        panel, sides = replace(panel.turned(), x_runs="upright"), sides[::-1]
+    elif axes.xaxis_inverted():
+        panel = replace(panel, x_runs="left")
     panel = _by_category(_by_category(panel, "x", sides[0]), "y", sides[1])
     names = [*entries, *panel.x.names, *panel.y.names]
     return replace(panel, given_names=[name for name in names if name in given_texts])
