@@ -16,8 +16,20 @@ from autograder.gradebook.marks.stored_marksheets import change_teams
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
 from autograder.gradebook.storage.facts import Collected, Teams, load_fact, save_fact
-from autograder.gradebook.students.attempt_folders import Arrival, Displace, folders_of, store
-from autograder.gradebook.students.attempts import History, in_utc, load_histories, save_histories
+from autograder.gradebook.students.attempt_folders import (
+    Arrival,
+    Displace,
+    files_in,
+    folders_of,
+    store,
+)
+from autograder.gradebook.students.attempts import (
+    Attempt,
+    History,
+    in_utc,
+    load_histories,
+    save_histories,
+)
 from autograder.gradebook.students.identity import Identity
 from autograder.gradebook.term.deadlines import read_schedule, save_given_times
 from autograder.lms import groups, sheet_facts
@@ -31,6 +43,7 @@ from autograder.lms.wrong_download import refuse_other_assignment, refuse_own_fo
 from autograder.workspace.archive import open_download
 from autograder.workspace.assignment import load_given
 from autograder.workspace.course import Course
+from autograder.workspace.files import Files
 from autograder.workspace.given import Given, given_sizes
 from autograder.workspace.submissions import REFUSAL_FILE
 
@@ -141,6 +154,8 @@ def collect(
         for student, member in sorted(everyone.items()):
             if member.handins:
                 intake.store_attempts(student, member)
+        if download.lms:
+            intake.share_mailed_work(everyone)
 
     source = Collected(download.lms or source.lms, download.title or source.title, group_of)
     with transaction(course) as db:  # The whole download is collected here, or none of it.
@@ -228,6 +243,23 @@ class _Intake:
                 f"{student}: the roster's time {row.handed_in!r} cannot be read for sure. "
                 "Give the worksheet as the LMS wrote it, or write times as 2027-01-18 17:00."
             )
+
+    def share_mailed_work(self, everyone: Mapping[str, Member]) -> None:
+        """When a group's work first comes, what a member had sent apart is the group's too."""
+        for students in groups.sharing_work(everyone):
+            newcomers = [each for each in students if self.done.outcomes.get(each) == "new"]
+            for sender in sorted(self.before.keys() & students):
+                senders_folders = folders_of(self.course, self.assignment, sender)
+                for attempt in self.before[sender].attempts:
+                    files = files_in(senders_folders.kept(attempt))
+                    if files and not attempt.lms:
+                        self._add_earlier(newcomers, attempt, files)
+
+    def _add_earlier(self, students: list[str], attempt: Attempt, files: Files) -> None:
+        histories = self.done.histories
+        for student in students:
+            folders = folders_of(self.course, self.assignment, student)
+            histories[student], _ = store(attempt, files, histories[student], folders, "never")
 
     def _order(self, handin: Handin) -> tuple[float, int]:
         seconds = in_utc(handin.time, self.course.settings.zone).timestamp() if handin.time else 0

@@ -40,7 +40,7 @@ def shared_with_teammates(
     group_of: Mapping[str, str],
     known: Mapping[str, Identity],
 ) -> dict[str, Member]:
-    """Those who get a teammate's files from a plain folder, as no one else of the team sent any."""
+    """Those who get a teammate's files from a plain folder. A team may have only one set there."""
     if team_of:  # This is group work, so a group that has yet to hand in is a team too.
         waiting = {student: group_name(group) for student, group in group_of.items() if group}
         team_of = {**waiting, **team_of}
@@ -48,12 +48,27 @@ def shared_with_teammates(
     for student, member in everyone.items():
         if member.handins and student in team_of:
             senders[team_of[student]].append(student)
+    for students in senders.values():
+        if len(students) > 1:
+            raise CourseError(
+                f"{' and '.join(sorted(students))} are in one team, and each has files here. Keep "
+                "only the team's latest, or add --force to grade them apart."
+            )
     shared = {}
     for student, team in team_of.items():
-        if len(senders[team]) == 1 and student not in senders[team]:
+        if senders[team] and student not in senders[team]:
             member = everyone.get(student) or Member(known.get(student, Identity()), [], None)
             shared[student] = Member(member.who, everyone[senders[team][0]].handins, member.row)
     return shared
+
+
+def sharing_work(everyone: Mapping[str, Member]) -> list[list[str]]:
+    """The members of each group that has work in the download."""
+    by_group = defaultdict(list)
+    for student, member in everyone.items():
+        if member.handins and member.row and member.row.group:
+            by_group[group_name(member.row.group)].append(student)
+    return list(by_group.values())
 
 
 def team_name(handin: Handin, row: Row | None, work: str, file_names: Sequence[str]) -> str:

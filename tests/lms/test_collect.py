@@ -323,6 +323,8 @@ def test_work_that_one_member_sends_by_mail_is_the_teams_unless_forced():
     collect({"teamx_2_50_ps1.ipynb": "one"}, "--roster", saved(groups))
     assert "collected for ab too" in collect({"cd.ipynb": "two"})
     assert submitted() == {"ab": {"cd.ipynb": "two"}, "cd": {"cd.ipynb": "two"}}
+    both = zipped({"ab.ipynb": "mine", "cd.ipynb": "two"})
+    assert "ab and cd are in one team" in refusal("collect", "ps1", both)
     collect({"cd.ipynb": "three"}, "--force")
     assert submitted() == {"ab": {"cd.ipynb": "two"}, "cd": {"cd.ipynb": "three"}}
 

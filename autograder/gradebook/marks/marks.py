@@ -235,7 +235,7 @@ def why_held(mark: Mark | None, cell: Markable) -> str:
     if mark.answer != cell.answer:
         return "is for an answer that has since been resubmitted"
     if not mark.is_for(cell):
-        return "is for outputs or files that a resubmission has since changed"
+        return "is for a question, outputs or files that a resubmission has since changed"
     if mark.score is None:
         return ""
     if mark.automatic != cell.automatic:

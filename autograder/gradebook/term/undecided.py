@@ -1,5 +1,6 @@
 """What a person must say about attempts and their times before a total can be known."""
 
+from autograder.gradebook.students.filed import FiledAttempt
 from autograder.gradebook.term.coursework import Coursework
 from autograder.gradebook.term.late_rules import when_text
 from autograder.gradebook.term.term import Counted
@@ -17,6 +18,12 @@ def doubt_of_attempt(work: Coursework, student: str, choice: Counted) -> str:
             f"{history.current.number}, with no time to say which is the latest. Collect the "
             f"latest with --force, or put {pick}."
         )
+    if mailed := _mailed_before(schedule.attempts[student], choice.attempt):
+        return (
+            f"Attempt {mailed.number} came from a plain folder and attempt {choice.attempt.number} "
+            f"from {choice.attempt.lms}, with no times to say which is the latest. Give both under "
+            f"[assignments.{work.name}.handed_in], or put {pick}."
+        )
     if choice.rival:
         now, before = (
             work.worth(student, each, choice.late_days) for each in (choice.attempt, choice.rival)
@@ -26,6 +33,14 @@ def doubt_of_attempt(work: Coursework, student: str, choice: Counted) -> str:
             f"place of attempt {choice.rival.number}, which may earn {before:g}. Put {pick}."
         )
     return ""
+
+
+def _mailed_before(attempts: list[FiledAttempt], counted: FiledAttempt) -> FiledAttempt | None:
+    """Work from a plain folder that was collected before an LMS's, and may still be the later."""
+    for attempt in attempts[: attempts.index(counted)]:
+        if counted.lms and not attempt.lms and not (attempt.time and counted.time):
+            return attempt
+    return None
 
 
 def doubt_of_time(work: Coursework, student: str, choice: Counted) -> str:

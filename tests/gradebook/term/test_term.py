@@ -318,6 +318,21 @@ def test_earlier_files_that_are_handed_in_again_do_not_keep_their_time():
 
 
 @pytest.mark.usefixtures("empty_course")
+def test_mailed_work_is_not_displaced_by_a_draft_that_was_only_collected_later():
+    def totals(settings=""):
+        lms.saved(settings, "course.toml")
+        mle("grade", "ps1")
+        lms.mark_written()
+        return [row["total"] for _, row in sorted(lms.exported()[0].items())]
+
+    groups = lms.saved("canvas_user_id,login_id,group_name\n1,ab,X\n2,cd,X\n")
+    lms.collect({"ab.ipynb": lms.notebook(courses.RIGHT)}, "--roster", groups)
+    lms.collect({"x_2_50_ps1.ipynb": lms.notebook(lms.HALF)}, "--roster", groups)
+    assert totals() == ["", ""]
+    assert totals("assignments.ps1.attempt = {ab = 1, cd = 2}") == ["6", "6"]
+
+
+@pytest.mark.usefixtures("empty_course")
 def test_an_attempt_that_nbgrader_overwrote_still_counts():
     lms.saved("late.cutoff_days = 0\nassignments.ps1.due = 2026-03-02", "course.toml")
     for answers, stamp in ((courses.RIGHT, "2026-03-01 10:00"), (lms.HALF, "2026-03-05 10:00")):
