@@ -17,6 +17,7 @@ from typing import Any
 from .scopes import DEFINITIONS, Scope, names_defined, walk_with_scopes
 
 _CHANGING_METHODS = ("append", "extend", "insert", "add", "update", "fit")
+_TAKING_METHOD_NAMES = ("agg", "aggregate", "apply", "transform")  # in pandas
 _PYLAB = ("numpy", "numpy.linalg", "numpy.random", "numpy.fft", "matplotlib.pyplot")
 _PUT_TOGETHER = "<text that is put together>"
 _MOST_WORDS = 12  # in a dotted name, which modules that import each other could spin out
@@ -146,6 +147,8 @@ class _Search:
             self.reach.nodes.append((node, owner))
             if _text_run_by(node) is _PUT_TOGETHER:
                 self.reach.unread = owner
+            for method in _methods_named_by(node):
+                self.note(f".{method}", owner)
             if link := _last_link(node):
                 inside_a_chain.add(link[0])
             if node in inside_a_chain or not (link or isinstance(node, ast.Name | ast.Call)):
@@ -163,6 +166,34 @@ class _Search:
                 heads = self.follow(module, base.id, before) or [""]
             for head in heads:
                 self.note(".".join([head, *attributes]), owner)
+
+
+def _methods_named_by(node: ast.AST) -> list[str]:
+    """Those that a call gives pandas as text, as in `x.agg("std")`."""
+    match node:
+        case ast.Call(ast.Attribute(_, method), given, keywords) if method in _TAKING_METHOD_NAMES:
+            functions = given[:1]
+            for keyword in [] if given else keywords:
+                is_pair = isinstance(keyword.value, ast.Tuple) and keyword.arg != "func"
+                # In `spread=("x", "std")`, the first is a column.
+                functions += _items(keyword.value)[1:] if is_pair else [keyword.value]
+            return [text for function in functions for text in _texts_in(function)]
+        case ast.keyword("aggfunc", function):
+            return _texts_in(function)
+    return []
+
+
+def _texts_in(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        return [node.value]
+    return [text for item in _items(node) for text in _texts_in(item)]
+
+
+def _items(node: ast.AST) -> list[ast.expr]:
+    """Those of a list, a tuple or a set that is written out, or a dict's values."""
+    if isinstance(node, ast.Dict):
+        return node.values
+    return node.elts if isinstance(node, ast.List | ast.Tuple | ast.Set) else []
 
 
 def _text_run_by(node: ast.AST) -> str | None:

@@ -47,7 +47,8 @@ def means(table):
         (lambda t: means(t).to_numpy(), 0.8, "lack their labels"),
         (lambda t: means(t).round(2), 0.8, "rounded"),
         (lambda t: means(t).set_axis(["v", "u"], axis=1), 0, "wrong labels"),
-        (lambda t: means(t).rename(columns={"u": "U"}), 0.5, "lacks the column `u`"),
+        (lambda t: means(t).rename(columns={"u": "U"}), 0.8, "letter case"),
+        (lambda t: means(t).rename(columns={"u": "w"}), 0.5, "lacks the column `u`"),
         (lambda t: t.sort_values("u", inplace=True) or means(t), 0.75, "changes its input"),
     ],
 )

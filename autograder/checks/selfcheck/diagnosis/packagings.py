@@ -39,8 +39,11 @@ _UNPACKINGS: list[tuple[str, str, Unpacking]] = []
 
 def packagings(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[Slip]:
     """Each wrong packaging, of the whole result or of one of its items."""
-    (case, _), parts = tried[0], expectations.parts
-    if 2 <= len(parts) <= _MOST_ITEMS:
+    (case, got), parts = tried[0], expectations.parts
+    labels = got.value.labels if isinstance(got.value, Labelled) else []
+    # Parts that are labelled with each other's names are wrong, and not merely out of order.
+    is_named = set(map(str.casefold, labels)) & set(map(str.casefold, parts))
+    if 2 <= len(parts) <= _MOST_ITEMS and not is_named:
         text = f"The results come in the wrong order. It should be: {', '.join(parts)}."
         for order in list(itertools.permutations(range(len(parts))))[1:]:
             yield _slip("wrong order", text, PACKAGING_CREDIT, functools.partial(_in_order, order))
@@ -59,6 +62,8 @@ def packagings(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[S
 
     # Which labels may be supplied depends on the input, so that unpacking is made for each case.
     for name, text, unpack in [*_UNPACKINGS, ("no labels", "The values lack their labels.", None)]:
+        if is_named and unpack is _backwards:
+            continue
         yield Slip(name, text, PACKAGING_CREDIT, functools.partial(undo, unpack, None))
         for position, item in enumerate(items):
             in_item = functools.partial(undo, unpack, position)
@@ -192,6 +197,21 @@ def _from_dict(actual: Value, expected: Value) -> Value:
     if isinstance(actual, Labelled) and actual.kind == DICT and not isinstance(expected, Labelled):
         return plain(actual.items)
     return None
+
+
+@_packaging("labels written otherwise", "The labels differ in letter case, or in their levels.")
+def _relabelled(actual: Value, expected: Value) -> Value:
+    if not isinstance(actual, Labelled) or not isinstance(expected, Labelled):
+        return None
+
+    def bare(label: str) -> str:
+        """In lower case and, of a column, only the last level, which `label_of` puts last."""
+        return (label.rpartition(", ")[2] if expected.kind == FRAME else label).casefold()
+
+    wanted = {bare(label): label for label in expected.labels}
+    if len(wanted) < len(expected.labels):  # The case or the level tells two of them apart.
+        return None
+    return replace(actual, labels=[wanted.get(bare(label), label) for label in actual.labels])
 
 
 @_packaging("labels in a column", "The labels are in a column, and should be the index.")

@@ -12,8 +12,9 @@ from ..questions.calls import NO_ARGUMENTS, NO_FUNCTION, UNANSWERED, Outcome
 from ..questions.expectations import Expectations, Trial, public_first
 from ..questions.goal import Goal
 from ..reach import Program, reach_of
-from ..values.plain import show
-from .columns import right_columns, surplus, wrong_columns
+from ..values.labelled import in_order_of
+from ..values.plain import Labelled, show
+from .columns import column_alone, right_columns, surplus, wrong_columns
 from .recognition import groups_failed_by, recognise
 from .slip_search import find_slip
 from .slips import Slip
@@ -51,7 +52,8 @@ def assess(
     expectations: Expectations, outcomes: Sequence[Outcome], program: Program | None = None
 ) -> Verdict:
     """Judge one answer by its outcomes, one for each case. Rules need its `program` too."""
-    trials = list(zip(expectations.cases, outcomes, strict=True))
+    pairs = zip(expectations.cases, outcomes, strict=True)
+    trials = [_with_parts_by_name(expectations, trial) for trial in pairs]
     if expectations.form_only:
         verdict = _by_form(expectations, trials)
     elif expectations.goal:
@@ -71,6 +73,14 @@ def assess(
                 name, text = breach
                 verdict = _penalised(verdict, rule.credit, Hint(text, name))
     return verdict
+
+
+def _with_parts_by_name(expectations: Expectations, trial: Trial) -> Trial:
+    """Where the key gives a tuple, an answer's labels say which part is which."""
+    case, got = trial
+    if isinstance(case.expected, Labelled):
+        return trial
+    return case, replace(got, value=in_order_of(expectations.parts, got.value))
 
 
 def _penalised(verdict: Verdict, kept: float, hint: Hint) -> Verdict:
@@ -136,8 +146,7 @@ def _by_results(expectations: Expectations, trials: list[Trial], *, find_slips: 
         example = failing_example(expectations, missed)
         number = recognise(expectations, trials, group, failed)
         if number is None:
-            if find_slips and (slip := find_slip(expectations, trials, group)):
-                undone = _without_slip(expectations, trials, wrong, slip, example)
+            if find_slips and (undone := _by_slips(expectations, trials, wrong, group, example)):
                 return Verdict(max(fraction, undone.fraction), undone.hints, wrong)
             hints.append(_general_hint(expectations, trials, missed, example))
         elif number not in named:
@@ -151,6 +160,28 @@ def _by_results(expectations: Expectations, trials: list[Trial], *, find_slips: 
     fraction = max(fraction, _credit(expectations, named, failed))
     ceilings = [expectations.mistakes[number].at_most for number in named]
     return Verdict(min([fraction, *ceilings]), hints, wrong)
+
+
+def _by_slips(
+    expectations: Expectations, trials: list[Trial], wrong: list[int], group: int, example: str
+) -> Verdict | None:
+    """A slip in the whole result, or slips in single columns, whichever leaves more credit."""
+    verdicts = []
+    if slip := find_slip(expectations, trials, group):
+        verdicts.append(_without_slip(expectations, trials, wrong, slip, example))
+    earned, hints = 0.0, []
+    for name in expectations.columns:
+        alone = _by_results(*column_alone(expectations, trials, name), find_slips=True)
+        earned += alone.fraction / (len(expectations.columns) + max(map(surplus, trials)))
+        for hint in alone.hints:
+            if hint.mistake:
+                hints.append(Hint(f"Look at `{name}`. {hint.text}", hint.mistake))
+    if hints:
+        missed = [trials[index] for index in wrong if trials[index][0].group == group]
+        overall = _general_hint(expectations, trials, missed, example)
+        verdicts.append(Verdict(earned, [overall, *hints], wrong))
+    # Rounding lets the slip of the whole win a tie, as one hint is clearer than several.
+    return max(verdicts, key=lambda verdict: round(verdict.fraction, 9), default=None)
 
 
 def _by_column(expectations: Expectations, trials: list[Trial]) -> float:

@@ -31,6 +31,20 @@ def by_label(actual: Value, expected: Labelled) -> "Array | list[Value] | None":
     return _taken(actual.items, order)
 
 
+def in_order_of(names: Sequence[str], value: Value) -> Value:
+    """Each item whose label is one of the `names` in that name's place. The rest fill the gaps."""
+    if not isinstance(value, Labelled) or len(value.labels) != len(names) or not names:
+        return value
+    places = {label.casefold(): place for place, label in enumerate(value.labels)}
+    if len(places) < len(names):
+        return value
+    named = [places.pop(name.casefold(), None) for name in names]
+    others = iter(places.values())
+    order = [next(others) if place is None else place for place in named]
+    labels = [value.labels[place] for place in order]
+    return replace(value, labels=labels, items=_taken(value.items, order))
+
+
 def with_rows_matched(actual: Value, expected: Labelled) -> Value:
     """A DataFrame's rows in the order of the expected ones. None if theirs counts and is wrong."""
     given, wanted = columns_of(actual), columns_of(expected)
