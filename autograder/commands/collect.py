@@ -82,7 +82,7 @@ def _summary(course: "Course", name: str, done: "Collection") -> Iterator[str]:
     yield from listed("Not submitted", labelled(done.missing))
     yield from listed("Collected, but not found on the roster", labelled(done.not_on_roster))
     late = [student for student, attempt in attempts.items() if attempt.missing_time == "late"]
-    yield from listed(f"Late, though {done.lms} does not say by how much", late)
+    yield from listed("Late, though the LMS does not say by how much", late)
     for heading, items in done.from_roster.items():
         yield from listed(heading, items)
     yield from done.notes

@@ -9,6 +9,7 @@ from autograder.errors import CourseError
 from autograder.gradebook.intake.named import Names
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.storage.facts import (
+    Collected,
     GivenTimes,
     LmsDates,
     LmsExcuses,
@@ -55,6 +56,7 @@ class Schedule:
     unsaved_times: dict[str, Times]  # under `handed_in`, where the gradebook has others or none
     warnings: list[str]
     uncollected: dict[str, datetime]  # by the LMS's sheet
+    is_from_lms: bool  # so work in a plain folder is an exception, and needs a time of its own
 
     def deadline(self, student: str) -> Deadline:
         """The student's own due date, before any late days."""
@@ -91,6 +93,7 @@ def read_schedule(
         excused_in_lms = load_fact(db, assignment, LmsExcuses).students
         uncollected = load_fact(db, assignment, Uncollected).times
         teams = teams_by_member(db, assignment)
+        is_from_lms = bool(load_fact(db, assignment, Collected).lms)
     names, table = Names(course, assignment), f"[assignments.{assignment}]"
     accommodations = names.by_id(course.settings.students, "[students]")
     extensions = names.by_id(week.extensions, table)
@@ -140,6 +143,7 @@ def read_schedule(
         unsaved_times=tied if db else {},  # A time is no reason to make a gradebook.
         warnings=[] if more_may_come else [*names.warnings(late), *nbgraders.warnings],
         uncollected=uncollected,
+        is_from_lms=is_from_lms,
     )
 
 

@@ -18,10 +18,11 @@ def doubt_of_attempt(work: Coursework, student: str, choice: Counted) -> str:
             f"{history.current.number}, with no time to say which is the latest. Collect the "
             f"latest with --force, or put {pick}."
         )
-    if mailed := _mailed_before(schedule.attempts[student], choice.attempt):
+    if other := _by_another_route(work, student, choice.attempt):
+        routes = [each.lms or "a plain folder" for each in (other, choice.attempt)]
         return (
-            f"Attempt {mailed.number} came from a plain folder and attempt {choice.attempt.number} "
-            f"from {choice.attempt.lms}, with no times to say which is the latest. Give both under "
+            f"Attempt {other.number} came from {routes[0]} and attempt {choice.attempt.number} "
+            f"from {routes[1]}, and their times do not say which is the latest. Give both under "
             f"[assignments.{work.name}.handed_in], or put {pick}."
         )
     if choice.rival:
@@ -35,10 +36,15 @@ def doubt_of_attempt(work: Coursework, student: str, choice: Counted) -> str:
     return ""
 
 
-def _mailed_before(attempts: list[FiledAttempt], counted: FiledAttempt) -> FiledAttempt | None:
-    """Work from a plain folder that was collected before an LMS's, and may still be the later."""
+def _by_another_route(work: Coursework, student: str, counted: FiledAttempt) -> FiledAttempt | None:
+    """An attempt that was only collected earlier, and may have been handed in later."""
+    if not (counted.lms or counted.time):  # Mail with no time is collected as the latest.
+        return None
+    attempts = work.schedule.attempts[student]
     for attempt in attempts[: attempts.index(counted)]:
-        if counted.lms and not attempt.lms and not (attempt.time and counted.time):
+        are_both_timed = attempt.time and counted.time
+        was_sooner = attempt.missing_time == "on time" and work.is_late(student, counted)
+        if bool(attempt.lms) != bool(counted.lms) and not (are_both_timed or was_sooner):
             return attempt
     return None
 
@@ -104,7 +110,7 @@ def _missing_time(work: Coursework, student: str, choice: Counted) -> str:
         )
     if attempt.missing_time == "on time":
         return ""
-    if attempt.number > 1 or student in work.schedule.timed:
+    if attempt.number > 1 or student in work.schedule.timed or work.schedule.is_from_lms:
         return f"Attempt {attempt.number} came with no time. Put {advice}."
     if work.schedule.timed:
         return ""

@@ -80,7 +80,8 @@ def test_its_old_backup_keeps_held_marks_held_and_people_apart():
     mle("grade", "ps1")
     rows, _ = lms.exported()
     assert [student for student in rows if "lee" in student] == ["leeamy_4001"]
-    assert (rows["leeamy_4001"]["status"], rows["a.nunez"]["total"]) == ("unmarked", "6")
+    assert (rows["leeamy_4001"]["status"], rows["a.nunez"]["score"]) == ("unmarked", "6")
+    assert rows["a.nunez"]["status"] == "time unknown"  # That went with the ledger.
 
 
 def test_it_is_refused_without_its_gradebook():

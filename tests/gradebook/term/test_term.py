@@ -333,6 +333,22 @@ def test_mailed_work_is_not_displaced_by_a_draft_that_was_only_collected_later()
 
 
 @pytest.mark.usefixtures("empty_course")
+def test_mail_beside_a_download_needs_its_own_time_and_displaces_no_later_upload():
+    def totals(times):
+        rules = "late.percent_per_day = 10\n[assignments.ps1]\ndue = 2026-03-02"
+        lms.saved(f"{rules}\nhanded_in.liwei_4102 = {times}", "course.toml")
+        mle("grade", "ps1")
+        lms.mark_written()
+        return {student: row["total"] for student, row in lms.exported()[0].items()}
+
+    right = lms.notebook(courses.RIGHT)
+    lms.collect({"liwei_LATE_4102_880001_ps1.ipynb": right})
+    lms.collect({"liwei_4102.ipynb": lms.notebook(lms.HALF), "al.ipynb": right})
+    assert totals("2026-03-01") == {"liwei_4102": "", "al": ""}
+    assert totals("{1 = 2026-03-03, 2 = 2026-03-01}") == {"liwei_4102": "5.4", "al": ""}
+
+
+@pytest.mark.usefixtures("empty_course")
 def test_an_attempt_that_nbgrader_overwrote_still_counts():
     lms.saved("late.cutoff_days = 0\nassignments.ps1.due = 2026-03-02", "course.toml")
     for answers, stamp in ((courses.RIGHT, "2026-03-01 10:00"), (lms.HALF, "2026-03-05 10:00")):
