@@ -11,6 +11,7 @@ from tests.checks.judged import expect, judged, named
 from tests.checks.test_tables import TABLES, function
 
 ENTRIES = "dict(mean=t.x.mean(), var=t.x.var())"
+LEVEL_AT_TIMES = "dict(low=t.x.mean(), high=t.x.mean() + t.k.sum() % 2)"
 SUMMARY = "t.groupby('g').x.agg(['mean', 'max'])"
 RANKED = "t.assign(rank=t.x.rank())"
 
@@ -44,6 +45,7 @@ def test_a_label_that_names_a_part_outranks_its_position(answer, fraction):
         (ENTRIES, "dict(mean=t.x.max(), var=-t.x.var())", 0.25),
         (ENTRIES, "dict(Mean=t.x.mean(), VAR=t.x.var())", 0.8),
         (ENTRIES, "dict(VAR=t.x.mean(), Mean=t.x.var())", 0),
+        (LEVEL_AT_TIMES, "(t.x.mean(), t.x.mean() + t.k.sum() % 2)", 0.8),
         (SUMMARY, SUMMARY + ".rename(columns=str.upper)", 0.8),
         (SUMMARY, "t.groupby('g').agg({'x': ['mean', 'max']})", 0.8),
         (SUMMARY, "t.groupby('g').agg({'k': ['mean', 'max']})", 0),

@@ -61,7 +61,11 @@ def packagings(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[S
         return _in_item(unpack, position, len(items), got.value, case.expected)
 
     # Which labels may be supplied depends on the input, so that unpacking is made for each case.
-    for name, text, unpack in [*_UNPACKINGS, ("no labels", "The values lack their labels.", None)]:
+    unpackings: list[tuple[str, str, Unpacking | None]] = list(_UNPACKINGS)
+    # If no result holds two different values, the labels are the whole answer.
+    if any(len(set(map(label_of, cells(each.value)))) > 1 for _, each in tried):
+        unpackings.append(("no labels", "The values lack their labels.", None))
+    for name, text, unpack in unpackings:
         if is_named and unpack is _backwards:
             continue
         yield Slip(name, text, PACKAGING_CREDIT, functools.partial(undo, unpack, None))
@@ -299,8 +303,6 @@ def _groups_in(value: Value) -> Iterator[list[str]]:
 
 def _with_labels(known: Sequence[list[str]], actual: Value, expected: Value) -> Value:
     """Bare values, or merely numbered ones, under labels that are `known` without any work."""
-    if len(set(map(label_of, cells(actual)))) < 2:
-        return None  # Then the labels would be the whole answer.
     if any(labels and labels not in known for labels in _labels_in(expected)):
         return None
     return _under_labels(actual, expected)
