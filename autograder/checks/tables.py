@@ -96,12 +96,16 @@ def worked_columns(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) ->
         return []  # With no input, nobody can tell what was there to begin with.
     tables = _tables(results, inputs)
 
-    def is_as_given(table: _Table, name: str) -> bool:
+    def is_as_given(table: _Table, arguments: Sequence[Any], name: str) -> bool:
+        column = table.result[name]
+        if any(close(column.items, plain(each), 0, 0) for each in arguments if not is_pandas(each)):
+            return True
         after, before = table.cells(name)
         is_selection = len(after) != len(before) and set(after) <= set(before)
-        return not table.result[name].typed and (is_selection or Counter(after) == Counter(before))
+        return not column.typed and (is_selection or Counter(after) == Counter(before))
 
-    return [name for name in tables[0].result if not all(is_as_given(t, name) for t in tables)]
+    pairs = list(zip(tables, inputs, strict=True))
+    return [name for name in tables[0].result if not all(is_as_given(*p, name) for p in pairs)]
 
 
 def ranking_columns(results: Sequence[Value], inputs: Sequence[Sequence[Any]]) -> list[str]:

@@ -5,7 +5,7 @@ import ast
 import pandas as pd
 import pytest
 
-from autograder.checks import Mistake, Without
+from autograder.checks import Cases, Mistake, Without
 from autograder.checks.selfcheck.reach import Program, reach_of
 from tests.checks.judged import expect, judged, named
 from tests.checks.test_tables import TABLES, function
@@ -80,3 +80,16 @@ def test_a_known_mistake_sets_the_credit_of_a_slip_in_a_column():
 def test_without_sees_a_method_that_is_named_to_pandas(code, is_breach):
     program = Program(ast.parse(f"f = lambda t: {code}").body, lambda path: None)
     assert bool(Without("std").breach(reach_of("f", program, []), "f")) == is_breach
+
+
+def test_a_column_that_only_repeats_an_array_argument_earns_nothing():
+    arrays = [Cases("arrays", lambda rng: rng.random(4), examples=["np.arange(4.0)"])]
+    question = expect(function("pd.DataFrame({'p': t, 'a': t**2, 'b': t + 9})"), arrays)
+    answer = function("pd.DataFrame({'p': t, 'a': t**2, 'b': np.sin(7 * t)})")
+    assert judged(answer, question).fraction == pytest.approx(0.5)
+
+
+def test_text_from_np_where_is_text():
+    key = function("dict(mean=t.x.mean(), side='up' if t.k.sum() % 2 else 'down')")
+    answer = function("dict(mean=t.x.mean(), side=np.where(t.k.sum() % 2, 'up', 'down'))")
+    assert judged(answer, expect(key, TABLES)).fraction == 1

@@ -105,6 +105,8 @@ def _reduced(thing: Any, depth: int) -> Value:
         return float(array) if array.ndim == 0 else np.array(array, dtype=np.float64)
     if array.ndim:  # NumPy would turn the numbers in a list that also holds text into text.
         return _sequence(thing if isinstance(thing, list | tuple) else array, depth)
+    if array.dtype.kind == "U":  # as `np.where` gives for one condition
+        return _reduced(array.item(), depth)
     if array.dtype.kind in "Mm" or hasattr(thing, "isoformat") or isinstance(thing, timedelta):
         return label_of(thing)
     return float(thing)  # a Fraction, a Decimal or a SymPy number
