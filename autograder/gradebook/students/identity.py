@@ -147,6 +147,18 @@ def hub_namesakes(people: Mapping[str, Identity]) -> dict[str, str]:
     return found
 
 
+def sharing_a_hub_name(people: Mapping[str, Identity]) -> dict[str, set[str]]:
+    """For each of these people, those of whom either's id is a hub's name for the other."""
+    ids, owners = list(people), _index(_aliases, enumerate(people.values()))
+    found: dict[str, set[str]] = {student: set() for student in people}
+    for student, who in people.items():
+        for folder in _folders(who):
+            for position in owners.get(folder, []):
+                found[student].add(ids[position])
+                found[ids[position]].add(student)
+    return found
+
+
 def may_be_one(one: Identity, other: Identity, *, have_same_assignment: bool) -> bool:
     """Whether `one`, who has handed in work, may be `other` under a second id.
 

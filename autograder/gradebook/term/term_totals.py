@@ -1,11 +1,12 @@
 """Each student's total for the term, from their totals for its assignments."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from autograder.gradebook.intake.people import known_people
-from autograder.gradebook.students.identity import may_be_one
+from autograder.gradebook.students.identity import may_be_one, sharing_a_hub_name
 from autograder.gradebook.term.coursework import Coursework
 from autograder.gradebook.term.late_rules import when_text
 from autograder.gradebook.term.quiz_windows import why_scores_wait
@@ -102,9 +103,15 @@ def _work_under_other_ids(
         for student in course.students(name):
             handed_in[student].add(name)
     found: dict[str, dict[str, list[str]]] = {student: {} for student in students}
+    namesakes, by_work = sharing_a_hub_name(people), defaultdict(list)
+    for student, names in handed_in.items():
+        by_work[frozenset(names)].append(student)
     for student in people.keys() & found.keys():
         own = handed_in[student]
-        for other, theirs in sorted(handed_in.items()):
+        # Nobody else can be this student, and a large class has too many pairs to try.
+        apart = [each for work, ids in by_work.items() if own.isdisjoint(work) for each in ids]
+        for other in sorted(namesakes[student].union(apart)):
+            theirs = handed_in[other]
             if theirs <= own:
                 continue
             orders = [(other, student), (student, other)] if own else [(other, student)]
