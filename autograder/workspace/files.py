@@ -4,6 +4,7 @@ import fnmatch
 import logging
 import os
 import shutil
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -50,7 +51,7 @@ def replace_file(path: Path, content: bytes) -> None:
     """Write a file in one step, so that a reader sees either the old content or the new."""
     _log.info("Writing %s", path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    staged = path.with_name(f".{path.name}.{os.getpid()}.new")
+    staged = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.new")
     staged.write_bytes(content)
     staged.replace(path)
 
