@@ -178,7 +178,9 @@ def test_a_grader_that_fails_leaves_a_reason(image, course):
         results, _, _ = image.run(course / "submitted/right" / NAME, landlock=True)
     finally:
         aside.rename(manifest)
-    assert [(t["name"], t["visibility"]) for t in results["tests"]] == [(NEEDS_REVIEW, "visible")]
+    shown = {test["name"]: test["visibility"] for test in results["tests"]}
+    # While any entry is hidden, Gradescope hides the zero too.
+    assert shown == {NEEDS_REVIEW: "visible", "Not graded": "after_published"}
 
 
 def test_a_suitable_python_is_used_if_the_image_has_one(course, our_python, tmp_path):
