@@ -118,14 +118,21 @@ def section_start(cells: Sequence[Cell], slot: int) -> int:
 
     With no heading, a question such as "explain your plot" still needs the one before it.
     """
-    earlier = [n for n in range(slot) if cells[n].carries_points]
-    headings = [n for n in range(slot + 1) if has_heading(cells[n])]
-    if not earlier:
-        return headings[-1] if headings else 0
-    if headings and headings[-1] > earlier[-1]:
-        return earlier[-1] + 1
-    two_back = earlier[-2] + 1 if earlier[1:] else 0
-    return max([two_back, *headings[-1:]])
+    heading = slot
+    while heading > 0 and not has_heading(cells[heading]):
+        heading -= 1
+    start = _after_last_question(cells, slot)
+    if start == 0:
+        return heading
+    if heading >= start:
+        return start
+    return max(heading, _after_last_question(cells, start - 1))
+
+
+def _after_last_question(cells: Sequence[Cell], slot: int) -> int:
+    while slot > 0 and not cells[slot - 1].carries_points:
+        slot -= 1
+    return slot
 
 
 def has_heading(cell: Cell) -> bool:

@@ -162,12 +162,11 @@ def _listed(name: str, content: bytes) -> AlignedCell:
 
 def resting_on(code: Files, question: Question, cells: Sequence[Cell]) -> Question:
     """Any code may call the student's modules, so a mark on it is for their present version."""
-    is_written = any(
-        cell.grade_id == question.grade_id and cell.is_answer and cell.cell_type != "code"
-        for cell in cells
-    )
-    if not code or is_written or not question.answer_digest:
+    if not code or not question.answer_digest:
         return question
+    for cell in cells:
+        if cell.grade_id == question.grade_id and cell.is_answer and cell.cell_type != "code":
+            return question
     return replace(question, answer_digest=digest(question.answer_digest, same_everywhere(code)))
 
 
