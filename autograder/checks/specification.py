@@ -69,6 +69,7 @@ class Mistake:
     at_most : The most that it earns, even if it is right on nearly all inputs.
     section : Where to read, in place of the question's section.
     unstable : It is a rounding error, and is recognised by where it fails.
+    raises : It is meant to raise an error on every input, as `x ^ 2` does.
     """
 
     name: str
@@ -79,6 +80,7 @@ class Mistake:
     at_most: float = 1
     section: str = ""
     unstable: bool = False
+    raises: bool = False
 
     def __post_init__(self) -> None:
         if not 0 <= self.credit < 1:

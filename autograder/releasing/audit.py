@@ -18,6 +18,7 @@ from autograder.releasing.breaking import breakage_faults
 from autograder.releasing.folder import as_handed_out, released_files
 from autograder.releasing.judged_tests import (
     cell_faults,
+    crash_faults,
     example_faults,
     mistake_faults,
     tolerance_faults,
@@ -25,7 +26,7 @@ from autograder.releasing.judged_tests import (
 from autograder.releasing.leaks import find_leaks, how_to_accept, stray_marks
 from autograder.releasing.many_ids import IDS, own_number_faults
 from autograder.releasing.mutation import mutate_key
-from autograder.releasing.prose import points_faults, section_faults
+from autograder.releasing.prose import points_faults, scheme_notes, section_faults
 from autograder.wording import points
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import Course
@@ -40,7 +41,7 @@ _OWN_PACKAGES = {"mle_helpers", "autograder"}
 class Audit(NamedTuple):
     files: Files  # the folder to release
     faults: list[str]  # every reason not to
-    notes: list[str]  # weak tests, which are the instructor's to judge
+    notes: list[str]  # weak tests and short schemes, which are the instructor's to judge
 
 
 def audit(course: Course, assignment: Assignment, launcher: Launcher) -> Audit:
@@ -60,6 +61,7 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> Audit:
     faults += _import_faults(assignment)
     faults += cell_faults(assignment, checks)
     faults += tolerance_faults(checks, by_seed[0])
+    faults += crash_faults(checks, by_seed[0])
     faults += unstated_faults(course, assignment, checks, by_seed[0])
     faults += section_faults(course, checks)
     faults += points_faults(assignment)
@@ -76,7 +78,7 @@ def audit(course: Course, assignment: Assignment, launcher: Launcher) -> Audit:
     faults += example_faults(by_seed[0])
     _log.info("%s: trying junk, and other right answers", assignment.name)
     faults += breakage_faults(course, assignment, checks, by_seed[0])
-    notes: list[str] = []
+    notes = list(scheme_notes(course, assignment))
     if not faults:
         _log.info("%s: trying mutants of the key", assignment.name)
         for mutation in mutate_key(plans[0], launcher):

@@ -61,6 +61,21 @@ def tolerance_faults(
             )
 
 
+def crash_faults(
+    checks: Mapping[QuestionKey, Check], expectations_by_test: Mapping[QuestionKey, Expectations]
+) -> Iterator[str]:
+    """Each known mistake that only ever raises, unless it is meant to. A typo would do the same."""
+    for key, check in checks.items():
+        for number, mistake in enumerate(check.mistakes):
+            outcomes = [case.mistaken[number] for case in expectations_by_test[key].cases]
+            if all(outcome.error for outcome in outcomes) and not mistake.raises:
+                yield (
+                    f"{key[1]}: the mistake {mistake.name!r} raises an error on every input "
+                    f"({outcomes[0].error}: {outcomes[0].message}). Mend it or, if that error is "
+                    "the mistake, give it `raises=True`."
+                )
+
+
 def mistake_faults(expectations_by_test: Mapping[QuestionKey, Expectations]) -> Iterator[str]:
     """Each known mistake must lose marks, with room to spare, and get its own diagnosis."""
     for (_, grade_id), expectations in expectations_by_test.items():

@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator, Mapping
 
 from autograder.checks.specification import Check
+from autograder.gradebook.marks.schemes import read_scheme, split_scheme
 from autograder.notebooks.cells import Cell, QuestionKey
 from autograder.repair.sections import headings_in
+from autograder.wording import points
 from autograder.workspace.assignment import Assignment
 from autograder.workspace.course import LECTURE_FOLDER, Course
 from autograder.workspace.lectures import CITATION, cited_form, lecture_headings, numbered_lectures
@@ -47,6 +49,19 @@ def points_faults(assignment: Assignment) -> Iterator[str]:
 
 def _points(cells: list[Cell]) -> float:
     return sum(cell.points for cell in cells if cell.carries_points)
+
+
+def scheme_notes(course: Course, assignment: Assignment) -> Iterator[str]:
+    """Each marking scheme whose items cannot reach full marks. It is prose, so none is refused."""
+    for template in assignment.templates:
+        for cell in template.with_solutions:
+            scheme = read_scheme(split_scheme(cell.source, course.config)[1], cell.points)
+            most = sum(item.points for item in scheme.items if item.points > 0)
+            if 0 < most < cell.points and not math.isclose(most, cell.points):
+                yield (
+                    f"{cell.grade_id}: its marking scheme's items give at most {points(most)} of "
+                    f"its {cell.points:g} points."
+                )
 
 
 def section_faults(course: Course, checks: Mapping[QuestionKey, Check]) -> Iterator[str]:

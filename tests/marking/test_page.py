@@ -103,6 +103,19 @@ def test_a_question_is_marked_by_keyboard_alone(root, markers, browser):
         assert not seen.problems and seen.overflow() == 0
 
 
+def test_items_that_cannot_reach_full_marks_are_pointed_out(markers, browser):
+    with marking(browser, markers[0], f"#view=mark&pile={WHY}&student=ada") as seen:
+        page = seen.page
+        expect(page.locator(".marks .notice.warn")).to_have_count(0)
+        press(page, "e")
+        expect(page.locator("dialog .item")).to_have_count(4)
+        press(page, "1")
+        expect(page.locator("dialog .primary")).to_be_visible()
+        press(page, "Tab 0 . 2 5 Enter")
+        expect(page.locator(".marks .notice.warn")).to_contain_text("give only 1.25 of 2.")
+        accessible(page)
+
+
 def test_nothing_of_a_students_runs(markers, browser):
     for student, text in (("eve", "a<b"), ("ada", "<script>alert(4)</script>")):
         with marking(browser, markers[0], f"#view=mark&pile={WHY}&student={student}") as seen:

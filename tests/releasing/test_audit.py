@@ -28,6 +28,7 @@ from tests.courses import (
     solved,
     submit,
     write_source,
+    written,
 )
 
 SETUP, KEY, TEST = judged_cells()
@@ -52,6 +53,10 @@ FAULTY = {
     "harmless": (
         judged_cells(JUDGED.replace("ddof=1", "ddof=0")),
         "test_variance: the mistake 'n - 1' loses no marks",
+    ),
+    "misspelt_mistake": (
+        judged_cells(JUDGED.replace("ddof=1", "dof=1")),
+        "test_variance: the mistake 'n - 1' raises an error on every input (TypeError: ",
     ),
     "twins": (judged_cells(JUDGED.replace("[Mistake(", f"[{SECOND}")), "own diagnosis"),
     "points": (judged_cells(points=5), "test_variance is worth 5"),
@@ -134,6 +139,28 @@ def refusals(tmp_path_factory):
 @pytest.mark.parametrize("name", FAULTY)
 def test_is_refused_by_name(refusals, name):
     assert FAULTY[name][1] in " ".join(refusals[name].faults)
+
+
+def test_a_mistake_that_is_meant_to_raise_is_released_and_earns_its_credit(tmp_path):
+    meant = 'Mistake("xor", lambda x: x ^ 2, "Write `**`.", credit=0.25, raises=True)'
+    write_source(tmp_path, judged_cells(JUDGED.replace("[Mistake(", f"[{meant}, Mistake(")))
+    assert not next(release_assignments(open_course(tmp_path), ["ps1"])).faults
+    submit(tmp_path, "a", {"variance": "def variance(x): return np.mean((x - x.mean()) ^ 2)"})
+    assert grade(tmp_path).scorecards["a"].score == 1
+
+
+def test_a_scheme_that_cannot_reach_full_marks_is_named(tmp_path):
+    schemes = {
+        "short": "- 1 point: bias.\n- 0.5 points: why.\nTake off 1 point if it has no units.",
+        "whole": "- 1 point: bias.\n- 1 point: why.",
+        "thirds": "- bias\n- variance\n- why",
+        "deductions": "Take off 1 point if it has no units.",
+    }
+    model = "BEGIN SOLUTION\nBEGIN MARK SCHEME\n{}\nEND MARK SCHEME\nEND SOLUTION"
+    write_source(tmp_path, [written(name, 2, model.format(text)) for name, text in schemes.items()])
+    (result,) = release_assignments(open_course(tmp_path), ["ps1"])
+    assert not result.faults
+    assert result.notes == ["short: its marking scheme's items give at most 1.5 of its 2 points."]
 
 
 def test_a_failure_leaves_the_last_release_whole(tmp_path, monkeypatch):

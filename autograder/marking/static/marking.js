@@ -279,7 +279,7 @@ class MarkingScreen {
     if (passed.length || with_others) title = "Nothing more for you here";
     if (share_is_done) title = "Your share is done";
     const finished = el(".finished", el(".tick"), el("h1", title),
-      with_others > 0 && el("p.soft", `Other open pages have ${count(with_others, "answer")} in hand. If they close, the work comes here.`),
+      with_others > 0 && el("p.soft", `Other open pages have ${count(with_others, "answer")} in hand. If they close, or are offline for three minutes, the work comes here.`),
       el(".buttons",
         keys.p && button(`See the ${passed.length} that you skipped`, "P", keys.p),
         keys.h && button("Help with the rest", "H", keys.h),

@@ -119,7 +119,7 @@ export function rubricForm(screen, card) {
     fill(state, stateText(draft, listed));
     group.update();
     // Filled only when the words change, so that a button among them keeps the focus.
-    const fresh = el("", markNotice(), isGroup && groupNotice());
+    const fresh = el("", markNotice(), isGroup && groupNotice(), shortfallNotice());
     if (fresh.textContent !== notices.textContent) fill(notices, [...fresh.children]);
     showMore();
   }
@@ -134,6 +134,13 @@ export function rubricForm(screen, card) {
     if (!isOffered()) return null;
     return el(".notice.warn", `Others of its group got ${offer.score === null ? "a comment" : points(offer.score)} from ${offer.marker}. `,
       offer.comment && rich(".prose", offer.comment_html), button("Give the same", "A", accept, "link"), take);
+  }
+
+  function shortfallNotice() {
+    if (listed.deducts || !listed.has_scheme) return null;
+    const most = listed.items.reduce((total, item) => total + Math.max(item.points, 0), 0);
+    if (most === 0 || most > out_of || points(most) === points(out_of)) return null;
+    return el(".notice.warn", `All the items together give only ${points(most)} of ${points(out_of)}. `, button("Edit them", "E", keys.e, "link"));
   }
 
   function groupNotice() {
