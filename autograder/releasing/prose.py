@@ -56,7 +56,7 @@ def scheme_notes(course: Course, assignment: Assignment) -> Iterator[str]:
     for template in assignment.templates:
         for cell in template.with_solutions:
             scheme = read_scheme(split_scheme(cell.source, course.config)[1], cell.points)
-            most = sum(item.points for item in scheme.items if item.points > 0)
+            most = scheme.available
             if 0 < most < cell.points and not math.isclose(most, cell.points):
                 yield (
                     f"{cell.grade_id}: its marking scheme's items give at most {points(most)} of "

@@ -44,6 +44,7 @@ _TOTAL = re.compile(r"\W*(?:total|max(?:imum)?|out of)(?: \w+)?\W*", re.IGNORECA
 class Scheme:
     items: list[Item]
     advice: str  # Markdown: the lines that are no item
+    available: float  # what all the items give, without the deductions
 
 
 def split_scheme(source: str, config: Mapping[str, Any]) -> tuple[str, str]:
@@ -89,7 +90,7 @@ def read_scheme(scheme: str, out_of: float) -> Scheme:
         text = text.removesuffix(".")
         items.append(Item(number, text, points, "".join(note), expected=cumulative and points > 0))
     advice = [text for found, (text, _) in zip(stated, entries, strict=True) if not found]
-    return Scheme(items, "\n\n".join(advice))
+    return Scheme(items, "\n\n".join(advice), available)
 
 
 def _entries(scheme: str) -> list[tuple[str, bool]]:
