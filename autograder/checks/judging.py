@@ -17,6 +17,7 @@ from autograder.checks.capturing import hand_to_grader, take_back
 from autograder.checks.expansion import build_expectations, inputs_of
 from autograder.checks.selfcheck.diagnosis.verdict import assess
 from autograder.checks.selfcheck.kinds import Kind, Random
+from autograder.checks.selfcheck.kinds.randomness import DRAWN_INPUTS
 from autograder.checks.selfcheck.questions.calls import try_answer
 from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.selfcheck.questions.goal import Goal
@@ -117,7 +118,9 @@ def judge(
                 "students see the `examples`, and could return their results by rote. "
                 "Add hidden inputs with `draw` or `fixed`."
             )
-        cases = [Cases("ordinary inputs", draw, fixed=fixed, examples=examples), *cases]
+        count = DRAWN_INPUTS if isinstance(kind, Random) else Cases.count
+        ordinary = Cases("ordinary inputs", draw, count=count, fixed=fixed, examples=examples)
+        cases = [ordinary, *cases]
     given = locals()
     check = Check(**{field.name: given[field.name] for field in dataclasses.fields(Check)})
     if hand_to_grader(check):

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from autograder.checks.other_ways import OtherWay
 from autograder.checks.selfcheck.reach import fingerprint
 from autograder.checks.selfcheck.seeding import generator_for
 from autograder.errors import CourseError
@@ -52,9 +53,16 @@ class KeyAnswer:
 
 
 def run_key(
-    template: Template, assignment: Assignment, tests: Collection[str], my_id: object = None
+    template: Template,
+    assignment: Assignment,
+    tests: Collection[str],
+    my_id: object = None,
+    way: OtherWay | None = None,
 ) -> dict[str, KeyAtTest]:
-    """Run the key as far as the last of these tests, for its own id unless one is given."""
+    """Run the key as far as the last of these tests, for its own id unless one is given.
+
+    Its answer cells work in another `way`, if there is one.
+    """
     found: dict[str, KeyAtTest] = {}
     if not tests:
         return found
@@ -70,8 +78,10 @@ def run_key(
             elif cell.asks_for_id and my_id is not None:
                 namespace["my_id"] = my_id
             elif cell.cell_type == "code" and not cell.is_test:
+                working = way.among if way and cell.is_answer else contextlib.nullcontext
                 try:
-                    exec(compile(plain_python(cell.source), "<answer key>", "exec"), namespace)
+                    with working(namespace):
+                        exec(compile(plain_python(cell.source), "<answer key>", "exec"), namespace)
                 except Exception as error:  # As in grading, the cells after it still run.
                     where = cell.grade_id or number
                     errors.append(f"Cell {where} raises {type(error).__name__}: {error}")

@@ -1,6 +1,7 @@
 """Finding an assignment's judged tests, and expanding them into expectations."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from autograder.checks.capturing import collect_checks
 from autograder.checks.expansion import build_expectations
 from autograder.checks.key import KeyAnswer, KeyAtTest, given_code, importing_from, quietly, run_key
 from autograder.checks.key_script import key_scripts
+from autograder.checks.other_ways import OtherWay
 from autograder.checks.selfcheck.kinds import Plot
 from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.specification import Check
@@ -62,11 +64,23 @@ def unstated_faults(
     checks: dict[QuestionKey, Check],
     expectations_by_test: dict[QuestionKey, Expectations],
 ) -> list[str]:
-    """For the audit: where the key's draws, ties or order could count without being meant to."""
+    """For the audit: where the key's draws, signs, ties or order could count unintended."""
+    templates = {template.name: template for template in assignment.templates}
+
+    @functools.cache
+    def reworked(notebook: str, way: OtherWay) -> dict[str, KeyAtTest]:
+        values = [key[1] for key in checks if key[0] == notebook and not checks[key].cases]
+        return run_key(templates[notebook], assignment, values, way=way)
+
+    def rework(notebook: str, grade_id: str, way: OtherWay) -> Any:
+        return reworked(notebook, way)[grade_id].names_then[checks[notebook, grade_id].name]
+
     faults = []
     for (notebook, grade_id), expectations in expectations_by_test.items():
         with _ready_to_run(course, assignment, grade_id, checks[notebook, grade_id]) as check:
-            faults += [f"{grade_id}: {fault}" for fault in unstated_choices(check, expectations)]
+            value_by = functools.partial(rework, notebook, grade_id)
+            found = unstated_choices(check, expectations, value_by)
+            faults += [f"{grade_id}: {fault}" for fault in found]
     return faults
 
 

@@ -1,15 +1,11 @@
 """What a question's author must state, because the key alone cannot tell what was meant."""
 
-import contextlib
-import copy
-import functools
-import sys
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from autograder.checks.equal_numbers import would_share_a_rank
+from autograder.checks.other_ways import OTHER_SIGNS, STABLE_SORTS, OtherWay, other_draws
 from autograder.checks.selfcheck.kinds import Kind, Plot, Random
 from autograder.checks.selfcheck.questions.calls import Case, Outcome, outcome_of
 from autograder.checks.selfcheck.questions.expectations import Expectations
@@ -19,23 +15,44 @@ from autograder.checks.specification import Check
 from autograder.checks.tables import has_its_own_order, has_tied_rows, tables_in
 from autograder.checks.ties import tie_test
 
+Rework = Callable[[OtherWay], Any]
+"""Gives the key's value, if its answer cells are worked in another way."""
 
-def unstated_choices(check: Check, expectations: Expectations) -> Iterator[str]:
+_OTHER_DRAWS = 20  # A tolerance that fails one right value in five is nearly always found.
+
+
+def unstated_choices(check: Check, expectations: Expectations, rework: Rework) -> Iterator[str]:
     """Each way in which a right answer could differ from the key's, with what to state about it."""
     kind = expectations.kind
     if check.goal or isinstance(kind, Random):
         return
-    may_draw = check.cases and not check.same_draws
-    if may_draw and _changes_under(_other_seeds, _another_generator, check, expectations):
+    if not check.same_draws and _depends_on_draws(check, expectations, rework):
         remedy = "Give `kind=Random()`" if type(kind) is Kind else "Pass it the drawn numbers"
+        if not check.cases:
+            remedy = "Loosen `atol` until any fair draw passes"
         yield (
             "the key's result depends on how it draws, so a right answer that draws in another way "
             f"would fail. {remedy}. If the prompt says just how to draw, give `same_draws=True`."
         )
+    elif _changes_under(OTHER_SIGNS, check, expectations, rework):
+        yield (
+            "the key's result depends on the sign of an eigenvector or a singular vector, which "
+            "differs between right answers. Compare what does not with `measure=`, or fix the sign "
+            "by a rule in the prompt and in the key."
+        )
     elif not check.measure:
         if check.ordered is None and (items := _items_with_an_order(expectations)):
             yield f"say whether the order of the {items} counts: `ordered=True` or `False`."
-        yield from _tie_faults(check, expectations)
+        yield from _tie_faults(check, expectations, rework)
+
+
+def _depends_on_draws(check: Check, expectations: Expectations, rework: Rework) -> bool:
+    """A result that moves at all may be within the tolerance by luck, so it is drawn many times."""
+    exact = [replace(case, rtol=1e-12, atol=0) for case in expectations.cases]
+    if not _changes_under(other_draws(1), check, replace(expectations, cases=exact), rework):
+        return False
+    ways = map(other_draws, range(1, _OTHER_DRAWS + 1))
+    return any(_changes_under(way, check, expectations, rework) for way in ways)
 
 
 def _items_with_an_order(expectations: Expectations) -> str:
@@ -54,7 +71,7 @@ def _holds_for_a_table(test: Callable[..., bool], cases: Sequence[Case]) -> bool
     return any(test(tables, inputs) for tables in places)
 
 
-def _tie_faults(check: Check, expectations: Expectations) -> Iterator[str]:
+def _tie_faults(check: Check, expectations: Expectations, rework: Rework) -> Iterator[str]:
     kind, cases = expectations.kind, expectations.cases
     has_rows_to_swap = bool(check.ordered) and _holds_for_a_table(has_tied_rows, cases)
     tied = next(filter(tie_test(check.reference, kind, cases), cases), None)
@@ -74,7 +91,7 @@ def _tie_faults(check: Check, expectations: Expectations) -> Iterator[str]:
                 "`same_ties=False`, and keep them out of `examples` and `fixed`. If the prompt "
                 "says which wins, such as the first, give `same_ties=True`."
             )
-    elif check.cases and _changes_under(_stable_sorts, _stably_sorted, check, expectations):
+    elif check.cases and _changes_under(STABLE_SORTS, check, expectations, rework):
         yield (
             "the key's sort leaves ties in an order that no prompt could state. "
             'Sort with `kind="stable"`, or give `same_ties=False`.'
@@ -86,76 +103,19 @@ def _tie_faults(check: Check, expectations: Expectations) -> Iterator[str]:
         )
 
 
-def _changes_under(
-    setting: Callable[[], contextlib.AbstractContextManager[None]],
-    change: Callable[[Any], Any],
-    check: Check,
-    expectations: Expectations,
-) -> bool:
-    """Whether the key gives another result within `setting`, with its arguments changed."""
+def _changes_under(way: OtherWay, check: Check, expectations: Expectations, rework: Rework) -> bool:
+    """Whether the key gives another result when it works in another way."""
+    kind = expectations.kind
 
     def read(key: Any, arguments: Call) -> Value:
-        arguments = arguments.changed(change)
-        with setting():
-            return expectations.kind.read_model(key, arguments)
+        if not check.cases:
+            return kind.read_model(rework(way), arguments)
+        arguments = arguments.changed(way.change)
+        with way.among(getattr(key, "__globals__", {})):
+            return kind.read_model(key, arguments)
 
     def changes(case: Case) -> bool:
         other = outcome_of(read, check.reference, case.input)
         return not other.error and not expectations.alike(case, other, Outcome(case.expected))
 
     return any(map(changes, expectations.cases))
-
-
-class _StablySorted(np.ndarray):
-    """An array whose method `argsort` is stable, as is that of any array worked out from it."""
-
-    def argsort(self, axis: Any = -1, *_: Any, **__: Any) -> Any:
-        return np.asarray(self).argsort(axis, kind="stable")
-
-
-def _stably_sorted(argument: Any) -> Any:
-    return argument.view(_StablySorted) if type(argument) is np.ndarray else argument
-
-
-@contextlib.contextmanager
-def _stable_sorts() -> Iterator[None]:
-    """For a while, NumPy's and pandas' sorts are stable unless they are given a `kind`."""
-    from unittest import mock  # slow to import
-
-    with contextlib.ExitStack() as patches:
-        stable = functools.partial(np.argsort, kind="stable")
-        patches.enter_context(mock.patch.object(np, "argsort", stable))
-        if pandas := sys.modules.get("pandas"):
-            for table in (pandas.Series, pandas.DataFrame):
-                method = functools.partialmethod(table.sort_values, kind="stable")
-                patches.enter_context(mock.patch.object(table, "sort_values", method))
-        yield
-
-
-def _another_generator(argument: Any) -> Any:
-    if isinstance(argument, np.random.Generator | np.random.RandomState):
-        argument = copy.deepcopy(argument)
-        argument.random(1001)
-    return argument
-
-
-@contextlib.contextmanager
-def _other_seeds() -> Iterator[None]:
-    """For a while, a whole-number seed starts another of NumPy's streams than it should."""
-    from unittest import mock  # slow to import
-
-    def other(seed: Any) -> Any:
-        return int(seed) ^ 0xFFFF if isinstance(seed, int | np.integer) else seed
-
-    class RandomState(np.random.RandomState):
-        def __init__(self, seed: Any = None) -> None:
-            super().__init__(other(seed))
-
-    default_rng, set_seed = np.random.default_rng, np.random.seed
-    with mock.patch.multiple(
-        np.random,
-        default_rng=lambda seed=None: default_rng(other(seed)),
-        seed=lambda seed=None: set_seed(other(seed)),
-        RandomState=RandomState,
-    ):
-        yield

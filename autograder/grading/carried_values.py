@@ -34,12 +34,16 @@ def carry_values(
     for step in wrong:
         carried = carried_by_test.get(step.cell.grade_id)
         used = [name for name in earlier[step.cell.grade_id] if name in theirs]
-        values = _values_of(notebook, used)
-        if not (carried and _takes_work(carried, values) and _has_same_inputs(carried, step)):
+        if not (carried and _has_same_inputs(carried, step)):
             continue
-        if not _rewards_a_zero(carried, step):
-            again = replace(step, expectations=carried, second_tries=[])
-            step.second_tries.append(SecondTry(again, used, is_from_own_values=True))
+        doubt = ""
+        if not _takes_work(carried, _values_of(notebook, used)) or _rewards_a_zero(carried, step):
+            doubt = (
+                f"`{carried.name}` follows from their own `{'` and `'.join(used)}`, but only as 0 "
+                "or as the same number again. See whether it was worked out."
+            )
+        again = replace(step, expectations=carried, second_tries=[])
+        step.second_tries.append(SecondTry(again, used, is_from_own_values=True, doubt=doubt))
 
 
 def _values_of(notebook: Sequence[Step], names: Sequence[str]) -> list[Value]:
@@ -100,7 +104,7 @@ def _differing_numbers(given: Value, right: Value) -> Any:
 
 
 def _takes_work(carried: Expectations, earlier: Sequence[Value]) -> bool:
-    """Writing 0, or one number in every part, earns nothing, even where it follows."""
+    """Whether it is more than 0, or one number in every part, which anyone might write."""
     if isinstance(carried.kind, MultipleChoice):
         return True
     copies = list(earlier)

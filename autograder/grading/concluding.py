@@ -11,6 +11,7 @@ from autograder.execution.parent.imports import (
 )
 from autograder.fingerprint import digest
 from autograder.grading.elsewhere import doubts_from_elsewhere
+from autograder.grading.follow_through import doubts_about_carrying
 from autograder.grading.marked_work import with_shown_digests
 from autograder.grading.own_files import (
     beside_notebooks,
@@ -130,9 +131,11 @@ def _doubts(
     doubts = list(repaired.doubts)
     if run.given_up:
         doubts.append(Doubt(run.given_up))
-    for name, notebook in run.steps.items():
-        doubts += doubts_from_elsewhere(name, notebook)
-        doubts += doubts_about_values(name, notebook)
+    for template in plan.templates:
+        notebook = run.steps.get(template.name, [])
+        doubts += doubts_from_elsewhere(template.name, notebook)
+        doubts += doubts_about_values(template.name, notebook)
+        doubts += doubts_about_carrying(template, notebook)
     for variant in run.variants:
         script, cells = plan.key_scripts[variant.notebook], repaired.notebooks[variant.notebook]
         doubts += doubts_about(variant, script, cells, run.steps[variant.notebook], questions)

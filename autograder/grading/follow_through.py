@@ -1,8 +1,9 @@
 """A slip is charged once: an answer that uses a wrong one is judged again with that put right."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from autograder.checks.dependence import links_followed
+from autograder.checks.selfcheck.kinds import Variable
 from autograder.execution.parent.session import Session
 from autograder.execution.protocol.messages import RunCell
 from autograder.grading.passes import Pass
@@ -10,6 +11,7 @@ from autograder.grading.programs import program_of
 from autograder.grading.scoring import score_test
 from autograder.grading.steps import SecondTry, Step
 from autograder.notebooks.cells import Cell, Template
+from autograder.repair.aligned import Doubt
 from autograder.repair.statements import Statement, bound_by, statements, text_of, used_by
 from autograder.workspace.files import Files
 
@@ -54,6 +56,35 @@ def follow_through(
             code_so_far.append(Cell("code", f"{name} = None"))
 
 
+def doubts_about_carrying(template: Template, notebook: Sequence[Step]) -> Iterator[Doubt]:
+    """A doubt for each wrong value that the key makes from a wrong answer which no law carries on.
+
+    That is a function, a derivation or a text, from which the student worked by hand.
+    """
+    tests = [step for step in notebook if step.expectations]
+    for place, step in enumerate(tests):
+        assert step.expectations
+        if not isinstance(step.expectations.kind, Variable) or not _is_tried_and_wrong(step):
+            continue
+        if any(finding.mistake for finding in score_test(step).findings):
+            continue
+        name, tried = step.expectations.name, [n for t in step.second_tries for n in t.names]
+        needed = used_by(_needed_for(name, _key_above(template, step))) - {name, *tried}
+        for earlier in tests[:place]:
+            assert earlier.expectations
+            if earlier.expectations.name in needed and _is_tried_and_wrong(earlier):
+                cause = (
+                    f"`{name}` is wrong, and so is `{earlier.expectations.name}`, from which the "
+                    "key makes it. A slip is charged once, so see whether it follows from theirs."
+                )
+                yield Doubt(cause, template.name, tests=frozenset({step.cell.grade_id}))
+
+
+def _is_tried_and_wrong(test: Step) -> bool:
+    outcomes = test.hidden if isinstance(test.hidden, Sequence) else []
+    return any(each.value is not None for each in outcomes) and _is_wrong(test)
+
+
 def _is_wrong(test: Step) -> bool:
     return score_test(test).value != test.cell.points
 
@@ -95,12 +126,15 @@ def _needed_for(name: str, code: Sequence[Step]) -> list[Statement]:
 def _keys_code(template: Template, test: Step, later: Collection[Step]) -> str:
     """As much of the key as defines the test's answer, unless that holds a later answer too."""
     assert test.expectations
-    above = [
+    needed = _needed_for(test.expectations.name, _key_above(template, test))
+    still_to_judge = {step.expectations.name for step in later if step.expectations}
+    still_to_judge.discard(test.expectations.name)
+    return "" if still_to_judge & bound_by(needed) else text_of(needed)
+
+
+def _key_above(template: Template, test: Step) -> list[Step]:
+    return [
         Step(cell, slot, cell.source, None)
         for slot, cell in enumerate(template.with_solutions[: test.slot])
         if cell.cell_type == "code" and not cell.is_test
     ]
-    needed = _needed_for(test.expectations.name, above)
-    still_to_judge = {step.expectations.name for step in later if step.expectations}
-    still_to_judge.discard(test.expectations.name)
-    return "" if still_to_judge & bound_by(needed) else text_of(needed)

@@ -12,7 +12,6 @@ import numpy as np
 from autograder.checks.judging import points_earned
 from autograder.checks.selfcheck.diagnosis.symptoms import standard_error
 from autograder.checks.selfcheck.diagnosis.verdict import Verdict, assess
-from autograder.checks.selfcheck.kinds import MultipleChoice
 from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.checks.selfcheck.questions.expectations import Expectations
 from autograder.checks.selfcheck.values.plain import Labelled, Value
@@ -22,6 +21,7 @@ from autograder.fingerprint import digest
 from autograder.grading.cheats import tampering
 from autograder.grading.results import Finding
 from autograder.grading.steps import SecondTry, Step
+from autograder.grading.undecided_verdicts import doubt_of_halt, doubt_of_verdict
 from autograder.repair.statements import statements
 
 _DEPENDS_ON_EARLIER_TESTS = (
@@ -45,7 +45,11 @@ def score_test(step: Step) -> Score:
     first = best = _score_of_one_try(step)
     for again in step.second_tries:
         value = _score_of_one_try(again.step).value or 0
-        if value > (best.value or 0):
+        if value <= (best.value or 0):
+            continue
+        if again.doubt:
+            best = replace(best, doubt=again.doubt)
+        else:
             is_right = value == step.cell.points
             note = Finding(_charged_once(again, is_right=is_right))
             best = Score(value, [note] if is_right else [note, *first.findings])
@@ -68,7 +72,8 @@ def _charged_once(again: SecondTry, *, is_right: bool) -> str:
 def _score_of_one_try(step: Step) -> Score:
     for result in (step.reply, step.public, step.hidden):
         if isinstance(result, Halt):
-            return Score(0, [Finding(f"During this test your code {result.reason}.")])
+            stopped = Finding(f"During this test your code {result.reason}.")
+            return Score(0, [stopped], doubt_of_halt(step.expectations))
     if not isinstance(step.reply, CellReply):
         return Score(None)
     if step.reply.error:
@@ -139,19 +144,8 @@ def _judged(
         ]
         results = (got.error or _rounded(got.value) for got in first)
         behaviour = digest(str(group), f"{verdict.fraction:.3f}", *results)
-    doubt = ""
-    if verdict.fraction < 1 and _is_no_offered_choice(expectations, outcomes[0]):
-        doubt = f"The answer to {step.cell.grade_id} is none of the choices. See which it means."
+    doubt = doubt_of_verdict(step.cell.grade_id, expectations, verdict, outcomes)
     return Score(points_earned(step.cell.points, verdict.fraction), findings, doubt, behaviour)
-
-
-def _is_no_offered_choice(expectations: Expectations, outcome: Outcome) -> bool:
-    """Only a person can tell that "b) inertia" means "b". Choosing two for one is simply wrong."""
-    kind = expectations.kind
-    if not isinstance(kind, MultipleChoice) or not isinstance(outcome.value, list):
-        return False
-    any_number = replace(kind, several=True)
-    return bool(any(outcome.value) and any_number.form_fault(outcome.value, None))
 
 
 def _findings(

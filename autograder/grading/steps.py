@@ -97,6 +97,7 @@ class SecondTry:
     step: Step
     names: Sequence[str]
     is_from_own_values: bool = False  # the key went on from them; otherwise they were put right
+    doubt: str = ""  # why only a person may give what it gains
 
 
 Steps = dict[str, list[Step]]

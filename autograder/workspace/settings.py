@@ -83,6 +83,7 @@ class WeekSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     extensions: dict[str, datetime | Days] = {}  # by student: a new due date, or more days
     # By student, where the download has no time or a wrong one: one time, or times by attempt.
     handed_in: dict[str, datetime | dict[int, datetime]] = {}
+    on_time: tuple[str, ...] = ()  # those whose first attempt has no time, and came by their date
     times: str = ""  # a sheet that holds more extensions and times
     trust_stated_times: bool = False  # in the exchange, though the files were changed later
     excused: tuple[str, ...] = ()

@@ -221,7 +221,7 @@ def _week(value: object, zone: ZoneInfo, where: str) -> WeekSettings:
             raise ValueError(f"{location} = {given}: give 0 to 1000 days, or a date.")
     for student, given in _table(table.get("handed_in", {}), f"{where}.handed_in").items():
         table["handed_in"][student] = _times(given, zone, f"{where}.handed_in.{student}")
-    for key in ("excused", "accept"):
+    for key in ("excused", "on_time", "accept"):
         if isinstance(table.get(key), str):
             table[key] = [table[key]]
     week = _convert(table, WeekSettings, f"[{where}]")

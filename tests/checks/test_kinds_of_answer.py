@@ -62,7 +62,7 @@ ANSWERS = {
     "chance_of_two_sixes": [
         ("chance_of_two_sixes = sp.Rational(1, 6) ** 2", 1, ""),
         ("chance_of_two_sixes = 0.028", 0.8, "rounded"),
-        ("chance_of_two_sixes = 1 / 6", 0, "This is not the right value."),
+        ("chance_of_two_sixes = 1 / 12", 0, "This is not the right value."),
         ("chance_of_two_sixes = [1 / 36, 1 / 6]", 0, "where one number should be"),
     ],
     "summary": [

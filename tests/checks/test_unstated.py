@@ -14,14 +14,17 @@ from autograder.checks.selfcheck.questions.examples import read_examples, write_
 from autograder.checks.specification import Check
 from autograder.checks.unstated import unstated_choices
 from autograder.errors import CourseError
+from autograder.releasing.audited_release import release_assignments
+from autograder.workspace.course import open_course
 from tests.checks.judged import expect, judged
 from tests.checks.test_tables import TABLES
+from tests.courses import answer, given, graded, write_source
 from tests.releasing.test_breaking import release
 
 
 def asked(reference, cases=(), **options):
     check = Check(name="f", points=1, reference=reference, cases=cases, **options)
-    return " ".join(unstated_choices(check, build_expectations(check, 0)))
+    return " ".join(unstated_choices(check, build_expectations(check, 0), lambda way: reference))
 
 
 def function(code):
@@ -54,6 +57,52 @@ def test_draws_that_leave_no_trace_need_no_word():
 def test_release_asks(tmp_path):
     result = release(tmp_path, ("f", "return np.random.default_rng(0).permutation(x) + 1", ""))
     assert any(fault.startswith("test_f: the key's result depends") for fault in result.faults)
+
+
+MATRICES = [Cases("matrices", lambda rng: np.cov(rng.random((3, 9))), count=2)]
+
+
+@pytest.mark.parametrize(
+    ("key", "is_asked"),
+    [
+        ("c: np.linalg.eigh(c)[1][:, -1]", True),
+        ("c: np.linalg.svd(c).Vh[0]", True),
+        ("c: eigh(c).eigenvectors[:, -1]", True),
+        ("c: np.abs(np.linalg.eigh(c)[1][:, -1])", False),
+        ("c: np.linalg.svd(c, compute_uv=False).sum() + np.linalg.eig(c)[0].sum()", False),
+        ("c: (s := np.linalg.svd(c)).U[:, :1] * s.S[0] @ s.Vh[:1]", False),
+    ],
+)
+def test_a_key_may_not_rest_on_the_sign_of_a_vector(key, is_asked):
+    reference = eval(f"lambda {key}", {"np": np, "eigh": np.linalg.eigh})
+    assert ("sign of an eigenvector" in asked(reference, MATRICES)) == is_asked
+
+
+VALUES = {
+    "seeded": ("default_rng(0).random(400).mean()", "atol=1e-3", "how it draws"),
+    "given_rng": ("rng.random(400).mean()", "atol=0.01", "how it draws"),
+    "loose": ("default_rng(0).random(400).mean()", "atol=0.1", ""),
+    "stated": ("default_rng(0).random(400).mean()", "same_draws=True", ""),
+    "of_data": ("x.mean()", "", ""),
+    "axis": ("np.linalg.eigh(np.cov(x))[1][:, -1]", "", "sign of an eigenvector"),
+    "given_axis": ("axes[:, 0] * 2", "", ""),
+}
+
+
+def test_release_asks_the_same_of_a_value(tmp_path):
+    setup = "import numpy as np\nfrom numpy.random import default_rng\nrng = default_rng(1)\n"
+    setup += "x = rng.random((3, 9))\naxes = np.linalg.eigh(np.cov(x))[1]"
+    cells = [given("setup", f"from selfcheck import selfcheck\n{setup}")]
+    for name, (value, options, _) in VALUES.items():
+        hidden = f"from autograder.checks import judge\njudge('{name}', points=1, {options})"
+        cells.append(answer(name, f"### BEGIN SOLUTION\n{name} = {value}\n### END SOLUTION"))
+        cells.append(graded(f"test_{name}", 1, f"selfcheck('{name}')", hidden))
+    write_source(tmp_path, cells)
+    (result,) = release_assignments(open_course(tmp_path), ["ps1"])
+    faults = dict(fault.split(": ", 1) for fault in result.faults)
+    wanted = {f"test_{name}": words for name, (_, _, words) in VALUES.items() if words}
+    assert faults.keys() == wanted.keys()
+    assert all(words in faults[test] for test, words in wanted.items())
 
 
 WORDS = [

@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 
@@ -9,6 +10,8 @@ from nbgrader.utils import compute_checksum
 
 from autograder.checks.selfcheck.seeding import BlankId, generator_for
 from autograder.errors import CourseError
+from autograder.lms.bundle.entry_point import grade_submission
+from autograder.lms.bundle.packing import write_bundle
 from autograder.notebooks.setup_cell import archives_in
 from autograder.releasing.audited_release import release_assignments
 from autograder.releasing.model_answers import write_solutions
@@ -134,7 +137,6 @@ def test_the_numbers_are_those_of_every_system_and_version():
         ("typo", [2, 1, 1]),
         ("slipped", [0, 1, 1]),
         ("by_code", [0, 1, 1]),
-        ("zeros", [0, 0, 1]),
         ("copier", [0, 0, 0]),
         ("editor", [0, 0, 0]),
         ("nothing", [0, 0, 0]),
@@ -143,6 +145,36 @@ def test_the_numbers_are_those_of_every_system_and_version():
 def test_each_student_is_graded_on_their_own_numbers(cards, student, expected):
     assert list(courses.scores(cards[student]).values()) == expected
     assert cards[student].review == []
+
+
+def test_a_zero_that_follows_from_a_slip_is_left_to_a_person(cards):
+    assert list(courses.scores(cards["zeros"]).values()) == [0, 0, 1]
+    assert "only as 0" in cards["zeros"].review[0]
+
+
+@pytest.mark.parametrize(
+    ("users", "is_held"),
+    [
+        ([{"email": "right@example.edu", "name": "Given Family"}], False),
+        (
+            [{"name": "A", "sid": None}, {"email": "b@example.edu", "sid": "RIGHT"}],
+            False,
+        ),
+        ([{"email": "copier@example.edu", "name": "Given Family", "sid": "4101"}], True),
+        ([], False),
+    ],
+)
+def test_gradescope_holds_work_under_an_id_that_is_not_the_submitters(
+    root, cards, tmp_path, users, is_held
+):
+    write_bundle(open_course(root), "ps1", tmp_path / "ps1.zip", "visible")
+    shutil.unpack_archive(tmp_path / "ps1.zip", tmp_path / "source")
+    shutil.copytree(root / "submitted/right/ps1", tmp_path / "submission")
+    (tmp_path / "submission_metadata.json").write_text(json.dumps({"id": 1, "users": users}))
+    assert grade_submission(tmp_path).score == 4
+    entries = json.loads((tmp_path / "results/results.json").read_text())["tests"]
+    assert (entries[-1]["visibility"] == "after_published") == is_held
+    assert ("a person will check it" in entries[0]["output"]) == is_held
 
 
 def test_one_number_written_everywhere_is_not_carried_on(tmp_path):

@@ -41,6 +41,15 @@ def review_claimed_ids(
     return marksheets
 
 
+def held_against(record: Record, submitters: Sequence[Identity]) -> Record:
+    """Where no class is known, as on Gradescope, any id but a submitter's own goes to review."""
+    theirs = _owners({who.email: who for who in submitters})
+    for own in record.own_numbers:
+        if own.my_id and canonical(own.my_id) not in theirs:
+            return _with_doubt(record, f"The id `{own.my_id}` is not known to be the submitter's.")
+    return record
+
+
 def _causes(
     records: Mapping[str, Record],
     people: Mapping[str, Identity],

@@ -59,3 +59,16 @@ def with_times(attempts: Sequence[FiledAttempt], times: Times) -> list[FiledAtte
     by_time = sorted((each.time, place) for place, each in enumerate(retimed) if each.time)
     in_order = iter(retimed[place] for _, place in by_time)
     return [next(in_order) if each.time else each for each in retimed]
+
+
+def is_untimed_first(attempt: FiledAttempt) -> bool:
+    """Whether `on_time` can speak for it. It never does for later work, which may come any day."""
+    return attempt.number == 1 and attempt.time is None and attempt.missing_time == "unknown"
+
+
+def with_first_on_time(attempts: Sequence[FiledAttempt]) -> list[FiledAttempt]:
+    """The attempts of a student who is listed under `on_time`."""
+    return [
+        replace(each, missing_time="on time") if is_untimed_first(each) else each
+        for each in attempts
+    ]

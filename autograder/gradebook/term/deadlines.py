@@ -9,7 +9,6 @@ from autograder.errors import CourseError
 from autograder.gradebook.intake.named import Names
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.storage.facts import (
-    Collected,
     GivenTimes,
     LmsDates,
     LmsExcuses,
@@ -24,7 +23,12 @@ from autograder.gradebook.students.filed import (
     filed_attempts,
     with_work_put_by_others,
 )
-from autograder.gradebook.students.given_times import Times, tie_times, with_times
+from autograder.gradebook.students.given_times import (
+    Times,
+    tie_times,
+    with_first_on_time,
+    with_times,
+)
 from autograder.gradebook.students.teams import teams_by_member, with_teammates
 from autograder.workspace.course import Course
 from autograder.workspace.quizzes import rules_of
@@ -51,12 +55,11 @@ class Schedule:
     accommodations: dict[str, StudentSettings]
     excused: frozenset[str]
     picked: dict[str, int]  # the number of the attempt that a TA has chosen
-    timed: frozenset[str]  # those who are named under `handed_in`, and their teammates
-    untied: frozenset[str]  # of those, whose unnumbered time belongs to no attempt
+    timed_teammates: frozenset[str]  # not named under `handed_in`, though a teammate is
+    untied: frozenset[str]  # those whose unnumbered time there belongs to no attempt
     unsaved_times: dict[str, Times]  # under `handed_in`, where the gradebook has others or none
     warnings: list[str]
     uncollected: dict[str, datetime]  # by the LMS's sheet
-    is_from_lms: bool  # so work in a plain folder is an exception, and needs a time of its own
 
     def deadline(self, student: str) -> Deadline:
         """The student's own due date, before any late days."""
@@ -93,19 +96,22 @@ def read_schedule(
         excused_in_lms = load_fact(db, assignment, LmsExcuses).students
         uncollected = load_fact(db, assignment, Uncollected).times
         teams = teams_by_member(db, assignment)
-        is_from_lms = bool(load_fact(db, assignment, Collected).lms)
     names, table = Names(course, assignment), f"[assignments.{assignment}]"
     accommodations = names.by_id(course.settings.students, "[students]")
     extensions = names.by_id(week.extensions, table)
     handed_in = names.by_id(week.handed_in, table)
     excused = names.by_id(dict.fromkeys(week.excused), table)
     picked = names.by_id(week.attempt, table)
+    timed_teammates = frozenset(with_teammates(handed_in, teams)).difference(handed_in)
+    on_time = names.by_id(dict.fromkeys(week.on_time), table).keys() - timed_teammates
 
     due = week.due or (nbgraders.due and nbgraders.due.astimezone(zone))
     histories = with_work_put_by_others(course, assignment, students, stored)
     attempts, tied, untied = {}, {}, set()
     for student, history in histories.items():
         own = filed_attempts(course, assignment, student, history)
+        if student in on_time:
+            own = with_first_on_time(own)
         given, before = handed_in.get(student), remembered.get(student, {})
         times = tie_times(given, before, own, due, more_may_come=more_may_come)
         attempts[student] = with_times(own, times)
@@ -138,12 +144,11 @@ def read_schedule(
         accommodations=accommodations,
         excused=excused_in_lms.union(excused),
         picked=picked,
-        timed=frozenset(with_teammates(handed_in, teams)),
+        timed_teammates=timed_teammates,
         untied=frozenset(untied),
         unsaved_times=tied if db else {},  # A time is no reason to make a gradebook.
         warnings=[] if more_may_come else [*names.warnings(late), *nbgraders.warnings],
         uncollected=uncollected,
-        is_from_lms=is_from_lms,
     )
 
 

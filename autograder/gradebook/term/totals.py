@@ -11,7 +11,7 @@ from autograder.gradebook.term.coursework import Coursework
 from autograder.gradebook.term.lateness import Lateness, assess_lateness
 from autograder.gradebook.term.scorecards import Scorecard, sync_scorecards
 from autograder.gradebook.term.term import Counted, Term
-from autograder.gradebook.term.undecided import doubt_of_attempt
+from autograder.gradebook.term.undecided import doubt_of_attempt, line_for_untimed
 from autograder.workspace.assignment import Assignment, load_assignment
 from autograder.workspace.course import Course
 
@@ -72,6 +72,8 @@ def totals_of(
         if choice.attempt.missing_time == "late" and found[student].late.penalties:
             late_in_lms.append(student)
     warnings = list(work.schedule.warnings)
+    if line := line_for_untimed(work, {s: term.choice(assignment, s) for s in found}):
+        warnings.append(line)
     if late_in_lms:
         warnings.append(
             f"The late penalty is already taken for {', '.join(late_in_lms)}. Keep the LMS's "

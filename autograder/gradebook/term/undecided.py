@@ -1,9 +1,14 @@
 """What a person must say about attempts and their times before a total can be known."""
 
+import json
+from collections.abc import Mapping
+
 from autograder.gradebook.students.filed import FiledAttempt
+from autograder.gradebook.students.given_times import is_untimed_first
 from autograder.gradebook.term.coursework import Coursework
 from autograder.gradebook.term.late_rules import when_text
 from autograder.gradebook.term.term import Counted
+from autograder.wording import count
 
 
 def doubt_of_attempt(work: Coursework, student: str, choice: Counted) -> str:
@@ -110,14 +115,35 @@ def _missing_time(work: Coursework, student: str, choice: Counted) -> str:
         )
     if attempt.missing_time == "on time":
         return ""
-    if attempt.number > 1 or student in work.schedule.timed or work.schedule.is_from_lms:
-        return f"Attempt {attempt.number} came with no time. Put {advice}."
-    if work.schedule.timed:
+    if _could_be_listed(work, student, attempt):
+        return "This came with no time. List the student under `on_time`, or give the time."
+    return f"Attempt {attempt.number} came with no time. Put {advice}."
+
+
+def _could_be_listed(work: Coursework, student: str, attempt: FiledAttempt) -> bool:
+    return is_untimed_first(attempt) and student not in work.schedule.timed_teammates
+
+
+def line_for_untimed(work: Coursework, counted: Mapping[str, Counted]) -> str:
+    """What to copy into course.toml for the first attempts that wait for a time, if any do."""
+    waiting = [
+        student
+        for student, choice in counted.items()
+        if _could_be_listed(work, student, choice.attempt)
+        and _missing_time(work, student, choice)
+        and student not in work.schedule.excused
+    ]
+    if not waiting:
         return ""
-    return (
-        f"This came with no time. List the times of all late work under {table} in course.toml, "
-        "or any one student's if none is late. All other first attempts are then on time."
+    listed, table = work.schedule.settings.on_time, f"assignments.{work.name}"
+    names = json.dumps(waiting, ensure_ascii=False)
+    start = (
+        f"No time is known for {count(len(waiting), 'submission')}. In course.toml, give the time "
+        f"of any late one under [{table}.handed_in], and "
     )
+    if listed:
+        return f"{start}add the others to `on_time`:\n  {names[1:-1]}"
+    return f"{start}list the others under [{table}]:\n  on_time = {names}"
 
 
 def _before_the_window(work: Coursework, choice: Counted) -> str:

@@ -11,6 +11,7 @@ from autograder.batch.pool import sandbox_for
 from autograder.errors import CourseError
 from autograder.execution.confinement.guest import close_to_guests
 from autograder.execution.parent.choosing import open_launcher, why_not_confinable
+from autograder.gradebook.intake.claimed_ids import held_against
 from autograder.grading.concluding import refuse
 from autograder.grading.grader import Grader
 from autograder.grading.plan import GradingPlan, prepare_plan
@@ -18,6 +19,7 @@ from autograder.grading.results import Record
 from autograder.lms.bundle.deadline import grade_in_time
 from autograder.lms.bundle.manifest import open_bundle
 from autograder.lms.bundle.results_json import NEEDS_REVIEW, results_of
+from autograder.lms.bundle.submitters import read_submitters
 from autograder.patches import skip_iri_checker
 from autograder.workspace.files import replace_file
 from autograder.workspace.submissions import Submission, read_submission
@@ -47,10 +49,17 @@ def grade_submission(root: Path) -> Record:
                 )
     # No file outlasts the container, so this goes to the output, which only the staff see.
     print(graded.traceback, end="")
-    faults = _faults_of(submission, plan)
-    results = results_of(graded.record, assignment, manifest.visibility, faults)
+    faults, record = _faults_of(submission, plan), graded.record
+    if submitters := read_submitters(root):
+        record = held_against(record, submitters)
+    if record.id_doubt:
+        faults.append(
+            "Gradescope does not know the id in your notebook as yours, so a person will check it. "
+            "If it is your own, or a slip of typing, leave it: another id gives other numbers."
+        )
+    results = results_of(record, assignment, manifest.visibility, faults)
     replace_file(root / "results" / "results.json", msgspec.json.encode(results))
-    return graded.record
+    return record
 
 
 def _faults_of(submission: Submission, plan: GradingPlan) -> list[str]:

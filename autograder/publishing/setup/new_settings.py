@@ -14,6 +14,7 @@ ONE_TERM_ONLY = {
     "due",
     "extensions",
     "handed_in",
+    "on_time",
     "excused",
     "attempt",
     "times",

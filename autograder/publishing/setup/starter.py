@@ -108,7 +108,7 @@ def _student_names(course: Course) -> set[str]:
     """The students that the settings name, and those who have handed in."""
     names = set(course.settings.students)
     for week in course.settings.assignments.values():
-        names.update(week.extensions, week.handed_in, week.excused, week.attempt)
+        names.update(week.extensions, week.handed_in, week.on_time, week.excused, week.attempt)
     for assignment in course.assignments():
         names.update(course.students(assignment))
     return {name for name in names if not name.isdigit() or len(name) > 4}  # 2 may be a day count.

@@ -148,11 +148,11 @@ def test_the_same_folds_in_a_random_order_are_no_random_split(n):
     assert "same items" in said(judged(blocks, question))
 
 
-def test_more_repeats_tell_a_loaded_choice_from_a_fair_one():
+def test_a_loaded_choice_is_told_from_a_fair_one():
     def loaded(rng):
         return rng.choice(3, p=[0.5, 0.3, 0.2])
 
     cases = [Cases("a generator", fixed=[np.random.default_rng(0)])]
-    question = expect(loaded, cases, kind=Random(repeats=3000))
+    question = expect(loaded, cases, kind=Random())
     assert judged(lambda rng: [0, 0, 0, 0, 0, 1, 1, 1, 2, 2][rng.integers(10)], question).fraction
     assert judged(lambda rng: rng.choice(3), question).fraction == 0

@@ -250,14 +250,19 @@ def test_more_time_never_lowers_a_mark_unless_a_person_says_so():
 
 
 @pytest.mark.usefixtures("empty_course")
-def test_work_with_no_time_waits_until_the_late_work_is_listed():
+def test_work_with_no_time_waits_until_a_person_speaks_for_it():
     lms.collect({f"{student}.ipynb": lms.notebook(courses.RIGHT) for student in ("al", "bo")})
     assert outcomes(DUE)[0] == ["6", "6"]
-    assert outcomes(TEN)[0] == ["time unknown", "time unknown"]
-    listed = f"{TEN}handed_in.bo = 2026-03-03"
+    found, said = outcomes(TEN)
+    assert found == ["time unknown", "time unknown"] and 'on_time = ["al", "bo"]' in said
+    assert outcomes(f"{TEN}handed_in.bo = 2026-03-03")[0] == ["time unknown", "4.8"]
+    listed = f"{TEN}on_time = ['al', 'bo']\nhanded_in.bo = 2026-03-03"
     assert outcomes(listed)[0] == ["6", "4.8"]
+    lms.collect({"cy.ipynb": lms.notebook(courses.RIGHT)})
+    found, said = outcomes(listed)
+    assert found == ["6", "4.8", "time unknown"] and '"cy"' in said
     lms.collect({f"{student}.ipynb": lms.notebook(lms.HALF) for student in ("al", "bo")})
-    assert outcomes(listed)[0] == ["time unknown", "time unknown"]
+    assert outcomes(listed)[0] == ["time unknown"] * 3
 
 
 @pytest.mark.usefixtures("empty_course")

@@ -1,6 +1,7 @@
-"""Credit for the right columns of a table, or the right entries of a dict."""
+"""Credit for single pieces of a result: a table's columns, a dict's entries, a tuple's parts."""
 
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from ..questions.calls import Case, Outcome
 from ..questions.expectations import Expectations, Trial
@@ -16,21 +17,48 @@ def right_columns(expectations: Expectations, trial: Trial) -> list[bool]:
     return [_is_right(expectations, trial[0], given, name) for name in expectations.columns]
 
 
-def column_alone(
-    expectations: Expectations, trials: list[Trial], name: str
-) -> tuple[Expectations, list[Trial]]:
-    """The question and the answer as if one column were the whole result.
+@dataclass(frozen=True)
+class Piece:
+    """The question and the answer as if one column, entry or part were the whole result."""
 
-    A column with other rows than the key's is left out: that is a fault of the whole table.
-    """
-    alone = []
-    for case, got in trials:
-        wanted = _entries(case.expected).get(name)
-        given = _given_columns(expectations, (case, got)).get(name)
-        outcome = Outcome(given if numbers(given, wanted) else None)
-        alone.append((replace(case, expected=wanted, mistaken=[]), outcome))
-    cases = [case for case, _ in alone]
-    return replace(expectations, cases=cases, columns=[], mistakes=[]), alone
+    label: str
+    share: float
+    expectations: Expectations
+    trials: list[Trial]
+
+
+def pieces_alone(expectations: Expectations, trials: list[Trial]) -> Iterator[Piece]:
+    """Each piece that earns by itself. The parts of a figure or of a measure do not stand alone."""
+
+    def piece(label: str, count: int, pairs: Iterable[tuple[Value, Value]]) -> Piece:
+        alone = [
+            (replace(case, expected=wanted, mistaken=[]), Outcome(given))
+            for (case, _), (given, wanted) in zip(trials, pairs, strict=True)
+        ]
+        cases = [case for case, _ in alone]
+        question = replace(expectations, cases=cases, parts=[], columns=[], mistakes=[])
+        return Piece(label, 1 / count, question, alone)
+
+    for name in expectations.columns:
+        count = len(expectations.columns) + max(map(surplus, trials))
+        yield piece(f"`{name}`", count, (_column(expectations, trial, name) for trial in trials))
+    if expectations.kind.is_numeric and not expectations.measure:
+        for place, name in enumerate(expectations.parts):
+            pairs = (_part(expectations, trial, place) for trial in trials)
+            yield piece(f"the {name}", len(expectations.parts), pairs)
+
+
+def _column(expectations: Expectations, trial: Trial, name: str) -> tuple[Value, Value]:
+    """A column with other rows than the key's is left out: that is a fault of the whole table."""
+    wanted = _entries(trial[0].expected).get(name)
+    given = _given_columns(expectations, trial).get(name)
+    return given if numbers(given, wanted) else None, wanted
+
+
+def _part(expectations: Expectations, trial: Trial, place: int) -> tuple[Value, Value]:
+    case, got = trial
+    given, wanted = (expectations.split(each, case.expected) for each in (got.value, case.expected))
+    return given[place], wanted[place]
 
 
 def _given_columns(expectations: Expectations, trial: Trial) -> dict[str, Value]:

@@ -1,17 +1,21 @@
 """Simple relations between wrong numbers and the right ones, such as a sign or a square."""
 
-import functools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..kinds import Variable
 from ..kinds.function import SLIP_CREDIT
 from ..questions.calls import Case, Outcome
 from ..questions.expectations import Expectations, Trial, public_first
 from ..values.comparing import close, numbers
-from ..values.plain import Array, Value
-from .slips import Slip, with_part_right
+from ..values.plain import Array, Value, cells
+from .slips import Slip
+
+_LAST_DIGITS = 1e-7
+_TWO_DIGITS = 0.02  # the `rtol` of a number that was worked by hand, however loose the question's
+_ENOUGH_NUMBERS = 3
 
 
 @dataclass(frozen=True)
@@ -21,15 +25,25 @@ class Relation:
     name: str
     text: str
     gives: Callable[[Array, int], Array]
+    by_hand: bool = False  # the numbers may have been rounded, as far as the question allows
 
     def holds(self, pair: tuple[Array, Array], case: Case) -> bool:
-        """Whether it holds, to the last digits, of the actual and the right numbers of a case."""
+        """Whether it holds of the actual and the right numbers of a case."""
+        actual, right = pair
         with np.errstate(all="ignore"):
-            return close(pair[0], self.gives(pair[1], case.size), 1e-7, min(case.atol, 1e-12))
+            related = self.gives(right, case.size)
+        if close(actual, related, _LAST_DIGITS, min(case.atol, 1e-12)):
+            return True
+        is_near = self.by_hand and close(actual, related, _TWO_DIGITS, 0)
+        return is_near and close(actual, related, case.rtol, case.atol)
+
+
+def _negated(right: Array, count: int) -> Array:
+    return -right
 
 
 _FIXED = (
-    Relation("wrong sign", "The sign is wrong.", lambda e, n: -e),
+    Relation("wrong sign", "The sign is wrong.", _negated),
     Relation("square root", "It is the square root of the right value.", lambda e, n: np.sqrt(e)),
     Relation("squared", "It is the square of the right value.", lambda e, n: e**2),
     Relation("upside down", "It is the reciprocal of the right value.", lambda e, n: 1 / e),
@@ -45,22 +59,27 @@ _FIXED = (
 
 
 def relations(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[Slip]:
-    """A relation that holds of the whole result, or of one part, which alone then loses."""
+    """The relation that holds of the whole result, if any."""
+    relation = relation_in(expectations, tried, None)
+    if relation is None:
+        return
 
-    def undo(relation: Relation, part: int | None, case: Case, got: Outcome) -> Value:
-        pair = pair_of(expectations, (case, got), part)
-        if pair is None or not relation.holds(pair, case):
-            return None
-        return case.expected if part is None else with_part_right(expectations, part, case, got)
+    def undo(case: Case, got: Outcome) -> Value:
+        pair = numbers(got.value, case.expected)
+        return case.expected if pair and relation.holds(pair, case) else None
 
-    if whole := relation_in(expectations, tried, None):
-        yield Slip(whole.name, whole.text, SLIP_CREDIT, functools.partial(undo, whole, None))
-    for part, name in enumerate(expectations.parts):
-        if found := relation_in(expectations, tried, part):
-            credit = 1 - (1 - SLIP_CREDIT) / len(expectations.parts)
-            text = f"The {name} is wrong. {found.text}"
-            in_part = functools.partial(undo, found, part)
-            yield Slip(f"{found.name} in the {name}", text, credit, in_part)
+    is_unsure = isinstance(expectations.kind, Variable) and _may_be_chance(relation, tried[0][0])
+    credit = 0 if is_unsure else SLIP_CREDIT
+    yield Slip(relation.name, relation.text, credit, undo, is_unsure=is_unsure)
+
+
+def _may_be_chance(relation: Relation, case: Case) -> bool:
+    """Whether a value has too few numbers to show a slip: 1/6 for 1/36 need not be a root taken.
+
+    A wrong sign leaves all the digits right, unless the sign is all that was asked for.
+    """
+    sizes = {abs(cell) for cell in cells(case.expected) if isinstance(cell, float)}
+    return sizes <= {0, 1} if relation.gives is _negated else len(sizes) < _ENOUGH_NUMBERS
 
 
 def pair_of(
@@ -78,7 +97,7 @@ def relation_in(
     expectations: Expectations, tried: Sequence[Trial], part: int | None
 ) -> Relation | None:
     """A relation that holds on every tried case, if there is one."""
-    if expectations.measure or expectations.sealed:
+    if expectations.measure:
         return None
     pairs = []
     for trial in public_first(tried):
@@ -86,15 +105,16 @@ def relation_in(
             return None
         pairs.append((pair, trial[0]))
     right = np.concatenate([pair[1] for pair, _ in pairs])
-    # Any two numbers are related somehow, so a pattern needs different values to rest on.
-    if len(np.unique(right[np.isfinite(right) & (right != 0)])) < 2:
+    if all(close(*pair, max(case.rtol, _LAST_DIGITS), case.atol) for pair, case in pairs):
         return None
-    if all(close(*pair, case.rtol, case.atol) for pair, case in pairs):
-        return None
-    fitted: list[Relation] = []
-    for pair, case in pairs:
-        fitted = fitted or _fitted(pair, case)
-    for relation in (*_FIXED, *fitted):
+    different = len(np.unique(right[np.isfinite(right) & (right != 0)]))
+    candidates: list[Relation] = []
+    if different > 1:  # Any two numbers differ by some factor, so one pair shows none.
+        fitted = next(filter(None, (_fitted(pair, case) for pair, case in pairs)), [])
+        candidates = [*_FIXED, *fitted]
+    if different and isinstance(expectations.kind, Variable) and pairs[0][0][0].any():
+        candidates += [replace(relation, by_hand=True) for relation in _FIXED]
+    for relation in candidates:
         if all(relation.holds(pair, case) for pair, case in pairs):
             return relation
     return None

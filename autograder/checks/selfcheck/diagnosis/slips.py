@@ -32,6 +32,7 @@ class Slip:
     exact: bool = False  # undoing it must give the result to the last digits
     alone: bool = True  # it can be the only fault
     detail: str = ""  # taken from the student's process, and so shown only with the example
+    is_unsure: bool = False  # it may fit by chance, so a person decides what it earns
 
 
 def reruns(tried: Sequence[Trial]) -> Iterator[Slip]:
@@ -57,11 +58,11 @@ def wrong_parts(expectations: Expectations) -> Iterator[Slip]:
     """One part may be wrong in its own way while the others show a known mistake."""
     if len(expectations.parts) > 1:
         for part, name in enumerate(expectations.parts):
-            undo = functools.partial(with_part_right, expectations, part)
+            undo = functools.partial(_with_part_right, expectations, part)
             yield Slip("", f"Apart from that, look at the {name}.", 0, undo, alone=False)
 
 
-def with_part_right(expectations: Expectations, part: int, case: Case, got: Outcome) -> Value:
+def _with_part_right(expectations: Expectations, part: int, case: Case, got: Outcome) -> Value:
     """The result, with the right one's part in place of its own."""
     parts = list(expectations.split(got.value, case.expected))
     parts[part] = expectations.split(case.expected, case.expected)[part]

@@ -14,7 +14,7 @@ from ..questions.goal import Goal
 from ..reach import Program, reach_of
 from ..values.labelled import in_order_of
 from ..values.plain import Labelled, show
-from .columns import column_alone, right_columns, surplus, wrong_columns
+from .columns import pieces_alone, right_columns, surplus, wrong_columns
 from .recognition import groups_failed_by, recognise
 from .slip_search import find_slip
 from .slips import Slip
@@ -32,6 +32,7 @@ class Hint:
     mistake: str = ""
     section: str = ""
     example: str = ""
+    is_unsure: bool = False  # a person must say whether the slip that it names was made
 
     def __str__(self) -> str:
         reading = f" See {self.section}." if self.section else ""
@@ -165,17 +166,18 @@ def _by_results(expectations: Expectations, trials: list[Trial], *, find_slips: 
 def _by_slips(
     expectations: Expectations, trials: list[Trial], wrong: list[int], group: int, example: str
 ) -> Verdict | None:
-    """A slip in the whole result, or slips in single columns, whichever leaves more credit."""
+    """A slip in the whole result, or slips in single pieces, whichever leaves more credit."""
     verdicts = []
     if slip := find_slip(expectations, trials, group):
         verdicts.append(_without_slip(expectations, trials, wrong, slip, example))
     earned, hints = 0.0, []
-    for name in expectations.columns:
-        alone = _by_results(*column_alone(expectations, trials, name), find_slips=True)
-        earned += alone.fraction / (len(expectations.columns) + max(map(surplus, trials)))
+    for piece in pieces_alone(expectations, trials):
+        alone = _by_results(piece.expectations, piece.trials, find_slips=True)
+        earned += alone.fraction * piece.share
         for hint in alone.hints:
             if hint.mistake:
-                hints.append(Hint(f"Look at `{name}`. {hint.text}", hint.mistake))
+                text = f"Look at {piece.label}. {hint.text}"
+                hints.append(Hint(text, hint.mistake, is_unsure=hint.is_unsure))
     if hints:
         missed = [trials[index] for index in wrong if trials[index][0].group == group]
         overall = _general_hint(expectations, trials, missed, example)
@@ -214,10 +216,11 @@ def _without_slip(
     rest = _by_results(expectations, undone, find_slips=False)
     if example and slip.detail:
         example += f"\n{slip.detail}"
-    text = slip.text if rest.hints else f"{slip.text} Otherwise its results are right."
+    is_all = not (rest.hints or expectations.sealed)
+    text = f"{slip.text} Otherwise its results are right." if is_all else slip.text
     # The other hints' examples would show results that the answer never gave.
     others = [replace(hint, example="") for hint in rest.hints]
-    own = Hint(text, slip.name, slip.section)
+    own = Hint(text, slip.name, slip.section, is_unsure=slip.is_unsure)
     hints = [own, *others] if slip.alone else [*others, own]
     hints[0] = replace(hints[0], example=example)
     return Verdict(rest.fraction * slip.credit, hints, wrong)

@@ -18,6 +18,8 @@ from ..values.plain import Array, Labelled, Other, Value, cells, has_too_many_it
 from .function import Kind, function_from, source_of
 
 FALSE_ALARM = 1e-8  # at most, for each input
+FALSE_DOUBT = 1e-3  # the same, for a review
+DRAWN_INPUTS = 3  # by default
 MOST_INPUTS = 50  # so that a whole question stays below one in a million
 
 _PLACES = 12  # the first numbers of an array, each of which is compared by itself
@@ -41,7 +43,7 @@ class Random(Kind):
     ----------
     holds : `holds(result, *arguments)` must be true of every result.
     summary : `summary(result, *arguments)` gives the numbers whose distribution is compared.
-    repeats : More of them tell smaller differences, and take longer.
+    repeats : Sets the tolerance: 1,000 tell chances that differ by 0.12, and 4,000 by half of that.
     seed : The position or keyword of an argument that is a whole-number seed. It is counted up,
         and the same seed must give the same result.
     """
@@ -49,7 +51,7 @@ class Random(Kind):
     holds: Callable[..., Any] | str = ""
     summary: Callable[..., Any] | str = ""
     _: KW_ONLY
-    repeats: int = 300
+    repeats: int = 1000
     seed: int | str | None = None
 
     is_numeric = False
@@ -144,13 +146,19 @@ class Random(Kind):
         return not self.explain(actual, expected, rtol, atol)
 
     def explain(self, actual: Value, expected: Value, rtol: float, atol: float) -> str:
+        return self.difference(actual, expected, rtol, atol, FALSE_ALARM)
+
+    def difference(
+        self, actual: Value, expected: Value, rtol: float, atol: float, level: float
+    ) -> str:
+        """What tells two summaries apart. For a right answer, its chance is at most `level`."""
         if _ignores_seed(actual):
             return _SEED_UNUSED
         if not isinstance(actual, list) or not isinstance(expected, list):
             return "Its results cannot be read."
         differing, holds, statistics, contents = map(np.asarray, actual)
         right_differing, right_holds, right_statistics, right_contents = map(np.asarray, expected)
-        chance = FALSE_ALARM / 4
+        chance = level / 4
         varies_alike = _are_alike(differing, right_differing, chance, 0, 0)
         if not differing.any() and not varies_alike:
             return _NEVER_DRAWS

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 MAX_NUMBERS = 200_000
 MAX_ITEMS = 1000  # in a sequence whose items differ in shape
-MAX_REPEATED_ITEMS = 5000  # in all the results of a random answer on one input
+MAX_REPEATED_ITEMS = 20_000  # in all the results of a random answer on one input
 MAX_TEXTS = 50_000  # with the single numbers among them
 MAX_DEPTH = 6
 MAX_LABEL = 200  # characters

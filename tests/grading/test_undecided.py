@@ -1,0 +1,111 @@
+"""Where the results alone cannot decide a score, a person is asked."""
+
+import numpy as np
+import pytest
+from hypothesis import given as for_all
+from hypothesis import settings
+from hypothesis import strategies as st
+
+from autograder.checks import Mistake
+from autograder.releasing.audited_release import release_assignments
+from autograder.workspace.course import open_course
+from tests import courses
+from tests.checks.judged import expect, judged, named
+from tests.courses import answer, given, graded
+
+
+def outcome(value, right, **options):
+    verdict = judged(value, expect(right, **options))
+    return round(verdict.fraction, 3), any(hint.is_unsure for hint in verdict.hints)
+
+
+@pytest.mark.parametrize(
+    ("value", "right", "options", "expected"),
+    [
+        (12.5, -12.5, {}, (0.5, False)),
+        (0.275, -0.27531, {"atol": 1e-3}, (0.5, False)),
+        (0.3, -0.27531, {"atol": 0.05}, (0, False)),
+        (1, -1, {}, (0, True)),
+        (1 / 6, 1 / 36, {}, (0, True)),
+        (0.65, 0.35, {"atol": 1e-3}, (0, True)),
+        (0, -46.0, {"atol": 1e-3}, (0, False)),
+        (0, 1, {}, (0, False)),
+        (7.1, 3.3, {}, (0, False)),
+        ([1, 4, 9.61], [1, 2, 3.1], {}, (0.5, False)),
+        ([2, 4, 6.2], [1, 2, 3.1], {}, (0.5, False)),
+        ([4, 6], [2, 3], {}, (0, True)),
+        ((6, 2.5), (6, -2.5), {"parts": ["n", "slope"]}, (0.75, False)),
+        ((6, 6.25), (6, 2.5), {"parts": ["n", "sd"]}, (0.5, True)),
+        ((7, 2.5), (6, -2.5), {"parts": ["n", "slope"]}, (0.25, False)),
+        ((6, [3.5, 2, 1]), (6, [1, 2, 3.5]), {"parts": ["n", "w"]}, (0.9, False)),
+        ({"n": 6, "sd": 6.25}, {"n": 6, "sd": 2.5}, {"parts": ["n", "sd"]}, (0.5, True)),
+    ],
+)
+def test_a_slip_in_a_value_earns_half_or_goes_to_a_person(value, right, options, expected):
+    assert outcome(value, right, **options) == expected
+
+
+def test_a_known_mistake_settles_it():
+    one_six = Mistake("one six", 1 / 6, "Both dice count.", credit=0.2)
+    assert outcome(1 / 6, 1 / 36, mistakes=[one_six]) == (0.2, False)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@for_all(st.floats(1.5, 1e9), st.floats(1e-9, 0.5), st.sampled_from([1, -1]))
+def test_a_value_that_is_merely_near_is_no_slip_of_sign(size, error, sign):
+    verdict = judged(sign * np.round(size) * (1 + error), expect(sign * np.round(size)))
+    assert not any("sign" in name for name in named(verdict))
+
+
+KEY = {
+    "p": ("p = 0.35", "atol=1e-3"),
+    "slope": ("slope = 3 * t**2", "symbols=['t'], examples=[1, 2], draw=lambda r: r.random()"),
+    "at_two": ("at_two = float(slope.subs(t, 2))", ""),
+    "coin": (
+        "def coin(rng):\n    return rng.random() < 0.3",
+        "kind=Random(), examples=[np.random.default_rng(0)]",
+    ),
+}
+RIGHT = {name: code for name, (code, _) in KEY.items()}
+COIN = "def coin(rng):\n    return "
+CHANGES = {
+    "right": ({"coin": f"{COIN}rng.integers(10) > 6"}, []),
+    "complement": ({"p": "p = 0.65"}, ["test_p"]),
+    "by_hand": ({"slope": "slope = 5 * t", "at_two": "at_two = 10"}, ["test_at_two"]),
+    "by_code": ({"slope": "slope = 5 * t"}, []),
+    "one_wrong": ({"at_two": "at_two = 10"}, []),
+    "nearly": ({"coin": f"{COIN}rng.random() < 0.42"}, ["test_coin"]),
+    "fair": ({"coin": f"{COIN}rng.random() < 0.5"}, []),
+    "slow": ({"coin": f"{COIN}sum(range(10**7)) and rng.random() < 0.3"}, ["test_coin"]),
+}
+
+
+@pytest.fixture(scope="module")
+def cards(tmp_path_factory):
+    root = tmp_path_factory.mktemp("undecided")
+    setup = "import sympy\nfrom selfcheck import selfcheck\nt = sympy.Symbol('t')"
+    source = [given("setup", setup)]
+    for name, (code, options) in KEY.items():
+        hidden = "import numpy as np\nfrom autograder.checks import Random, judge\n"
+        hidden += f'judge("{name}", points=1, {options})'
+        source.append(answer(name, f"### BEGIN SOLUTION\n{code}\n### END SOLUTION"))
+        source.append(graded(f"test_{name}", 1, f'selfcheck("{name}")', hidden))
+    courses.write_source(root, source)
+    courses.set_limits(root, cell_seconds=2)
+    (result,) = release_assignments(open_course(root), ["ps1"])
+    assert not result.faults
+    for student, (changes, _) in CHANGES.items():
+        courses.submit(root, student, RIGHT | changes)
+    return courses.grade(root).scorecards
+
+
+@pytest.mark.parametrize("student", CHANGES)
+def test_only_what_no_law_decides_goes_to_review(cards, student):
+    doubted = [each.grade_id for each in cards[student].record.questions if each.doubted]
+    assert doubted == CHANGES[student][1]
+    assert cards[student].final == (not doubted)
+
+
+def test_the_others_have_their_scores(cards):
+    totals = [cards[student].score for student in ("right", "by_code", "one_wrong", "fair")]
+    assert totals == [4, 3, 3, 3]
