@@ -59,6 +59,9 @@ def store(
     if history is None or not folders.latest(history).is_dir():
         return _promote(attempt, files, history.attempts if history else [], folders), "new"
     if _same(attempt, history.current):
+        was_late = history.current.missing_time == "late" or history.current.is_pardoned
+        if was_late and attempt.missing_time == "on time" and displace != "always":
+            attempt = replace(attempt, is_pardoned=True)
         if displace == "always" or attempt.time:
             history = replace(history, came_again=0)
         return _collected_again(attempt, history, folders)

@@ -31,6 +31,7 @@ class Attempt(msgspec.Struct, frozen=True, omit_defaults=True):
     lms: str = ""  # empty for a plain folder or the exchange
     number: int = 0  # among the student's attempts, in the order that they reached us
     reply: Reply = ""
+    is_pardoned: bool = False  # the LMS marked it late once, and does so no longer
     # In the exchange, where the time in a folder's name and that of its last change disagree.
     # If `watch` saw it arrive, `time` is the latter. If not, a person may have to choose.
     stated: datetime | None = None  # the name's, where it is not `time`

@@ -39,6 +39,7 @@ class FiledAttempt:
     lms: str = ""
     time_is_given: bool = False  # by a TA, in course.toml or its sheet
     changed: datetime | None = None  # when its files in the exchange last were, if after `time`
+    is_pardoned: bool = False  # as in `Attempt`
 
 
 def with_work_put_by_others(
@@ -104,5 +105,11 @@ def _filed(course: Course, attempt: Attempt, folder: Path) -> FiledAttempt:
     elif missing_time == "late":  # A TA has removed the file.
         missing_time = "on time"
     return FiledAttempt(
-        attempt.number, folder, time, missing_time, attempt.lms, changed=attempt.changed
+        attempt.number,
+        folder,
+        time,
+        missing_time,
+        attempt.lms,
+        changed=attempt.changed,
+        is_pardoned=attempt.is_pardoned,
     )

@@ -60,6 +60,7 @@ def doubt_of_time(work: Coursework, student: str, choice: Counted) -> str:
         _disputed_time(work, student)
         or _untied_time(work, student)
         or _missing_time(work, student, choice)
+        or _pardoned_lateness(work, student, choice.attempt)
         or _before_the_window(work, choice)
     )
 
@@ -144,6 +145,15 @@ def line_for_untimed(work: Coursework, counted: Mapping[str, Counted]) -> str:
     if listed:
         return f"{start}add the others to `on_time`:\n  {names[1:-1]}"
     return f"{start}list the others under [{table}]:\n  on_time = {names}"
+
+
+def _pardoned_lateness(work: Coursework, student: str, attempt: FiledAttempt) -> str:
+    if not attempt.is_pardoned or work.penalty.is_free or not work.is_late(student, attempt):
+        return ""
+    return (
+        f"{attempt.lms} no longer marks this as late, but their time under `handed_in` is. If they "
+        "have an extension, add it to course.toml. If the penalty stands, collect with --force."
+    )
 
 
 def _before_the_window(work: Coursework, choice: Counted) -> str:

@@ -272,3 +272,16 @@ def test_no_penalty_goes_to_canvas_before_a_person_is_told_of_its_own():
     assert found == ["time unknown"] and "If Canvas has a late policy" in " ".join(said.split())
     found, said = outcomes(f"{TEN}handed_in.liwei_4102 = 2026-03-03 10:00:00")
     assert found == ["5.4"] and "already taken for liwei_4102" in said
+
+
+@pytest.mark.usefixtures("empty_course")
+def test_a_given_time_does_not_outlast_an_extension_in_canvas():
+    work, timed = lms.notebook(courses.RIGHT), f"{TEN}handed_in.liwei_4102 = 2026-03-03 10:00:00\n"
+    lms.collect({"liwei_LATE_4102_880001_ps1.ipynb": work})
+    assert outcomes(timed)[0] == ["5.4"]
+    for _ in range(2):
+        lms.collect({"liwei_4102_880001_ps1.ipynb": work})
+        assert outcomes(timed)[0] == ["time unknown"]
+    assert outcomes(f"{timed}extensions.liwei_4102 = 1")[0] == ["6"]
+    lms.collect({"liwei_4102_880001_ps1.ipynb": work}, "--force")
+    assert outcomes(timed)[0] == ["5.4"]
