@@ -16,7 +16,8 @@ from typer.testing import CliRunner
 
 from autograder.cli import app
 from autograder.errors import CourseError
-from autograder.gradebook.opening.database import transaction
+from autograder.gradebook.opening.database import reading, transaction
+from autograder.gradebook.students.attempts import load_histories
 from autograder.workspace.course import open_course
 from tests import courses
 
@@ -240,3 +241,15 @@ ANA, WEI = "ana+x@example.edu", "wli@example.edu"
 def graded_course(tmp_path, monkeypatch):
     """From Moodle: Ana has 6 points, of 2 March 21:05, and Wei has 3, of 4 March 00:10."""
     _enter_copy(True, tmp_path, monkeypatch)
+
+
+def kept():
+    """The notebooks of the attempts other than each student's latest."""
+    with reading(open_course()) as db:
+        histories = load_histories(db, "ps1")
+    return sorted(
+        path.read_text()
+        for student, history in histories.items()
+        for attempt in history.earlier
+        for path in Path("attempts/ps1", student, str(attempt.number)).glob("*.ipynb")
+    )

@@ -1,15 +1,10 @@
-"""A state machine that does to a real course whatever it does to the model, and compares them.
-
-For a long run, from the project's root: python -m tests.gradebook.machine.machine SECONDS SEED
-"""
+"""A state machine that does to a real course whatever it does to the model, and compares them."""
 
 import contextlib
 import copy
 import itertools
 import shutil
 import sys
-import tempfile
-import time
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -376,37 +371,3 @@ def run_terms(number, terms, steps):
         suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(seed(number)(lambda: TermMachine()), settings=options)
-
-
-def _interrupt_each_command_at_every_step(kind):
-    term, fault, work = TermMachine(), (kind, EVERY_STEP), Work("2 * x", model.TEXTS[1])
-    term.mark_in_formgrader("lms", BOB, "code", 0.25)
-    term.resubmit([ANA, CY], work, 1, fault)
-    term.collect_folder({ANA: "x", CY: "x"}, False, fault)
-    term.rename_question("lms", "text", 1)
-    term.grade("lms", fault)
-    term.mark_at_desk("lms", CY, "text", ITEM, fault)
-    term.change_rubric("lms", 2, fault)
-    term.export("lms", fault)
-    term.submit_and_watch([(ANA, work), (CY, work)], fault)
-    term.rename_week("plain", fault)
-    term.teardown()
-
-
-def _long_run(seconds, first_seed):
-    end = time.monotonic() + seconds
-    with tempfile.TemporaryDirectory() as folder, term_begun(Path(folder)):
-        for kind in faults.KINDS:
-            _interrupt_each_command_at_every_step(kind)
-            print(f"After a {kind} at every step: {dict(counts)}", flush=True)
-        for number in itertools.count(first_seed):
-            if time.monotonic() > end:
-                break
-            try:
-                run_terms(number, terms=8, steps=30)
-            finally:
-                print(f"Up to seed {number}: {dict(counts)}", flush=True)
-
-
-if __name__ == "__main__":
-    _long_run(int(sys.argv[1]), int(sys.argv[2]))

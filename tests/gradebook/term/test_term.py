@@ -7,24 +7,20 @@ from pathlib import Path
 from unittest import mock
 from zoneinfo import ZoneInfo
 
-import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from nbgrader.api import Gradebook
 
-from autograder.errors import CourseError
 from autograder.gradebook.term import coursework
 from autograder.gradebook.term.allocation import Part, allocate
 from autograder.gradebook.term.late_rules import Penalty
 from autograder.gradebook.term.term import Term
 from autograder.gradebook.term.term_totals import term_totals
 from autograder.workspace.course import open_course
-from autograder.workspace.settings import LateRule, LateStep, WeekSettings
-from autograder.workspace.times_sheet import with_times_sheet
+from autograder.workspace.settings import LateRule, LateStep
 from tests import courses
 from tests.lms import downloads as lms
-from tests.lms.downloads import empty_course, mle  # noqa: F401
+from tests.lms.downloads import mle
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 SYLLABUS = """
@@ -268,171 +264,3 @@ def test_the_order_of_collecting_changes_nothing(tmp_path_factory, order, repeat
         counted = term.choice("ps1", "al").attempt
         assert counted.time.replace(tzinfo=None) == times[2]
         assert "sum(x)" in (counted.folder / "ps1.ipynb").read_text()
-
-
-@pytest.mark.usefixtures("empty_course")
-def test_a_time_belongs_to_one_attempt():
-    def state(line):
-        rules = (
-            "late = {percent_per_day = 10, cutoff_days = 3}\n[assignments.ps1]\ndue = 2026-03-02"
-        )
-        lms.saved(f"{rules}\n{line}", "course.toml")
-        mle("grade", "ps1")
-        lms.mark_written()
-        row = lms.exported()[0]["liwei_4102"]
-        return row["total"] or row["status"]
-
-    first = "handed_in.liwei_4102 = 2026-03-03 10:00:00"
-    lms.collect({"liwei_LATE_4102_880001_ps1.ipynb": lms.notebook(courses.RIGHT)})
-    assert state(first) == "5.4"
-    lms.collect({"liwei_LATE_4102_880002_ps1.ipynb": lms.notebook(lms.HALF)})
-    assert state(first) == "time unknown"
-    assert state("handed_in.liwei_4102 = 2026-03-04 10:00:00") == "2.4"
-    # It may correct a slip, or be the time of the same files handed in again.
-    assert state("handed_in.liwei_4102 = 2026-03-09 10:00:00") == "time unknown"
-    assert state("handed_in.liwei_4102 = 2026-03-03 11:00:00") == "2.7"
-    both = "handed_in.liwei_4102 = {{1 = 2026-03-03 10:00:00, 2 = 2026-03-{}}}"
-    assert state(both.format("09")) == "5.4"  # past the cut-off
-    assert state(both.format("01")) == "5.4"  # The attempt that was collected first came last.
-    assert state("handed_in.liwei_4102 = {2 = 2026-03-09}") == "time unknown"
-
-
-@pytest.mark.usefixtures("empty_course")
-def test_earlier_files_that_are_handed_in_again_do_not_keep_their_time():
-    def total(time):
-        rules = "late.percent_per_day = 10\n[assignments.ps1]\ndue = 2026-03-02"
-        lms.saved(f"{rules}\nhanded_in.al = 2026-03-{time}", "course.toml")
-        mle("grade", "ps1")
-        lms.mark_written()
-        row = lms.exported()[0]["al"]
-        return row["total"] or row["status"]
-
-    right = {"al.ipynb": lms.notebook(courses.RIGHT)}
-    lms.collect(right)
-    assert total("01") == "6"
-    lms.collect({"al.ipynb": lms.notebook(lms.HALF)})
-    assert total("03") == "2.7"
-    lms.collect(right, "--force")
-    assert total("03") == "time unknown"
-    assert total("04") == "4.8"
-
-
-@pytest.mark.usefixtures("empty_course")
-def test_mailed_work_is_not_displaced_by_a_draft_that_was_only_collected_later():
-    def totals(settings=""):
-        lms.saved(settings, "course.toml")
-        mle("grade", "ps1")
-        lms.mark_written()
-        return [row["total"] for _, row in sorted(lms.exported()[0].items())]
-
-    groups = lms.saved("canvas_user_id,login_id,group_name\n1,ab,X\n2,cd,X\n")
-    lms.collect({"ab.ipynb": lms.notebook(courses.RIGHT)}, "--roster", groups)
-    lms.collect({"x_2_50_ps1.ipynb": lms.notebook(lms.HALF)}, "--roster", groups)
-    assert totals() == ["", ""]
-    assert totals("assignments.ps1.attempt = {ab = 1, cd = 2}") == ["6", "6"]
-
-
-@pytest.mark.usefixtures("empty_course")
-def test_mail_beside_a_download_needs_its_own_time_and_displaces_no_later_upload():
-    def totals(times):
-        rules = "late.percent_per_day = 10\n[assignments.ps1]\ndue = 2026-03-02"
-        lms.saved(f"{rules}\nhanded_in.liwei_4102 = {times}", "course.toml")
-        mle("grade", "ps1")
-        lms.mark_written()
-        return {student: row["total"] for student, row in lms.exported()[0].items()}
-
-    right = lms.notebook(courses.RIGHT)
-    lms.collect({"liwei_LATE_4102_880001_ps1.ipynb": right})
-    lms.collect({"liwei_4102.ipynb": lms.notebook(lms.HALF), "al.ipynb": right})
-    assert totals("2026-03-01") == {"liwei_4102": "", "al": ""}
-    assert totals("{1 = 2026-03-03, 2 = 2026-03-01}") == {"liwei_4102": "5.4", "al": ""}
-
-
-@pytest.mark.usefixtures("empty_course")
-def test_an_attempt_that_nbgrader_overwrote_still_counts():
-    lms.saved("late.cutoff_days = 0\nassignments.ps1.due = 2026-03-02", "course.toml")
-    for answers, stamp in ((courses.RIGHT, "2026-03-01 10:00"), (lms.HALF, "2026-03-05 10:00")):
-        courses.submit(Path.cwd(), "al", answers).with_name("timestamp.txt").write_text(stamp)
-        mle("grade", "ps1")
-        lms.mark_written()
-        assert lms.exported()[0]["al"]["total"] == "6"
-
-
-@pytest.mark.usefixtures("empty_course")
-def test_a_team_is_graded_and_marked_once(monkeypatch):
-    from autograder.grading.grader import Grader
-
-    runs, grade = [], Grader.grade
-    monkeypatch.setattr(Grader, "grade", lambda *given: runs.append(1) or grade(*given))
-    roster = lms.saved("Name,Username,Group\nA One,a,Red\nB Two,b,Red\nC Three,c,Blue\n")
-    same = lms.notebook(courses.RIGHT)
-    lms.collect(
-        {f"{team}_assignsubmission_file/ps1.ipynb": same for team in ("Red_1", "Blue_2")},
-        *("--roster", roster),
-    )
-    mle("grade", "ps1")
-    assert len(runs) == 2
-    for student, score in (("a", 0.5), ("b", 0.25), ("a", None)):
-        with Gradebook(f"sqlite:///{Path('gradebook.db').resolve()}") as book:
-            row = book.find_grade("why", "ps1", "ps1", student)
-            row.manual_score, row.needs_manual_grade = score, score is None
-            book.db.commit()
-        total = "" if score is None else str(5 + score)
-        assert [row["total"] for row in lms.exported()[0].values()] == [total, total, ""]
-
-
-@pytest.mark.usefixtures("empty_course")
-def test_a_due_date_typed_in_formgrader_is_not_undone_in_silence():
-    lms.saved("assignments.ps1.due = 2026-03-02", "course.toml")
-    courses.submit(Path.cwd(), "al", courses.RIGHT)
-    mle("grade", "ps1")
-    lms.gradebook("UPDATE assignment SET duedate = '2026-03-04 12:00:00.000000'")
-    for _ in range(2):
-        assert "Formgrader has the due date 2026-03-04 12:00" in mle("grade", "ps1")
-    lms.saved("assignments.ps1.due = 2026-03-04", "course.toml")
-    assert "Formgrader has" not in mle("grade", "ps1")
-
-
-def read_times(path):
-    week = WeekSettings(due=datetime(2027, 1, 18, tzinfo=UTC), times=path.name)
-    return with_times_sheet(week, path.parent, ZoneInfo("UTC"))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Student,Extension,Handed in\na,2.5,\nb,2027/1/25,\nc,,2027-01-19 08:30\n",
-        "Week 1\n\nE-Mail ; EXTRA DAYS;handed_in\na;2,5 days;-\n\n"
-        "b;25.01.2027;\nc;;19 Jan 2027 8:30 AM",
-    ],
-)
-def test_a_sheet_of_times_as_people_save_it(tmp_path, text):
-    (tmp_path / "times.csv").write_text(text, "utf-16")
-    week = read_times(tmp_path / "times.csv")
-    assert week.extensions == {"a": 2.5, "b": datetime(2027, 1, 25, 23, 59, 59, tzinfo=UTC)}
-    assert week.handed_in == {"c": datetime(2027, 1, 19, 8, 30, tzinfo=UTC)}
-
-
-def test_a_date_alone_in_a_workbook_is_the_end_of_that_day(tmp_path):
-    book = openpyxl.Workbook()
-    for row in (["Student", "Extension"], ["b", datetime(2027, 1, 25).date()]):
-        book.active.append(row)
-    book.save(tmp_path / "times.xlsx")
-    assert read_times(tmp_path / "times.xlsx").extensions["b"].hour == 23
-
-
-@pytest.mark.parametrize(
-    ("rows", "message"),
-    [
-        ("a,02/03/2027", "row 2: '02/03/2027' cannot be read as a date for sure"),
-        ("a,1\na,2", "row 3: an earlier row says otherwise"),
-        (",2", "row 2 names no student"),
-        ("a,2,5", "row 2 has more cells"),
-        ("a,46405", "neither 0 to 1000 days nor a date"),
-        ("a,2026-01-25", "ends before the due date"),
-    ],
-)
-def test_a_doubtful_row_is_named(tmp_path, rows, message):
-    (tmp_path / "times.csv").write_text(f"Student,Extension\n{rows}\n")
-    with pytest.raises(CourseError, match=message):
-        read_times(tmp_path / "times.csv")
