@@ -4,7 +4,7 @@ import itertools
 import pickle
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -32,6 +32,7 @@ from autograder.checks.selfcheck.values.arguments import call
 from autograder.checks.selfcheck.values.comparing import pieces
 from autograder.checks.selfcheck.values.labelled import columns_of
 from autograder.checks.selfcheck.values.plain import (
+    DICT,
     Labelled,
     Other,
     Value,
@@ -42,6 +43,7 @@ from autograder.checks.selfcheck.values.plain import (
     items_of,
     plain,
 )
+from autograder.checks.selfcheck.values.signs import COLUMNS, ROWS
 from autograder.checks.specification import Cases, Check
 from autograder.checks.tables import tables_in, with_what_counts, worked_columns
 from autograder.checks.ties import cut_test, tie_test
@@ -97,7 +99,23 @@ def build_expectations(check: Check, seed: int, given_code: Sequence[str] = ()) 
         rules=list(check.rules),
         given_code=list(given_code) if check.rules else [],
         sealed=not check.cases or check.goal is not None or isinstance(kind, Random),
+        either_sign=_free_signs(check, kind, cases[0].expected),
     )
+
+
+def _free_signs(check: Check, kind: Kind, right: Value) -> tuple[tuple[str, str], ...]:
+    if not check.either_sign:
+        return ()
+    free = check.either_sign if isinstance(check.either_sign, Mapping) else {"": check.either_sign}
+    names = right.keys if isinstance(right, Labelled) and right.kind == DICT else check.parts
+    if not kind.is_numeric or check.measure or check.goal:
+        raise CourseError("`either_sign` is for numbers that are compared as they are.")
+    if not set(free.values()) <= {COLUMNS, ROWS} or not free.keys() <= set(names or [""]):
+        form = f'{{"{names[-1]}": "{COLUMNS}"}}' if names else f'"{COLUMNS}"'
+        raise CourseError(f'`either_sign` says which are vectors, as {form} does, or "{ROWS}".')
+    if "" in free and isinstance(right, list):
+        raise CourseError("name the result's `parts`, and say in `either_sign` which are vectors.")
+    return tuple(free.items())
 
 
 def _gives_a_list(check: Check, kind: Kind, group: Cases) -> bool:

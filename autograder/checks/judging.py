@@ -7,7 +7,7 @@ import functools
 import inspect
 import io
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ParamSpec
 
@@ -69,6 +69,7 @@ def judge(
     ordered: bool | None = None,
     same_ties: bool | None = None,
     same_draws: bool = False,
+    either_sign: str | Mapping[str, str] = "",
     rtol: Tolerance | None = None,
     atol: Tolerance | None = None,
 ) -> float:
@@ -99,6 +100,8 @@ def judge(
         default. For the others, `release` asks where it could.
     same_ties : Whether ties must go as in the key. Inputs are drawn with them, or without.
     same_draws : The answer must draw its random numbers just as the key does.
+    either_sign : "columns" or "rows", if each of those is right with either sign. A flat array is
+        one vector. For some of the `parts`, give a dict such as `{"vectors": "columns"}`.
     rtol, atol : Each number must be within `atol + rtol * abs(right)`. Either may be a function of
         the arguments. By default 1e-7 and 1e-9, or less for whole and for tiny numbers.
         A figure's `rtol` is 1e-3.

@@ -1,6 +1,6 @@
 """A question's check, as an instructor writes it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -126,5 +126,6 @@ class Check:
     ordered: bool | None = None
     same_ties: bool | None = None
     same_draws: bool = False
+    either_sign: str | Mapping[str, str] = ""
     rtol: Tolerance | None = None
     atol: Tolerance | None = None

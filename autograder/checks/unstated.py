@@ -37,8 +37,8 @@ def unstated_choices(check: Check, expectations: Expectations, rework: Rework) -
     elif _changes_under(OTHER_SIGNS, check, expectations, rework):
         yield (
             "the key's result depends on the sign of an eigenvector or a singular vector, which "
-            "differs between right answers. Compare what does not with `measure=`, or fix the sign "
-            "by a rule in the prompt and in the key."
+            'differs between right answers. Give `either_sign="columns"` or `"rows"`, or fix the '
+            "sign by a rule in the prompt and in the key."
         )
     elif not check.measure:
         if check.ordered is None and (items := _items_with_an_order(expectations)):

@@ -1,6 +1,8 @@
 """A slip is charged once, in work by hand: the key carries on from the student's own values."""
 
-from collections.abc import Callable, Mapping, Sequence
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,34 +18,51 @@ from autograder.checks.working import Chosen, KeyScript, Working
 from autograder.grading.scoring import score_test
 from autograder.grading.steps import SecondTry, Step
 
+_MOST_SELECTIONS = 16  # all those of four values
+
 
 def carry_values(
     script: KeyScript, notebook: Sequence[Step], work: Callable[[Mapping[str, Any]], Working]
 ) -> None:
-    """Give a second try to each wrong answer that the key makes from earlier values."""
+    """Give second tries to each wrong answer that the key makes from earlier values.
+
+    A student may have gone on from any of those as they wrote it, or from its exact value.
+    """
     earlier = {cell.grade_id: cell.earlier for cell in script.cells if cell.earlier}
     theirs = _differing_values(notebook, {name for names in earlier.values() for name in names})
-    wrong = [
-        step
-        for step in notebook
-        if not theirs.keys().isdisjoint(earlier.get(step.cell.grade_id, ()))
-        and isinstance(step.hidden, Sequence)
-        and score_test(step).value != step.cell.points
-    ]
-    carried_by_test = work(theirs).expectations if wrong else {}
-    for step in wrong:
-        carried = carried_by_test.get(step.cell.grade_id)
-        used = [name for name in earlier[step.cell.grade_id] if name in theirs]
-        if not (carried and _has_same_inputs(carried, step)):
-            continue
-        doubt = ""
-        if not _takes_work(carried, _values_of(notebook, used)) or _rewards_a_zero(carried, step):
-            doubt = (
-                f"`{carried.name}` follows from their own `{'` and `'.join(used)}`, but only as 0 "
-                "or as the same number again. See whether it was worked out."
-            )
-        again = replace(step, expectations=carried, second_tries=[])
-        step.second_tries.append(SecondTry(again, used, is_from_own_values=True, doubt=doubt))
+
+    @functools.cache
+    def carried_from(names: tuple[str, ...]) -> Mapping[str, Expectations]:
+        return work({name: theirs[name] for name in names}).expectations
+
+    for step in notebook:
+        differing = [name for name in earlier.get(step.cell.grade_id, ()) if name in theirs]
+        for used in _selections(differing) if isinstance(step.hidden, Sequence) else ():
+            if score_test(step).value == step.cell.points:
+                break
+            carried = carried_from(used).get(step.cell.grade_id)
+            if carried and _has_same_inputs(carried, step):
+                step.second_tries.append(_second_try(notebook, step, carried, used))
+
+
+def _selections(names: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    """All of the names, and then the fewest first, as slips are few."""
+    sizes = [len(names), *range(1, len(names))] if names else []
+    every = (chosen for size in sizes for chosen in itertools.combinations(names, size))
+    return itertools.islice(every, _MOST_SELECTIONS)
+
+
+def _second_try(
+    notebook: Sequence[Step], step: Step, carried: Expectations, used: Sequence[str]
+) -> SecondTry:
+    doubt = ""
+    if not _takes_work(carried, _values_of(notebook, used)) or _rewards_a_zero(carried, step):
+        doubt = (
+            f"`{carried.name}` follows from their own `{'` and `'.join(used)}`, but only as 0 "
+            "or as the same number again. See whether it was worked out."
+        )
+    again = replace(step, expectations=carried, second_tries=[])
+    return SecondTry(again, used, is_from_own_values=True, doubt=doubt)
 
 
 def _values_of(notebook: Sequence[Step], names: Sequence[str]) -> list[Value]:

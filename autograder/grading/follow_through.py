@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from autograder.checks.dependence import links_followed
-from autograder.checks.selfcheck.kinds import Variable
+from autograder.checks.selfcheck.kinds import Expression, MultipleChoice, Variable
 from autograder.execution.parent.session import Session
 from autograder.execution.protocol.messages import RunCell
 from autograder.grading.passes import Pass
@@ -57,27 +57,40 @@ def follow_through(
 
 
 def doubts_about_carrying(template: Template, notebook: Sequence[Step]) -> Iterator[Doubt]:
-    """A doubt for each wrong value that the key makes from a wrong answer which no law carries on.
-
-    That is a function, a derivation or a text, from which the student worked by hand.
-    """
+    """A doubt for each wrong answer by hand that may follow from a slip which no law carries on."""
     tests = [step for step in notebook if step.expectations]
     for place, step in enumerate(tests):
         assert step.expectations
-        if not isinstance(step.expectations.kind, Variable) or not _is_tried_and_wrong(step):
+        is_by_hand = isinstance(step.expectations.kind, Variable | MultipleChoice | Expression)
+        if not is_by_hand or not _is_tried_and_wrong(step):
             continue
-        if any(finding.mistake for finding in score_test(step).findings):
-            continue
-        name, tried = step.expectations.name, [n for t in step.second_tries for n in t.names]
-        needed = used_by(_needed_for(name, _key_above(template, step))) - {name, *tried}
         for earlier in tests[:place]:
             assert earlier.expectations
-            if earlier.expectations.name in needed and _is_tried_and_wrong(earlier):
+            if _rests_uncarried_on(template, step, earlier) and _is_tried_and_wrong(earlier):
                 cause = (
-                    f"`{name}` is wrong, and so is `{earlier.expectations.name}`, from which the "
-                    "key makes it. A slip is charged once, so see whether it follows from theirs."
+                    f"`{step.expectations.name}` rests on `{earlier.expectations.name}`, and both "
+                    "are wrong. A slip is charged once, so see whether it follows from theirs."
                 )
                 yield Doubt(cause, template.name, tests=frozenset({step.cell.grade_id}))
+
+
+def _rests_uncarried_on(template: Template, test: Step, earlier: Step) -> bool:
+    """Whether the key makes an answer from an earlier one in a way that no second try has followed.
+
+    A second try changes only the earlier answer's own name, and only after its test. The key may
+    use it sooner, or use another variable of its working.
+    """
+    assert test.expectations and earlier.expectations
+    name, before = earlier.expectations.name, _key_above(template, earlier)
+    leading_up = _needed_for(name, before)
+    needed = _needed_for(test.expectations.name, _key_above(template, test))
+    onward = [statement for statement in needed if statement not in leading_up]
+    cell = next((statements(s.cell.source) for s in reversed(before) if s.cell.is_answer), ())
+    working = bound_by(each for each in leading_up if each in cell and each.kind == "other")
+    is_carried = any(name in again.names for again in test.second_tries)
+    if name in used_by(each for each in onward if each in cell or not is_carried):
+        return True
+    return bool(used_by(onward) & working - {name})
 
 
 def _is_tried_and_wrong(test: Step) -> bool:

@@ -43,17 +43,21 @@ class Score:
 def score_test(step: Step) -> Score:
     """Score a test cell that has run, whether plain or judged, by the best of its tries."""
     first = best = _score_of_one_try(step)
+    open_gains: list[tuple[float, str]] = []  # what a person might give, and what to ask them
     for again in step.second_tries:
-        value = _score_of_one_try(again.step).value or 0
-        if value <= (best.value or 0):
-            continue
+        score = _score_of_one_try(again.step)
+        value = score.value or 0
         if again.doubt:
-            best = replace(best, doubt=again.doubt)
-        else:
+            open_gains.append((value, again.doubt))
+        elif value > (best.value or 0):
             is_right = value == step.cell.points
             note = Finding(_charged_once(again, is_right=is_right))
-            best = Score(value, [note] if is_right else [note, *first.findings])
-    return best
+            faults = score.findings if again.is_from_own_values else first.findings
+            best = Score(value, [note] if is_right else [note, *faults], score.doubt)
+        elif score.doubt and not best.doubt:
+            open_gains.append((step.cell.points, score.doubt))
+    most, doubt = max(open_gains, default=(0, ""))
+    return replace(best, doubt=doubt) if most > (best.value or 0) else best
 
 
 def _charged_once(again: SecondTry, *, is_right: bool) -> str:

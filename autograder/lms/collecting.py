@@ -110,8 +110,14 @@ def collect(
             groups.refuse_unlisted(unlisted, download.lms)
         teammates = {}
         if not download.lms and not force:
-            teammates = groups.shared_with_teammates(everyone, team_of, group_of, known)
-            everyone |= teammates
+            is_group_work = course.settings.week(assignment).group_work
+            if is_group_work is None and (team_of or source.lms):  # Earlier work has shown it.
+                is_group_work = bool(team_of)
+            if is_group_work is None:
+                groups.refuse_lone_senders(everyone, group_of, assignment)
+            elif is_group_work:
+                teammates = groups.shared_with_teammates(everyone, team_of, group_of, known)
+                everyone |= teammates
         if moved and not force:
             raise CourseError(
                 f"{roster} takes {', '.join(sorted(moved))} out of the group whose work on "

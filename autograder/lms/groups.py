@@ -41,9 +41,8 @@ def shared_with_teammates(
     known: Mapping[str, Identity],
 ) -> dict[str, Member]:
     """Those who get a teammate's files from a plain folder. A team may have only one set there."""
-    if team_of:  # This is group work, so a group that has yet to hand in is a team too.
-        waiting = {student: group_name(group) for student, group in group_of.items() if group}
-        team_of = {**waiting, **team_of}
+    waiting = {student: group_name(group) for student, group in group_of.items() if group}
+    team_of = {**waiting, **team_of}  # A group that has yet to hand in is a team too.
     senders = defaultdict(list)
     for student, member in everyone.items():
         if member.handins and student in team_of:
@@ -60,6 +59,24 @@ def shared_with_teammates(
             member = everyone.get(student) or Member(known.get(student, Identity()), [], None)
             shared[student] = Member(member.who, everyone[senders[team][0]].handins, member.row)
     return shared
+
+
+def refuse_lone_senders(
+    everyone: Mapping[str, Member], group_of: Mapping[str, str], assignment: str
+) -> None:
+    """Stop if just one of a group has files here. A roster's groups may be teams, or only rooms."""
+    members = defaultdict(list)
+    for student, group in sorted(group_of.items()):
+        if group:
+            members[group_name(group)].append(student)
+    for students in members.values():
+        senders = [each for each in students if each in everyone and everyone[each].handins]
+        if len(senders) == 1 < len(students):
+            raise CourseError(
+                f"Of the group {group_of[senders[0]]}, only {senders[0]} has files here. If they "
+                f"are the whole group's, put group_work = true under [assignments.{assignment}] "
+                "in course.toml. If each student works alone, put group_work = false."
+            )
 
 
 def sharing_work(everyone: Mapping[str, Member]) -> list[list[str]]:

@@ -15,7 +15,7 @@ _HOURS_AHEAD = {"UTC": 0, "GMT": 0, "Z": 0, "TU": 0, "WET": 0, "WEST": 1, "BST":
 _HOURS_AHEAD |= {"CEST": 2, "EET": 2, "EEST": 3, "AEST": 10, "AEDT": 11, "HST": -10}
 _HOURS_AHEAD |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _DATE_AND_TIME = re.compile(
-    r"(?P<date>.*\d{4})\D+?(?P<hour>\d{1,2})\s?[:.h_]?\s?(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
+    r"(?P<date>\d{4}-\d\d-\d\d|.*\d{4})\D+?(?P<hour>\d{1,2})\s?[:.h_]?\s?(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
     r"\s*(?:(?P<half>[ap])\.?\s?m\.?|uhr)?(?:\s(?P<zone>[a-z]{2,4}))?"
 )
 _DAY_AND_YEAR = re.compile(r"(?P<before>\D*)\d+(?:st|nd|rd|th)?(?P<after>\D+)\d+")
@@ -54,7 +54,9 @@ def with_abbreviation(clock: datetime, abbreviation: str, zones: Zones = ()) -> 
 
 
 def _day(text: str) -> tuple[int, int, int] | None:
-    """The year, month and day of a date that ends in its year."""
+    """The year, month and day of a date that starts or ends with its year."""
+    if found := re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", text):
+        return int(found[1]), int(found[2]), int(found[3])
     *numbers, year = map(int, re.findall(r"\d+", text))
     if month := _month(text):
         return year, month, numbers[0]

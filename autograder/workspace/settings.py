@@ -86,6 +86,7 @@ class WeekSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     on_time: tuple[str, ...] = ()  # those whose first attempt has no time, and came by their date
     times: str = ""  # a sheet that holds more extensions and times
     trust_stated_times: bool = False  # in the exchange, though the files were changed later
+    group_work: bool | None = None  # in a plain folder, one member's files are the whole group's
     excused: tuple[str, ...] = ()
     attempt: dict[str, Count] = {}  # by student: the number of the attempt that counts
     accept: tuple[str, ...] = ()  # findings of the search for leaks that are meant

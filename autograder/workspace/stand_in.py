@@ -20,3 +20,9 @@ def selfcheck(name: str | None = None) -> None:
             "Nothing was checked: the assignment's `selfcheck.py` is not beside this notebook. "
             "Move the notebook back beside it, and restart the kernel."
         )
+
+
+def __getattr__(name: str) -> None:
+    if name == "own_numbers":
+        raise ImportError("`own_numbers` needs an Autograded answer cell with the id `my_id`.")
+    raise AttributeError(name)

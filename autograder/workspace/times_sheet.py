@@ -72,7 +72,9 @@ def _whole_number(text: str) -> int | None:
 
 def _note(table: dict[Any, Any], key: object, value: object, student: str) -> None:
     if table.setdefault(key, value) != value:
-        raise ValueError(f"an earlier row says otherwise of {student}. Keep one.")
+        raise ValueError(
+            f"an earlier row says otherwise of {student}. Keep one, or number each Attempt."
+        )
 
 
 def _extension(text: str, week: WeekSettings, zone: ZoneInfo) -> datetime | float:

@@ -30,6 +30,8 @@ def outcome(value, right, **options):
         (0.65, 0.35, {"atol": 1e-3}, (0, True)),
         (0, -46.0, {"atol": 1e-3}, (0, False)),
         (0, 1, {}, (0, False)),
+        (30.4, 0.2961, {"atol": 0.02}, (0.8, False)),
+        ((1.07, 0.93), {"a": 1.07, "b": 0.93}, {"parts": ["a", "b"]}, (0.8, False)),
         (7.1, 3.3, {}, (0, False)),
         ([1, 4, 9.61], [1, 2, 3.1], {}, (0.5, False)),
         ([2, 4, 6.2], [1, 2, 3.1], {}, (0.5, False)),
@@ -57,10 +59,19 @@ def test_a_value_that_is_merely_near_is_no_slip_of_sign(size, error, sign):
     assert not any("sign" in name for name in named(verdict))
 
 
+IN_T = "symbols=['t'], examples=[1, 2], draw=lambda rng: rng.random()"
 KEY = {
     "p": ("p = 0.35", "atol=1e-3"),
-    "slope": ("slope = 3 * t**2", "symbols=['t'], examples=[1, 2], draw=lambda r: r.random()"),
+    "slope": ("slope = 3 * t**2", IN_T),
     "at_two": ("at_two = float(slope.subs(t, 2))", ""),
+    "top": (
+        "top = sympy.solve(slope - 6 * t**2 + t**3, t)[-1] * t",
+        IN_T,
+    ),
+    "se": ("se = (p * (1 - p) / 40) ** 0.5", "atol=1e-3"),
+    "z": ("z = (p - 0.5) / se", "atol=0.01"),
+    "rates": ("hit, miss = 0.6, 0.3\nrates = hit, miss", "parts=['hit', 'miss']"),
+    "both": ("both = hit * miss + 1", ""),
     "coin": (
         "def coin(rng):\n    return rng.random() < 0.3",
         "kind=Random(), examples=[np.random.default_rng(0)]",
@@ -73,6 +84,10 @@ CHANGES = {
     "complement": ({"p": "p = 0.65"}, ["test_p"]),
     "by_hand": ({"slope": "slope = 5 * t", "at_two": "at_two = 10"}, ["test_at_two"]),
     "by_code": ({"slope": "slope = 5 * t"}, []),
+    "derived": ({"slope": "slope = 5 * t", "top": "top = 5 * t + 1"}, ["test_top"]),
+    "unrounded": ({"p": "p = 0.2", "se": "se = 0.063", "z": "z = -4.74"}, []),
+    "rounded": ({"p": "p = 0.2", "se": "se = 0.063", "z": "z = -4.76"}, []),
+    "helpers": ({"rates": "rates = 0.6, 0.2", "both": "both = 1.12"}, ["test_both"]),
     "one_wrong": ({"at_two": "at_two = 10"}, []),
     "nearly": ({"coin": f"{COIN}rng.random() < 0.42"}, ["test_coin"]),
     "fair": ({"coin": f"{COIN}rng.random() < 0.5"}, []),
@@ -107,5 +122,6 @@ def test_only_what_no_law_decides_goes_to_review(cards, student):
 
 
 def test_the_others_have_their_scores(cards):
-    totals = [cards[student].score for student in ("right", "by_code", "one_wrong", "fair")]
-    assert totals == [4, 3, 3, 3]
+    one_slip = ("by_code", "one_wrong", "fair", "unrounded", "rounded")
+    assert cards["right"].score == len(KEY)
+    assert [cards[student].score for student in one_slip] == [len(KEY) - 1] * len(one_slip)

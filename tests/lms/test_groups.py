@@ -35,8 +35,16 @@ def test_a_canvas_group_credits_every_member_also_later_without_the_roster():
 
 def test_a_teams_only_work_may_come_by_mail_but_a_rosters_groups_alone_make_no_team():
     groups = saved("canvas_user_id,login_id,group_name\n1,ab,X\n2,cd,X\n3,ef,Y\n4,gh,Y\n")
+    assert "group_work" in refusal(
+        "collect", "ps1", zipped({"ab.ipynb": "own"}), "--roster", groups
+    )
+    saved("assignments.ps1.group_work = false", "course.toml")
     collect({"ab.ipynb": "own"}, "--roster", groups)
     assert set(submitted()) == {"ab"}
+    saved("assignments.ps1.group_work = true", "course.toml")
+    collect({"ab.ipynb": "own"})
+    assert set(submitted()) == {"ab", "cd"}
+    saved("", "course.toml")
     collect({"x_2_50_ps1.ipynb": "one"}, "--roster", groups)
     collect({"ef.ipynb": "two"})
     assert submitted()["gh"] == {"ef.ipynb": "two"}

@@ -169,7 +169,7 @@ def test_work_that_only_the_worksheet_shows_leaves_the_mark_blank_until_it_is_co
     assert lms.read_table("term.csv")["sroe@example.edu"]["ps1"] == ""
     collect(saved(fresh), "--force")
     mle("grade", "ps1", "--jobs", 1)
-    assert exported()[0][WEI]["total"] == "2.1"
+    assert exported()[0][WEI]["total"] == "2.4"  # The same files keep their first time.
 
 
 def test_an_old_zip_does_not_take_the_time_of_a_newer_worksheet():

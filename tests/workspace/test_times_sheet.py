@@ -18,6 +18,7 @@ def read_times(path):
     "text",
     [
         "Student,Extension,Handed in\na,2.5,\nb,2027/1/25,\nc,,2027-01-19 08:30\n",
+        "Student,Extension,Handed in\na,2.5,\nb,2027-01-25,\nc,,2027-01-19 8:30 AM\n",
         "Week 1\n\nE-Mail ; EXTRA DAYS;handed_in\na;2,5 days;-\n\n"
         "b;25.01.2027;\nc;;19 Jan 2027 8:30 AM",
     ],

@@ -75,11 +75,14 @@ def _was_replaced(course: Course, assignment: str, student: str, history: Histor
         return False
     if read_receipt(kept).get(SECRET_FILE) != read_receipt(submitted).get(SECRET_FILE):
         return True
+    return not hold_the_same_work(course, assignment, kept, submitted)
+
+
+def hold_the_same_work(course: Course, assignment: str, one: Path, other: Path) -> bool:
+    """Whether two attempts' folders have the same files, whatever those are called."""
     given = load_given(course, assignment)
-    before, now = (
-        read_submission(course, assignment, student, given, f) for f in (kept, submitted)
-    )
-    return before.digest != now.digest
+    first, second = (read_submission(course, assignment, "", given, each) for each in (one, other))
+    return first.digest == second.digest
 
 
 def filed_attempts(

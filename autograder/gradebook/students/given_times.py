@@ -4,7 +4,7 @@ A line of `course.toml` need not name its attempt. The first command that sees t
 the student's latest attempt, and the gradebook remembers that, so a later attempt does not get it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -25,8 +25,8 @@ def tie_times(
     """One student's times from now on. With no line for them there are none.
 
     While a download is about to be collected, `more_may_come`: a new time then waits for it if the
-    latest attempt has no use for one. A late time that would replace an earlier one is never tied,
-    as it may be that of the same files handed in again.
+    latest attempt has no use for one. A late time is never tied to an attempt that is known to have
+    come sooner, as it may be that of files which have yet to be collected.
     """
     if given is None or not attempts:
         return {}
@@ -40,7 +40,8 @@ def tie_times(
     is_settled = latest.missing_time == "on time" or latest.number in remembered
     if more_may_come and latest.time is None and is_settled:
         return remembered
-    if latest.number in remembered and due and given > max(due, remembered[latest.number]):
+    so_far = remembered.get(latest.number, due if latest.missing_time == "on time" else None)
+    if so_far and due and given > max(due, so_far):
         return remembered
     return remembered | {latest.number: given}
 
@@ -72,3 +73,19 @@ def with_first_on_time(attempts: Sequence[FiledAttempt]) -> list[FiledAttempt]:
         replace(each, missing_time="on time") if is_untimed_first(each) else each
         for each in attempts
     ]
+
+
+def with_copies_backdated(
+    attempts: Sequence[FiledAttempt], are_alike: Callable[[FiledAttempt, FiledAttempt], bool]
+) -> list[FiledAttempt]:
+    """Handing in the very same files once more does not make them later."""
+    found = list(attempts[:1])
+    for attempt in attempts[1:]:
+        first = found[-1]
+        if (first.time or first.missing_time == "on time") and are_alike(first, attempt):
+            found.append(
+                replace(first, number=attempt.number, folder=attempt.folder, lms=attempt.lms)
+            )
+        else:
+            found.append(attempt)
+    return found

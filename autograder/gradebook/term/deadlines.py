@@ -21,11 +21,13 @@ from autograder.gradebook.students.attempts import History, in_utc, load_histori
 from autograder.gradebook.students.filed import (
     FiledAttempt,
     filed_attempts,
+    hold_the_same_work,
     with_work_put_by_others,
 )
 from autograder.gradebook.students.given_times import (
     Times,
     tie_times,
+    with_copies_backdated,
     with_first_on_time,
     with_times,
 )
@@ -108,13 +110,20 @@ def read_schedule(
     due = week.due or (nbgraders.due and nbgraders.due.astimezone(zone))
     histories = with_work_put_by_others(course, assignment, students, stored)
     attempts, tied, untied = {}, {}, set()
+
+    def is_late_copy(first: FiledAttempt, again: FiledAttempt) -> bool:
+        may_be_late = (
+            again.missing_time != "on time" if again.time is None else _seems_late(again, due)
+        )
+        return may_be_late and hold_the_same_work(course, assignment, first.folder, again.folder)
+
     for student, history in histories.items():
         own = filed_attempts(course, assignment, student, history)
         if student in on_time:
             own = with_first_on_time(own)
         given, before = handed_in.get(student), remembered.get(student, {})
         times = tie_times(given, before, own, due, more_may_come=more_may_come)
-        attempts[student] = with_times(own, times)
+        attempts[student] = with_copies_backdated(with_times(own, times), is_late_copy)
         if isinstance(given, datetime) and given not in times.values():
             untied.add(student)
         if times != before:

@@ -9,6 +9,7 @@ from autograder.gradebook.term.coursework import Coursework
 from autograder.gradebook.term.late_rules import when_text
 from autograder.gradebook.term.term import Counted
 from autograder.wording import count
+from autograder.workspace.settings import END_OF_DAY
 
 
 def doubt_of_attempt(work: Coursework, student: str, choice: Counted) -> str:
@@ -60,6 +61,7 @@ def doubt_of_time(work: Coursework, student: str, choice: Counted) -> str:
         _disputed_time(work, student)
         or _untied_time(work, student)
         or _missing_time(work, student, choice)
+        or _day_without_hour(work, student, choice)
         or _pardoned_lateness(work, student, choice.attempt)
         or _before_the_window(work, choice)
     )
@@ -89,20 +91,38 @@ def _untied_time(work: Coursework, student: str) -> str:
         return ""
     number = work.schedule.histories[student].current.number
     return (
-        f"Their time under [assignments.{work.name}.handed_in] is now later, but no new files were "
-        f'collected. If it corrects a slip, write it as "{student}".{number} = TIME. If they only '
-        "handed in the same files again, put the earlier time back."
+        f"Their time under [assignments.{work.name}.handed_in] is late, but the files that were "
+        "collected came sooner, by `on_time`, the LMS or an earlier line. If it is that of newer "
+        f'files, collect them. If it is that of these, write it as "{student}".{number} = TIME. '
+        "If they only handed in the same files again, take it back."
     )
 
 
+def _day_without_hour(work: Coursework, student: str, choice: Counted) -> str:
+    """A date alone is read as the end of its day, which on the due date would be a guess."""
+    attempt, due = choice.attempt, work.due(student)
+    if not (attempt.time and attempt.time_is_given and due) or work.penalty.is_free:
+        return ""
+    time = attempt.time.astimezone(due.tzinfo)
+    if time.date() != due.date() or time.time() != END_OF_DAY or not work.is_late(student, attempt):
+        return ""
+    return f"It was due {when_text(due)}, and `handed_in` gives only that day. Add the hour."
+
+
 def _missing_time(work: Coursework, student: str, choice: Counted) -> str:
-    attempt = choice.attempt
-    if attempt.time or work.penalty.is_free or not work.due(student):
+    attempt, due = choice.attempt, work.due(student)
+    if attempt.time or work.penalty.is_free or not due:
         return ""
     lms, table = attempt.lms or "The LMS", f"[assignments.{work.name}.handed_in]"
     advice = f"the time under {table} in course.toml"
-    if attempt != work.schedule.attempts[student][-1]:
+    if len(work.schedule.attempts[student]) > 1:
         advice += f', as "{student}".{attempt.number} = TIME'
+    for other in work.schedule.attempts[student]:
+        if other.time and other.time_is_given:
+            when = when_text(other.time.astimezone(due.tzinfo))
+            advice += f". Check that {when} is right for attempt {other.number}"
+    if attempt.missing_time == "late" and work.schedule.settings.quiz:
+        return f"{lms} marks this as late, but does not say by how much. Put {advice}."
     if attempt.missing_time == "late":
         return (
             f"{lms} marks this as late, but does not say by how much. If {lms} has a late policy "

@@ -130,8 +130,16 @@ class Week:
     def days_late(self, student, hour):
         return max(0, math.ceil(hour / 24) - self.extensions.get(student, 0))
 
+    def dated(self, student):
+        """The attempts. One that only repeats the one before it has that one's hour."""
+        found = []
+        for attempt in self.attempts[student]:
+            is_copy = found and found[-1].work == attempt.work
+            found.append(attempt._replace(hour=found[-1].hour) if is_copy else attempt)
+        return found
+
     def counted(self, student):
-        attempts = self.attempts[student]
+        attempts = self.dated(student)
         in_time = [a for a in attempts if self.days_late(student, a.hour) <= CUTOFF_DAYS]
         if self.counts == "best":
             return max(reversed(in_time), key=lambda attempt: CODE_SCORES[attempt.work.code])
@@ -139,7 +147,7 @@ class Week:
 
     def displaced(self, student):
         """The attempts that would count in place of the latest if the extension were shorter."""
-        attempts = self.attempts[student]
+        attempts = self.dated(student)
         in_time = [a for a in attempts if self.days_late(student, a.hour) <= CUTOFF_DAYS]
         return [a for a, following in pairwise(in_time) if following.hour > 24 * CUTOFF_DAYS]
 

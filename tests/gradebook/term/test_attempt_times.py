@@ -66,7 +66,7 @@ def test_mailed_work_is_not_displaced_by_a_draft_that_was_only_collected_later()
         return [row["total"] for _, row in sorted(lms.exported()[0].items())]
 
     groups = lms.saved("canvas_user_id,login_id,group_name\n1,ab,X\n2,cd,X\n")
-    lms.collect({"ab.ipynb": lms.notebook(courses.RIGHT)}, "--roster", groups)
+    lms.collect({"ab.ipynb": lms.notebook(courses.RIGHT)}, "--roster", groups, "--force")
     lms.collect({"x_2_50_ps1.ipynb": lms.notebook(lms.HALF)}, "--roster", groups)
     assert totals() == ["", ""]
     assert totals("assignments.ps1.attempt = {ab = 1, cd = 2}") == ["6", "6"]

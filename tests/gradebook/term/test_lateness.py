@@ -285,3 +285,29 @@ def test_a_given_time_does_not_outlast_an_extension_in_canvas():
     assert outcomes(f"{timed}extensions.liwei_4102 = 1")[0] == ["6"]
     lms.collect({"liwei_4102_880001_ps1.ipynb": work}, "--force")
     assert outcomes(timed)[0] == ["5.4"]
+
+
+@pytest.mark.usefixtures("empty_course")
+def test_a_late_time_waits_for_its_files_and_is_not_taken_for_work_that_was_on_time():
+    lms.collect({"al.ipynb": lms.notebook(lms.HALF)})
+    rules = f"{TEN}on_time = ['al']\nhanded_in.al = 2026-03-03 10:00:00"
+    assert outcomes(rules)[0] == ["time unknown"]
+    lms.collect({"al.ipynb": lms.notebook(courses.RIGHT)})
+    assert outcomes(rules)[0] == ["5.4"]
+    assert outcomes(f"{rules}\nattempt.al = 1")[0] == ["3"]
+
+
+@pytest.mark.usefixtures("empty_course")
+def test_the_due_date_without_an_hour_decides_nothing():
+    lms.collect({"al.ipynb": lms.notebook(courses.RIGHT)})
+    found, said = outcomes(f"{TEN}handed_in.al = 2026-03-02")
+    assert found == ["time unknown"] and "Add the hour" in said
+    assert outcomes(f"{TEN}handed_in.al = 2026-03-02 20:00:00")[0] == ["6"]
+
+
+@pytest.mark.usefixtures("empty_course")
+def test_a_late_copy_of_work_that_came_on_time_is_not_late():
+    work = lms.notebook(courses.RIGHT)
+    lms.collect({"liwei_4102_880001_ps1.ipynb": work})
+    lms.collect({"liwei_LATE_4102_880002_ps1-1.ipynb": work})
+    assert outcomes(TEN)[0] == ["6"]

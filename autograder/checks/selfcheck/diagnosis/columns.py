@@ -30,22 +30,24 @@ class Piece:
 def pieces_alone(expectations: Expectations, trials: list[Trial]) -> Iterator[Piece]:
     """Each piece that earns by itself. The parts of a figure or of a measure do not stand alone."""
 
-    def piece(label: str, count: int, pairs: Iterable[tuple[Value, Value]]) -> Piece:
+    def piece(name: str, label: str, count: int, pairs: Iterable[tuple[Value, Value]]) -> Piece:
         alone = [
             (replace(case, expected=wanted, mistaken=[]), Outcome(given))
             for (case, _), (given, wanted) in zip(trials, pairs, strict=True)
         ]
         cases = [case for case, _ in alone]
-        question = replace(expectations, cases=cases, parts=[], columns=[], mistakes=[])
-        return Piece(label, 1 / count, question, alone)
+        signs = [("", vectors) for part, vectors in expectations.either_sign if part in ("", name)]
+        whole = replace(expectations, cases=cases, parts=[], columns=[], mistakes=[])
+        return Piece(label, 1 / count, replace(whole, either_sign=signs), alone)
 
     for name in expectations.columns:
         count = len(expectations.columns) + max(map(surplus, trials))
-        yield piece(f"`{name}`", count, (_column(expectations, trial, name) for trial in trials))
+        pairs = (_column(expectations, trial, name) for trial in trials)
+        yield piece(name, f"`{name}`", count, pairs)
     if expectations.kind.is_numeric and not expectations.measure:
         for place, name in enumerate(expectations.parts):
             pairs = (_part(expectations, trial, place) for trial in trials)
-            yield piece(f"the {name}", len(expectations.parts), pairs)
+            yield piece(name, f"the {name}", len(expectations.parts), pairs)
 
 
 def _column(expectations: Expectations, trial: Trial, name: str) -> tuple[Value, Value]:

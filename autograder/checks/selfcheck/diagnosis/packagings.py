@@ -191,7 +191,7 @@ def _rescaled(actual: Value, expected: Value, factor: float) -> Value:
     given, wanted = pair
     fractions = wanted if factor < 1 else given
     # Under a wide `atol`, a hundredth of almost anything would pass for a small fraction.
-    if (np.abs(fractions) > 1).any() or not close(given * factor, wanted, 0.02, 0):
+    if (np.abs(fractions) > 1).any() or not close(given * factor, wanted, 0.2, 0):
         return None
     return refilled(expected, given * factor)
 
@@ -265,13 +265,13 @@ def _rows_reordered(actual: Value, expected: Value) -> Value:
 
 
 def _known_labels(expectations: Expectations, case: Case) -> list[list[str]]:
-    """Labels are mere packaging if the input gives them, or if they are the same for every input.
+    """Labels are mere packaging if the input gives them, or if they never change, as `parts` do.
 
     Any others, such as those of a ranking, are a part of the answer, and are not made up for it.
     """
     if not any(_labels_in(case.expected)):
         return []
-    known = []
+    known = [each for each in _labels_in(case.expected) if set(each) == set(expectations.parts)]
     for argument in map(plain, case.input.arguments().all()):
         known += [*_labels_in(argument), *_groups_in(argument)]
     if len(expectations.cases) > 1:

@@ -59,6 +59,8 @@ def assess(
         verdict = _by_form(expectations, trials)
     elif expectations.goal:
         verdict = _by_goal(expectations, expectations.goal, trials)
+    elif expectations.either_sign:
+        verdict = _by_either_sign(expectations, trials)
     else:
         verdict = _by_results(expectations, trials, find_slips=True)
     if any(outcome.changed_input for outcome in outcomes):
@@ -82,6 +84,16 @@ def _with_parts_by_name(expectations: Expectations, trial: Trial) -> Trial:
     if isinstance(case.expected, Labelled):
         return trial
     return case, replace(got, value=in_order_of(expectations.parts, got.value))
+
+
+def _by_either_sign(expectations: Expectations, trials: list[Trial]) -> Verdict:
+    """A slip such as rounding shows once the signs are the key's, and transposing only before."""
+    signed = [
+        (case, replace(got, value=expectations.signed(got.value, case.expected)))
+        for case, got in trials
+    ]
+    verdicts = (_by_results(expectations, each, find_slips=True) for each in (signed, trials))
+    return max(verdicts, key=lambda verdict: verdict.fraction)
 
 
 def _penalised(verdict: Verdict, kept: float, hint: Hint) -> Verdict:

@@ -1,7 +1,7 @@
 """One question's inputs, with what the right answer and each known mistake give on them."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,7 +11,8 @@ from ..kinds.function import function_from
 from ..values.arguments import result_or_none
 from ..values.comparing import are_like_numbers, pieces
 from ..values.labelled import by_label, unlabelled
-from ..values.plain import Labelled, Other, Value
+from ..values.plain import Labelled, Other, Value, plain
+from ..values.signs import with_signs_of
 from .calls import NO_ARGUMENTS, Case, Input, Outcome, Probe
 from .goal import Goal, blanked
 from .rules import Rule
@@ -64,6 +65,8 @@ class Expectations:
     sealed: bool = False  # the expected results are the answer, and no student may see them
     form_only: bool = False  # as released when sealed: `expected` holds only outlines
     columns: list[str] = field(default_factory=list)  # of a table or a dict; each earns a share
+    # Pairs of a part's name, empty for the whole result, and whether its "columns" or "rows".
+    either_sign: Sequence[tuple[str, str]] = ()
 
     @property
     def symbols(self) -> list[str]:
@@ -107,6 +110,18 @@ class Expectations:
         """What is compared: the value itself or, if several are right, what it achieves."""
         if not self.measure:
             return self.kind.summarised(value, case.input.arguments)
+        achieved = self._achieved(value, case)
+        if not (isinstance(achieved, Other) and self.parts):
+            return achieved
+        # One blank part must not hide the others, so each is measured among the key's.
+        given, right = (self.split(each, case.expected) for each in (value, case.expected))
+        found = []
+        for place, part in enumerate(given):
+            mixed = self._achieved([*right[:place], part, *right[place + 1 :]], case)
+            found.append(self.split(mixed, None)[place])
+        return achieved if all(each is None for each in found) else found
+
+    def _achieved(self, value: Value, case: Case) -> Value:
         value = unlabelled(value)
         if not isinstance(value, float | np.ndarray | list):
             return value
@@ -114,6 +129,25 @@ class Expectations:
             value = np.reshape(value, np.shape(case.expected))  # type: ignore[arg-type]
         achieved = result_or_none(function_from(self.measure), case.input.arguments(), value)
         return Other("unusable result") if achieved is None else achieved
+
+    def signed(self, value: Value, like: Value) -> Value:
+        """The value, with those vectors whose sign is free pointing as they do in `like`."""
+        free = dict(self.either_sign)
+        if not free:
+            return value
+        if "" in free:
+            return with_signs_of(like, value, free[""])
+
+        def turned(name: str, given: Value, wanted: Value) -> Value:
+            return with_signs_of(wanted, given, free[name]) if name in free else given
+
+        if isinstance(value, Labelled) and isinstance(like, Labelled):
+            models = dict(zip(like.keys, like.items, strict=False))
+            entries = zip(value.keys, value.items, strict=False)
+            return replace(value, items=[turned(k, item, models.get(k)) for k, item in entries])
+        if not isinstance(value, list | np.ndarray) or len(value) != len(self.parts):
+            return value
+        return plain(list(map(turned, self.parts, self.split(value, like), self.split(like, like))))
 
     @functools.cached_property
     def targets(self) -> list[Value]:
@@ -138,13 +172,15 @@ class Expectations:
     def right_parts(self, index: int, outcome: Outcome) -> list[bool]:
         """For each part of the result on case `index`, whether it is right."""
         case = self.cases[index]
-        return self.agreeing_parts(case, self.measured(outcome.value, case), self.targets[index])
+        actual = self.measured(self.signed(outcome.value, case.expected), case)
+        return self.agreeing_parts(case, actual, self.targets[index])
 
     def alike(self, case: Case, one: Outcome, other: Outcome) -> bool:
         """Whether two outcomes of a case agree: the same error, or results within tolerance."""
         if one.error or other.error:
             return (one.error, one.message) == (other.error, other.message)
-        a, b = self.measured(one.value, case), self.measured(other.value, case)
+        a = self.measured(self.signed(one.value, other.value), case)
+        b = self.measured(other.value, case)
         if isinstance(a, Other) and isinstance(b, Other):
             a, b = one.value, other.value
         if a is None or b is None:
