@@ -216,6 +216,8 @@ def _names_columns(check: Check, result: Value) -> bool:
 
 
 def _kind_of(check: Check) -> Kind:
+    if isinstance(check.kind, Random) and check.parts:
+        raise CourseError("a random result is judged whole, so it has no `parts`. Ask them apart.")
     if check.kind:
         return check.kind
     if check.symbols:

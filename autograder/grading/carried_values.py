@@ -1,7 +1,7 @@
 """A slip is charged once, in work by hand: the key carries on from the student's own values."""
 
-import functools
 import itertools
+import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,37 +12,79 @@ from autograder.checks.selfcheck.diagnosis.verdict import assess
 from autograder.checks.selfcheck.kinds import MultipleChoice
 from autograder.checks.selfcheck.questions.calls import Outcome
 from autograder.checks.selfcheck.questions.expectations import Expectations
-from autograder.checks.selfcheck.values.labelled import by_label, unlabelled
-from autograder.checks.selfcheck.values.plain import Labelled, Value, cells, label_of, plain
-from autograder.checks.working import Chosen, KeyScript, Working
+from autograder.checks.selfcheck.values.comparing import numbers
+from autograder.checks.selfcheck.values.plain import Labelled, Value, cells, plain
+from autograder.checks.working import KeyScript, Working
+from autograder.grading.earlier_values import EarlierValue, earlier_values
 from autograder.grading.scoring import score_test
 from autograder.grading.steps import SecondTry, Step
 
 _MOST_SELECTIONS = 16  # all those of four values
 
+Work = Callable[[Mapping[str, Any]], Working]
 
-def carry_values(
-    script: KeyScript, notebook: Sequence[Step], work: Callable[[Mapping[str, Any]], Working]
-) -> None:
-    """Give second tries to each wrong answer that the key makes from earlier values.
 
-    A student may have gone on from any of those as they wrote it, or from its exact value.
-    """
+def carry_values(script: KeyScript, notebook: Sequence[Step], work: Work) -> None:
+    """Give second tries to each wrong answer that the key makes from earlier values."""
     earlier = {cell.grade_id: cell.earlier for cell in script.cells if cell.earlier}
-    theirs = _differing_values(notebook, {name for names in earlier.values() for name in names})
-
-    @functools.cache
-    def carried_from(names: tuple[str, ...]) -> Mapping[str, Expectations]:
-        return work({name: theirs[name] for name in names}).expectations
-
+    theirs = earlier_values(notebook, {name for names in earlier.values() for name in names})
+    carrier = _Carrier(theirs, work)
     for step in notebook:
         differing = [name for name in earlier.get(step.cell.grade_id, ()) if name in theirs]
-        for used in _selections(differing) if isinstance(step.hidden, Sequence) else ():
-            if score_test(step).value == step.cell.points:
-                break
-            carried = carried_from(used).get(step.cell.grade_id)
+        if not differing or not isinstance(step.hidden, Sequence) or _is_right(step):
+            continue
+        for used, carried in carrier.ways(step.cell.grade_id, differing):
             if carried and _has_same_inputs(carried, step):
                 step.second_tries.append(_second_try(notebook, step, carried, used))
+                if _is_right(step):
+                    break
+
+
+def _is_right(step: Step) -> bool:
+    return score_test(step).value == step.cell.points
+
+
+class _Carrier:
+    """Works the key from a student's values, once for each set of them."""
+
+    def __init__(self, theirs: Mapping[str, EarlierValue], work: Work) -> None:
+        self._theirs, self._work = theirs, work
+        self._worked: dict[bytes, Working] = {}
+
+    def ways(
+        self, test: str, names: Sequence[str]
+    ) -> Iterator[tuple[Sequence[str], Expectations | None]]:
+        """Each way to go on from the named values: which it uses, and what is then right.
+
+        A student may use any as they wrote it, as the fraction that it stands for, or with the
+        digits that their calculator kept.
+        """
+        theirs = {name: self._theirs[name] for name in names}
+        written = {name: value.written for name, value in theirs.items()}
+        for used in _selections(names):
+            yield used, self._carried(test, {name: written[name] for name in used})
+        fractions = {n: v.as_fraction for n, v in theirs.items() if v.as_fraction is not None}
+        if fractions:
+            yield names, self._carried(test, written | fractions)
+        nudges = [{n: v.unrounded} for n, v in theirs.items() if v.unrounded is not None]
+        if nudges and (carried := self._carried(test, written)):
+            nudged = [self._carried(test, written | nudge) for nudge in nudges]
+            yield names, _widened(carried, list(filter(None, nudged)))
+
+    def _carried(self, test: str, values: Mapping[str, Any]) -> Expectations | None:
+        key = pickle.dumps(sorted(values.items()))
+        if key not in self._worked:
+            self._worked[key] = self._work(values)
+        return self._worked[key].expectations.get(test)
+
+
+def _widened(carried: Expectations, nudged: Sequence[Expectations]) -> Expectations:
+    """With as much more tolerance as the rounding of the earlier values can explain."""
+    case, slack = carried.cases[0], 0.0
+    for other in nudged:
+        if pair := numbers(other.cases[0].expected, case.expected):
+            slack += np.nan_to_num(np.abs(pair[0] - pair[1]), posinf=0).max(initial=0)
+    return replace(carried, cases=[replace(case, atol=case.atol + slack), *carried.cases[1:]])
 
 
 def _selections(names: Sequence[str]) -> Iterator[tuple[str, ...]]:
@@ -74,63 +116,15 @@ def _values_of(notebook: Sequence[Step], names: Sequence[str]) -> list[Value]:
     return values
 
 
-def _differing_values(notebook: Sequence[Step], names: set[str]) -> dict[str, Any]:
-    """Those of the named answers that have the form of the key's, and are not the key's.
-
-    One that is right may be among them, since its rounding is carried on too.
-    """
-    found: dict[str, Any] = {}
-    for step in notebook:
-        expectations = step.expectations
-        if not expectations or expectations.name not in names:
-            continue
-        if not isinstance(step.hidden, Sequence) or len(step.hidden) != 1 or step.hidden[0].error:
-            continue
-        given, right = step.hidden[0].value, expectations.cases[0].expected
-        kind = expectations.kind
-        if isinstance(kind, MultipleChoice):
-            if given != right and not kind.form_fault(given, right):
-                chosen = tuple(c for c in kind.choices if label_of(c) in cells(given))
-                found[expectations.name] = Chosen(chosen) if kind.several else chosen[0]
-        elif (numbers := _differing_numbers(given, right)) is not None:
-            found[expectations.name] = numbers
-    return found
-
-
-def _differing_numbers(given: Value, right: Value) -> Any:
-    """Their numbers, laid out as the key's. None stands for what the key keeps of its own.
-
-    A table, or a sequence of unlike items, gives a list with an entry for each of the key's items.
-    """
-    if isinstance(right, Labelled):
-        given, right = by_label(given, right), list(right.items)
-    if isinstance(right, list):
-        if not isinstance(given, list | np.ndarray) or len(given) != len(right):
-            return None
-        items = [_differing_numbers(*pair) for pair in zip(given, right, strict=True)]
-        return None if all(item is None for item in items) else items
-    given, numeric = unlabelled(given), int | float | np.ndarray
-    if not isinstance(given, numeric) or not isinstance(right, numeric):
-        return None
-    if np.size(given) != np.size(right) or not np.isfinite(np.asarray(given, float)).all():
-        return None
-    numbers = np.asarray(given, float).reshape(np.shape(right))
-    if np.all(numbers == right):
-        return None
-    if numbers.ndim:
-        return numbers
-    return int(numbers) if float(numbers).is_integer() else float(numbers)  # It may be an index.
-
-
 def _takes_work(carried: Expectations, earlier: Sequence[Value]) -> bool:
     """Whether it is more than 0, or one number in every part, which anyone might write."""
     if isinstance(carried.kind, MultipleChoice):
         return True
     copies = list(earlier)
     for value in (0.0, *earlier):
-        numbers = {cell for cell in cells(value) if isinstance(cell, float)}
-        if len(numbers) == 1:
-            copies.append(_filled_with(numbers.pop(), carried.cases[0].expected))
+        distinct = {cell for cell in cells(value) if isinstance(cell, float)}
+        if len(distinct) == 1:
+            copies.append(_filled_with(distinct.pop(), carried.cases[0].expected))
     for junk in copies:
         if assess(carried, [Outcome(junk)] * len(carried.cases)).fraction == 1:
             return False

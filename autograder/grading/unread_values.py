@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 from autograder.checks.selfcheck.kinds import Variable
 from autograder.checks.selfcheck.questions.calls import UNDEFINED
-from autograder.checks.selfcheck.values.plain import Value, cells, form
+from autograder.checks.selfcheck.questions.expectations import Expectations
+from autograder.checks.selfcheck.values.comparing import pieces
+from autograder.checks.selfcheck.values.plain import Value, cells, form, items_of
 from autograder.execution.protocol.messages import CellReply
 from autograder.grading.scoring import score_test
 from autograder.grading.steps import Step
@@ -27,8 +29,8 @@ def doubts_about_values(notebook: str, steps: Sequence[Step]) -> Iterator[Doubt]
         (got,) = step.hidden
         if got.error == UNDEFINED and answer and _has_unnamed_work(answer, asked):
             fault = "is not defined, but its cell holds work"
-        elif not got.error and _is_not_written_as(got.value, expectations.cases[0].expected):
-            fault = f"is {form(got.value)}, which cannot be read as what is asked for"
+        elif not got.error and _has_another_form(expectations, got.value):
+            fault = f"is {form(got.value)}, which is not the form that is asked for"
         else:
             continue
         if score_test(step).value == 0:
@@ -45,10 +47,11 @@ def _has_unnamed_work(answer: Step, asked: Collection[str]) -> bool:
     return any(not each.empty for each in work) and bound_by(work).isdisjoint(asked)
 
 
-def _is_not_written_as(given: Value, right: Value) -> bool:
-    """Whether it is text in place of numbers, or the pair that a decimal comma makes of one."""
-    if not all(isinstance(cell, float) for cell in cells(right)):
+def _has_another_form(expectations: Expectations, given: Value) -> bool:
+    """Whether it says something, but not in the form asked for, or not in as many parts."""
+    said = (cell for cell in cells(given) if isinstance(cell, float | str))
+    if not any(str(cell).strip() for cell in said):
         return False
-    if isinstance(given, str):
-        return bool(given.strip())
-    return isinstance(right, float) and len(list(cells(given))) == 2
+    right = expectations.cases[0].expected
+    lacks_parts = expectations.parts and pieces(items_of(given), len(expectations.parts)) is None
+    return bool(lacks_parts or expectations.kind.form_fault(given, right))

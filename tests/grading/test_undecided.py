@@ -32,6 +32,11 @@ def outcome(value, right, **options):
         (0, 1, {}, (0, False)),
         (30.4, 0.2961, {"atol": 0.02}, (0.8, False)),
         ((1.07, 0.93), {"a": 1.07, "b": 0.93}, {"parts": ["a", "b"]}, (0.8, False)),
+        (0.11, 0.1249, {"atol": 0.01}, (0, False)),
+        ([-1.17, -3.83], [-7 / 3, -23 / 3], {"atol": 0.01}, (0, True)),
+        ([1, 1], [0.707, 0.707], {"atol": 0.01}, (0, True)),
+        ([-2.8, -1.4], [2.804, 1.402], {"atol": 0.01}, (0.5, False)),
+        (float("nan"), -0.322, {}, (0, False)),
         (7.1, 3.3, {}, (0, False)),
         ([1, 4, 9.61], [1, 2, 3.1], {}, (0.5, False)),
         ([2, 4, 6.2], [1, 2, 3.1], {}, (0.5, False)),
@@ -87,6 +92,9 @@ CHANGES = {
     "derived": ({"slope": "slope = 5 * t", "top": "top = 5 * t + 1"}, ["test_top"]),
     "unrounded": ({"p": "p = 0.2", "se": "se = 0.063", "z": "z = -4.74"}, []),
     "rounded": ({"p": "p = 0.2", "se": "se = 0.063", "z": "z = -4.76"}, []),
+    "calculator": ({"se": "se = 0.012", "z": "z = -12.16"}, []),
+    "per_cent": ({"p": "p = 20", "se": "se = 0.063", "z": "z = -4.76"}, []),
+    "part_left_out": ({"rates": "rates = [0.6]", "both": "both = 1.18"}, ["test_rates"]),
     "helpers": ({"rates": "rates = 0.6, 0.2", "both": "both = 1.12"}, ["test_both"]),
     "one_wrong": ({"at_two": "at_two = 10"}, []),
     "nearly": ({"coin": f"{COIN}rng.random() < 0.42"}, ["test_coin"]),
@@ -122,6 +130,6 @@ def test_only_what_no_law_decides_goes_to_review(cards, student):
 
 
 def test_the_others_have_their_scores(cards):
-    one_slip = ("by_code", "one_wrong", "fair", "unrounded", "rounded")
+    one_slip = ("by_code", "one_wrong", "fair", "unrounded", "rounded", "calculator", "per_cent")
     assert cards["right"].score == len(KEY)
     assert [cards[student].score for student in one_slip] == [len(KEY) - 1] * len(one_slip)

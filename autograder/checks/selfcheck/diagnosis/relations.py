@@ -14,7 +14,7 @@ from ..values.plain import Array, Value, cells
 from .slips import Slip
 
 _LAST_DIGITS = 1e-7
-_TWO_DIGITS = 0.02  # the `rtol` of a number that was worked by hand, however loose the question's
+_TWO_DIGITS = 0.05  # the `rtol` of a number that was worked by hand, however loose the question's
 _ENOUGH_NUMBERS = 3
 
 
@@ -107,13 +107,17 @@ def relation_in(
     right = np.concatenate([pair[1] for pair, _ in pairs])
     if all(close(*pair, max(case.rtol, _LAST_DIGITS), case.atol) for pair, case in pairs):
         return None
-    different = len(np.unique(right[np.isfinite(right) & (right != 0)]))
+    telling = right[np.isfinite(right) & (right != 0)]
+    fitted = next(filter(None, (_fitted(pair, case) for pair, case in pairs)), [])
     candidates: list[Relation] = []
-    if different > 1:  # Any two numbers differ by some factor, so one pair shows none.
-        fitted = next(filter(None, (_fitted(pair, case) for pair, case in pairs)), [])
+    if isinstance(expectations.kind, Variable):
+        actual = pairs[0][0][0]
+        if len(telling) and actual.any() and np.isfinite(actual).all():
+            # Any two numbers differ by some factor, so one pair shows none.
+            related = [*_FIXED, *fitted] if len(telling) > 1 else _FIXED
+            candidates = [replace(relation, by_hand=True) for relation in related]
+    elif len(np.unique(telling)) > 1:
         candidates = [*_FIXED, *fitted]
-    if different and isinstance(expectations.kind, Variable) and pairs[0][0][0].any():
-        candidates += [replace(relation, by_hand=True) for relation in _FIXED]
     for relation in candidates:
         if all(relation.holds(pair, case) for pair, case in pairs):
             return relation
@@ -121,12 +125,13 @@ def relation_in(
 
 
 def _fitted(pair: tuple[Array, Array], case: Case) -> list[Relation]:
-    """The relations whose size is taken from the first usable number of a case."""
+    """The relations whose size is taken from the largest usable number of a case."""
     actual, right = pair
     usable = np.flatnonzero(np.isfinite(actual) & np.isfinite(right) & (right != 0))
     if not len(usable):
         return []
-    a, e = float(actual[usable[0]]), float(right[usable[0]])
+    largest = usable[np.abs(right[usable]).argmax()]
+    a, e = float(actual[largest]), float(right[largest])
     factor, shift = a / e, a - e
     each = shift / (case.size or 1)
 

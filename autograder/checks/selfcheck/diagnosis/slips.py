@@ -141,7 +141,10 @@ def _unrounded(decimals: int, case: Case, got: Outcome) -> Value:
         if (pair := numbers(got.value, target)) is None:
             continue
         actual, exact = pair
-        is_near = close_numbers(actual, exact, case.rtol, case.atol + 0.5001 * 10.0**-decimals)
+        half_step = 0.5001 * 10.0**-decimals
+        # Where the tolerance allows for such rounding, what lies beyond it is another error.
+        is_coarse = half_step > case.atol + case.rtol * np.abs(exact)
+        is_near = is_coarse & close_numbers(actual, exact, case.rtol, case.atol + half_step)
         is_right = close_numbers(actual, exact, case.rtol, case.atol)
         if (is_right | (is_near & _stop_at(actual, decimals))).all():
             return target
