@@ -140,7 +140,7 @@ class ClassRun:
         self._result = ClassResult({})
         self._unsaved: dict[str, Record] = {}
         self._replaced: dict[str, str] = {}
-        self.term = Term(course, self._students, remember=not dry_run)
+        self.term = Term(course, self._students)
         has_ids = assignment.has_own_numbers and not dry_run
         self._people = known_people(course, self._name) if has_ids else None
 

@@ -30,8 +30,8 @@ from autograder.gradebook.students.attempts import (
     load_histories,
     save_histories,
 )
+from autograder.gradebook.students.filed import with_work_put_by_others
 from autograder.gradebook.students.identity import Identity
-from autograder.gradebook.term.deadlines import read_schedule, save_given_times
 from autograder.lms import groups, sheet_facts
 from autograder.lms.first_collection import FirstCollection
 from autograder.lms.formats import Download, add_checkpoints, recognise
@@ -143,10 +143,7 @@ def collect(
         done.people = {s: known.get(s, Identity()).joined(m.who) for s, m in everyone.items()}
         # Saved first, so that a run which is cut short gives the same ids when it is repeated.
         enrol(course, done.people)
-        # A time that a TA has given is tied to its attempt before another can come.
-        schedule = read_schedule(course, assignment, everyone, more_may_come=True)
-        save_given_times(course, assignment, schedule)
-        histories |= schedule.histories
+        histories |= with_work_put_by_others(course, assignment, everyone, histories)
         if sheet:
             done.from_roster = sheet_facts.remember_due_dates(
                 course, assignment, rows, may_shorten=force

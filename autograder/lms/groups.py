@@ -41,8 +41,12 @@ def shared_with_teammates(
     known: Mapping[str, Identity],
 ) -> dict[str, Member]:
     """Those who get a teammate's files from a plain folder. A team may have only one set there."""
-    waiting = {student: group_name(group) for student, group in group_of.items() if group}
-    team_of = {**waiting, **team_of}  # A group that has yet to hand in is a team too.
+    groups = {student: group_name(group) for student, group in group_of.items() if group}
+    # One who has yet to hand in belongs to their group's team, or makes one with the others.
+    team_by_group = {
+        groups[student]: team for student, team in team_of.items() if student in groups
+    }
+    team_of = {student: team_by_group.get(g, g) for student, g in groups.items()} | dict(team_of)
     senders = defaultdict(list)
     for student, member in everyone.items():
         if member.handins and student in team_of:

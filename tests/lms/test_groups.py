@@ -209,3 +209,23 @@ def test_a_gradescope_group_credits_every_member():
     files[index] = files[index].replace("  - :name", "  - :email: b@example.edu\n  - :name")
     collect(files)
     assert submitted()["b@example.edu"] == submitted()["wli@example.edu"]
+
+
+def test_one_who_joins_a_team_gets_its_work_from_a_plain_folder():
+    saved("assignments.ps1.group_work = true", "course.toml")
+    for members in ("ab", "abc"):
+        roster = saved("Username,Group\n" + "".join(f"{each},T\n" for each in members))
+        collect({"a.ipynb": "ours"}, "--roster", roster)
+        assert set(submitted()) == set(members)
+
+
+@pytest.mark.parametrize(("setting", "mark"), [("", ""), ("true", ""), ("false", "0")])
+def test_no_0_for_work_that_was_collected_before_the_team_was_known(setting, mark):
+    work = lms.notebook(courses.RIGHT)
+    collect({"a.ipynb": work})
+    collect({"c.ipynb": work}, "--roster", saved("Username,Group\na,T\nb,T\nc,U\n"))
+    rules = "[assignments.ps1]\ndue = 2026-03-02\n" + (setting and f"group_work = {setting}")
+    saved(rules, "course.toml")
+    mle("grade", "ps1")
+    mle("export", "--out", "term.csv")
+    assert lms.read_table("term.csv")["b"]["ps1"] == mark

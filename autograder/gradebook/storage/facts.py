@@ -46,7 +46,7 @@ class Uncollected(msgspec.Struct, frozen=True):
 
 
 class GivenTimes(msgspec.Struct, frozen=True):
-    """The times under `handed_in`, by student and by the attempt that each was tied to."""
+    """Times under `handed_in` that release 0.2.0 tied to attempts, by student. They still hold."""
 
     times: dict[str, dict[int, datetime]] = {}
 

@@ -1,8 +1,4 @@
-"""Which attempt a time under `handed_in` belongs to.
-
-A line of `course.toml` need not name its attempt. The first command that sees the line ties it to
-the student's latest attempt, and the gradebook remembers that, so a later attempt does not get it.
-"""
+"""The times that a TA has given, put on the attempts that they belong to."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -19,31 +15,21 @@ def tie_times(
     remembered: Times,
     attempts: Sequence[FiledAttempt],
     due: datetime | None,
-    *,
-    more_may_come: bool = False,
 ) -> Times:
-    """One student's times from now on. With no line for them there are none.
+    """One student's line under `handed_in`, by attempt. Empty where that would be a guess.
 
-    While a download is about to be collected, `more_may_come`: a new time then waits for it if the
-    latest attempt has no use for one. A late time is never tied to an attempt that is known to have
-    come sooner, as it may be that of files which have yet to be collected.
+    A time without a number is that of their only attempt. But if it is late, and that attempt is
+    known to be on time, it may be that of files which have yet to be collected.
     """
-    if given is None or not attempts:
-        return {}
     if not isinstance(given, datetime):
-        return dict(given)
+        return dict(given or {})
     for number, time in remembered.items():
         # The same line reads as another moment if `timezone` has been put right.
         if time == given or time.replace(tzinfo=None) == given.replace(tzinfo=None):
             return remembered | {number: given}
-    latest = attempts[-1]
-    is_settled = latest.missing_time == "on time" or latest.number in remembered
-    if more_may_come and latest.time is None and is_settled:
-        return remembered
-    so_far = remembered.get(latest.number, due if latest.missing_time == "on time" else None)
-    if so_far and due and given > max(due, so_far):
-        return remembered
-    return remembered | {latest.number: given}
+    only, *others = attempts
+    is_on_time = only.missing_time == "on time" and not only.is_pardoned
+    return {} if others or (is_on_time and due and given > due) else {only.number: given}
 
 
 def with_times(attempts: Sequence[FiledAttempt], times: Times) -> list[FiledAttempt]:

@@ -12,7 +12,7 @@ from autograder.gradebook.marks.stored_marksheets import open_marksheets
 from autograder.gradebook.opening.database import reading
 from autograder.gradebook.storage.records import load_attempt_records
 from autograder.gradebook.students.filed import FiledAttempt
-from autograder.gradebook.term.deadlines import read_schedule, save_given_times
+from autograder.gradebook.term.deadlines import read_schedule
 from autograder.gradebook.term.late_rules import days_late, penalty_for
 from autograder.grading.results import Record
 from autograder.workspace.assignment import load_assignment
@@ -22,13 +22,9 @@ from autograder.workspace.course import Course
 class Coursework:
     """Read once, for the students named. Marks are read only if a choice depends on them."""
 
-    def __init__(
-        self, course: Course, name: str, students: Collection[str], *, remember: bool = True
-    ) -> None:
-        self.name, self._course = name, course
+    def __init__(self, course: Course, name: str, students: Collection[str]) -> None:
+        self.name, self._course, self.zone = name, course, course.settings.zone
         self.schedule = read_schedule(course, name, students)
-        if remember:
-            save_given_times(course, name, self.schedule)
         self.penalty = penalty_for(course, name)
 
     @functools.cached_property

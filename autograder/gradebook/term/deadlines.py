@@ -7,14 +7,13 @@ from datetime import UTC, datetime, timedelta
 
 from autograder.errors import CourseError
 from autograder.gradebook.intake.named import Names
-from autograder.gradebook.opening.database import reading, transaction
+from autograder.gradebook.opening.database import reading
 from autograder.gradebook.storage.facts import (
     GivenTimes,
     LmsDates,
     LmsExcuses,
     Uncollected,
     load_fact,
-    save_fact,
 )
 from autograder.gradebook.storage.nbgrader_dates import read_nbgrader_dates
 from autograder.gradebook.students.attempts import History, in_utc, load_histories
@@ -25,7 +24,6 @@ from autograder.gradebook.students.filed import (
     with_work_put_by_others,
 )
 from autograder.gradebook.students.given_times import (
-    Times,
     tie_times,
     with_copies_backdated,
     with_first_on_time,
@@ -58,8 +56,7 @@ class Schedule:
     excused: frozenset[str]
     picked: dict[str, int]  # the number of the attempt that a TA has chosen
     timed_teammates: frozenset[str]  # not named under `handed_in`, though a teammate is
-    untied: frozenset[str]  # those whose unnumbered time there belongs to no attempt
-    unsaved_times: dict[str, Times]  # under `handed_in`, where the gradebook has others or none
+    untied: frozenset[str]  # those whose time there needs the number of its attempt
     warnings: list[str]
     uncollected: dict[str, datetime]  # by the LMS's sheet
 
@@ -109,26 +106,23 @@ def read_schedule(
 
     due = week.due or (nbgraders.due and nbgraders.due.astimezone(zone))
     histories = with_work_put_by_others(course, assignment, students, stored)
-    attempts, tied, untied = {}, {}, set()
+    attempts, untied = {}, set()
 
     def is_late_copy(first: FiledAttempt, again: FiledAttempt) -> bool:
-        may_be_late = (
-            again.missing_time != "on time" if again.time is None else _seems_late(again, due)
-        )
-        return may_be_late and hold_the_same_work(course, assignment, first.folder, again.folder)
+        # One with no time may have been handed in before the other, which matters if that is late.
+        is_later = _seems_late(again, due) if again.time else not _seems_late(first, due)
+        return is_later and hold_the_same_work(course, assignment, first.folder, again.folder)
 
     for student, history in histories.items():
         own = filed_attempts(course, assignment, student, history)
         if student in on_time:
             own = with_first_on_time(own)
-        given, before = handed_in.get(student), remembered.get(student, {})
-        times = tie_times(given, before, own, due, more_may_come=more_may_come)
+        given = handed_in.get(student)
+        times = tie_times(given, remembered.get(student, {}), own, due)
         attempts[student] = with_copies_backdated(with_times(own, times), is_late_copy)
-        if isinstance(given, datetime) and given not in times.values():
+        if isinstance(given, datetime) and not times:
             untied.add(student)
-        if times != before:
-            tied[student] = times
-        if not more_may_come:  # `collect` may be about to bring the attempt that is named.
+        if not more_may_come:
             numbered = list(given) if isinstance(given, dict) else []
             _require_attempts(assignment, student, own, [picked.get(student), *numbered])
 
@@ -155,7 +149,6 @@ def read_schedule(
         picked=picked,
         timed_teammates=timed_teammates,
         untied=frozenset(untied),
-        unsaved_times=tied if db else {},  # A time is no reason to make a gradebook.
         warnings=[] if more_may_come else [*names.warnings(late), *nbgraders.warnings],
         uncollected=uncollected,
     )
@@ -163,15 +156,6 @@ def read_schedule(
 
 def _last_of(deadlines: list[Deadline]) -> Deadline:
     return max(deadlines, key=lambda each: each.due.timestamp() if each.due else 0)
-
-
-def save_given_times(course: Course, assignment: str, schedule: Schedule) -> None:
-    """Tie the new times under `handed_in` to their attempts for good."""
-    if not schedule.unsaved_times:
-        return
-    with transaction(course) as db:
-        everyones = load_fact(db, assignment, GivenTimes).times | schedule.unsaved_times
-        save_fact(db, assignment, GivenTimes({s: t for s, t in everyones.items() if t}))
 
 
 def last_close(schedule: Schedule, settings: Settings) -> datetime:

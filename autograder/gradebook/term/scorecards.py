@@ -83,7 +83,7 @@ def sync_scorecards(
     with reading(course) as db:
         refuse_if_gradebook_was_lost(course, db, name)
         names = read_names(db)
-    term = term or Term(course, students, remember=adopt)
+    term = term or Term(course, students)
     marksheets = term.coursework(name).marksheets
     if adopt and (typed := [student for student in students if marksheets[student].unsaved]):
         with transaction(course) as db:

@@ -28,8 +28,8 @@ class Counted:
 class Term:
     """A view at one moment, of the students named. It reads only what its answers depend on."""
 
-    def __init__(self, course: Course, students: Collection[str], *, remember: bool = True) -> None:
-        self.course, self._students, self._remember = course, students, remember
+    def __init__(self, course: Course, students: Collection[str]) -> None:
+        self.course, self._students = course, students
         self._coursework: dict[str, Coursework] = {}
         self._allocations: dict[str, Allocation] = {}
         self.packages = Packages()
@@ -37,7 +37,7 @@ class Term:
     def coursework(self, name: str) -> Coursework:
         """One assignment."""
         if name not in self._coursework:
-            read = Coursework(self.course, name, self._students, remember=self._remember)
+            read = Coursework(self.course, name, self._students)
             self._coursework[name] = read
         return self._coursework[name]
 

@@ -1,11 +1,13 @@
 """Each student's total for the term, from their totals for its assignments."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from autograder.gradebook.intake.people import known_people
+from autograder.gradebook.opening.database import reading
+from autograder.gradebook.storage.facts import Collected, load_fact
 from autograder.gradebook.students.identity import may_be_one, sharing_a_hub_name
 from autograder.gradebook.term.coursework import Coursework
 from autograder.gradebook.term.late_rules import when_text
@@ -75,11 +77,13 @@ def term_totals(term: Term, students: Sequence[str]) -> TermTotals:
         warnings += said
     found = {}
     elsewhere = _work_under_other_ids(course, [work.name for work in counting], students)
+    with_groups = {work.name: _work_of_groups(course, work) for work in counting}
     for student in students:
-        marks = [
-            _mark(term, w, student, by_assignment[w.name].get(student), elsewhere[student])
-            for w in counting
-        ]
+        marks = []
+        for work in counting:
+            doubt = _doubt_of_id(elsewhere[student].get(work.name, []))
+            doubt = doubt or with_groups[work.name].get(student, "")
+            marks.append(_mark(term, work, student, by_assignment[work.name].get(student), doubt))
         has = max((term.late_days(student, work) for work in counting), default=0)
         left = has - sum(term.allocation(student).late_days.values()) if has else None
         found[student] = TermTotal(marks, left)
@@ -124,13 +128,36 @@ def _work_under_other_ids(
     return found
 
 
-def _mark(
-    term: Term,
-    work: Coursework,
-    student: str,
-    total: Total | None,
-    elsewhere: Mapping[str, list[str]],
-) -> TermMark:
+def _doubt_of_id(others: Sequence[str]) -> str:
+    if not others:
+        return ""
+    return (
+        f"The work of {' or '.join(others)} may be theirs. If so, move it in submitted/ to one id, "
+        "and grade. If not, give each their address with "
+        "`nbgrader db student add ID --email ADDRESS`."
+    )
+
+
+def _work_of_groups(course: Course, work: Coursework) -> dict[str, str]:
+    """By student: that their group has work, which was collected before it was known as a team."""
+    with reading(course) as db:
+        source = load_fact(db, work.name, Collected)
+    is_group_work = work.schedule.settings.group_work
+    if is_group_work is False or (is_group_work is None and source.lms):
+        return {}
+    senders = {source.roster.get(student): student for student in course.students(work.name)}
+    return {
+        student: (
+            f"The work of {senders[group]} may be their group's. Under [assignments.{work.name}], "
+            "put group_work = true and collect it again, or put group_work = false."
+        )
+        for student, group in source.roster.items()
+        if group and group in senders
+    }
+
+
+def _mark(term: Term, work: Coursework, student: str, total: Total | None, doubt: str) -> TermMark:
+    """`doubt` says why work that is missing may be there after all."""
     line = work.name, work.max_score, term.weight(work)
     if student in work.schedule.excused:
         return TermMark(*line, total=total, excused=True)
@@ -141,15 +168,8 @@ def _mark(
         return TermMark(*line, total.points, total, dropped=dropped)
     if work not in term.collected:
         return TermMark(*line, unsettled="It is due, but nothing has been collected.")
-    if cause := work.schedule.why_uncollected(student):
+    if cause := work.schedule.why_uncollected(student) or doubt:
         return TermMark(*line, unsettled=cause)
-    if others := elsewhere.get(work.name):
-        ids = " or ".join(others)
-        advice = (
-            "If so, move it in submitted/ to one id, and grade. If not, give each their address "
-            "with `nbgrader db student add ID --email ADDRESS`."
-        )
-        return TermMark(*line, unsettled=f"The work of {ids} may be theirs. {advice}")
     has = term.late_days(student, work)
     if work.is_overdue(student, has):
         return TermMark(*line, 0, dropped=dropped)

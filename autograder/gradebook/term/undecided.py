@@ -79,9 +79,10 @@ def _disputed_time(work: Coursework, student: str) -> str:
             return (
                 f"Attempt {attempt.number} states the time {when_text(stated)}, but its files in "
                 f"the exchange were last changed {when_text(changed)}. Put the right one under "
-                f'[assignments.{work.name}.handed_in] in course.toml, as "{student}".'
-                f"{attempt.number} = TIME. If the exchange was moved or its permissions were "
-                f"changed then, set trust_stated_times = true under [assignments.{work.name}]."
+                f"[assignments.{work.name}.handed_in] in course.toml, as "
+                f"{_numbered_line(work, student, attempt)}. If the exchange was moved or its "
+                "permissions were changed then, "
+                f"set trust_stated_times = true under [assignments.{work.name}]."
             )
     return ""
 
@@ -89,13 +90,27 @@ def _disputed_time(work: Coursework, student: str) -> str:
 def _untied_time(work: Coursework, student: str) -> str:
     if student not in work.schedule.untied or work.penalty.is_free:
         return ""
-    number = work.schedule.histories[student].current.number
+    attempts, start = work.schedule.attempts[student], "Their time under `handed_in`"
+    line = _numbered_line(work, student, attempts[-1])
+    if len(attempts) > 1:
+        return f"{start} does not say which of {len(attempts)} attempts it is for. Write {line}."
     return (
-        f"Their time under [assignments.{work.name}.handed_in] is late, but the files that were "
-        "collected came sooner, by `on_time`, the LMS or an earlier line. If it is that of newer "
-        f'files, collect them. If it is that of these, write it as "{student}".{number} = TIME. '
-        "If they only handed in the same files again, take it back."
+        f"{start} is late, but `on_time` or the LMS says that their files were not. If it is that "
+        f"of newer files, collect them. If it is that of these, take them off `on_time`, or "
+        f"write {line}."
     )
+
+
+def _numbered_line(work: Coursework, student: str, wanted: FiledAttempt) -> str:
+    """The student's whole line under `handed_in`, with a gap for each time that is lacking."""
+    times = []
+    for attempt in sorted(work.schedule.attempts[student], key=lambda each: each.number):
+        if attempt.time and attempt.time_is_given:
+            local = attempt.time.astimezone(work.zone)
+            times.append(f"{attempt.number} = {local:%Y-%m-%d %H:%M:%S}")
+        elif attempt == wanted or not (attempt.time or attempt.missing_time == "on time"):
+            times.append(f"{attempt.number} = TIME")
+    return f'"{student}" = {{{", ".join(times)}}}'
 
 
 def _day_without_hour(work: Coursework, student: str, choice: Counted) -> str:
@@ -116,11 +131,7 @@ def _missing_time(work: Coursework, student: str, choice: Counted) -> str:
     lms, table = attempt.lms or "The LMS", f"[assignments.{work.name}.handed_in]"
     advice = f"the time under {table} in course.toml"
     if len(work.schedule.attempts[student]) > 1:
-        advice += f', as "{student}".{attempt.number} = TIME'
-    for other in work.schedule.attempts[student]:
-        if other.time and other.time_is_given:
-            when = when_text(other.time.astimezone(due.tzinfo))
-            advice += f". Check that {when} is right for attempt {other.number}"
+        advice += f", as {_numbered_line(work, student, attempt)}"
     if attempt.missing_time == "late" and work.schedule.settings.quiz:
         return f"{lms} marks this as late, but does not say by how much. Put {advice}."
     if attempt.missing_time == "late":
@@ -138,6 +149,8 @@ def _missing_time(work: Coursework, student: str, choice: Counted) -> str:
         return ""
     if _could_be_listed(work, student, attempt):
         return "This came with no time. List the student under `on_time`, or give the time."
+    if student in work.schedule.timed_teammates:
+        return f"A teammate has a time for this work, so each member needs one. Put {advice}."
     return f"Attempt {attempt.number} came with no time. Put {advice}."
 
 
@@ -152,7 +165,7 @@ def line_for_untimed(work: Coursework, counted: Mapping[str, Counted]) -> str:
         for student, choice in counted.items()
         if _could_be_listed(work, student, choice.attempt)
         and _missing_time(work, student, choice)
-        and student not in work.schedule.excused
+        and student not in work.schedule.excused | work.schedule.untied
     ]
     if not waiting:
         return ""

@@ -13,6 +13,7 @@ from autograder.workspace.archive import ArchiveEntry
 
 # An export of Moodle's gradebook is such a table, with headings like "Assignment: HW 1 (Real)".
 _MARK_HEADING = re.compile(r"(\w+: )?(?P<title>.*?)( \(Real\))?", re.IGNORECASE)
+_BROWSERS_COPY = re.compile(r" ?\(\d+\)$")  # as in "ps1 (2).ipynb"
 _COMMENTS = re.compile("(feedback|comments?)$")
 _NEVER_MARKS = re.compile(
     "institution|department|section|lastaccess|availability|childcourseid|endoflineindicator"
@@ -41,13 +42,13 @@ class Plain(Lms):
         for parts, entry in paths:
             student, *rest = parts
             if not rest:
-                student, rest = title_affix.sub("", student.rpartition(".")[0]), parts
+                stem = _BROWSERS_COPY.sub("", student.rpartition(".")[0])
+                student, rest = title_affix.sub("", stem), parts
             elif rest[0] == context.assignment and len(rest) > 1:
                 rest = rest[1:]
             elif by_assignment:
                 continue  # This is the student's work on another assignment.
-            # "ps1 (2).ipynb" is a browser's copy, and names nobody.
-            if not student.strip() or re.fullmatch(r"\(\d+\)", student):
+            if not student.strip():
                 continue
             owned.append((student, "/".join(rest), entry))
             # A loose file such as notes.txt does not make a student called "notes".

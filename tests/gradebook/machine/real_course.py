@@ -164,7 +164,7 @@ def look(name, folder):
     """The totals, and each student's notebooks with the latest last. Looking stores nothing."""
     course = open_course()
     students = course.students(folder)
-    term, assignment = Term(course, students, remember=False), load_assignment(course, folder)
+    term, assignment = Term(course, students), load_assignment(course, folder)
     scorecards = sync_scorecards(course, assignment, students, adopt=False, term=term)
     totals, _ = totals_of(term, folder, scorecards)
     notebooks = {

@@ -27,10 +27,9 @@ def test_a_time_belongs_to_one_attempt():
     assert state(first) == "5.4"
     lms.collect({"liwei_LATE_4102_880002_ps1.ipynb": lms.notebook(lms.HALF)})
     assert state(first) == "time unknown"
-    assert state("handed_in.liwei_4102 = 2026-03-04 10:00:00") == "2.4"
-    # It may correct a slip, or be the time of the same files handed in again.
-    assert state("handed_in.liwei_4102 = 2026-03-09 10:00:00") == "time unknown"
-    assert state("handed_in.liwei_4102 = 2026-03-03 11:00:00") == "2.7"
+    assert state("handed_in.liwei_4102 = 2026-03-04 10:00:00") == "time unknown"
+    assert state("handed_in.liwei_4102.2 = 2026-03-04 10:00:00") == "2.4"
+    assert state(first) == "time unknown"  # Nothing is remembered of a line that has gone.
     both = "handed_in.liwei_4102 = {{1 = 2026-03-03 10:00:00, 2 = 2026-03-{}}}"
     assert state(both.format("09")) == "5.4"  # past the cut-off
     assert state(both.format("01")) == "5.4"  # The attempt that was collected first came last.
@@ -39,9 +38,9 @@ def test_a_time_belongs_to_one_attempt():
 
 @pytest.mark.usefixtures("empty_course")
 def test_earlier_files_that_are_handed_in_again_do_not_keep_their_time():
-    def total(time):
+    def total(attempt, time):
         rules = "late.percent_per_day = 10\n[assignments.ps1]\ndue = 2026-03-02"
-        lms.saved(f"{rules}\nhanded_in.al = 2026-03-{time}", "course.toml")
+        lms.saved(f"{rules}\nhanded_in.al.{attempt} = 2026-03-{time}", "course.toml")
         mle("grade", "ps1")
         lms.mark_written()
         row = lms.exported()[0]["al"]
@@ -49,12 +48,12 @@ def test_earlier_files_that_are_handed_in_again_do_not_keep_their_time():
 
     right = {"al.ipynb": lms.notebook(courses.RIGHT)}
     lms.collect(right)
-    assert total("01") == "6"
+    assert total(1, "01") == "6"
     lms.collect({"al.ipynb": lms.notebook(lms.HALF)})
-    assert total("03") == "2.7"
+    assert total(2, "03") == "2.7"
     lms.collect(right, "--force")
-    assert total("03") == "time unknown"
-    assert total("04") == "4.8"
+    assert total(2, "03") == "time unknown"
+    assert total(3, "04") == "4.8"
 
 
 @pytest.mark.usefixtures("empty_course")

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from nbgrader.api import Gradebook
 from nbgrader.plugins import CsvExportPlugin
 
-from autograder.gradebook.term.deadlines import read_schedule, save_given_times
+from autograder.gradebook.opening.database import transaction
+from autograder.gradebook.storage.facts import GivenTimes, save_fact
 from autograder.gradebook.term.late_rules import days_late
 from autograder.workspace.course import open_course
 from tests import courses
@@ -83,15 +84,16 @@ def test_a_change_takes_effect_with_no_grading(course_toml, expected):
     assert totals(course_toml) == expected
 
 
-@in_course
-def test_reading_a_schedule_stores_nothing():
-    lms.saved(f'{TEN}handed_in."{WEI}" = 2026-03-02 20:00:00', "course.toml")
-    course, before = open_course(), Path("gradebook.db").read_bytes()
-    schedule = read_schedule(course, "ps1", [WEI])
-    assert list(schedule.unsaved_times) == [WEI]
-    assert Path("gradebook.db").read_bytes() == before
-    save_given_times(course, "ps1", schedule)
-    assert read_schedule(course, "ps1", [WEI]).unsaved_times == {}
+@pytest.mark.usefixtures("empty_course")
+def test_a_time_that_an_earlier_release_tied_to_an_attempt_stays_with_it():
+    for answers in (lms.HALF, courses.RIGHT):
+        lms.collect({"al.ipynb": lms.notebook(answers)})
+    line = f"{TEN}handed_in.al = 2026-03-03 10:00:00"
+    found, said = outcomes(line)
+    assert found == ["time unknown"] and '"al" = {1 = TIME, 2 = TIME}' in " ".join(said.split())
+    with transaction(open_course()) as db:
+        save_fact(db, "ps1", GivenTimes({"al": {2: datetime(2026, 3, 3, 10, tzinfo=UTC)}}))
+    assert outcomes(line)[0] == ["5.4"]
 
 
 @in_course
@@ -256,7 +258,7 @@ def test_work_with_no_time_waits_until_a_person_speaks_for_it():
     found, said = outcomes(TEN)
     assert found == ["time unknown", "time unknown"] and 'on_time = ["al", "bo"]' in said
     assert outcomes(f"{TEN}handed_in.bo = 2026-03-03")[0] == ["time unknown", "4.8"]
-    listed = f"{TEN}on_time = ['al', 'bo']\nhanded_in.bo = 2026-03-03"
+    listed = f"{TEN}on_time = ['al']\nhanded_in.bo = 2026-03-03"
     assert outcomes(listed)[0] == ["6", "4.8"]
     lms.collect({"cy.ipynb": lms.notebook(courses.RIGHT)})
     found, said = outcomes(listed)
@@ -276,7 +278,10 @@ def test_no_penalty_goes_to_canvas_before_a_person_is_told_of_its_own():
 
 @pytest.mark.usefixtures("empty_course")
 def test_a_given_time_does_not_outlast_an_extension_in_canvas():
-    work, timed = lms.notebook(courses.RIGHT), f"{TEN}handed_in.liwei_4102 = 2026-03-03 10:00:00\n"
+    work, timed = (
+        lms.notebook(courses.RIGHT),
+        f"{TEN}handed_in.liwei_4102.1 = 2026-03-03 10:00:00\n",
+    )
     lms.collect({"liwei_LATE_4102_880001_ps1.ipynb": work})
     assert outcomes(timed)[0] == ["5.4"]
     for _ in range(2):
@@ -293,6 +298,8 @@ def test_a_late_time_waits_for_its_files_and_is_not_taken_for_work_that_was_on_t
     rules = f"{TEN}on_time = ['al']\nhanded_in.al = 2026-03-03 10:00:00"
     assert outcomes(rules)[0] == ["time unknown"]
     lms.collect({"al.ipynb": lms.notebook(courses.RIGHT)})
+    assert outcomes(rules)[0] == ["time unknown"]
+    rules = rules.replace("handed_in.al", "handed_in.al.2")
     assert outcomes(rules)[0] == ["5.4"]
     assert outcomes(f"{rules}\nattempt.al = 1")[0] == ["3"]
 
@@ -311,3 +318,13 @@ def test_a_late_copy_of_work_that_came_on_time_is_not_late():
     lms.collect({"liwei_4102_880001_ps1.ipynb": work})
     lms.collect({"liwei_LATE_4102_880002_ps1-1.ipynb": work})
     assert outcomes(TEN)[0] == ["6"]
+
+
+@pytest.mark.usefixtures("empty_course")
+def test_a_mailed_copy_of_late_work_may_have_come_first():
+    work = lms.notebook(courses.RIGHT)
+    lms.collect({"liwei_LATE_4102_880002_ps1.ipynb": work})
+    lms.collect({"liwei_4102 (1).ipynb": work})
+    rules = f"{TEN}handed_in.liwei_4102.1 = 2026-03-04 10:00:00\n"
+    assert outcomes(rules)[0] == ["time unknown"]
+    assert outcomes(f"{rules}handed_in.liwei_4102.2 = 2026-03-01")[0] == ["6"]
