@@ -56,9 +56,14 @@ def readable_paths(private: Iterable[Path], extra: Iterable[Path]) -> list[Path]
 
 
 def import_path() -> list[str]:
-    """The grader's `sys.path`, without the folder that Python puts first."""
+    """The grader's `sys.path`, without the folder that Python puts first.
+
+    A folder inside a package is left out too. Setuptools adds one once it is imported, and some
+    commands never import it.
+    """
     start = {"", os.getcwd(), str(Path(sys.argv[0]).resolve().parent)}  # noqa: PTH109
-    return [entry for index, entry in enumerate(sys.path) if index or entry not in start]
+    path = [entry for index, entry in enumerate(sys.path) if index or entry not in start]
+    return [entry for entry in path if not (Path(entry).parent / "__init__.py").exists()]
 
 
 def _around(path: Path, secret: set[Path]) -> Iterator[Path]:
