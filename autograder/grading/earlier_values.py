@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.checks.selfcheck.diagnosis.packagings import unpacked
 from autograder.checks.selfcheck.kinds import MultipleChoice
 from autograder.checks.selfcheck.questions.calls import Case
 from autograder.checks.selfcheck.values.comparing import numbers, refilled
@@ -40,7 +41,7 @@ def earlier_values(notebook: Sequence[Step], names: Collection[str]) -> dict[str
         if not isinstance(step.hidden, Sequence) or len(step.hidden) != 1 or step.hidden[0].error:
             continue
         case, kind = expectations.cases[0], expectations.kind
-        given = expectations.signed(step.hidden[0].value, case.expected)
+        given = expectations.signed(unpacked(expectations, (case, step.hidden[0])), case.expected)
         if isinstance(kind, MultipleChoice):
             if given != case.expected and not kind.form_fault(given, case.expected):
                 chosen = tuple(c for c in kind.choices if label_of(c) in cells(given))

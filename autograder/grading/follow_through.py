@@ -87,15 +87,19 @@ def _rests_uncarried_on(template: Template, test: Step, earlier: Step) -> bool:
     onward = [statement for statement in needed if statement not in leading_up]
     cell = next((statements(s.cell.source) for s in reversed(before) if s.cell.is_answer), ())
     working = bound_by(each for each in leading_up if each in cell and each.kind == "other")
-    is_carried = any(name in again.names for again in test.second_tries)
+    is_carried = any(name in again.names and _is_tried(again.step) for again in test.second_tries)
     if name in used_by(each for each in onward if each in cell or not is_carried):
         return True
     return bool(used_by(onward) & working - {name})
 
 
-def _is_tried_and_wrong(test: Step) -> bool:
+def _is_tried(test: Step) -> bool:
     outcomes = test.hidden if isinstance(test.hidden, Sequence) else []
-    return any(each.value is not None for each in outcomes) and _is_wrong(test)
+    return any(each.value is not None for each in outcomes)
+
+
+def _is_tried_and_wrong(test: Step) -> bool:
+    return _is_tried(test) and _is_wrong(test)
 
 
 def _is_wrong(test: Step) -> bool:

@@ -17,10 +17,11 @@ def doubt_of_verdict(
     if verdict.fraction < 1 and _is_no_offered_choice(expectations, outcomes[0]):
         return f"The answer to {grade_id} is none of the choices. See which it means."
     for hint in verdict.hints:
-        if hint.is_unsure:
+        if hint.open_credit:
             return (
-                f"In `{expectations.name}`: {hint.text} If that is a slip, give half of what it "
-                "lost. To settle it for the class, write it as a `Mistake`."
+                f"In `{expectations.name}`: {hint.text} If that is a slip, give back "
+                f"{hint.open_credit:.0%} of what it lost. To settle it for the class, write it "
+                "as a `Mistake`."
             )
     if verdict.fraction and _has_unlikely_draws(expectations, outcomes, verdict.wrong):
         return (

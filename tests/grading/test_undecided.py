@@ -16,7 +16,7 @@ from tests.courses import answer, given, graded
 
 def outcome(value, right, **options):
     verdict = judged(value, expect(right, **options))
-    return round(verdict.fraction, 3), any(hint.is_unsure for hint in verdict.hints)
+    return round(verdict.fraction, 3), any(hint.open_credit for hint in verdict.hints)
 
 
 @pytest.mark.parametrize(
@@ -38,13 +38,24 @@ def outcome(value, right, **options):
         ([-2.8, -1.4], [2.804, 1.402], {"atol": 0.01}, (0.5, False)),
         (float("nan"), -0.322, {}, (0, False)),
         (7.1, 3.3, {}, (0, False)),
-        ([1, 4, 9.61], [1, 2, 3.1], {}, (0.5, False)),
-        ([2, 4, 6.2], [1, 2, 3.1], {}, (0.5, False)),
+        ([25, 4, 9.61], [5, 2, 3.1], {}, (0.5, False)),
+        ([10, 4, 6.2], [5, 2, 3.1], {}, (0.5, False)),
+        ([0, 2, 4], [1, 3, 5], {}, (0, True)),
+        ([3.1, 2, 5], [5, 2, 3.1], {}, (0.8, False)),
+        ([2 / 3, 0, 1 / 3], [1 / 3, 0, 2 / 3], {}, (0, True)),
+        ([False, True, False, True], [True, False, True, False], {}, (0, True)),
+        (("down", "up"), ("up", "down"), {"parts": ["bias", "variance"]}, (0, True)),
+        ((2, 3, 4, [0, 1]), (2, 3, 4, [1, 0]), {}, (0, True)),
+        ({"reject": False, "t": 2.5}, (2.5, True), {"parts": ["t", "reject"]}, (0.4, False)),
+        ({"Slope": 0.34, "Shift": 140}, {"slope": 0.34, "shift": 152}, {}, (0.4, False)),
+        ((120, 0), (120, 0.0004), {"parts": ["n", "p"]}, (0.5, False)),
+        ((3.5, 0), (3.47, 0.0031), {"parts": ["t", "p"]}, (0.4, False)),
+        ({"slope": 0, "shift": 152}, {"slope": 0.34, "shift": 152}, {}, (0.5, False)),
         ([4, 6], [2, 3], {}, (0, True)),
         ((6, 2.5), (6, -2.5), {"parts": ["n", "slope"]}, (0.75, False)),
         ((6, 6.25), (6, 2.5), {"parts": ["n", "sd"]}, (0.5, True)),
         ((7, 2.5), (6, -2.5), {"parts": ["n", "slope"]}, (0.25, False)),
-        ((6, [3.5, 2, 1]), (6, [1, 2, 3.5]), {"parts": ["n", "w"]}, (0.9, False)),
+        ((6, [3.5, 2, 4]), (6, [4, 2, 3.5]), {"parts": ["n", "w"]}, (0.9, False)),
         ({"n": 6, "sd": 6.25}, {"n": 6, "sd": 2.5}, {"parts": ["n", "sd"]}, (0.5, True)),
     ],
 )
@@ -77,6 +88,10 @@ KEY = {
     "z": ("z = (p - 0.5) / se", "atol=0.01"),
     "rates": ("hit, miss = 0.6, 0.3\nrates = hit, miss", "parts=['hit', 'miss']"),
     "both": ("both = hit * miss + 1", ""),
+    "pr": ("pr = 0.8, 0.7", "parts=['precision', 'recall']"),
+    "f1": ("f1 = 2 * pr[0] * pr[1] / (pr[0] + pr[1])", "atol=1e-3"),
+    "fit": ("fit = {'slope': 0.34, 'shift': 152}", ""),
+    "biased": ("biased = 'no'", "mistakes=[Mistake('says so', 'yes', 'Take its mean.')]"),
     "coin": (
         "def coin(rng):\n    return rng.random() < 0.3",
         "kind=Random(), examples=[np.random.default_rng(0)]",
@@ -96,6 +111,16 @@ CHANGES = {
     "per_cent": ({"p": "p = 20", "se": "se = 0.063", "z": "z = -4.76"}, []),
     "part_left_out": ({"rates": "rates = [0.6]", "both": "both = 1.18"}, ["test_rates"]),
     "helpers": ({"rates": "rates = 0.6, 0.2", "both": "both = 1.12"}, ["test_both"]),
+    "dict_and_slip": (
+        {"pr": "pr = {'recall': 0.45, 'precision': 0.8}", "f1": "f1 = 0.576"},
+        [],
+    ),
+    "text_in_a_part": ({"pr": "pr = 0.8, '7/10'", "f1": "f1 = 0.747"}, ["test_pr"]),
+    "number_as_text": ({"pr": "pr = 0.8, '0.7'", "f1": "f1 = 0.747"}, []),
+    "other_keys": ({"fit": "fit = {'m': 0.34, 'c': 152}"}, ["test_fit"]),
+    "more_keys": ({"fit": "fit = {'slope': 0.34, 'shift': 152, 'r2': 0.9}"}, ["test_fit"]),
+    "other_words": ({"biased": "biased = 'No.'"}, ["test_biased"]),
+    "known_words": ({"biased": "biased = 'Yes'"}, []),
     "one_wrong": ({"at_two": "at_two = 10"}, []),
     "nearly": ({"coin": f"{COIN}rng.random() < 0.42"}, ["test_coin"]),
     "fair": ({"coin": f"{COIN}rng.random() < 0.5"}, []),
@@ -109,7 +134,7 @@ def cards(tmp_path_factory):
     setup = "import sympy\nfrom selfcheck import selfcheck\nt = sympy.Symbol('t')"
     source = [given("setup", setup)]
     for name, (code, options) in KEY.items():
-        hidden = "import numpy as np\nfrom autograder.checks import Random, judge\n"
+        hidden = "import numpy as np\nfrom autograder.checks import Mistake, Random, judge\n"
         hidden += f'judge("{name}", points=1, {options})'
         source.append(answer(name, f"### BEGIN SOLUTION\n{code}\n### END SOLUTION"))
         source.append(graded(f"test_{name}", 1, f'selfcheck("{name}")', hidden))
@@ -132,4 +157,5 @@ def test_only_what_no_law_decides_goes_to_review(cards, student):
 def test_the_others_have_their_scores(cards):
     one_slip = ("by_code", "one_wrong", "fair", "unrounded", "rounded", "calculator", "per_cent")
     assert cards["right"].score == len(KEY)
+    assert cards["dict_and_slip"].score == pytest.approx(len(KEY) - 0.6)
     assert [cards[student].score for student in one_slip] == [len(KEY) - 1] * len(one_slip)

@@ -16,7 +16,7 @@ from ..kinds.function import PACKAGING_CREDIT, SLIP_CREDIT
 from ..questions.calls import Case, Outcome
 from ..questions.expectations import Expectations, Trial
 from ..values.comparing import close, numbers, pieces, refilled
-from ..values.labelled import by_label, columns_of, rows_of, unlabelled
+from ..values.labelled import by_label, columns_of, in_order_of, rows_of, unlabelled
 from ..values.plain import (
     DICT,
     FRAME,
@@ -29,7 +29,7 @@ from ..values.plain import (
     label_of,
     plain,
 )
-from .slips import Slip, returns_an_argument
+from .slips import Slip, returns_an_argument, unless_by_chance
 
 Unpacking = Callable[[Value, Value], Value]
 
@@ -46,7 +46,8 @@ def packagings(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[S
     if 2 <= len(parts) <= _MOST_ITEMS and not is_named:
         text = f"The results come in the wrong order. It should be: {', '.join(parts)}."
         for order in list(itertools.permutations(range(len(parts))))[1:]:
-            yield _slip("wrong order", text, PACKAGING_CREDIT, functools.partial(_in_order, order))
+            slip = _slip("wrong order", text, PACKAGING_CREDIT, functools.partial(_in_order, order))
+            yield unless_by_chance(slip, expectations, case.expected)
     if returns_an_argument(tried[0]):
         return
     items = [f"the {part}" for part in parts]
@@ -65,13 +66,43 @@ def packagings(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[S
     # If no result holds two different values, the labels are the whole answer.
     if any(len(set(map(label_of, cells(each.value)))) > 1 for _, each in tried):
         unpackings.append(("no labels", "The values lack their labels.", None))
+    models = [case.expected, *(pieces(items_of(case.expected), len(items)) or [None] * len(items))]
     for name, text, unpack in unpackings:
         if is_named and unpack is _backwards:
             continue
-        yield Slip(name, text, PACKAGING_CREDIT, functools.partial(undo, unpack, None))
+        found = [Slip(name, text, PACKAGING_CREDIT, functools.partial(undo, unpack, None))]
         for position, item in enumerate(items):
             in_item = functools.partial(undo, unpack, position)
-            yield Slip(name, f"Look at {item}. {text}", item_credit, in_item)
+            found.append(Slip(name, f"Look at {item}. {text}", item_credit, in_item))
+        reorders = unpack in (_transposed, _backwards, _columns_backwards)
+        for slip, model in zip(found, models, strict=True):
+            yield unless_by_chance(slip, expectations, model) if reorders else slip
+
+
+def evident_packaging(trial: Trial) -> Slip | None:
+    """A slip that the result's form shows, whether or not its contents are right."""
+    if returns_an_argument(trial):
+        return None
+    case, got = trial
+    for name, text, unpack in _UNPACKINGS:
+        if unpack in (_from_dict, _relabelled) and unpack(got.value, case.expected) is not None:
+            return _slip(name, text, PACKAGING_CREDIT, unpack)
+    return None
+
+
+def unpacked(expectations: Expectations, trial: Trial) -> Value:
+    """The result without its evident packaging."""
+    case, got = with_parts_by_name(expectations, trial)
+    slip = evident_packaging((case, got))
+    return slip.undo(case, got) if slip else got.value
+
+
+def with_parts_by_name(expectations: Expectations, trial: Trial) -> Trial:
+    """Where the key gives a tuple, an answer's labels say which part is which."""
+    case, got = trial
+    if isinstance(case.expected, Labelled):
+        return trial
+    return case, replace(got, value=in_order_of(expectations.parts, got.value))
 
 
 def unsorted(expectations: Expectations, trial: Trial) -> Iterator[Slip]:
@@ -162,9 +193,10 @@ def _columns_backwards(actual: Value, expected: Value) -> Value:
 
 
 @_packaging("text for a number", "It gives text where numbers are asked for.")
-def _from_text(actual: Value, expected: Value) -> Value:
+def from_text(actual: Value, expected: Value) -> Value:
+    """What a text stands for, if it is a literal of Python's."""
     if isinstance(actual, list) and len(actual) <= MAX_ITEMS:
-        return plain([_from_text(item, None) if isinstance(item, str) else item for item in actual])
+        return plain([from_text(item, None) if isinstance(item, str) else item for item in actual])
     if not isinstance(actual, str):
         return None
     try:
@@ -176,7 +208,7 @@ def _from_text(actual: Value, expected: Value) -> Value:
 @_packaging("per cent for a fraction", "It gives per cent, and not a fraction.")
 def _from_per_cent(actual: Value, expected: Value) -> Value:
     if isinstance(actual, str):
-        actual = _from_text(actual.strip().removesuffix("%"), None)
+        actual = from_text(actual.strip().removesuffix("%"), None)
     return _rescaled(actual, expected, 0.01)
 
 
@@ -215,7 +247,8 @@ def _relabelled(actual: Value, expected: Value) -> Value:
     wanted = {bare(label): label for label in expected.labels}
     if len(wanted) < len(expected.labels):  # The case or the level tells two of them apart.
         return None
-    return replace(actual, labels=[wanted.get(bare(label), label) for label in actual.labels])
+    labels = [wanted.get(bare(label), label) for label in actual.labels]
+    return None if labels == actual.labels else replace(actual, labels=labels)
 
 
 @_packaging("labels in a column", "The labels are in a column, and should be the index.")
@@ -237,7 +270,7 @@ def _labels_as_first_column(actual: Value, expected: Value) -> Value:
     first, *others = wanted
     labels: list[Value] = list(next(iter(given.values())).keys)
     if isinstance(wanted[first].items, np.ndarray):
-        labels = [_from_text(label, None) for label in labels]
+        labels = [from_text(label, None) for label in labels]
     columns: list[Value] = [replace(column, labels=[]) for column in given.values()]
     names = others if len(given) == 1 else list(given)
     return Labelled(FRAME, [first, *names], [Labelled(SERIES, [], labels), *columns])

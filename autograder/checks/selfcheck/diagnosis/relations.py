@@ -10,12 +10,11 @@ from ..kinds.function import SLIP_CREDIT
 from ..questions.calls import Case, Outcome
 from ..questions.expectations import Expectations, Trial, public_first
 from ..values.comparing import close, numbers
-from ..values.plain import Array, Value, cells
-from .slips import Slip
+from ..values.plain import Array, Value
+from .slips import Slip, unless_by_chance
 
 _LAST_DIGITS = 1e-7
 _TWO_DIGITS = 0.05  # the `rtol` of a number that was worked by hand, however loose the question's
-_ENOUGH_NUMBERS = 3
 
 
 @dataclass(frozen=True)
@@ -68,18 +67,11 @@ def relations(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[Sl
         pair = numbers(got.value, case.expected)
         return case.expected if pair and relation.holds(pair, case) else None
 
-    is_unsure = isinstance(expectations.kind, Variable) and _may_be_chance(relation, tried[0][0])
-    credit = 0 if is_unsure else SLIP_CREDIT
-    yield Slip(relation.name, relation.text, credit, undo, is_unsure=is_unsure)
-
-
-def _may_be_chance(relation: Relation, case: Case) -> bool:
-    """Whether a value has too few numbers to show a slip: 1/6 for 1/36 need not be a root taken.
-
-    A wrong sign leaves all the digits right, unless the sign is all that was asked for.
-    """
-    sizes = {abs(cell) for cell in cells(case.expected) if isinstance(cell, float)}
-    return sizes <= {0, 1} if relation.gives is _negated else len(sizes) < _ENOUGH_NUMBERS
+    slip, right = Slip(relation.name, relation.text, SLIP_CREDIT, undo), tried[0][0].expected
+    if relation.gives is _negated:  # It leaves all the digits right, so one number shows it.
+        yield unless_by_chance(slip, expectations, right, enough=1)
+    else:
+        yield unless_by_chance(slip, expectations, right)
 
 
 def pair_of(

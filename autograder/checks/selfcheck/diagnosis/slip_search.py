@@ -38,7 +38,7 @@ def find_slip(expectations: Expectations, trials: Sequence[Trial], group: int) -
     simple = []
     if is_numeric:
         simple += [*slips.reruns(tried), *packagings(expectations, tried)]
-        simple += [*slips.roundings(tried), *unsorted(expectations, tried[0])]
+        simple += [*slips.roundings(expectations, tried), *unsorted(expectations, tried[0])]
     found = _first_to_mend(expectations, tried, simple)
     if found or expectations.measure:  # Results that merely achieve the same are weak evidence.
         return found

@@ -2,20 +2,22 @@
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..kinds import Variable
 from ..kinds.function import PACKAGING_CREDIT, SLIP_CREDIT
 from ..questions.calls import Case, Outcome
 from ..questions.expectations import Expectations, Trial
 from ..questions.reruns import BROADCAST, GLOBAL
 from ..values.comparing import close, close_numbers, numbers
 from ..values.labelled import unlabelled
-from ..values.plain import Array, Labelled, Value, plain
+from ..values.plain import Array, Labelled, Value, cells, plain
 
 _MOST_DECIMALS = 8
+_ENOUGH_NUMBERS = 3
 
 Undo = Callable[[Case, Outcome], Value]
 
@@ -32,7 +34,20 @@ class Slip:
     exact: bool = False  # undoing it must give the result to the last digits
     alone: bool = True  # it can be the only fault
     detail: str = ""  # taken from the student's process, and so shown only with the example
-    is_unsure: bool = False  # it may fit by chance, so a person decides what it earns
+    open_credit: float = 0  # what it earns if a person finds that it was made
+
+
+def unless_by_chance(
+    slip: Slip, expectations: Expectations, right: Value, enough: int = _ENOUGH_NUMBERS
+) -> Slip:
+    """Leave a slip to a person, if it is in a value that has too few numbers to show it.
+
+    1/6 for 1/36 need not be a root taken, nor `(False, True)` be `(True, False)` out of order.
+    """
+    sizes = {abs(cell) for cell in cells(right) if isinstance(cell, float)} - {0, 1}
+    if not isinstance(expectations.kind, Variable) or len(sizes) >= enough:
+        return slip
+    return replace(slip, credit=0, open_credit=slip.credit)
 
 
 def reruns(tried: Sequence[Trial]) -> Iterator[Slip]:
@@ -112,20 +127,25 @@ def _flat(value: Value) -> Array:
     return np.ravel(bare) if isinstance(bare, float | np.ndarray) else np.empty(0)
 
 
-def roundings(tried: Sequence[Trial]) -> Iterator[Slip]:
+def roundings(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[Slip]:
     """Rounding is claimed only of numbers that all stop at a decimal place."""
-    wrong, largest = [np.empty(0)], 0.0
+    wrong, sizes = [np.empty(0)], []
     for case, got in tried:
         if (pair := numbers(got.value, case.expected)) is None:
             return
         actual, expected = pair
-        wrong.append(actual[~close_numbers(actual, expected, case.rtol, case.atol)])
-        largest = max(largest, np.abs(expected[np.isfinite(expected)]).max(initial=0))
+        is_wrong = ~close_numbers(actual, expected, case.rtol, case.atol)
+        wrong.append(actual[is_wrong])
+        sizes += list(np.abs(expected[is_wrong & np.isfinite(expected)]))
+    # One of a value's parts does not vouch for another. Each is also looked at alone.
+    has_pieces = bool(expectations.parts or expectations.columns)
+    pick = min if has_pieces and isinstance(expectations.kind, Variable) else max
+    size = pick(sizes, default=0)
     suspects = np.concatenate(wrong)
     places = (places for places in range(_MOST_DECIMALS + 1) if _stop_at(suspects, places).all())
     decimals = next(places, None)
     # With fewer digits left than this, many wrong values would pass for rounded ones.
-    if decimals is not None and largest * 10**decimals >= (10 if decimals else 100):
+    if decimals is not None and size * 10**decimals >= (10 if decimals else 100):
         text = "The numbers are rounded. Give them as they are, and round only to print."
         yield Slip("rounded", text, PACKAGING_CREDIT, functools.partial(_unrounded, decimals))
 

@@ -12,9 +12,9 @@ from ..questions.calls import NO_ARGUMENTS, NO_FUNCTION, UNANSWERED, Outcome
 from ..questions.expectations import Expectations, Trial, public_first
 from ..questions.goal import Goal
 from ..reach import Program, reach_of
-from ..values.labelled import in_order_of
-from ..values.plain import Labelled, show
+from ..values.plain import show
 from .columns import pieces_alone, right_columns, surplus, wrong_columns
+from .packagings import evident_packaging, with_parts_by_name
 from .recognition import groups_failed_by, recognise
 from .slip_search import find_slip
 from .slips import Slip
@@ -32,7 +32,7 @@ class Hint:
     mistake: str = ""
     section: str = ""
     example: str = ""
-    is_unsure: bool = False  # a person must say whether the slip that it names was made
+    open_credit: float = 0  # as of the `Slip` that it names
 
     def __str__(self) -> str:
         reading = f" See {self.section}." if self.section else ""
@@ -54,7 +54,7 @@ def assess(
 ) -> Verdict:
     """Judge one answer by its outcomes, one for each case. Rules need its `program` too."""
     pairs = zip(expectations.cases, outcomes, strict=True)
-    trials = [_with_parts_by_name(expectations, trial) for trial in pairs]
+    trials = [with_parts_by_name(expectations, trial) for trial in pairs]
     if expectations.form_only:
         verdict = _by_form(expectations, trials)
     elif expectations.goal:
@@ -76,14 +76,6 @@ def assess(
                 name, text = breach
                 verdict = _penalised(verdict, rule.credit, Hint(text, name))
     return verdict
-
-
-def _with_parts_by_name(expectations: Expectations, trial: Trial) -> Trial:
-    """Where the key gives a tuple, an answer's labels say which part is which."""
-    case, got = trial
-    if isinstance(case.expected, Labelled):
-        return trial
-    return case, replace(got, value=in_order_of(expectations.parts, got.value))
 
 
 def _by_either_sign(expectations: Expectations, trials: list[Trial]) -> Verdict:
@@ -180,7 +172,10 @@ def _by_slips(
 ) -> Verdict | None:
     """A slip in the whole result, or slips in single pieces, whichever leaves more credit."""
     verdicts = []
-    if slip := find_slip(expectations, trials, group):
+    slip = find_slip(expectations, trials, group)
+    if not slip and (expectations.parts or expectations.columns):  # Some may be right within it.
+        slip = evident_packaging(trials[wrong[0]])
+    if slip:
         verdicts.append(_without_slip(expectations, trials, wrong, slip, example))
     earned, hints = 0.0, []
     for piece in pieces_alone(expectations, trials):
@@ -189,7 +184,7 @@ def _by_slips(
         for hint in alone.hints:
             if hint.mistake:
                 text = f"Look at {piece.label}. {hint.text}"
-                hints.append(Hint(text, hint.mistake, is_unsure=hint.is_unsure))
+                hints.append(Hint(text, hint.mistake, open_credit=hint.open_credit))
     if hints:
         missed = [trials[index] for index in wrong if trials[index][0].group == group]
         overall = _general_hint(expectations, trials, missed, example)
@@ -232,7 +227,7 @@ def _without_slip(
     text = f"{slip.text} Otherwise its results are right." if is_all else slip.text
     # The other hints' examples would show results that the answer never gave.
     others = [replace(hint, example="") for hint in rest.hints]
-    own = Hint(text, slip.name, slip.section, is_unsure=slip.is_unsure)
+    own = Hint(text, slip.name, slip.section, open_credit=slip.open_credit)
     hints = [own, *others] if slip.alone else [*others, own]
     hints[0] = replace(hints[0], example=example)
     return Verdict(rest.fraction * slip.credit, hints, wrong)
