@@ -119,6 +119,14 @@ class Record(msgspec.Struct, frozen=True):
     def max_score(self) -> float:
         return round(sum(question.points for question in self.questions), 6)
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether nothing of the student's own was tested."""
+        if self.score is None:
+            return True
+        has_answers = any(each.answered and each.answer_digest for each in self.questions)
+        return not (has_answers or self.score or self.enclosures)
+
 
 def answer_digest(cells: Iterable[Cell]) -> str:
     """What a marker sees of these cells. Stored marks hold it, so a change needs a migration."""

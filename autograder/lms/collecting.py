@@ -36,7 +36,7 @@ from autograder.lms import groups, sheet_facts
 from autograder.lms.first_collection import FirstCollection
 from autograder.lms.formats import Download, add_checkpoints, recognise
 from autograder.lms.handin import Context, Handin, is_work
-from autograder.lms.members import Member, assign_ids, members
+from autograder.lms.members import Member, assign_ids, members, refuse_second_ids
 from autograder.lms.sheets import Sheet, read_sheet
 from autograder.lms.storing import attempt_of, digest_of_work, fits_download, read_attempt
 from autograder.lms.wrong_download import refuse_other_assignment, refuse_own_folders, require_work
@@ -110,12 +110,8 @@ def collect(
             groups.refuse_unlisted(unlisted, download.lms)
         teammates = {}
         if not download.lms and not force:
-            is_group_work = course.settings.week(assignment).group_work
-            if is_group_work is None and (team_of or source.lms):  # Earlier work has shown it.
-                is_group_work = bool(team_of)
-            if is_group_work is None:
-                groups.refuse_lone_senders(everyone, group_of, assignment)
-            elif is_group_work:
+            refuse_second_ids(everyone, known)
+            if _is_group_work(course, assignment, everyone, source, team_of, group_of):
                 teammates = groups.shared_with_teammates(everyone, team_of, group_of, known)
                 everyone |= teammates
         if moved and not force:
@@ -177,6 +173,28 @@ def collect(
         done.not_on_roster = sorted(done.outcomes.keys() - group_of.keys())
     done.people = dict(known) | done.people
     return done
+
+
+def _is_group_work(
+    course: Course,
+    assignment: str,
+    everyone: Mapping[str, Member],
+    source: Collected,
+    team_of: Mapping[str, str],
+    group_of: Mapping[str, str],
+) -> bool:
+    """Whether a student's files in a plain folder are their group's. If it is unclear, stop."""
+    stated = course.settings.week(assignment).group_work
+    if stated and not (team_of or any(group_of.values())):
+        raise CourseError(
+            f"{assignment} has group_work = true, but its groups are not known. Give this week's "
+            "list of groups as --roster."
+        )
+    if stated is not None:
+        return stated
+    if not (team_of or source.lms):  # Otherwise earlier work has shown it.
+        groups.refuse_lone_senders(everyone, group_of, assignment)
+    return bool(team_of)
 
 
 def _identify(
@@ -241,7 +259,8 @@ class _Intake:
                 f"{student}: the latest attempt has no notebook, but one in {kept} has."
             )
         row = member.row
-        if row and re.search(r"\d", row.handed_in) and not (latest.time or row.time):
+        is_unread = row and re.search(r"\d", row.handed_in) and not (latest.time or row.time)
+        if row and is_unread and self.download.lms:
             self.done.notes.append(
                 f"{student}: the roster's time {row.handed_in!r} cannot be read for sure. "
                 "Give the worksheet as the LMS wrote it, or write times as 2027-01-18 17:00."
@@ -287,7 +306,8 @@ class _Intake:
         history = done.histories.get(student) or self.before.get(student)
         if history:
             history = self.first.renew(history, handin, files, work, folders)
-        time = handin.time or (member.row.time if member.row else None)
+        # A worksheet's time is that of the LMS's files, and says nothing of those sent by mail.
+        time = handin.time or (member.row.time if member.row and self.download.lms else None)
         attempt = attempt_of(handin, time, work, self.course.settings.zone, self.download.lms)
         must_fit = displace == "if later" and time != handin.time
         if must_fit and not fits_download(attempt, history, self.saved):

@@ -1,12 +1,14 @@
 """Giving each person in a download or roster one student id, the same from week to week."""
 
+import itertools
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.gradebook.students.identity import LMS_USER, Identity, match, slug
+from autograder.errors import CourseError
+from autograder.gradebook.students.identity import LMS_USER, Identity, match, slug, words
 from autograder.lms.handin import Handin
 from autograder.lms.sheets import Row
 
@@ -116,6 +118,27 @@ def assign_ids(people: Sequence[Identity], known: Mapping[str, Identity]) -> lis
             ids[n] = f"{wish}_{copy}"
         taken.add(ids[n].casefold())
     return [ids[n] for n in range(len(people))]
+
+
+def refuse_second_ids(everyone: Mapping[str, Member], known: Mapping[str, Identity]) -> None:
+    """Stop if a file would make a new student whose id holds another's, as `hal_v2` does `hal`."""
+    new = {student for student, member in everyone.items() if not (member.row or student in known)}
+    if not new:
+        return
+    people = dict(known) | {s: known.get(s, Identity()).joined(m.who) for s, m in everyone.items()}
+    owners = defaultdict(set)
+    for student, who in people.items():
+        for name in (student, who.name, who.login, who.email.partition("@")[0]):
+            owners[words(name)].add(student)
+    for student in sorted(people):
+        own = words(student.partition("@")[0])
+        for start, end in itertools.combinations(range(len(own) + 1), 2):
+            for other in sorted(owners.get(own[start:end], set()) - {student}):
+                if end - start < len(own) and new & {student, other}:
+                    raise CourseError(
+                        f"{student} and {other} may be one student. If so, name the files after "
+                        "one id. If they are two, give a --roster that lists both, or add --force."
+                    )
 
 
 def _existing_ids(people: Sequence[Identity], known: Mapping[str, Identity]) -> dict[int, str]:

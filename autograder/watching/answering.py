@@ -8,7 +8,6 @@ from autograder.batch.graders import Graders, Job
 from autograder.gradebook.students.attempts import History, Reply
 from autograder.gradebook.term.scorecards import uncompared_attempts
 from autograder.gradebook.term.term import Term
-from autograder.grading.results import Record
 from autograder.reporting.delivery import deliver, feedback_outbox
 from autograder.reporting.feedback import PageWriter
 from autograder.watching.replies import ReplyWriter
@@ -53,7 +52,7 @@ def answer(
         graded = record = None
         if reply == "score":
             ((_, _, graded, record),) = graders.grade([Job(student, attempt)])
-            if _is_blank(record):
+            if record.is_blank:
                 reply = "blank"
         history = _with_reply(history, number, reply)
         replying = ReplyWriter(writer, term, student, attempt, reply, history, withheld)
@@ -76,14 +75,6 @@ def _with_reply(history: History, number: int, reply: Reply) -> History:
         for attempt in history.attempts
     )
     return replace(history, current=current, earlier=earlier)
-
-
-def _is_blank(record: Record) -> bool:
-    """Whether nothing of the student's was tested, so that its page tells them nothing."""
-    if record.score is None:
-        return True
-    has_answers = any(each.answered and each.answer_digest for each in record.questions)
-    return not (has_answers or record.score or record.enclosures)
 
 
 def _replies(term: Term, assignment: Assignment, student: str) -> dict[int, Reply]:

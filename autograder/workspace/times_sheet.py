@@ -1,6 +1,7 @@
 """A sheet of extensions and times for many students, which `course.toml` names as `times`."""
 
 import contextlib
+import copy
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
@@ -35,14 +36,14 @@ _DAYS = re.compile(r"\+?(\d+(?:[.,]\d+)?) ?(?:d|days?)?", re.IGNORECASE)
 
 
 def with_times_sheet(week: WeekSettings, root: Path, zone: ZoneInfo) -> WeekSettings:
-    """The settings, with the rows of their sheet added. A line of `course.toml` wins over a row."""
+    """The settings, with the rows of their sheet added. No row may contradict what they say."""
     if not week.times:
         return week
     path = root / week.times
     if not path.is_file():
         raise CourseError(f"course.toml names the sheet {week.times!r}, but there is no {path}.")
-    extensions: dict[str, datetime | float] = {}
-    handed_in: dict[str, Any] = {}
+    extensions = dict(week.extensions)
+    handed_in: dict[str, Any] = copy.deepcopy(week.handed_in)
     for where, student, cells in _rows(path):
         try:
             if text := cells.get("extension"):
@@ -58,9 +59,7 @@ def with_times_sheet(week: WeekSettings, root: Path, zone: ZoneInfo) -> WeekSett
                 _note(handed_in, student, _moment(text, zone), student)
         except ValueError as error:
             raise CourseError(f"{where}: {error}") from error
-    return msgspec.structs.replace(
-        week, extensions=extensions | week.extensions, handed_in=handed_in | week.handed_in
-    )
+    return msgspec.structs.replace(week, extensions=extensions, handed_in=handed_in)
 
 
 def _whole_number(text: str) -> int | None:
@@ -73,7 +72,8 @@ def _whole_number(text: str) -> int | None:
 def _note(table: dict[Any, Any], key: object, value: object, student: str) -> None:
     if table.setdefault(key, value) != value:
         raise ValueError(
-            f"an earlier row says otherwise of {student}. Keep one, or number each Attempt."
+            f"course.toml or an earlier row says otherwise of {student}. Keep one, or number "
+            "each Attempt."
         )
 
 

@@ -288,3 +288,15 @@ def test_namesakes_stay_apart():
 def test_a_receipts_zone_beats_the_courses():
     collect(lms.blackboard_attempt("A B", "ab", "2026-03-02-16-05-00", "x", "EST"))
     assert submitted()["ab"]["timestamp.txt"] == MONDAY
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("hal", "hal_v2"), ("hal", "homework1-Hal"), ("hal final", "hal")]
+)
+def test_a_file_named_after_a_student_and_more_makes_no_second_student(first, second):
+    collect({f"{first}.ipynb": "one", "halle.ipynb": "two"})
+    again = zipped({f"{second}.ipynb": "three"})
+    assert "may be one student" in refusal("collect", "ps1", again)
+    assert set(submitted()) == {first, "halle"}
+    mle("collect", "ps1", again, "--roster", saved(f"Username\n{first}\n{second}\n"))
+    assert set(submitted()) == {first, second, "halle"}

@@ -229,3 +229,9 @@ def test_no_0_for_work_that_was_collected_before_the_team_was_known(setting, mar
     mle("grade", "ps1")
     mle("export", "--out", "term.csv")
     assert lms.read_table("term.csv")["b"]["ps1"] == mark
+
+
+def test_group_work_needs_its_groups():
+    saved("assignments.ps1.group_work = true", "course.toml")
+    assert "groups are not known" in refusal("collect", "ps1", zipped({"ab.ipynb": "one"}))
+    assert not submitted()

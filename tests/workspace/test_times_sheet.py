@@ -42,7 +42,7 @@ def test_a_date_alone_in_a_workbook_is_the_end_of_that_day(tmp_path):
     ("rows", "message"),
     [
         ("a,02/03/2027", "row 2: '02/03/2027' cannot be read as a date for sure"),
-        ("a,1\na,2", "row 3: an earlier row says otherwise"),
+        ("a,1\na,2", "row 3: course.toml or an earlier row says otherwise"),
         (",2", "row 2 names no student"),
         ("a,2,5", "row 2 has more cells"),
         ("a,46405", "neither 0 to 1000 days nor a date"),
@@ -53,3 +53,16 @@ def test_a_doubtful_row_is_named(tmp_path, rows, message):
     (tmp_path / "times.csv").write_text(f"Student,Extension\n{rows}\n")
     with pytest.raises(CourseError, match=message):
         read_times(tmp_path / "times.csv")
+
+
+@pytest.mark.parametrize("row", ["a,3,", "b,,2027-01-20 10:00"])
+def test_a_row_may_repeat_the_settings_but_not_contradict_them(tmp_path, row):
+    week = WeekSettings(
+        extensions={"a": 1}, handed_in={"b": datetime(2027, 1, 19, 8, tzinfo=UTC)}, times="t.csv"
+    )
+    same = "Student,Extension,Handed in\na,1,\nb,,2027-01-19 08:00\n"
+    (tmp_path / "t.csv").write_text(same)
+    assert with_times_sheet(week, tmp_path, ZoneInfo("UTC")) == week
+    (tmp_path / "t.csv").write_text(f"Student,Extension,Handed in\n{row}\n")
+    with pytest.raises(CourseError, match=r"course\.toml or an earlier row"):
+        with_times_sheet(week, tmp_path, ZoneInfo("UTC"))

@@ -56,6 +56,7 @@ class Schedule:
     excused: frozenset[str]
     picked: dict[str, int]  # the number of the attempt that a TA has chosen
     timed_teammates: frozenset[str]  # not named under `handed_in`, though a teammate is
+    said_to_have_come: frozenset[str]  # named under `handed_in` or `on_time`
     untied: frozenset[str]  # those whose time there needs the number of its attempt
     warnings: list[str]
     uncollected: dict[str, datetime]  # by the LMS's sheet
@@ -148,6 +149,7 @@ def read_schedule(
         excused=excused_in_lms.union(excused),
         picked=picked,
         timed_teammates=timed_teammates,
+        said_to_have_come=frozenset({*handed_in, *on_time}),
         untied=frozenset(untied),
         warnings=[] if more_may_come else [*names.warnings(late), *nbgraders.warnings],
         uncollected=uncollected,

@@ -170,6 +170,9 @@ def _mark(term: Term, work: Coursework, student: str, total: Total | None, doubt
         return TermMark(*line, unsettled="It is due, but nothing has been collected.")
     if cause := work.schedule.why_uncollected(student) or doubt:
         return TermMark(*line, unsettled=cause)
+    if student in work.schedule.said_to_have_come:
+        advice = "Collect their work, or remove their name."
+        return TermMark(*line, unsettled=f"They are under `handed_in` or `on_time`. {advice}")
     has = term.late_days(student, work)
     if work.is_overdue(student, has):
         return TermMark(*line, 0, dropped=dropped)

@@ -103,7 +103,8 @@ def _total(work: Coursework, scorecard: Scorecard, choice: Counted) -> Total:
         return Total(scorecard, late, "in review", " ".join(scorecard.review))
     if waiting := [mark.question.grade_id for mark in scorecard.marks if mark.waiting]:
         return Total(scorecard, late, "unmarked", f"Mark {', '.join(waiting)}.")
-    if cause := doubt_of_attempt(work, scorecard.student, choice):
+    is_blank = bool(scorecard.record and scorecard.record.is_blank)
+    if cause := doubt_of_attempt(work, scorecard.student, choice, is_blank=is_blank):
         return Total(scorecard, late, "attempt undecided", cause)
     if late.undecided:
         return Total(scorecard, late, "time unknown", late.undecided)

@@ -12,7 +12,9 @@ from autograder.wording import count
 from autograder.workspace.settings import END_OF_DAY
 
 
-def doubt_of_attempt(work: Coursework, student: str, choice: Counted) -> str:
+def doubt_of_attempt(
+    work: Coursework, student: str, choice: Counted, *, is_blank: bool = False
+) -> str:
     """Why it is not known which attempt is to count, with what to do. Empty if it is known."""
     schedule, history = work.schedule, work.schedule.histories[student]
     if student in schedule.picked or schedule.settings.counts == "best":
@@ -24,6 +26,9 @@ def doubt_of_attempt(work: Coursework, student: str, choice: Counted) -> str:
             f"{history.current.number}, with no time to say which is the latest. Collect the "
             f"latest with --force, or put {pick}."
         )
+    if is_blank and choice.attempt != schedule.attempts[student][0]:
+        number = choice.attempt.number
+        return f"Attempt {number} has no answers, and may be the wrong file. Put {pick}."
     if other := _by_another_route(work, student, choice.attempt):
         routes = [each.lms or "a plain folder" for each in (other, choice.attempt)]
         return (

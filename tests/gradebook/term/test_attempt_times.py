@@ -130,3 +130,39 @@ def test_a_due_date_typed_in_formgrader_is_not_undone_in_silence():
         assert "Formgrader has the due date 2026-03-04 12:00" in mle("grade", "ps1")
     lms.saved("assignments.ps1.due = 2026-03-04", "course.toml")
     assert "Formgrader has" not in mle("grade", "ps1")
+
+
+def state_of(student):
+    mle("grade", "ps1")
+    lms.mark_written()
+    row = lms.exported()[0][student]
+    return row["total"] or row["status"]
+
+
+@pytest.mark.usefixtures("empty_course")
+def test_a_notebook_with_no_answers_does_not_displace_work_unasked():
+    lms.collect({"al.ipynb": lms.notebook(courses.RIGHT)})
+    lms.collect({"al.ipynb": lms.notebook({})})
+    assert state_of("al") == "attempt undecided"
+    lms.saved("assignments.ps1.attempt.al = 1", "course.toml")
+    assert state_of("al") == "6"
+
+
+@pytest.mark.usefixtures("empty_course")
+def test_mail_does_not_take_the_time_of_a_worksheet():
+    lms.saved("late.percent_per_day = 10\nassignments.ps1.due = 2026-03-02", "course.toml")
+    roster = lms.saved(lms.MOODLE_SHEET)
+    lms.collect({"Ana Núñez.ipynb": lms.notebook(courses.RIGHT)}, "--roster", roster)
+    (student,) = lms.submitted()
+    assert state_of(student) == "time unknown"
+
+
+@pytest.mark.usefixtures("empty_course")
+@pytest.mark.parametrize("line", ['on_time = ["bo"]', "handed_in.bo = 2026-03-01"])
+def test_work_that_is_said_to_have_come_is_not_counted_as_missing(line):
+    lms.saved(f"[assignments.ps1]\ndue = 2026-03-02\n{line}", "course.toml")
+    roster = lms.saved("Username\nal\nbo\ncy\n")
+    lms.collect({"al.ipynb": lms.notebook(courses.RIGHT)}, "--roster", roster)
+    assert state_of("al") == "6"
+    mle("export", "--out", "term.csv")
+    assert [row["total"] for row in lms.read_table("term.csv").values()] == ["6", "", "0"]

@@ -121,7 +121,7 @@ def test_each_setting_is_known_to_be_a_rule_or_for_one_term():
         "scored_attempts",
         "late",
     }
-    rules |= {"limits", "accept", "quiz"}
+    rules |= {"limits", "accept", "quiz", "group_work"}
     assert set(WeekSettings.__struct_fields__) == rules | ONE_TERM_ONLY
     whole = {"title", "seed", "timezone", "limits", "late", "term", "students", "assignments"}
     assert set(Settings.__struct_fields__) == whole | {"site"}
