@@ -1,8 +1,9 @@
 """A slip is charged once: an answer that uses a wrong one is judged again with that put right."""
 
+import functools
 from collections.abc import Collection, Iterator, Sequence
 
-from autograder.checks.dependence import links_followed
+from autograder.checks.dependence import links_followed, names_depending_on
 from autograder.checks.selfcheck.kinds import Expression, MultipleChoice, Variable
 from autograder.execution.parent.session import Session
 from autograder.execution.protocol.messages import RunCell
@@ -81,16 +82,29 @@ def _rests_uncarried_on(template: Template, test: Step, earlier: Step) -> bool:
     use it sooner, or use another variable of its working.
     """
     assert test.expectations and earlier.expectations
-    name, before = earlier.expectations.name, _key_above(template, earlier)
-    leading_up = _needed_for(name, before)
-    needed = _needed_for(test.expectations.name, _key_above(template, test))
-    onward = [statement for statement in needed if statement not in leading_up]
-    cell = next((statements(s.cell.source) for s in reversed(before) if s.cell.is_answer), ())
-    working = bound_by(each for each in leading_up if each in cell and each.kind == "other")
-    is_carried = any(name in again.names and _is_tried(again.step) for again in test.second_tries)
-    if name in used_by(each for each in onward if each in cell or not is_carried):
-        return True
-    return bool(used_by(onward) & working - {name})
+    name, later = earlier.expectations.name, test.expectations.name
+    cell = next((s for s in reversed(_key_above(template, earlier)) if s.cell.is_answer), None)
+    if cell is None:
+        return False
+    onward = tuple(s.cell.source for s in _key_above(template, test) if s.slot > cell.slot)
+    names = _working_of(name, later, cell.cell.source, template.released[cell.slot].source)
+    if not any(name in again.names and _is_tried(again.step) for again in test.second_tries):
+        names |= {name}
+    return any(later in _made_from(each, onward) for each in names)
+
+
+def _working_of(name: str, later: str, solution: str, stub: str) -> frozenset[str]:
+    """The other variables of an answer's cell that lead to it, and all made from it or them."""
+    given = {each.text for each in statements(stub)}
+    own = bound_by(s for s in statements(solution) if s.kind == "other" and s.text not in given)
+    leading_up = {each for each in own - {later} if name in _made_from(each, (solution,))}
+    made = (_made_from(each, (solution,)) for each in leading_up | {name})
+    return frozenset[str]().union(*made) - {name}
+
+
+@functools.lru_cache(maxsize=1024)
+def _made_from(name: str, sources: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(names_depending_on(name, sources))
 
 
 def _is_tried(test: Step) -> bool:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from autograder.checks.specification import Check
     from autograder.checks.working import KeyScript
 
-SCORING_RULES = "4"
+SCORING_RULES = "5"
 """Raise this when the engine would score the same work differently, so that `grade` redoes it."""
 
 

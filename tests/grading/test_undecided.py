@@ -90,6 +90,8 @@ KEY = {
     "both": ("both = hit * miss + 1", ""),
     "pr": ("pr = 0.8, 0.7", "parts=['precision', 'recall']"),
     "f1": ("f1 = 2 * pr[0] * pr[1] / (pr[0] + pr[1])", "atol=1e-3"),
+    "shown": ("shown = 8.5\nprint(shown, p)", ""),
+    "apart": ("apart = 3.7\nprint(apart, p, shown)", ""),
     "fit": ("fit = {'slope': 0.34, 'shift': 152}", ""),
     "biased": ("biased = 'no'", "mistakes=[Mistake('says so', 'yes', 'Take its mean.')]"),
     "coin": (
@@ -121,6 +123,7 @@ CHANGES = {
     "more_keys": ({"fit": "fit = {'slope': 0.34, 'shift': 152, 'r2': 0.9}"}, ["test_fit"]),
     "other_words": ({"biased": "biased = 'No.'"}, ["test_biased"]),
     "known_words": ({"biased": "biased = 'Yes'"}, []),
+    "unrelated": ({"shown": "shown = 9.9", "apart": "apart = 4.4"}, []),
     "one_wrong": ({"at_two": "at_two = 10"}, []),
     "nearly": ({"coin": f"{COIN}rng.random() < 0.42"}, ["test_coin"]),
     "fair": ({"coin": f"{COIN}rng.random() < 0.5"}, []),
