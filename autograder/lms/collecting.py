@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -19,12 +20,10 @@ from autograder.gradebook.storage.facts import Collected, Teams, load_fact, save
 from autograder.gradebook.students.attempt_folders import (
     Arrival,
     Displace,
-    files_in,
     folders_of,
     store,
 )
 from autograder.gradebook.students.attempts import (
-    Attempt,
     History,
     in_utc,
     load_histories,
@@ -36,6 +35,7 @@ from autograder.lms import groups, sheet_facts
 from autograder.lms.first_collection import FirstCollection
 from autograder.lms.formats import Download, add_checkpoints, recognise
 from autograder.lms.handin import Context, Handin, is_work
+from autograder.lms.joiners import Joiners
 from autograder.lms.members import Member, assign_ids, members, refuse_second_ids
 from autograder.lms.sheets import Sheet, read_sheet
 from autograder.lms.storing import attempt_of, digest_of_work, fits_download, read_attempt
@@ -43,7 +43,6 @@ from autograder.lms.wrong_download import refuse_other_assignment, refuse_own_fo
 from autograder.workspace.archive import open_download
 from autograder.workspace.assignment import load_given
 from autograder.workspace.course import Course
-from autograder.workspace.files import Files
 from autograder.workspace.given import Given, given_sizes
 from autograder.workspace.submissions import REFUSAL_FILE
 
@@ -150,11 +149,16 @@ def collect(
         intake = _Intake(course, assignment, given, download, saved, first, force, histories, done)
         for student, old_team in sorted(moved.items()):
             intake.withdraw(student, old_team)
+        stayed = {s: team for s, team in team_of.items() if source.roster.get(s) and s not in moved}
+        joiners = Joiners(course, assignment, histories | done.histories, stayed)
+        for group in intake.groups_among(everyone):
+            joiners.catch_up(group)
+        done.histories |= joiners.histories
+        done.teams |= joiners.teams
         for student, member in sorted(everyone.items()):
             if member.handins:
                 intake.store_attempts(student, member)
-        if download.lms:
-            intake.share_mailed_work(everyone)
+        done.outcomes |= dict.fromkeys(joiners.histories.keys() - histories.keys(), "new")
 
     source = Collected(download.lms or source.lms, download.title or source.title, group_of)
     with transaction(course) as db:  # The whole download is collected here, or none of it.
@@ -266,22 +270,15 @@ class _Intake:
                 "Give the worksheet as the LMS wrote it, or write times as 2027-01-18 17:00."
             )
 
-    def share_mailed_work(self, everyone: Mapping[str, Member]) -> None:
-        """When a group's work first comes, what a member had sent apart is the group's too."""
-        for students in groups.sharing_work(everyone):
-            newcomers = [each for each in students if self.done.outcomes.get(each) == "new"]
-            for sender in sorted(self.before.keys() & students):
-                senders_folders = folders_of(self.course, self.assignment, sender)
-                for attempt in self.before[sender].attempts:
-                    files = files_in(senders_folders.kept(attempt))
-                    if files and not attempt.lms:
-                        self._add_earlier(newcomers, attempt, files)
-
-    def _add_earlier(self, students: list[str], attempt: Attempt, files: Files) -> None:
-        histories = self.done.histories
-        for student in students:
-            folders = folders_of(self.course, self.assignment, student)
-            histories[student], _ = store(attempt, files, histories[student], folders, "never")
+    def groups_among(self, everyone: Mapping[str, Member]) -> list[list[str]]:
+        """The roster's groups whose members share their latest files of the download."""
+        teams = defaultdict(list)
+        for student, member in sorted(everyone.items()):
+            if member.handins and member.row and member.row.group:
+                latest = max(member.handins, key=self._order)
+                names = sorted(entry.name for _, entry in self.download.files[latest])
+                teams[groups.team_name(latest, member.row, "", names)].append(student)
+        return [team for team in teams.values() if len(team) > 1]
 
     def _order(self, handin: Handin) -> tuple[float, int]:
         seconds = in_utc(handin.time, self.course.settings.zone).timestamp() if handin.time else 0

@@ -83,15 +83,6 @@ def refuse_lone_senders(
             )
 
 
-def sharing_work(everyone: Mapping[str, Member]) -> list[list[str]]:
-    """The members of each group that has work in the download."""
-    by_group = defaultdict(list)
-    for student, member in everyone.items():
-        if member.handins and member.row and member.row.group:
-            by_group[group_name(member.row.group)].append(student)
-    return list(by_group.values())
-
-
 def team_name(handin: Handin, row: Row | None, work: str, file_names: Sequence[str]) -> str:
     """A name that is the same for all who handed in these files together.
 

@@ -121,24 +121,35 @@ def assign_ids(people: Sequence[Identity], known: Mapping[str, Identity]) -> lis
 
 
 def refuse_second_ids(everyone: Mapping[str, Member], known: Mapping[str, Identity]) -> None:
-    """Stop if a file would make a new student whose id holds another's, as `hal_v2` does `hal`."""
+    """Stop if a file would make a new student whose id holds another's, however it is spelled.
+
+    `hal_v2` holds `hal`, as `Lee, Kim` and `kimlee` do `kim.lee`.
+    """
     new = {student for student, member in everyone.items() if not (member.row or student in known)}
     if not new:
         return
     people = dict(known) | {s: known.get(s, Identity()).joined(m.who) for s, m in everyone.items()}
     owners = defaultdict(set)
     for student, who in people.items():
-        for name in (student, who.name, who.login, who.email.partition("@")[0]):
-            owners[words(name)].add(student)
+        for name in (student, who.name, who.login, who.email):
+            for spelling in _spellings(words(name.partition("@")[0])):
+                owners[spelling].add(student)
     for student in sorted(people):
         own = words(student.partition("@")[0])
-        for start, end in itertools.combinations(range(len(own) + 1), 2):
-            for other in sorted(owners.get(own[start:end], set()) - {student}):
-                if end - start < len(own) and new & {student, other}:
-                    raise CourseError(
-                        f"{student} and {other} may be one student. If so, name the files after "
-                        "one id. If they are two, give a --roster that lists both, or add --force."
-                    )
+        runs = (own[start:end] for start, end in itertools.combinations(range(len(own) + 1), 2))
+        held = {other for run in runs for each in _spellings(run) for other in owners.get(each, ())}
+        for other in sorted(held - {student}):
+            if new & {student, other}:
+                raise CourseError(
+                    f"{student} and {other} may be one student. If so, name the files after one "
+                    "id. If they are two, give a --roster that lists both, or add --force."
+                )
+
+
+def _spellings(name: Sequence[str]) -> set[str]:
+    """Its words run together, also in the other order. 1 and 12 do not make 112."""
+    gap = " " if sum(word[-1].isdigit() for word in name) > 1 else ""
+    return {gap.join(name), gap.join(name if gap else name[::-1])}
 
 
 def _existing_ids(people: Sequence[Identity], known: Mapping[str, Identity]) -> dict[int, str]:

@@ -291,9 +291,17 @@ def test_a_receipts_zone_beats_the_courses():
 
 
 @pytest.mark.parametrize(
-    ("first", "second"), [("hal", "hal_v2"), ("hal", "homework1-Hal"), ("hal final", "hal")]
+    ("first", "second"),
+    [
+        ("hal", "hal_v2"),
+        ("hal", "homework1-Hal"),
+        ("hal final", "hal"),
+        ("José", "Jose"),
+        ("Bob_Smith", "bobsmith"),
+        ("cat.jones", "jones_cat"),
+    ],
 )
-def test_a_file_named_after_a_student_and_more_makes_no_second_student(first, second):
+def test_another_spelling_of_an_id_makes_no_second_student(first, second):
     collect({f"{first}.ipynb": "one", "halle.ipynb": "two"})
     again = zipped({f"{second}.ipynb": "three"})
     assert "may be one student" in refusal("collect", "ps1", again)

@@ -235,3 +235,42 @@ def test_group_work_needs_its_groups():
     saved("assignments.ps1.group_work = true", "course.toml")
     assert "groups are not known" in refusal("collect", "ps1", zipped({"ab.ipynb": "one"}))
     assert not submitted()
+
+
+def attempts_by_student():
+    with reading(open_course()) as db:
+        histories = load_histories(db, "ps1")
+    return {
+        student: ([(each.number, each.digest) for each in history.attempts], history.came_again)
+        for student, history in histories.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"x_2_50_ps1.ipynb": "one"}, {"x_2_51_ps1.ipynb": "three"}),
+        ({"ab.ipynb": "one"}, {"ab.ipynb": "three"}),
+        ({"ab.ipynb": "one"}, {"ab.ipynb": "one"}),
+    ],
+)
+def test_whoever_joins_a_team_gets_all_of_its_attempts(first, second):
+    saved("assignments.ps1.group_work = true", "course.toml")
+    two = "canvas_user_id,login_id,group_name\n1,ab,X\n2,cd,X\n"
+    collect(first, "--roster", saved(two))
+    collect({"cd.ipynb": "two"})
+    collect(second, "--roster", saved(f"{two}3,ef,X\n"))
+    found = attempts_by_student()
+    assert found["ef"] == found["ab"] == found["cd"]
+    assert len(found["ef"][0]) > 1
+    assert submitted()["ef"] == submitted()["ab"]
+    with reading(open_course()) as db:
+        assert teams_by_member(db, "ps1")["ef"] == ["ab", "cd", "ef"]
+
+
+def test_those_who_only_share_a_room_get_none_of_each_others_mail():
+    saved("assignments.ps1.group_work = false", "course.toml")
+    rooms = saved("name,canvas_user_id,login_id,group_name\nA Be,1,ab,X\nC De,2,cd,X\n")
+    collect({"ab.ipynb": "mailed"}, "--roster", rooms)
+    collect({"bea_1_50_ps1.ipynb": "one", "dec_2_51_ps1.ipynb": "two"}, "--roster", rooms)
+    assert [len(each[0]) for each in attempts_by_student().values()] == [2, 1]

@@ -68,7 +68,7 @@ def test_mailed_work_is_not_displaced_by_a_draft_that_was_only_collected_later()
     lms.collect({"ab.ipynb": lms.notebook(courses.RIGHT)}, "--roster", groups, "--force")
     lms.collect({"x_2_50_ps1.ipynb": lms.notebook(lms.HALF)}, "--roster", groups)
     assert totals() == ["", ""]
-    assert totals("assignments.ps1.attempt = {ab = 1, cd = 2}") == ["6", "6"]
+    assert totals("assignments.ps1.attempt = {ab = 1, cd = 1}") == ["6", "6"]
 
 
 @pytest.mark.usefixtures("empty_course")
