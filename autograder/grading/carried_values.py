@@ -1,6 +1,7 @@
 """A slip is charged once, in work by hand: the key carries on from the student's own values."""
 
 import itertools
+import math
 import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -34,7 +35,7 @@ def carry_values(script: KeyScript, notebook: Sequence[Step], work: Work) -> Non
         if not differing or not isinstance(step.hidden, Sequence) or _is_right(step):
             continue
         for used, carried in carrier.ways(step.cell.grade_id, differing):
-            if carried and _has_same_inputs(carried, step):
+            if carried and _can_stand_for(carried, step):
                 step.second_tries.append(_second_try(notebook, step, carried, used))
                 if _is_right(step):
                     break
@@ -151,6 +152,14 @@ def _rewards_a_zero(carried: Expectations, step: Step) -> bool:
     return sum(now) > sum(before)
 
 
-def _has_same_inputs(carried: Expectations, step: Step) -> bool:
+def _can_stand_for(carried: Expectations, step: Step) -> bool:
+    """It must have the test's inputs. And where a slip leads to NaN, so would any working."""
     assert step.expectations
-    return [c.input for c in carried.cases] == [c.input for c in step.expectations.cases]
+    if [c.input for c in carried.cases] != [c.input for c in step.expectations.cases]:
+        return False
+    return _count_not_finite(carried) <= _count_not_finite(step.expectations)
+
+
+def _count_not_finite(expectations: Expectations) -> int:
+    every = (cell for case in expectations.cases for cell in cells(case.expected))
+    return sum(isinstance(cell, float) and not math.isfinite(cell) for cell in every)

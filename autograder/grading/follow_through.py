@@ -83,11 +83,11 @@ def _rests_uncarried_on(template: Template, test: Step, earlier: Step) -> bool:
     """
     assert test.expectations and earlier.expectations
     name, later = earlier.expectations.name, test.expectations.name
-    cell = next((s for s in reversed(_key_above(template, earlier)) if s.cell.is_answer), None)
-    if cell is None:
-        return False
-    onward = tuple(s.cell.source for s in _key_above(template, test) if s.slot > cell.slot)
-    names = _working_of(name, later, cell.cell.source, template.released[cell.slot].source)
+    key = template.with_solutions
+    slot = max((s.slot or 0 for s in _key_above(template, earlier) if s.cell.is_answer), default=0)
+    between = key[slot + 1 : test.slot]
+    onward = tuple(c.source for c in between if c.cell_type == "code" and not c.is_test)
+    names = _working_of(name, later, key[slot].source, template.released[slot].source)
     if not any(name in again.names and _is_tried(again.step) for again in test.second_tries):
         names |= {name}
     return any(later in _made_from(each, onward) for each in names)

@@ -37,6 +37,8 @@ def outcome(value, right, **options):
         ([1, 1], [0.707, 0.707], {"atol": 0.01}, (0, True)),
         ([-2.8, -1.4], [2.804, 1.402], {"atol": 0.01}, (0.5, False)),
         (float("nan"), -0.322, {}, (0, False)),
+        (47, 47.318, {}, (0.8, False)),
+        (5, 4.7318, {}, (0, False)),
         (7.1, 3.3, {}, (0, False)),
         ([25, 4, 9.61], [5, 2, 3.1], {}, (0.5, False)),
         ([10, 4, 6.2], [5, 2, 3.1], {}, (0.5, False)),
@@ -63,6 +65,11 @@ def test_a_slip_in_a_value_earns_half_or_goes_to_a_person(value, right, options,
     assert outcome(value, right, **options) == expected
 
 
+def test_an_item_too_many_is_no_slip_at_an_end_where_order_is_free():
+    assert outcome([2, 5, 7, 9], [2, 5, 7]) == (0.5, False)
+    assert outcome([2, 5, 7, 9], [2, 5, 7], ordered=False) == (0, False)
+
+
 def test_a_known_mistake_settles_it():
     one_six = Mistake("one six", 1 / 6, "Both dice count.", credit=0.2)
     assert outcome(1 / 6, 1 / 36, mistakes=[one_six]) == (0.2, False)
@@ -84,7 +91,7 @@ KEY = {
         "top = sympy.solve(slope - 6 * t**2 + t**3, t)[-1] * t",
         IN_T,
     ),
-    "se": ("se = (p * (1 - p) / 40) ** 0.5", "atol=1e-3"),
+    "se": ("se = np.sqrt(p * (1 - p) / 40)", "atol=1e-3"),
     "z": ("z = (p - 0.5) / se", "atol=0.01"),
     "rates": ("hit, miss = 0.6, 0.3\nrates = hit, miss", "parts=['hit', 'miss']"),
     "both": ("both = hit * miss + 1", ""),
@@ -92,6 +99,7 @@ KEY = {
     "f1": ("f1 = 2 * pr[0] * pr[1] / (pr[0] + pr[1])", "atol=1e-3"),
     "shown": ("shown = 8.5\nprint(shown, p)", ""),
     "apart": ("apart = 3.7\nprint(apart, p, shown)", ""),
+    "tested": ("tested = 2.5, 'reject'", "parts=['t', 'decision']"),
     "fit": ("fit = {'slope': 0.34, 'shift': 152}", ""),
     "biased": ("biased = 'no'", "mistakes=[Mistake('says so', 'yes', 'Take its mean.')]"),
     "coin": (
@@ -124,6 +132,14 @@ CHANGES = {
     "other_words": ({"biased": "biased = 'No.'"}, ["test_biased"]),
     "known_words": ({"biased": "biased = 'Yes'"}, []),
     "unrelated": ({"shown": "shown = 9.9", "apart": "apart = 4.4"}, []),
+    "as_a_set": ({"pr": "pr = {0.8, 0.7}", "f1": "f1 = 0.747"}, ["test_pr"]),
+    "truth_for_text": ({"tested": "tested = 2.5, True"}, ["test_tested"]),
+    "part_blank": ({"tested": "tested = 2.5, ..."}, []),
+    "no_python": ({"shown": "shown = 8,05", "apart": "apart = 3.7"}, ["test_shown"]),
+    "not_a_number": (
+        {"p": "p = -7", "se": "se = np.nan", "z": "z = se"},
+        ["test_se", "test_z"],
+    ),
     "one_wrong": ({"at_two": "at_two = 10"}, []),
     "nearly": ({"coin": f"{COIN}rng.random() < 0.42"}, ["test_coin"]),
     "fair": ({"coin": f"{COIN}rng.random() < 0.5"}, []),
@@ -134,7 +150,7 @@ CHANGES = {
 @pytest.fixture(scope="module")
 def cards(tmp_path_factory):
     root = tmp_path_factory.mktemp("undecided")
-    setup = "import sympy\nfrom selfcheck import selfcheck\nt = sympy.Symbol('t')"
+    setup = "import numpy as np, sympy\nfrom selfcheck import selfcheck\nt = sympy.Symbol('t')"
     source = [given("setup", setup)]
     for name, (code, options) in KEY.items():
         hidden = "import numpy as np\nfrom autograder.checks import Mistake, Random, judge\n"

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from autograder.checks import Call, Cases, Mistake, Random
@@ -156,3 +157,29 @@ def test_a_loaded_choice_is_told_from_a_fair_one():
     question = expect(loaded, cases, kind=Random())
     assert judged(lambda rng: [0, 0, 0, 0, 0, 1, 1, 1, 2, 2][rng.integers(10)], question).fraction
     assert judged(lambda rng: rng.choice(3), question).fraction == 0
+
+
+def correlated(r, rng):
+    return rng.multivariate_normal([0, 0], [[1, r], [r, 1]], 30)
+
+
+def by_factor(r, rng, transpose=True):
+    factor = np.linalg.cholesky([[1, r], [r, 1]])
+    return rng.normal(size=(30, 2)) @ (factor.T if transpose else factor)
+
+
+def test_the_columns_of_one_array_must_vary_together_as_the_keys_do():
+    cases = [Cases("pairs", fixed=[(0.6, np.random.default_rng(0))])]
+    question = expect(correlated, cases, kind=Random())
+    assert judged(by_factor, question).fraction == 1
+    assert judged(lambda r, rng: by_factor(0, rng), question).fraction == 0
+    assert judged(lambda r, rng: by_factor(r, rng, transpose=False), question).fraction == 0
+
+
+def test_a_random_tables_columns_are_matched_by_their_labels():
+    def table(rng, columns=("x", "y")):
+        return pd.DataFrame(rng.normal([0, 3], size=(4, 2)), columns=list(columns))
+
+    question = expect(table, [Cases("draws", fixed=[(np.random.default_rng(0),)])], kind=Random())
+    assert judged(lambda rng: table(rng)[["y", "x"]], question).fraction == 1
+    assert judged(lambda rng: table(rng, ("y", "x")), question).fraction == 0

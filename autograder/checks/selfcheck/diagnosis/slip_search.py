@@ -57,7 +57,8 @@ def find_slip(expectations: Expectations, trials: Sequence[Trial], group: int) -
             pair = [number for number in mistakes if expectations.mistakes[number].name in names]
             found = None if rows.alter_one_term(pair, mistakes) else slip
     if not found and is_numeric and not slips.returns_an_argument(tried[0]):
-        loose = itertools.chain(slips.off_by_one(tried), relations(expectations, tried))
+        at_an_end = [] if expectations.kind.any_order else slips.off_by_one(tried)
+        loose = itertools.chain(at_an_end, relations(expectations, tried))
         found = _first_to_mend(expectations, tried, loose)
     return found or _slip_of_the_kind(expectations, tried)
 

@@ -145,7 +145,7 @@ def roundings(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[Sl
     places = (places for places in range(_MOST_DECIMALS + 1) if _stop_at(suspects, places).all())
     decimals = next(places, None)
     # With fewer digits left than this, many wrong values would pass for rounded ones.
-    if decimals is not None and size * 10**decimals >= (10 if decimals else 100):
+    if decimals is not None and size * 10**decimals >= 10:
         text = "The numbers are rounded. Give them as they are, and round only to print."
         yield Slip("rounded", text, PACKAGING_CREDIT, functools.partial(_unrounded, decimals))
 

@@ -58,7 +58,8 @@ def symptom(expectations: Expectations, wrong: Sequence[Trial], tried: Sequence[
     is_value_in_parts = expectations.sealed and expectations.parts and not kind.parts
     if is_value_in_parts and any(expectations.agreeing_parts(case, got.value, case.expected)):
         return _by_part(expectations, [(case, got)])
-    actual, model = (kind.summarised(v, case.input.arguments) for v in (got.value, case.expected))
+    values = got.value, case.expected
+    actual, model = (kind.summarised(v, case.input.arguments, case.expected) for v in values)
     explained = kind.explain(actual, model, case.rtol, case.atol)
     if explained is not None:
         return explained

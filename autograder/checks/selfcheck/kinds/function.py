@@ -58,8 +58,8 @@ class Kind:
         """What the reference, or a known mistake, gives for one input."""
         return self.read(model, arguments)
 
-    def summarised(self, results: Value, arguments: Callable[[], Call]) -> Value:
-        """What `agrees` and `explain` are given of a value that `read` gave."""
+    def summarised(self, results: Value, arguments: Callable[[], Call], like: Value) -> Value:
+        """What `agrees` and `explain` are given of what `read` gave. `like` is the key's value."""
         return results
 
     def agrees(self, part: int, actual: Value, expected: Value, rtol: float, atol: float) -> bool:

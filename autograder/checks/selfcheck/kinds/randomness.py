@@ -13,8 +13,18 @@ import numpy as np
 
 from ..values.arguments import Call, call, result_or_none
 from ..values.comparing import close
-from ..values.labelled import natural, unlabelled
-from ..values.plain import Array, Labelled, Other, Value, cells, has_too_many_items, items_of, plain
+from ..values.labelled import in_order_of, natural, unlabelled
+from ..values.plain import (
+    FRAME,
+    Array,
+    Labelled,
+    Other,
+    Value,
+    cells,
+    has_too_many_items,
+    items_of,
+    plain,
+)
 from .function import Kind, function_from, source_of
 
 FALSE_ALARM = 1e-8  # at most, for each input
@@ -23,6 +33,7 @@ DRAWN_INPUTS = 3  # by default
 MOST_INPUTS = 50  # so that a whole question stays below one in a million
 
 _PLACES = 12  # the first numbers of an array, each of which is compared by itself
+_COLUMNS = 3  # the first of a table, whose variances and covariances are compared
 _REPLAYS = 20  # the calls that are made again with the same seed
 _IGNORES_SEED = Other("result that its seed does not decide")
 _SEED_UNUSED = "The same seed gives different results. Draw only from the given seed or generator."
@@ -108,7 +119,7 @@ class Random(Kind):
             positional[self.seed] += number
         return Call(*positional, **copied.keywords)
 
-    def summarised(self, results: Value, arguments: Callable[[], Call]) -> Value:
+    def summarised(self, results: Value, arguments: Callable[[], Call], like: Value) -> Value:
         """Four things that are compared, in place of the results themselves.
 
         They are: which pairs of results differ; whether all have the property; each result's
@@ -116,6 +127,8 @@ class Random(Kind):
         """
         if not isinstance(results, list) or len(results) != self.repeats:
             return results if isinstance(results, Other) else None
+        if isinstance(like, list) and like:
+            results = [_with_columns_like(like[0], each) for each in results]
         given = arguments()
         holds = not self.holds or all(
             close(_applied(self.holds, each, given), 1.0, 0, 0) for each in results
@@ -131,7 +144,7 @@ class Random(Kind):
 
     def unusable(self, expected: Value, arguments: Callable[[], Call]) -> str:
         """Why the reference's results could tell no answer from another, if they could not."""
-        summarised = self.summarised(expected, arguments)
+        summarised = self.summarised(expected, arguments, expected)
         if _ignores_seed(summarised):
             return "the reference gives different results for the same seed."
         assert isinstance(summarised, list)
@@ -187,6 +200,15 @@ class Random(Kind):
         return _NEVER_DRAWS if must_vary and not _differing(actual).any() else ""
 
 
+def _with_columns_like(model: Value, result: Value) -> Value:
+    """A table's columns are matched by their labels, also where it is one of a tuple."""
+    if isinstance(model, list) and isinstance(result, list) and len(model) == len(result):
+        return list(map(_with_columns_like, model, result))
+    if isinstance(model, Labelled) and model.kind == FRAME:
+        return in_order_of(model.labels, result)
+    return result
+
+
 def _is_generator(argument: Any) -> bool:
     return isinstance(argument, np.random.Generator | np.random.RandomState)
 
@@ -231,6 +253,8 @@ def _statistics(result: Value) -> Iterator[float]:
         entries = sorted(zip(result.keys, result.items, strict=False), key=lambda entry: entry[0])
         result = [plain(item) for _, item in entries]
     yield from itertools.starmap(_covariance, itertools.combinations(_arrays_in(result), 2))
+    if isinstance(result, np.ndarray) and (table := result.squeeze()).ndim == 2:
+        yield from _covariances_of_columns(table[:, :_COLUMNS])
     if isinstance(result, list) and not all(isinstance(item, str) for item in result):
         for item in result:
             yield from _statistics(item)
@@ -257,6 +281,12 @@ def _covariance(one: Array, other: Array) -> float:
     with np.errstate(all="ignore"):
         a, b = (each.reshape(len(each), -1).sum(axis=1) for each in (one, other))
         return float(np.mean((a - a.mean()) * (b - b.mean())))
+
+
+def _covariances_of_columns(table: Array) -> Array:
+    with np.errstate(all="ignore"):
+        centred = table - table.sum(axis=0) / len(table)
+        return np.ravel(centred.T @ centred / len(table))
 
 
 def _number(cell: Value) -> float:

@@ -109,7 +109,7 @@ class Expectations:
     def measured(self, value: Value, case: Case) -> Value:
         """What is compared: the value itself or, if several are right, what it achieves."""
         if not self.measure:
-            return self.kind.summarised(value, case.input.arguments)
+            return self.kind.summarised(value, case.input.arguments, case.expected)
         achieved = self._achieved(value, case)
         if not (isinstance(achieved, Other) and self.parts):
             return achieved
