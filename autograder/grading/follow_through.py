@@ -65,14 +65,19 @@ def doubts_about_carrying(template: Template, notebook: Sequence[Step]) -> Itera
         is_by_hand = isinstance(step.expectations.kind, Variable | MultipleChoice | Expression)
         if not is_by_hand or not _is_tried_and_wrong(step):
             continue
-        for earlier in tests[:place]:
-            assert earlier.expectations
-            if _rests_uncarried_on(template, step, earlier) and _is_tried_and_wrong(earlier):
-                cause = (
-                    f"`{step.expectations.name}` rests on `{earlier.expectations.name}`, and both "
-                    "are wrong. A slip is charged once, so see whether it follows from theirs."
-                )
-                yield Doubt(cause, template.name, tests=frozenset({step.cell.grade_id}))
+        causes = [
+            earlier.expectations.name
+            for earlier in tests[:place]
+            if earlier.expectations
+            and _rests_uncarried_on(template, step, earlier)
+            and _is_tried_and_wrong(earlier)
+        ]
+        if causes:
+            cause = (
+                f"`{step.expectations.name}` is wrong, and rests on their wrong "
+                f"`{'` and `'.join(causes)}`. A slip is charged once, so see whether it follows."
+            )
+            yield Doubt(cause, template.name, tests=frozenset({step.cell.grade_id}))
 
 
 def _rests_uncarried_on(template: Template, test: Step, earlier: Step) -> bool:

@@ -224,8 +224,9 @@ def _ignores_seed(results: Value) -> bool:
 def _without_order(result: Value) -> Value:
     """What each of a result's arrays holds. A tuple of like arrays has become one, by rows."""
     result = items_of(result)
-    if isinstance(result, np.ndarray) and result.ndim > 1:
-        result = list(result)
+    if isinstance(result, np.ndarray):
+        has_rows = result.ndim > 1 and result.size
+        return np.sort(result.reshape(len(result), -1) if has_rows else result)
     is_tuple = isinstance(result, list) and not all(isinstance(item, str) for item in result)
     arrays = result if isinstance(result, list) and is_tuple else [result]
     return [np.sort([_number(cell) for cell in cells(array)]) for array in arrays]
@@ -234,9 +235,10 @@ def _without_order(result: Value) -> Value:
 def _grouping(result: Value) -> str:
     """Which items are together, whatever the order of the items, or of the groups at any depth."""
     result = items_of(result)
-    if isinstance(result, np.ndarray) and result.ndim == 1:
-        return repr(np.sort(result).tolist())
-    if isinstance(result, list) or (isinstance(result, np.ndarray) and result.ndim > 1):
+    if isinstance(result, np.ndarray) and result.ndim <= 2:
+        rows = np.sort(np.atleast_2d(result))
+        return b",".join(sorted(map(np.ndarray.tobytes, rows))).hex()
+    if isinstance(result, list | np.ndarray):
         return f"[{', '.join(sorted(map(_grouping, result)))}]"
     return repr(_number(result))
 
