@@ -14,7 +14,7 @@ from autograder.errors import CourseError
 from autograder.wording import count
 
 if TYPE_CHECKING:
-    from autograder.lms.collecting import Collection
+    from autograder.lms.intake import Collection
     from autograder.workspace.course import Course
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from autograder.checks import Call, Cases, Mistake, Random
-from autograder.checks.selfcheck.kinds.randomness import _are_alike
+from autograder.checks.selfcheck.kinds.samples import are_alike
 from autograder.checks.selfcheck.questions.examples import read_examples, write_examples
 from autograder.errors import CourseError
 from tests.checks.judged import expect, judged, named, said
@@ -113,11 +113,11 @@ def test_the_rate_of_false_alarms_is_within_its_bound(count, chance):
         return np.r_[0, np.minimum(sample[1:] + k, count - 1)]
 
     lead = next(
-        k for k in range(count) if not _are_alike(sample, shifted_within_range(k), chance, 0, 0)
+        k for k in range(count) if not are_alike(sample, shifted_within_range(k), chance, 0, 0)
     )
     assert 2 * math.comb(2 * count, count - lead) / math.comb(2 * count, count) <= chance / 2
     # The m highest or lowest are all from one sample with a chance of 4 C(n, m) / C(2n, m).
-    beyond = next(m for m in range(count) if not _are_alike(sample, sample + m, chance, 0, 0))
+    beyond = next(m for m in range(count) if not are_alike(sample, sample + m, chance, 0, 0))
     assert 4 * math.comb(count, beyond) / math.comb(2 * count, beyond) <= chance / 2
 
 

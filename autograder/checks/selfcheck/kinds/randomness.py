@@ -1,11 +1,8 @@
 """A function that draws at random, which is judged by many of its results together."""
 
 import copy
-import itertools
-import math
 import random
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -13,27 +10,24 @@ import numpy as np
 
 from ..values.arguments import Call, call, result_or_none
 from ..values.comparing import close
-from ..values.labelled import in_order_of, natural, unlabelled
+from ..values.labelled import in_order_of, natural
 from ..values.plain import (
     FRAME,
-    Array,
     Labelled,
     Other,
     Value,
     cells,
     has_too_many_items,
-    items_of,
     plain,
 )
 from .function import Kind, function_from, source_of
+from .samples import are_alike, differing_pairs, grouping, statistics_of, without_order
 
 FALSE_ALARM = 1e-8  # at most, for each input
 FALSE_DOUBT = 1e-3  # the same, for a review
 DRAWN_INPUTS = 3  # by default
 MOST_INPUTS = 50  # so that a whole question stays below one in a million
 
-_PLACES = 12  # the first numbers of an array, each of which is compared by itself
-_COLUMNS = 3  # the first of a table, whose variances and covariances are compared
 _REPLAYS = 20  # the calls that are made again with the same seed
 _IGNORES_SEED = Other("result that its seed does not decide")
 _SEED_UNUSED = "The same seed gives different results. Draw only from the given seed or generator."
@@ -136,11 +130,11 @@ class Random(Kind):
         compared = [] if self.holds else results
         if self.summary:
             compared = [_applied(self.summary, each, given) for each in results]
-        rows = [list(_statistics(each)) for each in compared]
+        rows = [list(statistics_of(each)) for each in compared]
         statistics = np.array(rows) if len(set(map(len, rows))) == 1 else np.empty((0, 0))
-        contents = _differing([_without_order(each) for each in results])
-        groupings = _differing([_grouping(each) for each in results])
-        return [_differing(results), float(holds), statistics, np.array([contents, groupings])]
+        contents = differing_pairs([without_order(each) for each in results])
+        groupings = differing_pairs([grouping(each) for each in results])
+        return [differing_pairs(results), float(holds), statistics, np.array([contents, groupings])]
 
     def unusable(self, expected: Value, arguments: Callable[[], Call]) -> str:
         """Why the reference's results could tell no answer from another, if they could not."""
@@ -172,24 +166,24 @@ class Random(Kind):
         differing, holds, statistics, contents = map(np.asarray, actual)
         right_differing, right_holds, right_statistics, right_contents = map(np.asarray, expected)
         chance = level / 4
-        varies_alike = _are_alike(differing, right_differing, chance, 0, 0)
+        varies_alike = are_alike(differing, right_differing, chance, 0, 0)
         if not differing.any() and not varies_alike:
             return _NEVER_DRAWS
         if holds != right_holds:
             return "Some of its results lack a property that the question asks for."
         for pairs, right_pairs in zip(contents, right_contents, strict=True):
-            if not pairs.any() and not _are_alike(pairs, right_pairs, chance, 0, 0):
+            if not pairs.any() and not are_alike(pairs, right_pairs, chance, 0, 0):
                 return "It picks the same items on every call, and only their order is random."
         if statistics.shape != right_statistics.shape:
             return "Its results have the wrong shape or type."
         for one, other in zip(statistics.T, right_statistics.T, strict=True):
-            if not _are_alike(one, other, chance / statistics.shape[1], rtol, atol):
+            if not are_alike(one, other, chance / statistics.shape[1], rtol, atol):
                 return "Over many calls, its results do not have the right distribution."
         return ""
 
     def outline(self, expected: Value) -> Value:
         """Whether the results clearly vary."""
-        return float(isinstance(expected, list) and _differing(expected).mean() > 0.3)
+        return float(isinstance(expected, list) and differing_pairs(expected).mean() > 0.3)
 
     def form_fault(self, actual: Value, expected: Value) -> str:
         if _ignores_seed(actual):
@@ -197,7 +191,7 @@ class Random(Kind):
         if not isinstance(actual, list) or any(cell is None for cell in cells(actual)):
             return self.when_none
         must_vary = isinstance(expected, float) and expected
-        return _NEVER_DRAWS if must_vary and not _differing(actual).any() else ""
+        return _NEVER_DRAWS if must_vary and not differing_pairs(actual).any() else ""
 
 
 def _with_columns_like(model: Value, result: Value) -> Value:
@@ -219,97 +213,3 @@ def _applied(function: Callable[..., Any] | str, result: Value, given: Call) -> 
 
 def _ignores_seed(results: Value) -> bool:
     return isinstance(results, Other) and results == _IGNORES_SEED
-
-
-def _without_order(result: Value) -> Value:
-    """What each of a result's arrays holds. A tuple of like arrays has become one, by rows."""
-    result = items_of(result)
-    if isinstance(result, np.ndarray):
-        has_rows = result.ndim > 1 and result.size
-        return np.sort(result.reshape(len(result), -1) if has_rows else result)
-    is_tuple = isinstance(result, list) and not all(isinstance(item, str) for item in result)
-    arrays = result if isinstance(result, list) and is_tuple else [result]
-    return [np.sort([_number(cell) for cell in cells(array)]) for array in arrays]
-
-
-def _grouping(result: Value) -> str:
-    """Which items are together, whatever the order of the items, or of the groups at any depth."""
-    result = items_of(result)
-    if isinstance(result, np.ndarray) and result.ndim <= 2:
-        rows = np.sort(np.atleast_2d(result))
-        return b",".join(sorted(map(np.ndarray.tobytes, rows))).hex()
-    if isinstance(result, list | np.ndarray):
-        return f"[{', '.join(sorted(map(_grouping, result)))}]"
-    return repr(_number(result))
-
-
-def _differing(results: list[Value]) -> Array:
-    pairs = zip(results[::2], results[1::2], strict=False)
-    return np.array([not close(one, other, 0, 0) for one, other in pairs], float)
-
-
-def _statistics(result: Value) -> Iterator[float]:
-    """The first numbers of each array, and what tells a resample from a shuffle."""
-    result = unlabelled(result)
-    if isinstance(result, Labelled):
-        entries = sorted(zip(result.keys, result.items, strict=False), key=lambda entry: entry[0])
-        result = [plain(item) for _, item in entries]
-    yield from itertools.starmap(_covariance, itertools.combinations(_arrays_in(result), 2))
-    if isinstance(result, np.ndarray) and (table := result.squeeze()).ndim == 2:
-        yield from _covariances_of_columns(table[:, :_COLUMNS])
-    if isinstance(result, list) and not all(isinstance(item, str) for item in result):
-        for item in result:
-            yield from _statistics(item)
-        return
-    flat = np.array([_number(cell) for cell in cells(result)])
-    yield from np.resize(flat, _PLACES)
-    with np.errstate(all="ignore"):
-        spread = [flat.min(), flat.max(), flat.mean(), flat.std()] if len(flat) else [0] * 4
-    yield from [len(flat), len(np.unique(flat)), *spread]
-
-
-def _arrays_in(result: Value) -> list[Array]:
-    """Those of a short tuple. If they are alike in shape, it has become one array."""
-    if isinstance(result, list):
-        return [item for item in result[:4] if isinstance(item, np.ndarray)]
-    is_pair = isinstance(result, np.ndarray) and result.ndim > 1 and len(result) == 2
-    return list(np.asarray(result)) if is_pair else []
-
-
-def _covariance(one: Array, other: Array) -> float:
-    """Of their rows' sums, which shows whether two arrays were drawn in step."""
-    if len(one) != len(other) or not one.size or not other.size:
-        return 0
-    with np.errstate(all="ignore"):
-        a, b = (each.reshape(len(each), -1).sum(axis=1) for each in (one, other))
-        return float(np.mean((a - a.mean()) * (b - b.mean())))
-
-
-def _covariances_of_columns(table: Array) -> Array:
-    with np.errstate(all="ignore"):
-        centred = table - table.sum(axis=0) / len(table)
-        return np.ravel(centred.T @ centred / len(table))
-
-
-def _number(cell: Value) -> float:
-    if isinstance(cell, str):
-        return zlib.crc32(cell.encode(errors="replace"))
-    return cell if isinstance(cell, float) else math.nan
-
-
-def _are_alike(one: Array, other: Array, chance: float, rtol: float, atol: float) -> bool:
-    """Whether two samples pass two tests, each at half the `chance`, with the tolerance as slack.
-
-    Two samples of n from one distribution differ by more than d with a chance of at most
-    e * exp(-n * d**2), which is the Kolmogorov-Smirnov test. And m values of one lie beyond either
-    end of the other with a chance of at most 4 / 2**m, which finds what the key never gives.
-    """
-    one, other = (np.sort(np.nan_to_num(each, nan=-1e300)) for each in (one, other))
-    count, lead, beyond = len(one), 0, 0
-    for ahead, behind in ((one, other), (other, one)):
-        with np.errstate(all="ignore"):
-            reached = np.searchsorted(behind, ahead + atol + rtol * np.abs(ahead), side="right")
-        lead = max(lead, (np.arange(1, count + 1) - reached).max())
-        beyond = max(beyond, int((reached == 0).sum()), count - int(reached[-1]))
-    is_near = lead / count <= math.sqrt((1 - math.log(chance / 2)) / count)
-    return bool(is_near and 4 * 0.5**beyond > chance / 2)
