@@ -12,10 +12,7 @@ from autograder.gradebook.marks.stored_marksheets import change_teams
 from autograder.gradebook.opening.database import reading, transaction
 from autograder.gradebook.opening.recovery import refuse_if_gradebook_was_lost
 from autograder.gradebook.storage.facts import Collected, Teams, load_fact, save_fact
-from autograder.gradebook.students.attempts import (
-    load_histories,
-    save_histories,
-)
+from autograder.gradebook.students.attempts import load_histories, save_histories
 from autograder.gradebook.students.filed import with_work_put_by_others
 from autograder.gradebook.students.identity import Identity
 from autograder.lms import groups, sheet_facts

@@ -9,16 +9,8 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from autograder.gradebook.students.attempt_folders import (
-    Arrival,
-    Displace,
-    folders_of,
-    store,
-)
-from autograder.gradebook.students.attempts import (
-    History,
-    in_utc,
-)
+from autograder.gradebook.students.attempt_folders import Arrival, Displace, folders_of, store
+from autograder.gradebook.students.attempts import History, in_utc
 from autograder.gradebook.students.identity import Identity
 from autograder.lms import groups
 from autograder.lms.first_collection import FirstCollection

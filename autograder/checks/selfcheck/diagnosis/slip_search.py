@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..kinds import Random
 from ..kinds.function import NearMiss
 from ..questions.calls import Case, Outcome
 from ..questions.expectations import Expectations, Trial
@@ -27,6 +28,8 @@ _EXACT_RTOL, _EXACT_ATOL = 1e-7, 1e-9
 
 def find_slip(expectations: Expectations, trials: Sequence[Trial], group: int) -> Slip | None:
     """The slip that explains the failure of `group`, alone or with one known mistake."""
+    if isinstance(expectations.kind, Random):  # It is judged whole, and each comparison is costly.
+        return None
     tried = [(case, got) for case, got in trials if case.group == group]
     if is_constant(tried) or _is_filler(tried):
         # Such a result is no evidence of work, but a function that is right once mended is.

@@ -45,6 +45,7 @@ def grouping(result: Value) -> str:
 
 
 def differing_pairs(results: list[Value]) -> Array:
+    """1 for each successive pair of results that differ, and otherwise 0."""
     pairs = zip(results[::2], results[1::2], strict=False)
     return np.array([not close(one, other, 0, 0) for one, other in pairs], float)
 
