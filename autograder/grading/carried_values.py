@@ -3,7 +3,7 @@
 import itertools
 import math
 import pickle
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -36,7 +36,7 @@ def carry_values(script: KeyScript, notebook: Sequence[Step], work: Work) -> Non
             continue
         for used, carried in carrier.ways(step.cell.grade_id, differing):
             if carried and _can_stand_for(carried, step):
-                step.second_tries.append(_second_try(notebook, step, carried, used))
+                step.second_tries.append(_second_try(notebook, step, carried, used, differing))
                 if _is_right(step):
                     break
 
@@ -96,25 +96,30 @@ def _selections(names: Sequence[str]) -> Iterator[tuple[str, ...]]:
 
 
 def _second_try(
-    notebook: Sequence[Step], step: Step, carried: Expectations, used: Sequence[str]
+    notebook: Sequence[Step],
+    step: Step,
+    carried: Expectations,
+    used: Sequence[str],
+    differing: Sequence[str],
 ) -> SecondTry:
-    doubt = ""
+    again, doubt = replace(step, expectations=carried, second_tries=[]), ""
+    start = f"`{carried.name}` follows from their own `{'` and `'.join(used)}`, but only"
+    unused = _tests_of(notebook, set(differing).difference(used))
     if not _takes_work(carried, _values_of(notebook, used)) or _rewards_a_zero(carried, step):
-        doubt = (
-            f"`{carried.name}` follows from their own `{'` and `'.join(used)}`, but only as 0 "
-            "or as the same number again. See whether it was worked out."
-        )
-    again = replace(step, expectations=carried, second_tries=[])
+        doubt = f"{start} as 0 or as the same number again. See whether it was worked out."
+    elif not all(map(_is_right, unused)) and not _is_right(again):
+        # With a choice of values and a choice of mistakes, some pair often fits by chance.
+        doubt = f"{start} in part, and not from all of their values. See whether that is chance."
     return SecondTry(again, used, is_from_own_values=True, doubt=doubt)
 
 
+def _tests_of(notebook: Sequence[Step], names: Collection[str]) -> list[Step]:
+    return [step for step in notebook if step.expectations and step.expectations.name in names]
+
+
 def _values_of(notebook: Sequence[Step], names: Sequence[str]) -> list[Value]:
-    values = []
-    for step in notebook:
-        is_named = step.expectations and step.expectations.name in names
-        if is_named and isinstance(step.hidden, Sequence):
-            values += [outcome.value for outcome in step.hidden]
-    return values
+    tried = (step.hidden for step in _tests_of(notebook, names))
+    return [got.value for outcomes in tried if isinstance(outcomes, Sequence) for got in outcomes]
 
 
 def _takes_work(carried: Expectations, earlier: Sequence[Value]) -> bool:

@@ -14,7 +14,7 @@ import nbformat
 from autograder.checks.selfcheck.seeding import generator_for
 from autograder.workspace.course import open_course
 from tests import courses
-from tests.marking.desks import desk_in_thread
+from tests.marking.desks import desk_in_thread, scorecard
 from tests.shipped import copy_bare
 
 QUIZ = "quiz_1"
@@ -107,8 +107,10 @@ def _is_of_no_use(theirs, mine):
     theta, packets = mine.packets / mine.tries, mine.packets
     slips = [1, 2, 0.5, 1 / (1 + theta), 1 / (1 - theta), 1 / theta - 1, theta, theta**-0.5]
     more = math.sqrt(packets / theirs.packets)  # how their se compares with one that follows
+    theirs_alone = SimpleNamespace(**vars(mine) | {"tries": packets / ratio / theta})
     return (
-        all(abs(ratio / slip - 1) > 0.05 for slip in slips)
+        abs(by_hand(theirs_alone)["interval"][1] / by_hand(theirs)["interval"][1] - 1) > 0.02
+        and all(abs(ratio / slip - 1) > 0.05 for slip in slips)
         and all(abs(more / slip - 1) > 0.05 for slip in (1, 2, 0.5, (packets / mine.tries) ** 0.5))
         and abs(by_hand(theirs)["se"] / by_hand(mine)["se"] - 1) > 0.05
         and more < 1.2
@@ -172,7 +174,8 @@ def mark(root, students):
     with desk_in_thread(root, ["marker"], QUIZ) as (marker,):
         reviews = marker.progress("reviews")["left"]
         for student in students:
-            if student.role == "lender":
+            is_doubted = student.role == "copier" and scorecard(root, student.login, QUIZ).review
+            if student.role == "lender" or is_doubted:
                 marker.mark("reviews", student.login, accepts=True)
             elif student.role == "borrower":
                 marker.mark("reviews", student.login, score=0)

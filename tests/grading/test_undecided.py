@@ -140,6 +140,8 @@ CHANGES = {
         {"p": "p = -7", "se": "se = np.nan", "z": "z = se"},
         ["test_se", "test_z"],
     ),
+    "from_some": ({"p": "p = 0.2", "se": "se = 0.5", "z": "z = -4.74"}, []),
+    "partly_from_some": ({"p": "p = 0.2", "se": "se = 0.5", "z": "z = 4.74"}, ["test_z"]),
     "one_wrong": ({"at_two": "at_two = 10"}, []),
     "nearly": ({"coin": f"{COIN}rng.random() < 0.42"}, ["test_coin"]),
     "fair": ({"coin": f"{COIN}rng.random() < 0.5"}, []),
