@@ -17,7 +17,7 @@ from autograder.checks.selfcheck.values.comparing import numbers
 from autograder.checks.selfcheck.values.plain import Labelled, Value, cells, plain
 from autograder.checks.working import KeyScript, Working
 from autograder.grading.earlier_values import EarlierValue, earlier_values
-from autograder.grading.scoring import score_test
+from autograder.grading.scoring import earns_all
 from autograder.grading.steps import SecondTry, Step
 
 _MOST_SELECTIONS = 16  # all those of four values
@@ -32,17 +32,13 @@ def carry_values(script: KeyScript, notebook: Sequence[Step], work: Work) -> Non
     carrier = _Carrier(theirs, work)
     for step in notebook:
         differing = [name for name in earlier.get(step.cell.grade_id, ()) if name in theirs]
-        if not differing or not isinstance(step.hidden, Sequence) or _is_right(step):
+        if not differing or not isinstance(step.hidden, Sequence) or earns_all(step):
             continue
         for used, carried in carrier.ways(step.cell.grade_id, differing):
             if carried and _can_stand_for(carried, step):
                 step.second_tries.append(_second_try(notebook, step, carried, used, differing))
-                if _is_right(step):
+                if earns_all(step):
                     break
-
-
-def _is_right(step: Step) -> bool:
-    return score_test(step).value == step.cell.points
 
 
 class _Carrier:
@@ -107,7 +103,7 @@ def _second_try(
     unused = _tests_of(notebook, set(differing).difference(used))
     if not _takes_work(carried, _values_of(notebook, used)) or _rewards_a_zero(carried, step):
         doubt = f"{start} as 0 or as the same number again. See whether it was worked out."
-    elif not all(map(_is_right, unused)) and not _is_right(again):
+    elif not all(map(earns_all, unused)) and not earns_all(again):
         # With a choice of values and a choice of mistakes, some pair often fits by chance.
         doubt = f"{start} in part, and not from all of their values. See whether that is chance."
     return SecondTry(again, used, is_from_own_values=True, doubt=doubt)

@@ -9,7 +9,7 @@ from autograder.execution.parent.session import Session
 from autograder.execution.protocol.messages import RunCell
 from autograder.grading.passes import Pass
 from autograder.grading.programs import program_of
-from autograder.grading.scoring import score_test
+from autograder.grading.scoring import earns_all
 from autograder.grading.steps import SecondTry, Step
 from autograder.notebooks.cells import Cell, Template
 from autograder.repair.aligned import Doubt
@@ -51,7 +51,7 @@ def follow_through(
             twin.shown_public = twin.public  # None of its findings is shown.
             step.second_tries.append(SecondTry(twin, causes[place]))
         name = step.expectations.name
-        if name in to_put_right and _is_wrong(twin if place in causes else step):
+        if name in to_put_right and not earns_all(twin if place in causes else step):
             code = _keys_code(template, step, notebook[place + 1 :])
             session.run(RunCell(_PUT_RIGHT.format(name=name, code=code)))
             code_so_far.append(Cell("code", f"{name} = None"))
@@ -89,7 +89,8 @@ def _rests_uncarried_on(template: Template, test: Step, earlier: Step) -> bool:
     assert test.expectations and earlier.expectations
     name, later = earlier.expectations.name, test.expectations.name
     key = template.with_solutions
-    slot = max((s.slot or 0 for s in _key_above(template, earlier) if s.cell.is_answer), default=0)
+    above = enumerate(key[: earlier.slot])
+    slot = max((n for n, cell in above if cell.is_answer and cell.cell_type == "code"), default=0)
     between = key[slot + 1 : test.slot]
     onward = tuple(c.source for c in between if c.cell_type == "code" and not c.is_test)
     names = _working_of(name, later, key[slot].source, template.released[slot].source)
@@ -118,11 +119,7 @@ def _is_tried(test: Step) -> bool:
 
 
 def _is_tried_and_wrong(test: Step) -> bool:
-    return _is_tried(test) and _is_wrong(test)
-
-
-def _is_wrong(test: Step) -> bool:
-    return score_test(test).value != test.cell.points
+    return _is_tried(test) and not earns_all(test)
 
 
 def _wrong_answers_used(notebook: Sequence[Step]) -> dict[int, list[str]]:
@@ -137,8 +134,8 @@ def _wrong_answers_used(notebook: Sequence[Step]) -> dict[int, list[str]]:
             continue
         name = step.expectations.name
         used = used_by(_needed_for(name, code)) - {name}
-        wrong = [each for each in earlier if each in used and _is_wrong(earlier[each])]
-        if wrong and _is_wrong(step):
+        wrong = [each for each in earlier if each in used and not earns_all(earlier[each])]
+        if wrong and not earns_all(step):
             found[place] = wrong
         earlier[name] = step
     return found

@@ -60,6 +60,11 @@ def score_test(step: Step) -> Score:
     return replace(best, doubt=doubt) if most > (best.value or 0) else best
 
 
+def earns_all(step: Step) -> bool:
+    """Whether a test has its full points, by any of its tries so far."""
+    return score_test(step).value == step.cell.points
+
+
 def _charged_once(again: SecondTry, *, is_right: bool) -> str:
     names = " and ".join(f"`{name}`" for name in again.names)
     result = "is then right" if is_right else "then earns part of its points"

@@ -18,7 +18,7 @@ from autograder.checks.selfcheck.values.plain import (
     items_of,
 )
 from autograder.execution.protocol.messages import CellReply
-from autograder.grading.scoring import score_test
+from autograder.grading.scoring import earns_all, score_test
 from autograder.grading.steps import Step
 from autograder.repair.aligned import Doubt
 from autograder.repair.statements import bound_by, statements
@@ -61,7 +61,7 @@ def _fault(test: Step, got: Outcome, answer: Step | None, asked: Collection[str]
         )
     else:
         return ""
-    return "" if score_test(test).value == test.cell.points else fault
+    return "" if earns_all(test) else fault
 
 
 def _has_unnamed_work(answer: Step, asked: Collection[str]) -> bool:

@@ -182,11 +182,11 @@ def withdraw(history: History, teammates: Iterable[History], folders: AttemptFol
 
     An attempt with no folder does not count. It stays on record, so its number is not used again.
     """
-    shared = {(each.digest, each.serial) for other in teammates for each in other.attempts}
+    shared = {each.work for other in teammates for each in other.attempts}
     own = []
     for attempt in history.attempts:
         places = [folders.kept(attempt)]
-        if (attempt.digest, attempt.serial) not in shared:
+        if attempt.work not in shared:
             if places[0].is_dir():
                 own.append(attempt)
             continue

@@ -4,10 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from autograder.gradebook.students.attempt_folders import Displace, files_in, folders_of, store
-from autograder.gradebook.students.attempts import Attempt, History
+from autograder.gradebook.students.attempts import History
 from autograder.workspace.course import Course
-
-_Work = tuple[str, int]  # what an attempt is known by, in the history of any member
 
 
 @dataclass(frozen=True)
@@ -25,22 +23,22 @@ class Joiners:
         """What a member handed in to the LMS before they joined stays their own."""
         senders = [each for each in group if each in self.before]
         old_members = [each for each in senders if each in self.old_team_of]
-        each_has = [set(map(_work_of, self.before[each].attempts)) for each in old_members]
+        each_has = [{a.work for a in self.before[each].attempts} for each in old_members]
         shared = set.intersection(*each_has) if each_has else set()
         for sender in senders:
             for student in group:
                 if student != sender and not {student, sender}.issubset(old_members):
                     self._copy(sender, student, shared)
 
-    def _copy(self, sender: str, student: str, shared: Collection[_Work]) -> None:
+    def _copy(self, sender: str, student: str, shared: Collection[tuple[str, int]]) -> None:
         """One who has no work yet gets the sender's order of attempts, and their team too."""
         theirs, source = self.before[sender], folders_of(self.course, self.assignment, sender)
         history = self.histories.get(student) or self.before.get(student)
         folders = folders_of(self.course, self.assignment, student)
         has_work = history is not None and folders.latest(history).is_dir()
-        known = set(map(_work_of, history.attempts if history else []))
+        known = {each.work for each in history.attempts} if history else set()
         for attempt in sorted(theirs.attempts, key=lambda each: each.number):
-            if _work_of(attempt) in known or (attempt.lms and _work_of(attempt) not in shared):
+            if attempt.work in known or (attempt.lms and attempt.work not in shared):
                 continue
             is_current = attempt == theirs.current
             if files := files_in(source.latest(theirs) if is_current else source.kept(attempt)):
@@ -50,7 +48,3 @@ class Joiners:
                 self.histories[student] = history
         if not has_work and sender in self.old_team_of:
             self.teams[student] = self.old_team_of[sender]
-
-
-def _work_of(attempt: Attempt) -> _Work:
-    return attempt.digest, attempt.serial

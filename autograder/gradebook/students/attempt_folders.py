@@ -149,7 +149,7 @@ def _collected_again(
 
 def _same(one: Attempt, other: Attempt) -> bool:
     timed_alike = one.time is None or other.time is None or one.time == other.time
-    return timed_alike and (one.digest, one.serial) == (other.digest, other.serial)
+    return timed_alike and one.work == other.work
 
 
 def _with_what_was_known(attempt: Attempt, before: Attempt) -> Attempt:

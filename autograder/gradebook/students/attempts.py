@@ -38,6 +38,11 @@ class Attempt(msgspec.Struct, frozen=True, omit_defaults=True):
     changed: datetime | None = None  # the last change's, where it is not `time`
 
     @property
+    def work(self) -> tuple[str, int]:
+        """What it is known by, also in a teammate's history, where its number may differ."""
+        return self.digest, self.serial
+
+    @property
     def stamp(self) -> datetime | None:
         """The time as timestamp.txt has it."""
         return self.time and in_utc(self.time, ZoneInfo(self.zone or "UTC"))

@@ -8,14 +8,7 @@ from ..questions.calls import Case
 from ..questions.expectations import Expectations
 from ..values.comparing import pieces
 from ..values.labelled import unlabelled
-from ..values.plain import (
-    FRAME,
-    Labelled,
-    Value,
-    items_of,
-    label_of,
-    plain,
-)
+from ..values.plain import FRAME, Labelled, Value, items_of, label_of, plain
 
 
 def known_labels(expectations: Expectations, case: Case) -> list[list[str]]:

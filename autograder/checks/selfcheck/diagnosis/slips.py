@@ -44,10 +44,10 @@ def unless_by_chance(
 
     1/6 for 1/36 need not be a root taken, nor `(False, True)` be `(True, False)` out of order.
     """
-    sizes = {abs(cell) for cell in cells(right) if isinstance(cell, float)} - {0, 1}
-    if not isinstance(expectations.kind, Variable) or len(sizes) >= enough:
+    if not isinstance(expectations.kind, Variable):
         return slip
-    return replace(slip, credit=0, open_credit=slip.credit)
+    sizes = {abs(cell) for cell in cells(right) if isinstance(cell, float)} - {0, 1}
+    return slip if len(sizes) >= enough else replace(slip, credit=0, open_credit=slip.credit)
 
 
 def reruns(tried: Sequence[Trial]) -> Iterator[Slip]:
@@ -129,18 +129,19 @@ def _flat(value: Value) -> Array:
 
 def roundings(expectations: Expectations, tried: Sequence[Trial]) -> Iterator[Slip]:
     """Rounding is claimed only of numbers that all stop at a decimal place."""
-    wrong, sizes = [np.empty(0)], []
+    wrong, right = [np.empty(0)], [np.empty(0)]
     for case, got in tried:
         if (pair := numbers(got.value, case.expected)) is None:
             return
         actual, expected = pair
         is_wrong = ~close_numbers(actual, expected, case.rtol, case.atol)
         wrong.append(actual[is_wrong])
-        sizes += list(np.abs(expected[is_wrong & np.isfinite(expected)]))
+        right.append(expected[is_wrong & np.isfinite(expected)])
     # One of a value's parts does not vouch for another. Each is also looked at alone.
     has_pieces = bool(expectations.parts or expectations.columns)
-    pick = min if has_pieces and isinstance(expectations.kind, Variable) else max
-    size = pick(sizes, default=0)
+    pick = np.min if has_pieces and isinstance(expectations.kind, Variable) else np.max
+    sizes = np.abs(np.concatenate(right))
+    size = pick(sizes) if len(sizes) else 0
     suspects = np.concatenate(wrong)
     places = (places for places in range(_MOST_DECIMALS + 1) if _stop_at(suspects, places).all())
     decimals = next(places, None)

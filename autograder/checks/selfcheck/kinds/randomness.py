@@ -11,15 +11,7 @@ import numpy as np
 from ..values.arguments import Call, call, result_or_none
 from ..values.comparing import close
 from ..values.labelled import in_order_of, natural
-from ..values.plain import (
-    FRAME,
-    Labelled,
-    Other,
-    Value,
-    cells,
-    has_too_many_items,
-    plain,
-)
+from ..values.plain import FRAME, Labelled, Other, Value, cells, has_too_many_items, plain
 from .function import Kind, function_from, source_of
 from .samples import are_alike, differing_pairs, grouping, statistics_of, without_order
 

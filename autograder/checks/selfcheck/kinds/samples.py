@@ -9,14 +9,7 @@ import numpy as np
 
 from ..values.comparing import close
 from ..values.labelled import unlabelled
-from ..values.plain import (
-    Array,
-    Labelled,
-    Value,
-    cells,
-    items_of,
-    plain,
-)
+from ..values.plain import Array, Labelled, Value, cells, items_of, plain
 
 _PLACES = 12  # the first numbers of an array, each of which is compared by itself
 _COLUMNS = 3  # the first of a table, whose variances and covariances are compared
