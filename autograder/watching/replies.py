@@ -54,7 +54,7 @@ class ReplyWriter:
             )
         elif counted.attempt != self.attempt:
             counted = Counted(self.attempt, 0, counted.late_days_left, [])
-        late = assess_lateness(work, student, counted, scorecard.marks)
+        late = assess_lateness(work, student, counted, scorecard)
         late = dataclasses.replace(late, attempt_note=note)
         return self.writer.pages(scorecard, late, msgspec.msgpack.decode(pages, type=Pages))
 

@@ -1,13 +1,12 @@
 """What lateness did to one score, in numbers and in words."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from autograder.gradebook.term.coursework import Coursework
 from autograder.gradebook.term.late_rules import when_text
-from autograder.gradebook.term.scorecards import QuestionScore
+from autograder.gradebook.term.scorecards import Scorecard
 from autograder.gradebook.term.term import Counted
 from autograder.gradebook.term.undecided import doubt_of_attempt, doubt_of_time
 from autograder.wording import count
@@ -30,11 +29,11 @@ class Lateness:
 
 
 def assess_lateness(
-    work: Coursework, student: str, choice: Counted, marks: Sequence[QuestionScore]
+    work: Coursework, student: str, choice: Counted, scorecard: Scorecard
 ) -> Lateness:
-    """The lateness of the attempt that counts, whose questions have these marks."""
+    """The lateness of the attempt that counts, and that has this scorecard."""
     scores: dict[str, float] = defaultdict(float)
-    for mark in marks:
+    for mark in scorecard.marks:
         scores[mark.question.notebook] += mark.score or 0
     scores = work.capped(scores)
     score, attempt = round(sum(scores.values()), 6), choice.attempt
@@ -45,7 +44,7 @@ def assess_lateness(
         total=round(score - sum(penalties.values()), 6),
         fraction=fraction,
         description=_description(work, student, choice, fraction),
-        undecided=doubt_of_attempt(work, student, choice) or doubt_of_time(work, student, choice),
+        undecided=doubt_of_attempt(work, scorecard, choice) or doubt_of_time(work, student, choice),
         handed_in=attempt.time,
         penalties=penalties,
         due=work.due(student, choice.late_days),

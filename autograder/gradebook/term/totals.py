@@ -83,7 +83,7 @@ def totals_of(
 
 
 def _total(work: Coursework, scorecard: Scorecard, choice: Counted) -> Total:
-    late = assess_lateness(work, scorecard.student, choice, scorecard.marks)
+    late = assess_lateness(work, scorecard.student, choice, scorecard)
     attempt = choice.attempt.number
     scorecard = replace(scorecard, full_marks=work.schedule.settings.full_marks)
     if scorecard.student in work.schedule.excused:
@@ -103,8 +103,7 @@ def _total(work: Coursework, scorecard: Scorecard, choice: Counted) -> Total:
         return Total(scorecard, late, "in review", " ".join(scorecard.review))
     if waiting := [mark.question.grade_id for mark in scorecard.marks if mark.waiting]:
         return Total(scorecard, late, "unmarked", f"Mark {', '.join(waiting)}.")
-    is_blank = bool(scorecard.record and scorecard.record.is_blank)
-    if cause := doubt_of_attempt(work, scorecard.student, choice, is_blank=is_blank):
+    if cause := doubt_of_attempt(work, scorecard, choice):
         return Total(scorecard, late, "attempt undecided", cause)
     if late.undecided:
         return Total(scorecard, late, "time unknown", late.undecided)

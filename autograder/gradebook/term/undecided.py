@@ -7,15 +7,15 @@ from autograder.gradebook.students.filed import FiledAttempt
 from autograder.gradebook.students.given_times import is_untimed_first
 from autograder.gradebook.term.coursework import Coursework
 from autograder.gradebook.term.late_rules import when_text
+from autograder.gradebook.term.scorecards import Scorecard
 from autograder.gradebook.term.term import Counted
 from autograder.wording import count
 from autograder.workspace.settings import END_OF_DAY
 
 
-def doubt_of_attempt(
-    work: Coursework, student: str, choice: Counted, *, is_blank: bool = False
-) -> str:
+def doubt_of_attempt(work: Coursework, scorecard: Scorecard, choice: Counted) -> str:
     """Why it is not known which attempt is to count, with what to do. Empty if it is known."""
+    student, record = scorecard.student, scorecard.record
     schedule, history = work.schedule, work.schedule.histories[student]
     if student in schedule.picked or schedule.settings.counts == "best":
         return ""
@@ -26,7 +26,7 @@ def doubt_of_attempt(
             f"{history.current.number}, with no time to say which is the latest. Collect the "
             f"latest with --force, or put {pick}."
         )
-    if is_blank and choice.attempt != schedule.attempts[student][0]:
+    if record and record.is_blank and choice.attempt != schedule.attempts[student][0]:
         number = choice.attempt.number
         return f"Attempt {number} has no answers, and may be the wrong file. Put {pick}."
     if other := _by_another_route(work, student, choice.attempt):

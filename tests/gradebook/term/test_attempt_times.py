@@ -166,3 +166,12 @@ def test_work_that_is_said_to_have_come_is_not_counted_as_missing(line):
     assert state_of("al") == "6"
     mle("export", "--out", "term.csv")
     assert [row["total"] for row in lms.read_table("term.csv").values()] == ["6", "", "0"]
+
+
+@pytest.mark.usefixtures("empty_course")
+def test_feedback_calls_the_total_of_a_blank_latest_attempt_provisional():
+    lms.collect({"al.ipynb": lms.notebook(courses.RIGHT)})
+    lms.collect({"al.ipynb": lms.notebook({})})
+    assert state_of("al") == "attempt undecided"
+    mle("feedback", "ps1")
+    assert "The total is provisional" in Path("feedback/al/ps1/ps1.html").read_text()
